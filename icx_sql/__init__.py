@@ -1,0 +1,22 @@
+"""Was this person treated like the people most similar to them?"""
+
+from .api import AuditWarning, audit, compile_sql, open_audit
+from .errors import AuditError
+from .results import Audit, Relation
+from .spec import Attribute, Outcome, Protected, Spec
+from .version import VERSION
+
+__version__ = VERSION
+__all__ = [
+    "Attribute",
+    "Audit",
+    "AuditError",
+    "AuditWarning",
+    "Outcome",
+    "Protected",
+    "Relation",
+    "Spec",
+    "audit",
+    "compile_sql",
+    "open_audit",
+]

@@ -1,0 +1,81 @@
+"""One individual beside their neighbours, read from the stored tables."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from .compiler.templates import render
+from .engines import Reader, Row
+from .errors import AuditError
+from .record import Record
+
+
+class UnknownIndividual(AuditError):
+    pass
+
+
+@dataclass
+class Comparator:
+    """Someone the individual is compared with."""
+
+    id: Any
+    outcome: int
+    distance: float
+    # Their source columns as text, and each attribute's weighted share of the distance.
+    values: dict[str, str | None]
+    components: dict[str, float]
+
+
+@dataclass
+class Case:
+    scores: Row
+    values: dict[str, str | None]
+    neighbours: list[Comparator]
+
+
+def id_literal(reader: Reader, record: Record, individual: Any) -> str:
+    """An id as SQL; NULL for one that cannot be an id of this audit."""
+    text = str(individual)
+    if record.model.id_is_text:
+        return "NULL" if "\0" in text else reader.dialect.string(text)
+    return text if re.fullmatch(r"-?[0-9]{1,38}(\.[0-9]{1,30})?(e[-+][0-9]{1,2})?", text) else "NULL"
+
+
+def load_case(reader: Reader, record: Record, individual: Any) -> Case:
+    tables, own = record.tables(reader), id_literal(reader, record, individual)
+    scores = reader.rows(f"SELECT * FROM {tables['scores']} WHERE id = {own}")
+    if not scores:
+        left_out = reader.rows(f"SELECT reason FROM {tables['excluded']} WHERE id = {own}")
+        cause = f"was left out of the audit: {left_out[0]['reason']}" if left_out else "is not in the audit"
+        raise UnknownIndividual(f"The id {str(individual)!r} {cause}.")
+    pairs = f"(SELECT * FROM {tables['neighbours']} WHERE id = {own})"
+    values = written_values(reader, record, [own])[scores[0]["id"]]
+    return Case(scores[0], values, comparators(reader, record, pairs, "rank"))
+
+
+def comparators(reader: Reader, record: Record, pairs: str, order: str) -> list[Comparator]:
+    """`pairs` is a relation of one id with its neighbour_id, neighbour_outcome and distance."""
+    listed = reader.rows(f"SELECT * FROM {pairs} AS pairs ORDER BY {order}")
+    if not listed:
+        return []
+    values = written_values(reader, record, [id_literal(reader, record, row["neighbour_id"]) for row in listed])
+    components: dict[Any, dict[str, float]] = {row["neighbour_id"]: {} for row in listed}
+    query = render("3_results/components", reader.dialect, model=record.model, r=record.tables(reader), pairs=pairs)
+    for row in reader.rows(f"SELECT neighbour_id, attribute, distance FROM ({query}) AS components"):
+        components[row["neighbour_id"]][row["attribute"]] = row["distance"]
+    return [
+        Comparator(other, row["neighbour_outcome"], row["distance"], values[other], components[other])
+        for row in listed
+        for other in [row["neighbour_id"]]
+    ]
+
+
+def written_values(reader: Reader, record: Record, id_literals: list[str]) -> dict[Any, dict[str, str | None]]:
+    dialect, model = reader.dialect, record.model
+    cells = ", ".join(
+        f"{dialect.as_text(dialect.quote(model.stored_name(column.name)), column.kind)} AS icx_{position}"
+        for position, column in enumerate(model.columns)
+    )
+    individuals = record.tables(reader)["individuals"]
+    rows = reader.rows(f"SELECT id, {cells} FROM {individuals} WHERE id IN ({', '.join(id_literals)})")
+    return {row["id"]: {c.name: row[f"icx_{i}"] for i, c in enumerate(model.columns)} for row in rows}

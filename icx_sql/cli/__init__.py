@@ -1,0 +1,50 @@
+"""The `icx-sql` command: a thin layer on the Python API."""
+
+import os
+import sys
+import warnings
+from typing import Any
+
+import click
+
+from ..api import AuditWarning
+from ..errors import AuditError
+from ..version import VERSION
+from . import auditing, inspecting
+from .output import tell
+
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+
+class Commands(click.Group):
+    def invoke(self, context: click.Context) -> Any:
+        # The commands print warnings themselves, beside the notices.
+        warnings.simplefilter("ignore", AuditWarning)
+        try:
+            return super().invoke(context)
+        except AuditError as error:
+            tell(f"Error: {error}")
+            context.exit(BAD_INPUT)
+        except KeyboardInterrupt:
+            tell("Interrupted. An audit is only ever replaced whole, so nothing is half written.")
+            context.exit(INTERRUPTED)
+        except BrokenPipeError:
+            # Python would otherwise complain again when it flushes the stream at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        except OSError as error:
+            tell(f"Error: {error.strerror or error}{f': {error.filename}' if error.filename else ''}.")
+            context.exit(BAD_INPUT)
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(VERSION, prog_name="icx-sql")
+def main() -> None:
+    """Was this person treated like the people most similar to them?
+
+    Start with `icx-sql demo`, or with `icx-sql init` on a table of your own.
+    """
+
+
+for command in (auditing.demo, auditing.init, auditing.audit, auditing.compile_, inspecting.show):
+    main.add_command(command)

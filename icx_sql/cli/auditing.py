@@ -1,0 +1,107 @@
+"""Commands that read a source."""
+
+import json
+import shlex
+from pathlib import Path
+from typing import Any
+
+import click
+
+from .. import api
+from ..demo import DEMOS, demo_files
+from ..engines import DuckDBStore
+from ..errors import AuditError
+from ..reading.opening import is_duckdb_file
+from ..results import Audit
+from ..starter import starter_spec
+from . import options
+from .output import progress_bar, tell, tell_notices
+
+
+@click.command()
+@options.source
+@options.spec(required=False)
+@options.spec_by_flags(required=False)
+@click.option("--db", metavar="FILE", help="Where results go.  [default: a database SOURCE, or audits.duckdb]")
+@options.new_name
+@click.option("-k", type=int, help="How many neighbours, in place of the spec's.")
+@click.option("--delta", type=float, help="Flag below this consistency, in place of the spec's.")
+@click.option("--threads", type=click.IntRange(1, 1024), help="How many cores to use.  [default: all]")
+@click.option("--memory-limit", metavar="SIZE", help="Spill to disk beyond this, such as 1GB.")
+@options.as_json
+def audit(
+    source: str,
+    spec: str | None,
+    outcome: str | None,
+    positive: tuple[str, ...],
+    id_column: str | None,
+    protected: tuple[str, ...],
+    db: str | None,
+    as_json: bool,
+    **settings: Any,
+) -> None:
+    """Audit a table of decisions.
+
+    Give a spec, or just --outcome and --positive to measure similarity on every other column.
+    """
+    if spec and (outcome or positive or id_column or protected):
+        raise click.UsageError("With --spec, set the outcome, id and protected columns in the spec, not by flags.")
+    if not spec and not (outcome and positive):
+        raise click.UsageError("Give --spec FILE, or --outcome COLUMN and --positive VALUE.")
+    definition = spec or options.flags_as_spec(outcome or "", positive, id_column, protected)
+    db = db or (source if is_duckdb_file(source) else options.DEFAULT_DB)
+    with progress_bar() as progress:
+        result = api.audit(source, definition, db=db, progress=progress, **settings)
+    _report(result, db, as_json)
+
+
+@click.command()
+@click.argument("data_set", type=click.Choice(list(DEMOS)), default="german")
+@click.option("--db", metavar="FILE", default=options.DEFAULT_DB, show_default=True, help="Where results go.")
+@click.option("--no-serve", is_flag=True, help="Stop after the summary.")
+def demo(data_set: str, db: str, no_serve: bool) -> None:
+    """Audit a public data set that comes with icx-sql."""
+    tell(f"{DEMOS[data_set].title}. Data: {DEMOS[data_set].credit}")
+    with progress_bar() as progress:
+        result = api.audit(*demo_files(data_set), db=db, progress=progress)
+    _report(result, db, as_json=False)
+
+
+@click.command()
+@options.source
+@options.spec_by_flags(required=True)
+@click.option("-o", "--output", type=click.Path(path_type=Path), help="Write to this new file, not standard output.")
+def init(source: str, table: str | None, output: Path | None, **flags: Any) -> None:
+    """Print a commented spec for a table, ready to edit."""
+    if output and output.exists():
+        raise AuditError(f"{output} already exists. Remove it, or choose another name.")
+    with api.opened(DuckDBStore(None), source, table) as (engine, rows):
+        text, notices = starter_spec(engine, rows, options.flags_as_spec(**flags))
+    tell_notices(notices)
+    if output:
+        output.write_text(text, encoding="utf-8")
+        tell(f"Wrote {output}.")
+    else:
+        click.echo(text.encode(), nl=False)
+
+
+@click.command("compile")
+@options.source
+@options.spec(required=True)
+@options.new_name
+@click.option("--dialect", type=click.Choice(["duckdb"]), default="duckdb", show_default=True, help="The engine.")
+def compile_(source: str, spec: str, dialect: str, **settings: Any) -> None:
+    """Print the audit as a SQL script that needs only the database."""
+    click.echo(api.compile_sql(source, spec, **settings).encode(), nl=False)
+
+
+def _report(result: Audit, db: str, as_json: bool) -> None:
+    tell_notices(result.notices.to_dicts())
+    if as_json:
+        click.echo(json.dumps(result.metrics.to_dicts()[0]))
+        return
+    click.echo(result.summary())
+    click.echo(f"\nThe tables {result.name}_scores, {result.name}_flagged and others are in {db}. Next:")
+    example = result.flagged.to_dicts(1) or result.scores.to_dicts(1)
+    command = shlex.join(["icx-sql", "show", db, str(example[0]["id"]), "--name", result.name])
+    click.echo(f"  {command}    # one person beside their neighbours")

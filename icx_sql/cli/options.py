@@ -1,0 +1,53 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+DEFAULT_DB = "audits.duckdb"
+
+
+def together(*decorators: Decorator) -> Decorator:
+    def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return decorate
+
+
+source = together(
+    click.argument("source"),
+    click.option("--table", metavar="TABLE", help="The table to read, when SOURCE is a database."),
+)
+pick_audit = click.option("--name", metavar="NAME", help="Which audit, where the database holds several.")
+new_name = click.option("--name", metavar="NAME", help="The audit's name, in place of the spec's.")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+
+
+def spec(required: bool) -> Decorator:
+    return click.option("--spec", metavar="FILE", required=required, help="The similarity spec, in TOML.")
+
+
+def spec_by_flags(required: bool) -> Decorator:
+    return together(
+        click.option("--outcome", metavar="COLUMN", required=required, help="The column of decisions."),
+        click.option(
+            "--positive", metavar="VALUE", multiple=True, required=required, help="A favourable decision. Repeatable."
+        ),
+        click.option("--id", "id_column", metavar="COLUMN", help="A column that identifies each row."),
+        click.option("--protected", metavar="COLUMN", multiple=True, help="A column to report on. Repeatable."),
+    )
+
+
+def flags_as_spec(
+    outcome: str, positive: tuple[str, ...], id_column: str | None, protected: tuple[str, ...]
+) -> dict[str, Any]:
+    return {
+        "id": id_column,
+        "outcome": {"column": outcome, "positive": positive[0] if len(positive) == 1 else list(positive)},
+        "protected": {column: {} for column in protected},
+    }

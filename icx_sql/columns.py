@@ -1,0 +1,53 @@
+"""What is known of a source's columns before any SQL is compiled."""
+
+import unicodedata
+from dataclasses import dataclass
+from typing import Literal
+
+# `decimal` covers fixed-point and single-precision numbers, which reach a double through their digits.
+Kind = Literal["integer", "double", "decimal", "boolean", "date", "timestamp", "text", "other"]
+NUMBER_KINDS = ("integer", "double", "decimal")
+TIME_KINDS = ("date", "timestamp")
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One way in which text spells a number or a date."""
+
+    name: str
+    kind: Kind
+    pattern: str
+    # Regular-expression replacements that turn a match into the spelling that engines can cast.
+    rewrites: tuple[tuple[str, str], ...] = ()
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    kind: Kind
+    # Its name in the engine's view of the source, where that differs from the header.
+    alias: str | None = None
+    # Set when the source holds text that is read as `kind`.
+    reading: Reading | None = None
+
+    @property
+    def sql_name(self) -> str:
+        return self.alias or self.name
+
+
+def fold_name(name: str) -> str:
+    """Headers match without regard to case or stray spaces."""
+    return " ".join(unicodedata.normalize("NFC", name).split()).casefold()
+
+
+def without_clashes(names: list[str], reserved: set[str]) -> list[str]:
+    """`names`, with the suffix `_source` on any that is reserved. Engines ignore case, so this does."""
+    taken = reserved | {name.lower() for name in names}
+    kept = []
+    for name in names:
+        if name.lower() in reserved:
+            while name.lower() in taken:
+                name += "_source"
+            taken.add(name.lower())
+        kept.append(name)
+    return kept

@@ -1,0 +1,1 @@
+"""From a spec and a list of columns to named SQL statements. Nothing here reads or writes data."""

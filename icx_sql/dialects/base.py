@@ -1,0 +1,206 @@
+"""The SQL fragments that templates ask for. Defaults are what most engines accept."""
+
+from typing import NamedTuple
+
+from ..columns import NUMBER_KINDS, Kind
+
+
+class Numbering(NamedTuple):
+    """How to number rows in order. Numbers rise by one within a window, which starts at `offset`."""
+
+    select: str
+    number: str
+    window: str
+    offset: str
+
+
+class Dialect:
+    name: str
+    double = "DOUBLE"
+    text = "VARCHAR"
+    # Single precision speeds up the bounds only where the engine is vectorised.
+    has_fast_floats = False
+    materialized = "MATERIALIZED "
+    nan_text = "'NaN'"
+    # A regular expression for any Unicode space, or a byte-order mark.
+    spaces: str
+    now = "CURRENT_TIMESTAMP"
+    engine_version = "version()"
+    # A relation of (name, comment) for the tables and views of the schema that holds the results.
+    catalogue: str
+    # Settings that hold while the search runs.
+    search_settings: tuple[tuple[str, str], ...] = ()
+
+    # Names and literals
+
+    def quote(self, name: str) -> str:
+        return '"' + name.replace('"', '""') + '"'
+
+    def string(self, value: str) -> str:
+        return "'" + value.replace("'", "''") + "'"
+
+    def number(self, value: float) -> str:
+        """With an exponent, a literal is a double and not a decimal."""
+        digits = repr(float(value))
+        return digits if "e" in digits else digits.removesuffix(".0") + "e0"
+
+    def result_name(self, name: str) -> str:
+        return self.quote(name)
+
+    def scratch_name(self, name: str) -> str:
+        return f"icx_work_{name}"
+
+    # Values
+
+    def type_of(self, kind: Kind) -> str:
+        return {"integer": "BIGINT", "double": self.double, "date": "DATE", "timestamp": "TIMESTAMP"}[kind]
+
+    def to_text(self, value: str) -> str:
+        return f"CAST({value} AS {self.text})"
+
+    def as_text(self, value: str, kind: Kind) -> str:
+        """A value as people write it: no NaN, and no zeros after the last decimal."""
+        if kind == "text":
+            return value
+        text = self.to_text(value)
+        if kind in NUMBER_KINDS and kind != "integer":
+            shortest = self.replace(text, r"(?:(\.[0-9]*[1-9])|\.)0*$", r"\1")
+            return f"nullif({shortest}, {self.nan_text})"
+        return text
+
+    def as_number(self, value: str, kind: Kind) -> str:
+        """A double, with NaN as NULL and a time as seconds since 1970."""
+        if kind in ("date", "timestamp"):
+            return self.epoch(value)
+        if kind in ("integer", "boolean"):
+            return f"CAST({f'CAST({value} AS INTEGER)' if kind == 'boolean' else value} AS {self.double})"
+        exact = self.to_text(value) if kind == "decimal" else value
+        return f"nullif(CAST({exact} AS {self.double}), CAST('NaN' AS {self.double}))"
+
+    def epoch(self, value: str) -> str:
+        raise NotImplementedError
+
+    def try_cast(self, value: str, kind: Kind) -> str:
+        return f"TRY_CAST({value} AS {self.type_of(kind)})"
+
+    def by_code_point(self, text: str) -> str:
+        return text
+
+    # Text
+
+    def trim(self, text: str) -> str:
+        return self.replace(text, f"^{self.spaces}+|{self.spaces}+$", "")
+
+    def normalise(self, text: str) -> str:
+        raise NotImplementedError
+
+    def lower(self, text: str) -> str:
+        return f"lower({text})"
+
+    def matches(self, text: str, pattern: str) -> str:
+        """Whether the whole text matches."""
+        raise NotImplementedError
+
+    def replace(self, text: str, pattern: str, replacement: str) -> str:
+        return f"regexp_replace({text}, {self.string(pattern)}, {self.string(replacement)}, 'g')"
+
+    def joined(self, text: str, separator: str, order: str) -> str:
+        """An aggregate: the texts in order, joined."""
+        return f"string_agg({text}, {self.string(separator)} ORDER BY {order})"
+
+    def concatenated(self, texts: list[str]) -> str:
+        """The texts with a separator that data does not hold. Engines cap a call's arguments at 100."""
+        if len(texts) > 50:
+            texts = [self.concatenated(texts[start : start + 50]) for start in range(0, len(texts), 50)]
+        return f"concat_ws(chr(31), {', '.join(texts)})"
+
+    def hash60(self, text: str) -> str:
+        """The first 60 bits of the MD5 digest."""
+        raise NotImplementedError
+
+    # Integers and bits
+
+    def divide(self, dividend: str, divisor: int) -> str:
+        """The whole part, for a dividend that is not negative."""
+        return f"({dividend} / {divisor})"
+
+    def whole(self, value: str) -> str:
+        return f"CAST(floor({value}) AS BIGINT)"
+
+    def xor(self, left: str, right: str) -> str:
+        return f"xor({left}, {right})"
+
+    def shifted(self, bits: str, left: int) -> str:
+        return f"({bits} << {left})" if left >= 0 else f"({bits} >> {-left})"
+
+    def bit(self, place: str) -> str:
+        return f"(CAST(1 AS BIGINT) << ({place}))"
+
+    def bit_count(self, mask: str) -> str:
+        return f"bit_count({mask})"
+
+    # Lists and ranks
+
+    def nth_smallest(self, value: str, n: str, at_most: int) -> str:
+        """An aggregate: the n-th smallest value, counting from 1, or NULL when there are fewer."""
+        raise NotImplementedError
+
+    def smallest(self, value: str, count: int) -> str:
+        """An aggregate: a list of the `count` smallest values."""
+        raise NotImplementedError
+
+    def value_at_max(self, value: str, by: str) -> str:
+        return f"max_by({value}, {by})"
+
+    def numbering(self, relation: str, order: str) -> Numbering:
+        window = f"ORDER BY {order}"
+        return Numbering(f"SELECT * FROM {relation}", f"row_number() OVER ({window})", window, "0")
+
+    def unnest(self, values: str) -> str:
+        return f"unnest({values})"
+
+    def series(self, first: str, last: str) -> str:
+        """In a select list: one row for each integer from `first` to `last`."""
+        raise NotImplementedError
+
+    def stored_order(self, columns: str) -> str:
+        """An ORDER BY for a stored table, where the engine keeps that order and gains from it."""
+        return ""
+
+    # Statements
+
+    def create_scratch(self, name: str, select: str) -> list[str]:
+        return [f"CREATE TEMPORARY TABLE {name} AS\n{select}"]
+
+    def create_scratch_view(self, name: str, select: str) -> list[str]:
+        return [f"CREATE TEMPORARY VIEW {name} AS\n{select}"]
+
+    def drop(self, kind: str, name: str) -> str:
+        return f"DROP {kind} IF EXISTS {name}"
+
+    def create_result(self, kind: str, name: str, select: str, comment: str) -> list[str]:
+        return [f"CREATE {kind} {name} AS\n{select}", f"COMMENT ON {kind} {name} IS {self.string(comment)}"]
+
+    def create_register(self, table: str, row: str, comment: str) -> list[str]:
+        return [
+            f"CREATE TABLE IF NOT EXISTS {table} AS\n{row} WHERE FALSE",
+            f"COMMENT ON TABLE {table} IS {self.string(comment)}",
+        ]
+
+    def replace_registered(self, table: str, audit_name: str, row: str) -> list[str]:
+        return [
+            f"DELETE FROM {table} WHERE lower(name) = lower({self.string(audit_name)})",
+            f"INSERT INTO {table}\n{row}",
+        ]
+
+    def raise_if_any(self, messages: str) -> str:
+        """A statement that fails with the `message` of any row of a query."""
+        raise NotImplementedError
+
+    def require_scratch(self, names: list[str]) -> list[str]:
+        """Statements that stop a script before it publishes, unless these scratch tables were made."""
+        return []
+
+    def script_frame(self) -> tuple[list[str], list[str]]:
+        """The statements that open and close a script."""
+        return ["BEGIN"], ["COMMIT"]

@@ -1,0 +1,106 @@
+"""What running a plan and reading its results need from a database."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import TYPE_CHECKING, Any, Protocol
+
+from ..columns import Column
+from ..compiler.plan import Step
+from ..dialects import Dialect
+from ..errors import AuditError
+
+if TYPE_CHECKING:
+    import ibis
+    import pyarrow
+
+Row = dict[str, Any]
+
+
+class Reader(Protocol):
+    """Anything that can answer a query about stored results."""
+
+    dialect: Dialect
+
+    def rows(self, sql: str) -> list[Row]: ...
+
+
+class Engine(ABC):
+    dialect: Dialect
+    # How many batches run at once.
+    workers = 1
+    # What the driver raises.
+    failures: tuple[type[Exception], ...]
+
+    @abstractmethod
+    def rows(self, sql: str) -> list[Row]: ...
+
+    @abstractmethod
+    def arrow(self, sql: str) -> "pyarrow.RecordBatchReader": ...
+
+    @abstractmethod
+    def columns(self, relation: str) -> list[Column]: ...
+
+    @abstractmethod
+    def working(self) -> AbstractContextManager[None]:
+        """Around a run: provides room for scratch tables, and removes them whatever happens."""
+
+    @abstractmethod
+    def configured(self, settings: dict[str, str]) -> AbstractContextManager[None]: ...
+
+    @abstractmethod
+    def publishing(self) -> AbstractContextManager[None]:
+        """Around the steps that replace an audit: all of them take effect, or none."""
+
+    @abstractmethod
+    def explain(self, error: Exception) -> str:
+        """A driver's error as a cause and a fix."""
+
+    @contextmanager
+    def explaining(self, doing: str) -> Iterator[None]:
+        try:
+            yield
+        except self.failures as error:
+            raise AuditError(f"{doing}: {self.explain(error)}") from None
+
+    def run(self, step: Step) -> None:
+        with self.explaining(f"Step {step.name!r} failed"):
+            if step.kind != "check":
+                for statement in step.statements:
+                    self.rows(statement)
+            elif problems := self.rows(step.select):
+                raise CheckFailed(problems)
+
+    def run_batches(self, steps: list[Step], finished: Callable[[Step], None]) -> None:
+        for step in steps:
+            self.run(step)
+            finished(step)
+
+    def has_table(self, name: str) -> bool:
+        tables = f"(SELECT name FROM {self.dialect.catalogue}) AS existing"
+        return bool(self.rows(f"SELECT name FROM {tables} WHERE name = {self.dialect.string(name)}"))
+
+
+class CheckFailed(AuditError):
+    def __init__(self, rows: list[Row]) -> None:
+        super().__init__(*sorted(row["message"] for row in rows))
+        self.rows = rows
+
+
+class Store(ABC):
+    """Where audits are kept. It holds no lock between uses."""
+
+    label: str
+
+    @abstractmethod
+    def reading(self) -> AbstractContextManager[Engine]: ...
+
+    @abstractmethod
+    def writing(self) -> AbstractContextManager[Engine]: ...
+
+    def ibis_table(self, name: str) -> "ibis.Table":
+        import ibis
+
+        with self.reading() as engine:
+            table = engine.arrow(f"SELECT * FROM {engine.dialect.result_name(name)}").read_all()
+        return ibis.memtable(table)

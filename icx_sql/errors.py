@@ -1,0 +1,26 @@
+"""The one error that users see."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class AuditError(Exception):
+    """Something the user can fix. `problems` has one sentence or two for each cause."""
+
+    def __init__(self, *problems: str) -> None:
+        super().__init__(*problems)
+        self.problems = problems
+
+    def __str__(self) -> str:
+        if len(self.problems) == 1:
+            return self.problems[0]
+        return f"{len(self.problems)} problems:" + "".join(f"\n  - {p}" for p in self.problems)
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """The nearest known name as a question, or failing that the first few known names."""
+    by_folded = {option.casefold(): option for option in known}
+    if nearest := get_close_matches(name.casefold(), by_folded, n=1):
+        return f"Did you mean {by_folded[nearest[0]]!r}?"
+    options = list(by_folded.values())
+    return f"Choose from: {', '.join(options[:20])}{', …' if len(options) > 20 else '.'}" if options else ""

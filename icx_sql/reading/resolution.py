@@ -1,0 +1,131 @@
+"""Join a spec to a source: find its columns, infer what it leaves out, and decide how text is read."""
+
+from dataclasses import replace
+
+from msgspec.structs import replace as changed
+
+from ..columns import Column, Reading, fold_name
+from ..compiler.model import Model, Notice
+from ..engines import Engine
+from ..errors import AuditError, suggestion
+from ..spec import Attribute, Spec, load_spec
+from ..spec.loading import Draft
+from . import readings
+from .inference import infer_attribute
+from .source import Source
+from .survey import Contents, survey
+
+_NUMBER_TYPES = ("numeric", "binned")
+
+
+def resolve(engine: Engine, source: Source, draft: Draft, rows_may_change: bool = False) -> Model:
+    spec = _with_source_names(draft, source)
+    notices = list(source.notices)
+    declared = spec.attributes or {}
+    surveyed = [
+        column
+        for column in source.columns
+        if source.untyped
+        or spec.attributes is None
+        or (column.kind == "text" and column.name in declared and declared[column.name].type in _NUMBER_TYPES)
+    ]
+    contents = survey(engine, source.relation, surveyed)
+    columns = [c for c in source.columns if c.name not in source.unnamed or contents[c.name].present]
+
+    if spec.attributes is None:
+        spec = load_spec(changed(spec, attributes=_infer(spec, columns, contents, notices)))
+    typed = [
+        _typed(column, contents[column.name], spec, source, rows_may_change) if column.name in contents else column
+        for column in columns
+    ]
+    _check_kinds(spec, typed)
+    return Model(spec, typed, notices)
+
+
+def _with_source_names(draft: Draft, source: Source) -> Spec:
+    """The spec with each column spelled as the source spells it."""
+    names = [column.name for column in source.columns]
+    problems, found, used = list(draft.problems), {}, set()
+    for key, name in draft.named_columns():
+        alike = [name] if name in names else [n for n in names if fold_name(n) == fold_name(name)]
+        if not alike:
+            problems.append(f"{key}: the source has no column {name!r}. {suggestion(name, names)}")
+        elif len(alike) > 1 or alike[0] in source.repeated:
+            problems.append(f"{key}: the source has more than one column named {name!r}. Rename all but one.")
+        elif (key, alike[0]) in used:
+            problems.append(f"{key}: the column {alike[0]!r} is listed twice. Remove one.")
+        else:
+            found[name] = alike[0]
+            used.add((key, alike[0]))
+    outcome = next((name for key, name in used if key == "outcome"), None)
+    problems += [
+        f"{key}: {outcome!r} is the outcome, so it cannot also say who is similar. Remove it there."
+        for key in ("attributes", "within")
+        if (key, outcome) in used
+    ]
+    if problems:
+        raise AuditError(*problems)
+
+    spec = draft.spec()
+    return changed(
+        spec,
+        id=spec.id if spec.id is None else found[spec.id],
+        outcome=changed(spec.outcome, column=found[spec.outcome.column]),
+        truth=spec.truth and changed(spec.truth, column=found[spec.truth.column]),
+        within=[found[name] for name in spec.within],
+        attributes=spec.attributes and {found[name]: value for name, value in spec.attributes.items()},
+        protected={found[name]: value for name, value in spec.protected.items()},
+    )
+
+
+def _infer(
+    spec: Spec, columns: list[Column], contents: dict[str, Contents], notices: list[Notice]
+) -> dict[str, Attribute]:
+    taken = {spec.id, spec.outcome.column, spec.truth and spec.truth.column, *spec.within, *spec.protected}
+    attributes = {}
+    for column in columns:
+        if column.name not in taken:
+            guess = infer_attribute(column, contents[column.name])
+            if isinstance(guess, Attribute):
+                attributes[column.name] = guess
+            else:
+                notices.append(("notice", f"Column {column.name!r} {guess}, so it is not an attribute."))
+    if not attributes:
+        raise AuditError("No column is left to measure similarity with. List some under [attributes].")
+    listed = ", ".join(f"{name} ({attribute.type})" for name, attribute in attributes.items())
+    notices.append(("notice", f"Inferred attributes: {listed}."))
+    return attributes
+
+
+def _typed(column: Column, contents: Contents, spec: Spec, source: Source, rows_may_change: bool) -> Column:
+    if column.kind != "text":
+        return column
+    attribute = (spec.attributes or {}).get(column.name)
+    reading: Reading | None = None
+    if attribute and attribute.type in _NUMBER_TYPES:
+        reading = _best_reading(contents)
+        if rows_may_change and column.name != spec.id and reading.kind in ("integer", "double"):
+            reading = readings.NUMBER
+    elif source.untyped:
+        # As labels, 1.1 and 1.10 differ, so a column of labels is typed only if it holds whole numbers.
+        is_label = attribute or column.name in (spec.id, spec.outcome.column, *spec.within, *spec.protected)
+        options = [readings.INTEGER] if is_label else readings.LOSSLESS
+        reading = next((option for option in options if contents.fits(option)), None)
+    return replace(column, kind=reading.kind, reading=reading) if reading else column
+
+
+def _best_reading(contents: Contents) -> Reading:
+    """The one that fits most values. The plan's first check then names any that it does not fit."""
+    best = max(readings.ALL, key=lambda reading: contents.fitting.get(reading, 0))
+    return best if contents.fits(best) or best.kind in ("date", "timestamp") else readings.NUMBER
+
+
+def _check_kinds(spec: Spec, columns: list[Column]) -> None:
+    attributes = spec.attributes or {}
+    problems = [
+        f"attributes: the column {column.name!r} holds neither numbers nor dates. Declare it nominal or ordinal."
+        for column in columns
+        if column.kind == "other" and column.name in attributes and attributes[column.name].type in _NUMBER_TYPES
+    ]
+    if problems:
+        raise AuditError(*problems)

@@ -1,0 +1,52 @@
+"""A source as an engine sees it."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from ..columns import Column, fold_name
+from ..compiler.model import Notice
+
+
+@dataclass
+class Source:
+    # How the audit's record names it.
+    label: str
+    # What SQL reads it from.
+    relation: str
+    columns: list[Column]
+    # For a text file: the query that filled `relation`, whose columns are all still text.
+    load: str | None = None
+    # Headers that stand more than once, and names given to columns that have none.
+    repeated: set[str] = field(default_factory=set)
+    unnamed: set[str] = field(default_factory=set)
+    notices: list[Notice] = field(default_factory=list)
+    # Where a column first holds a value, such as "line 12".
+    locate: Callable[[str, str], str | None] = lambda column, value: None
+    # What a compiled script reads it from, where that is not `relation`.
+    standalone: str | None = None
+
+    @property
+    def untyped(self) -> bool:
+        return self.load is not None
+
+
+def unique_headers(headers: list[str]) -> tuple[list[str], set[str], set[str]]:
+    """A distinct name for every column; then the names that were repeated, and those that were made up."""
+    counts = Counter(map(fold_name, headers))
+    taken, seen = set(counts), set()
+    names, repeated, unnamed = [], set(), set()
+    for position, header in enumerate(headers, start=1):
+        name = header.strip()
+        if not name or fold_name(name) in seen:
+            stem, number = (name, 2) if name else ("column", position)
+            while fold_name(name := f"{stem}_{number}") in taken:
+                number += 1
+            taken.add(fold_name(name))
+            if not header.strip():
+                unnamed.add(name)
+        elif counts[fold_name(name)] > 1:
+            repeated.add(name)
+        seen.add(fold_name(header))
+        names.append(name)
+    return names, repeated, unnamed

@@ -1,0 +1,61 @@
+"""An audit's row in `icx_audits`."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+
+import msgspec
+
+from .columns import Column
+from .compiler.model import Model
+from .compiler.plan import Names, newer_format_query, result_names
+from .compiler.relations import AUDITS_TABLE
+from .engines import Reader, Row
+from .errors import AuditError, suggestion
+from .spec import Spec
+
+_FACTS = (
+    "name, format_version, created_at, source, spec, source_columns, fingerprint, "
+    "source_rows, audited_rows, excluded_rows, icx_sql_version, engine_version"
+)
+
+
+@dataclass
+class Record:
+    facts: Row
+
+    @property
+    def name(self) -> str:
+        return str(self.facts["name"])
+
+    @cached_property
+    def spec(self) -> Spec:
+        """The spec that ran, with every attribute and range filled in."""
+        return msgspec.json.decode(self.facts["spec"], type=Spec)
+
+    @cached_property
+    def model(self) -> Model:
+        kinds = json.loads(self.facts["source_columns"])
+        return Model(self.spec, [Column(name, kind) for name, kind in kinds.items()])
+
+    def tables(self, reader: Reader) -> Names:
+        return result_names(reader.dialect, self.name)
+
+
+def read_records(reader: Reader) -> list[Record]:
+    if too_new := reader.rows(newer_format_query(reader.dialect)):
+        raise AuditError(too_new[0]["message"])
+    table = reader.dialect.result_name(AUDITS_TABLE)
+    return [Record(row) for row in reader.rows(f"SELECT {_FACTS} FROM {table} ORDER BY name")]
+
+
+def choose_record(records: list[Record], name: str | None, where: str) -> Record:
+    names = [record.name for record in records]
+    if not records:
+        raise AuditError(f"{where} holds no audit. `icx-sql audit` makes one.")
+    if name is None and len(records) > 1:
+        raise AuditError(f"{where} holds several audits: {', '.join(names)}. Pick one with --name.")
+    for record in records:
+        if name is None or record.name.lower() == name.lower():
+            return record
+    raise AuditError(f"{where} has no audit named {name!r}. {suggestion(name or '', names)}")

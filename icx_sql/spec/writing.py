@@ -1,0 +1,43 @@
+"""Write a spec as TOML, one line for each column."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import tomli_w
+
+
+def spec_toml(spec: Mapping[str, Any], comments: Mapping[str, str] | None = None) -> str:
+    """`comments` go above the key or section that they are filed under, such as `attributes.age`."""
+
+    def remark(path: str) -> list[str]:
+        text = (comments or {}).get(path, "")
+        return ["# " + "".join(filter(str.isprintable, line)) for line in text.splitlines()]
+
+    lines = remark("")
+    for key, value in spec.items():
+        if not isinstance(value, Mapping):
+            lines += [*remark(key), _pair(key, value)]
+    for section, table in spec.items():
+        if isinstance(table, Mapping):
+            lines += ["", *remark(section), f"[{section}]"]
+            for key, value in table.items():
+                only_type = section == "attributes" and list(value) == ["type"]
+                lines += [*remark(f"{section}.{key}"), _pair(key, value["type"] if only_type else value)]
+            lines += remark(f"after {section}")
+    return "\n".join(lines) + "\n"
+
+
+def _pair(key: str, value: Any) -> str:
+    quoted_key = tomli_w.dumps({key: 0}).removesuffix(" = 0\n")
+    return f"{quoted_key} = {_inline(value)}"
+
+
+def _inline(value: Any) -> str:
+    # tomli-w spreads lists and tables over many lines, which buries a spec's shape.
+    if isinstance(value, Mapping):
+        return "{ " + ", ".join(_pair(key, item) for key, item in value.items()) + " }" if value else "{}"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(_inline, value)) + "]"
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        value = int(value)
+    return tomli_w.dumps({"v": value}).removeprefix("v = ").removesuffix("\n")

@@ -1,0 +1,23 @@
+{# Before compiling: what each column holds, so that text can be typed and attributes inferred. #}
+{% from "macros/text.sql" import fits, is_missing with context %}
+WITH spellings AS (
+{% for column in columns %}
+  {{ "UNION ALL " if not loop.first }}SELECT {{ loop.index0 }} AS position, {{ d.as_text(column.sql_name|name, column.kind) }} AS written, count(*) AS people
+  FROM {{ relation }} GROUP BY {{ column.sql_name|name }}
+{% endfor %}
+),
+present AS (
+  SELECT *, {{ d.matches("written", "[^A-Za-z]*[0-9].*|.{0,6}[0-9].*") }} AS has_digits
+  FROM spellings WHERE NOT {{ is_missing("written") }}
+)
+SELECT
+  position,
+  count(*) AS distinct_values,
+  CAST(sum(people) AS BIGINT) AS present,
+  avg(length(written)) AS mean_length,
+{% for reading in readings %}
+  CAST(sum(CASE WHEN NOT has_digits THEN 0 WHEN {{ fits("written", reading) }} THEN people ELSE 0 END) AS BIGINT) AS {{ reading.name|name }},
+{% endfor %}
+  min(written) AS example
+FROM present
+GROUP BY position

@@ -1,0 +1,2 @@
+{# What the layout of the search is chosen from. #}
+SELECT position, individuals, missing, lowest, highest FROM {{ t.attributes }}

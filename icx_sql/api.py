@@ -8,8 +8,8 @@ from typing import Any
 
 from .compiler.layout import Tuning
 from .compiler.script import compile_script
-from .engines import DuckDBStore, Engine, Store
-from .reading.opening import is_duckdb_file, open_source
+from .engines import DuckDBStore, Engine
+from .reading.opening import open_source
 from .reading.resolution import resolve
 from .reading.source import Source
 from .results import Audit
@@ -46,7 +46,8 @@ def audit(
     source stay in that database, and any others in memory. Bad input raises `AuditError`.
     """
     draft = draft_spec(spec, name=name, k=k, delta=delta)
-    store = DuckDBStore(source if db is None and is_duckdb_file(source) else db, threads, memory_limit)
+    in_source = db is None and table is not None and isinstance(source, str | os.PathLike)
+    store = DuckDBStore(source if in_source else db, threads, memory_limit)
     if progress:
         progress("Reading the source", 0.0)
     with opened(store, source, table) as (engine, rows):
@@ -74,6 +75,6 @@ def compile_sql(source: Location, spec: SpecLike, *, table: str | None = None, n
 
 
 @contextmanager
-def opened(store: Store, source: Any, table: str | None) -> Iterator[tuple[Engine, Source]]:
+def opened(store: DuckDBStore, source: Any, table: str | None) -> Iterator[tuple[Engine, Source]]:
     with store.writing() as engine, engine.working(), open_source(engine, source, table) as rows:
         yield engine, rows

@@ -59,24 +59,21 @@ class Run:
 
     def _run(self, planned: Iterable[Step], stage: str, start: float, end: float) -> None:
         steps = list(planned)
-        # Batches are where the time goes.
-        efforts = {step.name: 4 if step.kind == "batch" else 1 for step in steps}
-        total, spent = sum(efforts.values()), 0
-
-        def finished(step: Step) -> None:
-            nonlocal spent
-            spent += efforts[step.name]
-            self._progress(stage, start + (end - start) * spent / total)
-
+        self._stage, self._share = stage, start
+        self._share_per_effort = (end - start) / sum(map(_effort, steps))
         self._progress(stage, start)
         for is_batch, group in groupby(steps, key=lambda step: step.kind == "batch"):
             if is_batch:
-                self.engine.run_batches(list(group), finished)
+                self.engine.run_batches(list(group), self.finished)
             else:
                 for step in group:
                     self.engine.run(step)
-                    finished(step)
+                    self.finished(step)
         self._done += steps
+
+    def finished(self, step: Step) -> None:
+        self._share = min(1.0, self._share + self._share_per_effort * _effort(step))
+        self._progress(self._stage, self._share)
 
     def _located(self, problem: dict[str, str]) -> str:
         if "written" not in problem:
@@ -84,3 +81,7 @@ class Run:
         place = self.source.locate(problem["column_name"], problem["written"])
         where = f" See {place}." if place else ""
         return f"{problem['message']}{where} Correct or empty the value, or declare the column nominal."
+
+
+def _effort(step: Step) -> int:
+    return 8 if step.kind == "batch" else 1

@@ -11,7 +11,6 @@ from .. import api
 from ..demo import DEMOS, demo_files
 from ..engines import DuckDBStore
 from ..errors import AuditError
-from ..reading.opening import is_duckdb_file
 from ..results import Audit
 from ..starter import starter_spec
 from . import options
@@ -49,7 +48,7 @@ def audit(
     if not spec and not (outcome and positive):
         raise click.UsageError("Give --spec FILE, or --outcome COLUMN and --positive VALUE.")
     definition = spec or options.flags_as_spec(outcome or "", positive, id_column, protected)
-    db = db or (source if is_duckdb_file(source) else options.DEFAULT_DB)
+    db = db or (source if settings["table"] else options.DEFAULT_DB)
     with progress_bar() as progress:
         result = api.audit(source, definition, db=db, progress=progress, **settings)
     _report(result, db, as_json)

@@ -149,7 +149,7 @@ class Layout:
             if attribute.scaled:
                 self.key_numbers[attribute] = depth
 
-        keys = []
+        keys: list[Key] = []
         for word in words:
             keys.append(key := Key(f"key_{len(keys) + 1}"))
             moves = []

@@ -60,7 +60,7 @@ class DuckDBEngine(Engine):
             raise
 
     def arrow(self, sql: str) -> "pyarrow.RecordBatchReader":
-        return self.connection.execute(sql).to_arrow_reader(50_000)
+        return self.connection.sql(sql).to_arrow_reader(50_000)
 
     def columns(self, relation: str) -> list[Column]:
         def kind(type_name: str) -> Kind:
@@ -175,11 +175,15 @@ class DuckDBStore(Store):
     def _engine(self, read_only: bool) -> Iterator[DuckDBEngine]:
         with closing(self._connect(read_only, {}) if self.path else self._memory.cursor()) as connection:
             connection.execute("SET enable_progress_bar = false").fetchall()
-            yield DuckDBEngine(connection, self._settings)
+            engine = DuckDBEngine(connection, self._settings)
+            # Asked to open a CSV or Parquet file, DuckDB makes a database in memory, where results would vanish.
+            current = engine.rows("SELECT path FROM duckdb_databases() WHERE database_name = current_database()")
+            if self.path and not current[0]["path"]:
+                raise AuditError(f"{self.label} is not a DuckDB database. Choose a file that ends in .duckdb.")
+            yield engine
 
     def _connect(self, read_only: bool, config: dict[str, str]) -> duckdb.DuckDBPyConnection:
-        # With the prefix, DuckDB does not take a CSV or SQLite file for a database.
-        path, deadline = f"duckdb:{self.path}", time.monotonic() + LOCK_PATIENCE_SECONDS
+        path, deadline = str(self.path), time.monotonic() + LOCK_PATIENCE_SECONDS
         while True:
             try:
                 return duckdb.connect(path, read_only=read_only, config={**config})

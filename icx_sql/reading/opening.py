@@ -16,20 +16,18 @@ from .source import Source, unique_headers
 _ATTACHED = "icx_source"
 
 
-def is_duckdb_file(source: Any) -> bool:
-    return isinstance(source, str | os.PathLike) and _magic(Path(source).expanduser())[8:12] == b"DUCK"
-
-
 @contextmanager
 def open_source(engine: DuckDBEngine, source: Any, table: str | None) -> Iterator[Source]:
-    if is_duckdb_file(source):
-        with _database_table(engine, Path(source).expanduser(), table) as opened:
-            yield opened
-    elif not isinstance(source, str | os.PathLike):
+    if not isinstance(source, str | os.PathLike):
         yield _frame(engine, source)
-    elif table is not None:
-        raise AuditError(f"--table names a table in a database, and {source} is not a DuckDB file. Leave it out.")
-    elif _magic(path := Path(source).expanduser()).startswith(b"PAR1"):
+        return
+    path = Path(source).expanduser()
+    # A database is not peeked into: closing any handle on a file drops this process's lock on it.
+    magic = b"" if table is not None else _magic(path)
+    if table is not None or magic[8:12] == b"DUCK":
+        with _database_table(engine, path, table) as opened:
+            yield opened
+    elif magic.startswith(b"PAR1"):
         yield _typed_relation(engine, str(source), f"read_parquet({engine.dialect.file(path)})")
     else:
         yield read_delimited(engine, path, str(source))
@@ -51,6 +49,8 @@ def _typed_relation(engine: DuckDBEngine, label: str, relation: str) -> Source:
 @contextmanager
 def _database_table(engine: DuckDBEngine, path: Path, table: str | None) -> Iterator[Source]:
     dialect = engine.dialect
+    if not path.is_file():
+        raise AuditError(f"There is no database at {path}. Check the path.")
     databases = engine.rows("SELECT database_name, path FROM duckdb_databases() WHERE path IS NOT NULL")
     database = next((row["database_name"] for row in databases if path.samefile(row["path"])), _ATTACHED)
     try:

@@ -1,0 +1,122 @@
+"""One exact search: contenders.py NAME SOURCE SPEC K THREADS RADII.npy
+
+Prints the seconds that the search alone took, and saves each row's distance to its k-th neighbour.
+The peers handle what the workloads use: numeric and nominal attributes of weight 1.
+"""
+
+import sys
+import time
+import tomllib
+from pathlib import Path
+
+import numpy as np
+
+
+def load(source, spec):
+    import pandas as pd
+
+    frame = pd.read_parquet(source) if source.endswith(".parquet") else pd.read_csv(source)
+    frame = frame.sort_values("id")[list(spec["attributes"])]
+    frame = frame.dropna() if spec.get("missing") == "drop" else frame
+    numeric = [name for name, kind in spec["attributes"].items() if kind == "numeric"]
+    numbers = frame[numeric].astype(float)
+    scaled = ((numbers - numbers.min()) / (numbers.max() - numbers.min())).to_numpy()
+    codes = [pd.factorize(frame[name], use_na_sentinel=False)[0] for name in frame if name not in numeric]
+    return scaled, codes
+
+
+def one_hot(scaled, codes):
+    """With columns of height 0.5, Manhattan distance is the Gower sum."""
+    return np.hstack([scaled, *(np.eye(code.max() + 1)[code] / 2 for code in codes)])
+
+
+def gower_matrix(source, spec, k, threads):
+    import gower
+    from sklearn.neighbors import NearestNeighbors
+
+    scaled, codes = load(source, spec)
+    table = np.column_stack([scaled, *codes])
+    started = time.perf_counter()
+    matrix = gower.gower_matrix(table, cat_features=np.arange(table.shape[1]) >= scaled.shape[1])
+    distances, _ = NearestNeighbors(n_neighbors=k, metric="precomputed").fit(matrix).kneighbors()
+    return time.perf_counter() - started, distances[:, -1] * table.shape[1]
+
+
+def kd_tree(source, spec, k, threads):
+    from scipy.spatial import cKDTree
+
+    points = one_hot(*load(source, spec))
+    started = time.perf_counter()
+    distances, _ = cKDTree(points, leafsize=32, balanced_tree=False).query(points, k + 1, p=1, workers=threads or -1)
+    return time.perf_counter() - started, distances[:, -1]
+
+
+def faiss_flat(source, spec, k, threads):
+    import faiss
+
+    points = np.ascontiguousarray(one_hot(*load(source, spec)), dtype="float32")
+    started = time.perf_counter()
+    index = faiss.IndexFlat(points.shape[1], faiss.METRIC_L1)
+    index.add(points)
+    distances, _ = index.search(points, k + 1)
+    return time.perf_counter() - started, distances[:, -1]
+
+
+def all_pairs_sql(source, spec, k, threads):
+    """A cross join in DuckDB that keeps only the k + 1 smallest distances, in concurrent batches."""
+    import os
+    from concurrent.futures import ThreadPoolExecutor
+
+    import duckdb
+    import pandas as pd
+
+    scaled, codes = load(source, spec)
+    columns = {f"x{i}": values for i, values in enumerate(scaled.T)} | {f"c{i}": c for i, c in enumerate(codes)}
+    terms = [f"abs(q.{n} - c.{n})" if n[0] == "x" else f"(q.{n} <> c.{n})::INT" for n in columns]
+    connection = duckdb.connect()
+    connection.from_df(pd.DataFrame({"row": np.arange(len(scaled)), **columns})).create("points")
+
+    def batch(first):
+        queries = f"(FROM points WHERE row BETWEEN {first} AND {first + 2047})"
+        sql = f"SELECT min({' + '.join(terms)}, {k + 1})[{k + 1}] FROM {queries} q, points c GROUP BY q.row ORDER BY q.row"
+        return [radius for (radius,) in connection.cursor().execute(sql).fetchall()]
+
+    started = time.perf_counter()
+    with ThreadPoolExecutor(threads or os.cpu_count()) as pool:
+        radii = np.concatenate(list(pool.map(batch, range(0, len(scaled), 2048))))
+    return time.perf_counter() - started, radii
+
+
+def icx_sql_search(source, spec, k, threads):
+    """From the prepared rows to the scores, with the planning and every step between."""
+    import icx_sql
+    from icx_sql.runner import Run
+
+    moments, search, report = {}, Run.search, Run.finished
+
+    def timed_search(run, *arguments):
+        moments["start"] = time.perf_counter()
+        search(run, *arguments)
+
+    def timed_report(run, step):
+        moments[step.name] = time.perf_counter()
+        report(run, step)
+
+    Run.search, Run.finished = timed_search, timed_report
+    result = icx_sql.audit(source, spec, k=k, threads=threads or None)
+    return moments["scores"] - moments["start"], result.scores.to_pyarrow()["radius"].to_numpy()
+
+
+CONTENDERS = {
+    "icx-sql": icx_sql_search,
+    "gower": gower_matrix,
+    "cKDTree": kd_tree,
+    "FAISS": faiss_flat,
+    "all-pairs SQL": all_pairs_sql,
+}
+
+if __name__ == "__main__":
+    name, source, spec_path, k, threads, output = sys.argv[1:]
+    seconds, radii = CONTENDERS[name](source, tomllib.loads(Path(spec_path).read_text()), int(k), int(threads))
+    np.save(output, radii)
+    print(seconds)

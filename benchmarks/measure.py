@@ -1,0 +1,72 @@
+"""Run a command as its own process, and note its time and peak memory."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+HERE = Path(__file__).parent
+ICX_SQL = Path(sys.executable).with_name("icx-sql")
+# A quick command is repeated, and its best time kept, until this much time is spent.
+REPEAT_SECONDS, MOST_REPEATS = 10, 5
+
+
+@dataclass
+class Measure:
+    whole: float
+    megabytes: float
+    search: float | None = None
+    radii: np.ndarray | None = None
+
+
+def once(command: list[object], folder: str | None = None) -> tuple[Measure, str]:
+    # These two, where a machine sets them, hold NumPy to slow kernels.
+    environment = {key: value for key, value in os.environ.items() if not key.startswith("OPENBLAS_")}
+    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
+        # A child's peak memory starts at its parent's, so a small launcher does the measuring.
+        launcher = [sys.executable, "-S", str(HERE / "launch.py"), *map(str, command)]
+        done = subprocess.run(launcher, stdout=output, stderr=errors, env=environment, cwd=folder)
+        output.seek(0), errors.seek(0)
+        if done.returncode:
+            raise RuntimeError(f"{command} failed:\n{errors.read()}")
+        *printed, usage = output.read().splitlines()
+        return Measure(*json.loads(usage)), "\n".join(printed)
+
+
+def repeated(measure_once) -> Measure:
+    started, measures = time.monotonic(), []
+    while len(measures) < MOST_REPEATS and time.monotonic() - started < REPEAT_SECONDS:
+        measures.append(measure_once())
+    searches = [measure.search for measure in measures if measure.search is not None]
+    whole, megabytes = min(m.whole for m in measures), max(m.megabytes for m in measures)
+    return Measure(whole, megabytes, min(searches, default=None), measures[0].radii)
+
+
+def contender(name: str, source: Path, spec: Path, k: int = 5, threads: int = 0) -> Measure:
+    def measure_once() -> Measure:
+        with tempfile.TemporaryDirectory() as folder:
+            radii = Path(folder, "radii.npy")
+            measure, printed = once([sys.executable, HERE / "contenders.py", name, source, spec, k, threads, radii])
+            return Measure(measure.whole, measure.megabytes, float(printed.splitlines()[-1]), np.load(radii))
+
+    return repeated(measure_once)
+
+
+def whole_audit(source: Path, spec: Path, *flags: object) -> Measure:
+    def measure_once() -> Measure:
+        with tempfile.TemporaryDirectory() as folder:
+            return once([ICX_SQL, "audit", source, "--spec", spec, *flags], folder)[0]
+
+    return repeated(measure_once)
+
+
+def print_table(title: str, header: list[str], rows: list[list[object]]) -> None:
+    print(f"\n### {title}\n")
+    for row in (header, ["---"] * len(header), *rows):
+        print("| " + " | ".join(map(str, row)) + " |", flush=True)

@@ -1,0 +1,23 @@
+"""icx-sql against its peers, in one run on the same cores: python benchmarks/run.py DATA_FOLDER"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from measure import contender, print_table, whole_audit
+
+
+def processes(data: Path, scratch: Path) -> None:
+    head = scratch / "adult_5000.csv"
+    head.write_text("".join((data / "adult.csv").read_text().splitlines(keepends=True)[:5001]))
+    rows = []
+    for title, source, peer in (("adult", data / "adult.csv", "FAISS"), ("adult, first 5,000", head, "gower")):
+        ours, theirs = whole_audit(source, data / "adult.toml"), contender(peer, source, data / "adult.toml")
+        figures = [f"{m.whole:.2f} s, {m.megabytes:,.0f} MB" for m in (ours, theirs)]
+        rows.append([title, figures[0], f"{peer}: {figures[1]}", f"{ours.whole / theirs.whole:.3f}"])
+    print_table("Whole process against whole process", ["Workload", "icx-sql", "Peer", "Ratio"], rows)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        processes(Path(sys.argv[1]).absolute(), Path(folder))

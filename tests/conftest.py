@@ -1,0 +1,15 @@
+import pytest
+from hypothesis import settings
+
+from icx_sql import api
+from icx_sql.compiler.layout import Tuning
+
+pytest.register_assert_rewrite("oracle")
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def tiny_leaves(monkeypatch):
+    """A deep tree and several batches, so that a few hundred rows are really pruned."""
+    monkeypatch.setattr(api, "TUNING", Tuning(leaf_size=4, fan_out=3, smallest_tree=0, batch_rows=400))

@@ -1,0 +1,46 @@
+from pathlib import Path
+
+import pyarrow as pa
+from click.testing import CliRunner
+
+import icx_sql
+from icx_sql.cli import main
+
+DATA = Path(__file__).parent / "data"
+HIRING = DATA / "hiring.csv", DATA / "hiring.toml"
+FIVE = ("consistency", "licc", "pcs", "bcc", "bcc_penalty")
+
+
+def cli(*arguments):
+    return CliRunner().invoke(main, [str(argument) for argument in arguments], catch_exceptions=False)
+
+
+def audit_columns(attributes, y=None, spec=None, **columns):
+    """An audit of the given columns, with ids from 1 and the outcome `y`."""
+    size = len(next(iter(columns.values())))
+    table = pa.table({**columns, "y": y or [row % 2 for row in range(size)]})
+    return icx_sql.audit(
+        table, {"k": 1, "outcome": {"column": "y", "positive": 1}, "attributes": attributes, **(spec or {})}
+    )
+
+
+def column(relation, name):
+    return [row[name] for row in relation.to_dicts()]
+
+
+def distances_from(result, individual):
+    return {r["neighbour_id"]: r["distance"] for r in result.neighbours.to_dicts() if r["id"] == individual}
+
+
+def five(row):
+    return {key: row[key] for key in FIVE}
+
+
+def notices(result):
+    return "\n".join(column(result.notices, "message"))
+
+
+def dict_rows(connection, sql):
+    cursor = connection.execute(sql)
+    names = [description[0] for description in cursor.description]
+    return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]

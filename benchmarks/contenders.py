@@ -78,7 +78,8 @@ def all_pairs_sql(source, spec, k, threads):
 
     def batch(first):
         queries = f"(FROM points WHERE row BETWEEN {first} AND {first + 2047})"
-        sql = f"SELECT min({' + '.join(terms)}, {k + 1})[{k + 1}] FROM {queries} q, points c GROUP BY q.row ORDER BY q.row"
+        radius = f"min({' + '.join(terms)}, {k + 1})[{k + 1}]"
+        sql = f"SELECT {radius} FROM {queries} q, points c GROUP BY q.row ORDER BY q.row"
         return [radius for (radius,) in connection.cursor().execute(sql).fetchall()]
 
     started = time.perf_counter()

@@ -26,8 +26,9 @@ class Measure:
 
 
 def once(command: list[object], folder: str | None = None) -> tuple[Measure, str]:
-    # These two, where a machine sets them, hold NumPy to slow kernels.
-    environment = {key: value for key, value in os.environ.items() if not key.startswith("OPENBLAS_")}
+    # Where a machine sets these, NumPy is held to slow kernels and every import is compiled anew.
+    handicaps = ("OPENBLAS_", "PYTHONDONTWRITEBYTECODE")
+    environment = {key: value for key, value in os.environ.items() if not key.startswith(handicaps)}
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
         # A child's peak memory starts at its parent's, so a small launcher does the measuring.
         launcher = [sys.executable, "-S", str(HERE / "launch.py"), *map(str, command)]

@@ -53,8 +53,8 @@ def audit(
     with opened(store, source, table) as (engine, rows):
         model = resolve(engine, rows, draft)
         Run(engine, rows, model, progress).complete(TUNING)
-    result = Audit(store, model.spec.name)
-    for notice in result.relation("notices").to_dicts():
+        result = Audit(store, engine, model.spec.name)
+    for notice in result._headline.notices:
         if notice["severity"] == "warning":
             warnings.warn(notice["message"], AuditWarning, stacklevel=2)
     return result
@@ -62,7 +62,9 @@ def audit(
 
 def open_audit(db: Location, name: str | None = None) -> Audit:
     """An audit that was stored earlier. `name` picks one where there are several."""
-    return Audit(DuckDBStore(db), name)
+    store = DuckDBStore(db)
+    with store.reading() as engine:
+        return Audit(store, engine, name)
 
 
 def compile_sql(source: Location, spec: SpecLike, *, table: str | None = None, name: str | None = None) -> str:

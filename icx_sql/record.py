@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import msgspec
 
@@ -18,6 +19,16 @@ _FACTS = (
     "name, format_version, created_at, source, spec, source_columns, fingerprint, "
     "source_rows, audited_rows, excluded_rows, icx_sql_version, engine_version"
 )
+
+
+@dataclass(frozen=True)
+class Headline:
+    """What a summary needs, read together because opening a database is slow."""
+
+    metrics: Row
+    notices: list[Row]
+    # Someone to look at first: flagged, if anyone is.
+    example_id: Any
 
 
 @dataclass
@@ -40,6 +51,14 @@ class Record:
 
     def tables(self, reader: Reader) -> Names:
         return result_names(reader.dialect, self.name)
+
+    def headline(self, reader: Reader) -> Headline:
+        tables = self.tables(reader)
+        return Headline(
+            reader.rows(f"SELECT * FROM {tables['metrics']}")[0],
+            reader.rows(f"SELECT * FROM {tables['notices']} ORDER BY severity DESC, message"),
+            reader.rows(f"SELECT id FROM {tables['scores']} ORDER BY flagged DESC, id LIMIT 1")[0]["id"],
+        )
 
 
 def read_records(reader: Reader) -> list[Record]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from . import terminal, wording
 from .case import load_case
 from .compiler.relations import AUDITS_TABLE, RELATIONS
-from .engines import Row, Store
+from .engines import Engine, Row, Store
 from .errors import AuditError, suggestion
 from .record import Record, choose_record, read_records
 from .spec import Spec
@@ -79,9 +79,10 @@ class Audit:
     attributes: Relation
     notices: Relation
 
-    def __init__(self, store: Store, name: str | None) -> None:
+    def __init__(self, store: Store, engine: Engine, name: str | None) -> None:
         self._store = store
-        self._record = choose_record(stored_records(store), name, store.label)
+        self._record = choose_record(stored_records(engine, store.label), name, store.label)
+        self._headline = self._record.headline(engine)
         self.name = self._record.name
         for relation in RELATIONS:
             setattr(self, relation, self.relation(relation))
@@ -98,29 +99,26 @@ class Audit:
 
     def summary(self) -> str:
         """The metrics in plain words."""
-        return terminal.summary(self._record, self._metrics())
+        return terminal.summary(self._record, self._headline.metrics)
 
     def show(self, id: Any) -> str:
         """One individual beside their neighbours, with the differences marked."""
         with self._store.reading() as engine:
             return terminal.case_text(self._record, load_case(engine, self._record, id))
 
-    def _metrics(self) -> Row:
-        return self.relation("metrics").to_dicts()[0]
-
     def __repr__(self) -> str:
         return self.summary()
 
     def _repr_html_(self) -> str:
-        metrics = self._metrics()
+        metrics = self._headline.metrics
         title = f"Audit {self.name}: {wording.plural(metrics['individuals'], 'individual')}, k = {metrics['k']}"
         rows = [["Metric", "Value", "Meaning"], *(list(m[1:]) for m in wording.five_metrics(metrics))]
-        notes = wording.caveats(metrics) + [row["message"] for row in self.relation("notices").to_dicts()]
+        notes = wording.caveats(metrics) + [row["message"] for row in self._headline.notices]
         return _html_table(title, rows) + "<ul>" + "".join(f"<li>{escape(note)}</li>" for note in notes) + "</ul>"
 
 
-def stored_records(store: Store) -> list[Record]:
-    with store.reading() as engine, engine.explaining(f"Cannot read the audits in {store.label}"):
+def stored_records(engine: Engine, label: str) -> list[Record]:
+    with engine.explaining(f"Cannot read the audits in {label}"):
         return read_records(engine) if engine.has_table(AUDITS_TABLE) else []
 
 

@@ -53,7 +53,7 @@ def test_a_duckdb_table_keeps_its_results_unless_told_otherwise(tmp_path):
     icx_sql.audit(path, SPEC, table="s.people")
     for db in (path, elsewhere):
         assert column(icx_sql.open_audit(db).scores, "consistency") == EXPECTED
-    with pytest.raises(AuditError, match="Did you mean 's.people'"):
+    with pytest.raises(AuditError, match=r"Did you mean 's\.people'"):
         icx_sql.audit(path, SPEC, table="s.peopel")
 
 

@@ -95,12 +95,12 @@ def compile_(source: str, spec: str, dialect: str, **settings: Any) -> None:
 
 
 def _report(result: Audit, db: str, as_json: bool) -> None:
-    tell_notices(result.notices.to_dicts())
+    headline = result._headline
+    tell_notices(headline.notices)
     if as_json:
-        click.echo(json.dumps(result.metrics.to_dicts()[0]))
+        click.echo(json.dumps(headline.metrics))
         return
     click.echo(result.summary())
     click.echo(f"\nThe tables {result.name}_scores, {result.name}_flagged and others are in {db}. Next:")
-    example = result.flagged.to_dicts(1) or result.scores.to_dicts(1)
-    command = shlex.join(["icx-sql", "show", db, str(example[0]["id"]), "--name", result.name])
+    command = shlex.join(["icx-sql", "show", db, str(headline.example_id), "--name", result.name])
     click.echo(f"  {command}    # one person beside their neighbours")

@@ -153,15 +153,13 @@ class DuckDBStore(Store):
     def reading(self) -> Iterator[DuckDBEngine]:
         if self.path and not self.path.is_file():
             raise AuditError(f"There is no database at {self.label}. `icx-sql audit` creates one.")
-        with self._engine(read_only=True) as engine:
+        with self._engine(True, {}) as engine:
             yield engine
 
     @contextmanager
     def writing(self) -> Iterator[DuckDBEngine]:
         is_new = self.path is not None and not self.path.exists()
-        if is_new:
-            self._connect(False, {"storage_compatibility_version": STORAGE_VERSION}).close()
-        with self._engine(read_only=False) as engine:
+        with self._engine(False, {"storage_compatibility_version": STORAGE_VERSION} if is_new else {}) as engine:
             try:
                 yield engine
             except BaseException:
@@ -172,8 +170,8 @@ class DuckDBStore(Store):
                 raise
 
     @contextmanager
-    def _engine(self, read_only: bool) -> Iterator[DuckDBEngine]:
-        with closing(self._connect(read_only, {}) if self.path else self._memory.cursor()) as connection:
+    def _engine(self, read_only: bool, config: dict[str, str]) -> Iterator[DuckDBEngine]:
+        with closing(self._connect(read_only, config) if self.path else self._memory.cursor()) as connection:
             connection.execute("SET enable_progress_bar = false").fetchall()
             engine = DuckDBEngine(connection, self._settings)
             # Asked to open a CSV or Parquet file, DuckDB makes a database in memory, where results would vanish.

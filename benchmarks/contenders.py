@@ -12,12 +12,18 @@ from pathlib import Path
 import numpy as np
 
 
-def load(source, spec):
+def read(source, spec):
     import pandas as pd
 
     frame = pd.read_parquet(source) if source.endswith(".parquet") else pd.read_csv(source)
     frame = frame.sort_values("id")[list(spec["attributes"])]
-    frame = frame.dropna() if spec.get("missing") == "drop" else frame
+    return frame.dropna() if spec.get("missing") == "drop" else frame
+
+
+def load(source, spec):
+    import pandas as pd
+
+    frame = read(source, spec)
     numeric = [name for name, kind in spec["attributes"].items() if kind == "numeric"]
     numbers = frame[numeric].astype(float)
     scaled = ((numbers - numbers.min()) / (numbers.max() - numbers.min())).to_numpy()
@@ -30,14 +36,25 @@ def one_hot(scaled, codes):
     return np.hstack([scaled, *(np.eye(code.max() + 1)[code] / 2 for code in codes)])
 
 
-def gower_matrix(source, spec, k, threads):
+def gower_on_frame(source, spec, k, threads):
+    """The package as it is documented: on the table as read, with its categories as text."""
+    frame = read(source, spec)
+    is_nominal = [kind != "numeric" for kind in spec["attributes"].values()]
+    return gower_matrix(frame.fillna("").to_numpy(dtype=object), np.array(is_nominal), k)
+
+
+def gower_on_codes(source, spec, k, threads):
+    scaled, codes = load(source, spec)
+    table = np.column_stack([scaled, *codes])
+    return gower_matrix(table, np.arange(table.shape[1]) >= scaled.shape[1], k)
+
+
+def gower_matrix(table, is_nominal, k):
     import gower
     from sklearn.neighbors import NearestNeighbors
 
-    scaled, codes = load(source, spec)
-    table = np.column_stack([scaled, *codes])
     started = time.perf_counter()
-    matrix = gower.gower_matrix(table, cat_features=np.arange(table.shape[1]) >= scaled.shape[1])
+    matrix = gower.gower_matrix(table, cat_features=is_nominal)
     distances, _ = NearestNeighbors(n_neighbors=k, metric="precomputed").fit(matrix).kneighbors()
     return time.perf_counter() - started, distances[:, -1] * table.shape[1]
 
@@ -110,7 +127,8 @@ def icx_sql_search(source, spec, k, threads):
 
 CONTENDERS = {
     "icx-sql": icx_sql_search,
-    "gower": gower_matrix,
+    "gower": gower_on_frame,
+    "gower on codes": gower_on_codes,
     "cKDTree": kd_tree,
     "FAISS": faiss_flat,
     "all-pairs SQL": all_pairs_sql,

@@ -11,7 +11,9 @@ def processes(data: Path, scratch: Path) -> None:
     head = scratch / "adult_5000.csv"
     head.write_text("".join((data / "adult.csv").read_text().splitlines(keepends=True)[:5001]))
     rows = []
-    for title, source, peer in (("adult", data / "adult.csv", "FAISS"), ("adult, first 5,000", head, "gower")):
+    pairings = [("adult", data / "adult.csv", "FAISS")]
+    pairings += [("adult, first 5,000", head, peer) for peer in ("gower", "gower on codes")]
+    for title, source, peer in pairings:
         ours, theirs = whole_audit(source, data / "adult.toml"), contender(peer, source, data / "adult.toml")
         figures = [f"{m.whole:.2f} s, {m.megabytes:,.0f} MB" for m in (ours, theirs)]
         rows.append([title, figures[0], f"{peer}: {figures[1]}", f"{ours.whole / theirs.whole:.3f}"])

@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from .columns import NUMBER_KINDS, TIME_KINDS
 from .compiler.model import Model
 from .engines import Engine
 from .reading.inference import looks_like_id
@@ -73,8 +74,10 @@ def starter_spec(engine: Engine, source: Source, choices: Mapping[str, Any]) -> 
             comments[key.get(field.role, f"{field.role}.column")] = f"Values ({levels[0]['levels']:,}): {shown}"
     for field in model.attributes:
         found = ranges[field.number]
-        if field.kind in ("integer", "double", "decimal") and found["low"] is not None:
+        if field.kind in NUMBER_KINDS and found["low"] is not None:
             comments[f"attributes.{field.name}"] = f"From {found['low']:.10g} to {found['high']:.10g}"
+        elif field.kind in TIME_KINDS:
+            comments[f"attributes.{field.name}"] = "Dates, compared by the time between them"
     comments["after attributes"] = "\n".join(text for _, text in model.notices if "not an attribute" in text)
     notices = engine.rows(f"SELECT severity, message FROM {scratch['notices']} ORDER BY 1 DESC, 2")
     return spec_toml(

@@ -40,6 +40,9 @@ def caveats(metrics: Row) -> list[str]:
         f"{plural(ties, 'flag depends', 'flags depend')} on a tie-break"
         + (": among equally near neighbours, one choice would flag the person and another would not." if ties else "."),
     ]
+    if metrics["positives"] in (0, metrics["individuals"] + metrics["unscored"]):
+        side = "positive" if metrics["positives"] else "negative"
+        lines.insert(0, f"Every outcome counts as {side}, so these scores say nothing. Check the positive value.")
     if metrics["unscored"]:
         lines.append(f"{plural(metrics['unscored'], 'person has', 'people have')} no neighbour, and so no score.")
     return lines

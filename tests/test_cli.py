@@ -139,3 +139,9 @@ def test_a_file_that_is_no_database_is_left_alone(tmp_path):
     result = cli("audit", CSV, "--spec", SPEC, "--db", tmp_path / "notes.csv")
     assert result.exit_code == 2
     assert (tmp_path / "notes.csv").read_text() == "a,b\n1,2\n"
+
+
+def test_the_summary_says_when_a_misspelt_positive_value_makes_the_scores_empty(tmp_path):
+    outcome = icx_sql.audit(*HIRING).spec.outcome.column
+    result = cli("audit", HIRING[0], "--outcome", outcome, "--positive", "typo", "--db", tmp_path / "a.duckdb")
+    assert "Every outcome counts as negative" in result.stdout

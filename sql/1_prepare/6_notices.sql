@@ -32,7 +32,7 @@ merged AS (
     row_number() OVER (PARTITION BY title ORDER BY min(folded)) AS place
   FROM (SELECT DISTINCT title, folded, written FROM levels) AS spellings GROUP BY title, folded HAVING count(*) > 1
 )
-SELECT 'error' AS severity, CASE WHEN total = 0 THEN 'The source has no rows.' ELSE
+SELECT 'error' AS severity, CASE WHEN total = 0 THEN 'The source has no rows. It needs at least k + 1 below its header.' ELSE
   concat({{ ("k = %d needs at least %d individuals, but " % (spec.k, spec.k + 1))|sql }}, audited, ' of ', total,
     ' rows can be audited. Lower k, or supply more rows.') END AS message
 FROM counts WHERE audited <= {{ spec.k }}
@@ -41,7 +41,7 @@ UNION ALL SELECT 'error', concat({{ ("The id column %r is empty in " % model.id.
   ' of ', total, ' rows. Fill it in, or choose another id.')
 FROM counts WHERE with_id < total
 UNION ALL SELECT 'error', concat({{ ("The id column %r has duplicate values, such as " % model.id.name)|sql }},
-  {{ quoted(d.to_text("min(id)")) }}, ' (', count(*), ' in all). Remove the duplicates, or choose another id.')
+  {{ quoted(d.to_text("min(id)")) }}, ' (ids that repeat: ', count(*), '). Remove the duplicates, or choose another id.')
 FROM (SELECT id FROM {{ t.coded }} WHERE id IS NOT NULL GROUP BY id HAVING count(*) > 1) AS repeated HAVING count(*) > 0
 {% endif %}
 UNION ALL SELECT 'error', concat('Column ', title, ' holds an infinity, or a number beyond 1e300. Correct or empty it.')

@@ -2,6 +2,7 @@
 {% from "macros/metrics.sql" import five_metrics, tally with context %}
 SELECT count(consistency) AS individuals, {{ spec.k }} AS k, {{ spec.delta|sql }} AS delta, {{ spec.penalty|sql }} AS penalty,
   {{ five_metrics(spec.delta|sql, spec.penalty|sql) }},
+  {{ tally("outcome = 1") }} AS positives,
   {{ tally("flagged AND outcome = 0") }} AS flagged_negative,
   {{ tally("flagged AND outcome = 1") }} AS flagged_positive,
   {{ tally("tie_dependent") }} AS tie_dependent,

@@ -1,10 +1,11 @@
-"""icx-sql against its peers, in one run on the same cores: python benchmarks/run.py DATA_FOLDER"""
+"""icx-sql against its peers, in one run on the same cores: python benchmarks/run.py DATA_FOLDER [SECTION]..."""
 
 import sys
 import tempfile
 from pathlib import Path
 
 from measure import contender, print_table, whole_audit
+from pages import pages
 
 
 def processes(data: Path, scratch: Path) -> None:
@@ -20,6 +21,9 @@ def processes(data: Path, scratch: Path) -> None:
     print_table("Whole process against whole process", ["Workload", "icx-sql", "Peer", "Ratio"], rows)
 
 
+SECTIONS = {section.__name__: section for section in (processes, pages)}
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        processes(Path(sys.argv[1]).absolute(), Path(folder))
+        for name in sys.argv[2:] or SECTIONS:
+            SECTIONS[name](Path(sys.argv[1]).absolute(), Path(folder))

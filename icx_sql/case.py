@@ -1,10 +1,11 @@
 """One individual beside their neighbours, read from the stored tables."""
 
+import json
 import re
 from dataclasses import dataclass
+from hashlib import sha256
 from typing import Any
 
-from .compiler.templates import render
 from .engines import Reader, Row
 from .errors import AuditError
 from .record import Record
@@ -31,6 +32,25 @@ class Case:
     scores: Row
     values: dict[str, str | None]
     neighbours: list[Comparator]
+
+    @property
+    def digest(self) -> str:
+        """Changes when anything that a reviewer judged by does. Stored reviews rely on it staying as it is."""
+
+        def cells(values: dict[str, str | None]) -> dict[str, str | None]:
+            return {name: _canonical(value) for name, value in values.items()}
+
+        scores = [self.scores[key] for key in ("outcome", "consistency", "consistency_low", "consistency_high")]
+        others = [[_canonical(str(n.id)), n.outcome, n.distance, cells(n.values)] for n in self.neighbours]
+        seen = [scores, bool(self.scores["flagged"]), cells(self.values), others]
+        return sha256(json.dumps(seen, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def _canonical(text: str | None) -> str | None:
+    """Engines print a fraction's last digits differently."""
+    if text and re.fullmatch(r"-?[0-9]+(\.[0-9]+([eE][-+]?[0-9]+)?|[eE][-+][0-9]+)", text):
+        return f"{float(f'{float(text):.15g}'):.12g}"
+    return text
 
 
 def id_literal(reader: Reader, record: Record, individual: Any) -> str:
@@ -60,7 +80,7 @@ def comparators(reader: Reader, record: Record, pairs: str, order: str) -> list[
         return []
     values = written_values(reader, record, [id_literal(reader, record, row["neighbour_id"]) for row in listed])
     components: dict[Any, dict[str, float]] = {row["neighbour_id"]: {} for row in listed}
-    query = render("3_results/components", reader.dialect, model=record.model, r=record.tables(reader), pairs=pairs)
+    query = record.query(reader, "3_results/components", pairs=pairs)
     for row in reader.rows(f"SELECT neighbour_id, attribute, distance FROM ({query}) AS components"):
         components[row["neighbour_id"]][row["attribute"]] = row["distance"]
     return [

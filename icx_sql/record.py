@@ -11,12 +11,13 @@ from .columns import Column
 from .compiler.model import Model
 from .compiler.plan import Names, newer_format_query, result_names
 from .compiler.relations import AUDITS_TABLE
+from .compiler.templates import render
 from .engines import Reader, Row
 from .errors import AuditError, suggestion
 from .spec import Spec
 
 _FACTS = (
-    "name, format_version, created_at, source, spec, source_columns, fingerprint, "
+    "name, format_version, created_at, source, spec, declared_spec, source_columns, fingerprint, "
     "source_rows, audited_rows, excluded_rows, icx_sql_version, engine_version"
 )
 
@@ -45,12 +46,22 @@ class Record:
         return msgspec.json.decode(self.facts["spec"], type=Spec)
 
     @cached_property
+    def declared_spec(self) -> Spec:
+        """The same, with only the ranges that its author fixed."""
+        return msgspec.json.decode(self.facts["declared_spec"], type=Spec)
+
+    @cached_property
     def model(self) -> Model:
         kinds = json.loads(self.facts["source_columns"])
         return Model(self.spec, [Column(name, kind) for name, kind in kinds.items()])
 
     def tables(self, reader: Reader) -> Names:
         return result_names(reader.dialect, self.name)
+
+    def query(self, reader: Reader, template: str, **context: Any) -> str:
+        """A template that reads this audit's stored tables."""
+        defaults = {"model": self.model, "spec": self.spec, "r": self.tables(reader)}
+        return render(template, reader.dialect, **defaults | context)
 
     def headline(self, reader: Reader) -> Headline:
         tables = self.tables(reader)

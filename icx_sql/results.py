@@ -5,11 +5,16 @@ from typing import TYPE_CHECKING, Any
 
 from . import terminal, wording
 from .case import load_case
+from .compiler.layout import Tuning
 from .compiler.relations import AUDITS_TABLE, RELATIONS
 from .engines import Engine, Row, Store
 from .errors import AuditError, suggestion
+from .reading.resolution import resolve
+from .reading.source import Source
 from .record import Record, choose_record, read_records
-from .spec import Spec
+from .runner import Progress, Run
+from .spec import Spec, SpecLike
+from .spec.loading import draft_spec
 
 if TYPE_CHECKING:
     import ibis
@@ -17,14 +22,6 @@ if TYPE_CHECKING:
     import pyarrow
 
 PREVIEW_ROWS = 10
-# Storage promises no order, so reading asks for one.
-_ORDERS = {
-    "attributes": "position",
-    "components": "id, neighbour_id, attribute",
-    "metrics": "k",
-    "neighbours": "id, rank",
-    "notices": "severity DESC, message",
-}
 
 
 class Relation:
@@ -32,7 +29,7 @@ class Relation:
 
     def __init__(self, store: Store, audit_name: str, relation: str) -> None:
         self._store = store
-        self._order = _ORDERS.get(relation, "id")
+        self._order = RELATIONS[relation].order
         self.name = f"{audit_name}_{relation}"
 
     def to_dicts(self, limit: int | None = None) -> list[Row]:
@@ -75,6 +72,7 @@ class Audit:
     neighbours: Relation
     components: Relation
     metrics: Relation
+    distribution: Relation
     excluded: Relation
     attributes: Relation
     notices: Relation
@@ -105,6 +103,17 @@ class Audit:
         """One individual beside their neighbours, with the differences marked."""
         with self._store.reading() as engine:
             return terminal.case_text(self._record, load_case(engine, self._record, id))
+
+    def rerun(self, spec: SpecLike, *, name: str | None = None, progress: Progress | None = None) -> "Audit":
+        """Audit the same rows under another spec, into the same database. The source is not needed."""
+        draft = draft_spec(spec, name=name)
+        with self._store.writing() as engine, engine.working():
+            record = choose_record(stored_records(engine, self._store.label), self.name, self._store.label)
+            relation = f"({record.query(engine, '4_reading/source_rows')}) AS stored"
+            rows = Source(record.facts["source"], relation, record.model.columns)
+            model = resolve(engine, rows, draft)
+            Run(engine, rows, model, progress).complete(Tuning())
+            return Audit(self._store, engine, model.spec.name)
 
     def __repr__(self) -> str:
         return self.summary()

@@ -7,6 +7,7 @@ from . import wording
 from .case import Case
 from .engines import Row
 from .record import Record
+from .wording import shown
 
 WIDTH = 100
 CELL_WIDTH = 28
@@ -40,9 +41,6 @@ def summary(record: Record, metrics: Row) -> str:
 def case_text(record: Record, case: Case) -> str:
     spec, scores, others = record.spec, case.scores, case.neighbours
 
-    def shown(value: str | None) -> str:
-        return value if value and value.strip() else "(missing)"
-
     def plain_row(name: str) -> list[str]:
         return [name, shown(case.values[name]), *(shown(other.values[name]) for other in others)]
 
@@ -64,7 +62,7 @@ def case_text(record: Record, case: Case) -> str:
     paragraphs = [
         f"Individual {scores['id']}: {status}, consistency {wording.figure(scores['consistency'])} "
         f"(delta {spec.delta:g}).",
-        wording.verdict(scores, shown(case.values[spec.outcome.column]), [other.outcome for other in others]),
+        wording.verdict(case, spec.outcome.column),
     ]
     notes = ["* differs from this person. (Brackets): not part of the distance.", wording.arithmetic(scores, spec.ties)]
     return "\n\n".join([_filled(paragraphs), grid(rows), _filled(notes)])

@@ -1,8 +1,12 @@
 """Results in plain words, shared by the terminal, notebooks and pages."""
 
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from .case import Case
+from .columns import TIME_KINDS, Kind
 from .engines import Row
+from .spec import Attribute, Spec
 
 
 class Metric(NamedTuple):
@@ -48,16 +52,67 @@ def caveats(metrics: Row) -> list[str]:
     return lines
 
 
-def verdict(scores: Row, outcome: str, listed_outcomes: list[int]) -> str:
+def shown(value: str | None) -> str:
+    return value if value and value.strip() else "(missing)"
+
+
+def verdict(case: Case, outcome_column: str) -> str:
     """One sentence on how a person's outcome compares with their listed neighbours'."""
-    side, other_side = ("Positive", "negative") if scores["outcome"] else ("Negative", "positive")
-    count, others = len(listed_outcomes), sum(o != scores["outcome"] for o in listed_outcomes)
-    opening = f"{side} outcome ({outcome})"
+    own, count = case.scores["outcome"], len(case.neighbours)
+    others = [shown(other.values[outcome_column]) for other in case.neighbours if other.outcome != own]
+    opening = f"{'Positive' if own else 'Negative'} outcome, “{shown(case.values[outcome_column])}”"
     if not count:
         return f"{opening}, with no one near enough to compare."
     if not others:
         return f"{opening}, like {'the most similar person' if count == 1 else f'all {count} of the most similar'}."
-    return f"{opening}, while {others} of the {count} most similar had a {other_side} one."
+    theirs = f"“{others[0]}”" if len(set(others)) == 1 else f"a {'negative' if own else 'positive'} one"
+    who = "the most similar person" if count == 1 else f"{len(others)} of the {count} most similar"
+    return f"{opening}, while {who} got {theirs}."
+
+
+def comparison(attribute: Attribute, kind: Kind) -> str:
+    """How an attribute counts towards the distance."""
+    if attribute.order:
+        return "By steps along the order " + " < ".join(map(str, attribute.order))
+    if attribute.edges:
+        cuts = ", ".join(number_or_date(edge, kind) for edge in attribute.edges)
+        return f"In bands cut at {cuts}: " + ("by steps between bands" if attribute.ordered else "the same or not")
+    if attribute.range:
+        low, high = (number_or_date(end, kind) for end in attribute.range)
+        return f"By the difference, on a scale from {low} to {high}"
+    return "The same or not" if attribute.type == "nominal" else "By the difference; no two values differ"
+
+
+def number_or_date(value: float, kind: Kind) -> str:
+    if kind in TIME_KINDS and -6e10 < value < 2.5e11:
+        return str(datetime(1970, 1, 1) + timedelta(seconds=value)).removesuffix(" 00:00:00")
+    return repr(float(value)).removesuffix(".0")
+
+
+def rules(spec: Spec) -> list[str]:
+    """The rest of the definition of similarity."""
+    positives = " or ".join(f"“{value}”" for value in spec.outcome.positives)
+    lines = [
+        f"The outcome is {spec.outcome.column}, where {positives} is positive.",
+        f"Each person is compared with the {plural(spec.k, 'other person', 'other people')} nearest to them.",
+        {
+            "share": "People who tie for the last places share them equally.",
+            "first": "Where people tie for the last places, the lowest ids take them.",
+        }[spec.ties],
+        {
+            "compare": "Two missing values are the same; a missing value differs fully from any other.",
+            "drop": "Rows with a missing value are left out.",
+            "error": "No value may be missing.",
+        }[spec.missing],
+    ]
+    if spec.within:
+        lines.append(f"Only people with the same {' and '.join(spec.within)} are compared.")
+    if spec.max_distance is not None:
+        lines.append(f"No one further away than {spec.max_distance:g} is a neighbour.")
+    if spec.protected:
+        roles = (f"{n} ({'also' if n in (spec.attributes or {}) else 'not'} in the distance)" for n in spec.protected)
+        lines.append(f"Protected: {', '.join(roles)}.")
+    return lines
 
 
 def arithmetic(scores: Row, ties: str) -> str:

@@ -155,7 +155,7 @@ def test_recipe(title, sql, demo_db, german):
 def test_every_result_column_is_documented(demo_db):
     page = text_of("docs/tables.md")
     assert unmentioned([f"N_{relation}" for relation in RELATIONS], page) == []
-    own_columns_only = set(RELATIONS) - {"individuals", "flagged", "codes"}
+    own_columns_only = set(RELATIONS) - {"individuals", "flagged", "excluded", "codes"}
     for table in ["icx_audits", *(f"german_{relation}" for relation in own_columns_only)]:
         assert unmentioned(demo_db.table(table).columns, page) == [], table
 
@@ -177,7 +177,7 @@ def test_python_example_runs(example, loans, capsys):
 
 def test_readme_walkthrough(loans):
     commands = re.findall(r"^icx-sql (.*)", "".join(blocks(text_of("README.md"), "sh")), re.M)
-    outputs = [run(*shlex.split(command, comments=True)) for command in commands]
+    outputs = [run(*shlex.split(command, comments=True)) for command in commands if not command.startswith("serve")]
     assert any(output.startswith("Individual 17") for output in outputs)
 
 

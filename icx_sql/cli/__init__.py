@@ -10,7 +10,7 @@ import click
 from ..api import AuditWarning
 from ..errors import AuditError
 from ..version import VERSION
-from . import auditing, inspecting
+from . import auditing, inspecting, serving
 from .output import tell
 
 BAD_INPUT = 2
@@ -46,5 +46,7 @@ def main() -> None:
     """
 
 
-for command in (auditing.demo, auditing.init, auditing.audit, auditing.compile_, inspecting.show):
-    main.add_command(command)
+for module in (auditing, inspecting, serving):
+    for command in vars(module).values():
+        if isinstance(command, click.Command):
+            main.add_command(command)

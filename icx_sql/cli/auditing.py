@@ -15,6 +15,7 @@ from ..results import Audit
 from ..starter import starter_spec
 from . import options
 from .output import progress_bar, tell, tell_notices
+from .serving import start_site
 
 
 @click.command()
@@ -58,12 +59,16 @@ def audit(
 @click.argument("data_set", type=click.Choice(list(DEMOS)), default="german")
 @click.option("--db", metavar="FILE", default=options.DEFAULT_DB, show_default=True, help="Where results go.")
 @click.option("--no-serve", is_flag=True, help="Stop after the summary.")
-def demo(data_set: str, db: str, no_serve: bool) -> None:
-    """Audit a public data set that comes with icx-sql."""
+@options.port
+def demo(data_set: str, db: str, no_serve: bool, port: int) -> None:
+    """Audit a public data set that comes with icx-sql, and open it as a site."""
     tell(f"{DEMOS[data_set].title}. Data: {DEMOS[data_set].credit}")
     with progress_bar() as progress:
         result = api.audit(*demo_files(data_set), db=db, progress=progress)
     _report(result, db, as_json=False)
+    if not no_serve:
+        click.echo()
+        start_site(db, port, audit=result.name)
 
 
 @click.command()
@@ -104,3 +109,4 @@ def _report(result: Audit, db: str, as_json: bool) -> None:
     click.echo(f"\nThe tables {result.name}_scores, {result.name}_flagged and others are in {db}. Next:")
     command = shlex.join(["icx-sql", "show", db, str(headline.example_id), "--name", result.name])
     click.echo(f"  {command}    # one person beside their neighbours")
+    click.echo(f"  {shlex.join(['icx-sql', 'serve', db])}    # browse and review every case")

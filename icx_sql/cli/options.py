@@ -25,6 +25,9 @@ source = together(
 )
 pick_audit = click.option("--name", metavar="NAME", help="Which audit, where the database holds several.")
 new_name = click.option("--name", metavar="NAME", help="The audit's name, in place of the spec's.")
+port = click.option(
+    "--port", type=click.IntRange(0, 65535), default=8001, show_default=True, help="On localhost; 0 picks a free one."
+)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
 

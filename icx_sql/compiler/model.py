@@ -1,11 +1,13 @@
 """A spec joined to a source's columns: what the templates are written against."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
 from ..columns import NUMBER_KINDS, Column, fold_name, without_clashes
 from ..spec import Attribute, Label, Spec
+from .relations import SCORE_COLUMNS
 
 Role = Literal["attribute", "within", "outcome", "truth", "protected"]
 Coding = Literal["nominal", "rank", "verdict", "group"]
@@ -89,6 +91,14 @@ class Model:
 
     def stored_name(self, column: str) -> str:
         return self._stored_names.get(column, "id")
+
+    def names_beside(self, result_columns: Iterable[str]) -> dict[str, str]:
+        """What each stored column is called in a relation that also has these columns."""
+        return dict(zip(self.stored, without_clashes(list(self.stored), set(result_columns)), strict=True))
+
+    @property
+    def names_beside_scores(self) -> dict[str, str]:
+        return self.names_beside(SCORE_COLUMNS)
 
     @property
     def weighted(self) -> list[Field]:

@@ -5,12 +5,11 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from ..columns import without_clashes
 from ..dialects import Dialect
 from ..version import FORMAT_VERSION, VERSION
 from .layout import Census, Layout, Tuning
 from .model import Field, Model
-from .relations import AUDITS_TABLE, RELATIONS, SCORE_COLUMNS, ownership_mark
+from .relations import AUDITS_TABLE, RELATIONS, ownership_mark
 from .templates import purpose, render
 
 StepKind = Literal["table", "batch", "view", "check", "drop", "result", "register", "setting"]
@@ -120,11 +119,9 @@ class Planner:
         yield from reversed(last) if self.spec.ties == "first" else last
 
     def results(self) -> Iterator[Step]:
-        stored = list(self.model.stored)
-        beside_scores = dict(zip(stored, without_clashes(stored, set(SCORE_COLUMNS)), strict=True))
-        for relation, (kind, description) in RELATIONS.items():
+        for relation, (kind, description, _) in RELATIONS.items():
             template, name = f"3_results/{relation}", f"{self.spec.name}_{relation}"
-            select = self.select(template, names_beside_scores=beside_scores, pairs=None)
+            select = self.select(template, pairs=None)
             comment = f"{ownership_mark(self.spec.name)} {description}"
             statements = self.dialect.create_result(kind, self.dialect.result_name(name), select, comment)
             yield Step(name, "result", purpose(template), select, statements)
@@ -145,6 +142,7 @@ class Planner:
             format_version=FORMAT_VERSION,
             version=VERSION,
             source_label=source_label,
+            declared_json=json.dumps(self.spec.to_dict()),
             columns_json=json.dumps({column.name: column.kind for column in self.model.columns}),
             sql_that_ran=sql_that_ran,
         )

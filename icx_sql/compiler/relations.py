@@ -8,20 +8,27 @@ AUDITS_TABLE = "icx_audits"
 class RelationInfo(NamedTuple):
     kind: str
     description: str
+    # Storage promises no order, so reading asks for this one.
+    order: str = "id"
 
 
 # In the order in which they are created: each reads only those before it.
 RELATIONS = {
     "excluded": RelationInfo("TABLE", "The rows left out, and why."),
     "individuals": RelationInfo("TABLE", "The audited rows, as in the source."),
-    "attributes": RelationInfo("TABLE", "The attributes of the distance, with their weights and ranges."),
+    "attributes": RelationInfo("TABLE", "The attributes of the distance, with their weights and ranges.", "position"),
     "codes": RelationInfo("TABLE", "The numbers and codes behind the components. Its layout may change."),
-    "notices": RelationInfo("TABLE", "Warnings and notices from the run."),
+    "notices": RelationInfo("TABLE", "Warnings and notices from the run.", "severity DESC, message"),
     "scores": RelationInfo("TABLE", "Each individual's consistency score and flag."),
-    "neighbours": RelationInfo("TABLE", "Each individual's k nearest neighbours, by distance and then id."),
-    "metrics": RelationInfo("TABLE", "The five metrics of the whole audit."),
+    "neighbours": RelationInfo("TABLE", "Each individual's k nearest, by distance and then id.", "id, rank"),
+    "distribution": RelationInfo(
+        "TABLE", "How many individuals have each score.", "consistency, outcome, consistency_low, consistency_high"
+    ),
+    "metrics": RelationInfo("TABLE", "The five metrics of the whole audit.", "k"),
     "flagged": RelationInfo("VIEW", "The flagged individuals, with their scores and source columns."),
-    "components": RelationInfo("VIEW", "Each attribute's weighted share of each neighbour's distance."),
+    "components": RelationInfo(
+        "VIEW", "Each attribute's weighted share of each neighbour's distance.", "id, neighbour_id, attribute"
+    ),
 }
 
 SCORE_COLUMNS = {

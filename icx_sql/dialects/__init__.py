@@ -2,5 +2,6 @@
 
 from .base import Dialect
 from .duckdb import DuckDBDialect
+from .sqlite import SQLiteDialect
 
-__all__ = ["Dialect", "DuckDBDialect"]
+__all__ = ["Dialect", "DuckDBDialect", "SQLiteDialect"]

@@ -1,7 +1,7 @@
 """What running a plan and reading its results need from a database."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -20,7 +20,8 @@ Row = dict[str, Any]
 class Reader(Protocol):
     """Anything that can answer a query about stored results."""
 
-    dialect: Dialect
+    @property
+    def dialect(self) -> Dialect: ...
 
     def rows(self, sql: str) -> list[Row]: ...
 
@@ -34,6 +35,10 @@ class Engine(ABC):
 
     @abstractmethod
     def rows(self, sql: str) -> list[Row]: ...
+
+    @abstractmethod
+    def batches(self, sql: str) -> Iterator[Sequence[Sequence[Any]]]:
+        """The rows of a large result, a few thousand at a time."""
 
     @abstractmethod
     def arrow(self, sql: str) -> "pyarrow.RecordBatchReader": ...

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import duckdb
 
@@ -58,6 +58,10 @@ class DuckDBEngine(Engine):
                 self.connection.interrupt()
                 raise KeyboardInterrupt from None
             raise
+
+    def batches(self, sql: str) -> Iterator[list[tuple[Any, ...]]]:
+        cursor = self.connection.execute(sql)
+        return iter(lambda: cursor.fetchmany(10_000), [])
 
     def arrow(self, sql: str) -> "pyarrow.RecordBatchReader":
         return self.connection.sql(sql).to_arrow_reader(50_000)
@@ -191,7 +195,8 @@ class DuckDBStore(Store):
                     # This process has it open for writing, and DuckDB shares it only on the same terms.
                     read_only = False
                 elif not held_here and "lock" not in str(error).replace(str(self.path), "").lower().split():
-                    raise AuditError(f"Cannot open {self.label} as a DuckDB database. {error}") from None
+                    cause = str(error).replace(path, self.label)
+                    raise AuditError(f"Cannot open {self.label} as a DuckDB database. {cause}") from None
                 elif time.monotonic() > deadline:
                     raise AuditError(
                         f"The database {self.label} is locked: another program or audit has it open. "

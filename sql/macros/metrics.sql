@@ -42,6 +42,12 @@ CAST(coalesce(sum(CASE WHEN {{ condition }} THEN {{ people }} ELSE 0 END), 0) AS
   {{ ratio(kept ~ " + (" ~ penalty ~ ") * " ~ tally(flagged, people), scored) }} AS bcc_penalty
 {%- endmacro %}
 
+{# Unexpected refusals, and unexpected approvals. #}
+{% macro flags_by_outcome(delta, people="1") -%}
+{{ tally(is_flagged("consistency", delta) ~ " AND outcome = 0", people) }} AS flagged_negative,
+  {{ tally(is_flagged("consistency", delta) ~ " AND outcome = 1", people) }} AS flagged_positive
+{%- endmacro %}
+
 {% macro depends_on_tie_break(delta) -%}
 ({{ is_flagged("consistency_low", delta) }} AND NOT {{ is_flagged("consistency_high", delta) }})
 {%- endmacro %}

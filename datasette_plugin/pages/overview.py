@@ -1,0 +1,27 @@
+"""The list of audits, and one audit at a glance."""
+
+from icx_sql.html import views
+
+from .. import snapshot
+from ..views import Download, Page, Visit
+
+_LISTED = ("name", "source", "created_at")
+
+
+def index(visit: Visit) -> Page:
+    audits = []
+    for served in visit.visible:
+        with snapshot.reading(served.path) as reader:
+            metrics = reader.rows(f"SELECT * FROM {served.record.tables(reader)['metrics']}")[0]
+        audits.append({key: served.record.facts[key] for key in _LISTED} | {"metrics": metrics})
+    return Page("index.html", {"audits": audits, "problems": visit.site.problems})
+
+
+def overview(visit: Visit) -> Page:
+    record = visit.record
+    data = {key: record.facts[key] for key in _LISTED} | views.overview(visit.reader, record, visit.tried_spec())
+    return Page("overview.html", data | {"audited_with": {"delta": record.spec.delta, "penalty": record.spec.penalty}})
+
+
+def spec_file(visit: Visit) -> Download:
+    return Download(iter([visit.tried_spec().to_toml()]), f"{visit.record.name}.toml", "application/toml")

@@ -1,0 +1,48 @@
+"""Start Datasette on localhost, in front of a workspace."""
+
+import socket
+import threading
+from collections.abc import Callable
+from contextlib import closing
+from typing import Any
+
+import uvicorn
+from datasette.app import Datasette
+from datasette.database import Database
+
+from icx_sql import AuditError
+
+from .site import Site
+from .workspace import Workspace
+
+# Suggesting facets scans every column, which is too slow for a million rows.
+SETTINGS = {"suggest_facets": False, "sql_time_limit_ms": 10_000, "facet_time_limit_ms": 2_000, "max_csv_mb": 0}
+
+
+def build(workspace: Workspace, **options: Any) -> Any:
+    workspace.refresh()
+    datasette = Datasette(settings=SETTINGS, **options)
+    name = workspace.reviews.path.name.removesuffix(".reviews.sqlite")
+    datasette.add_database(Database(datasette, str(workspace.snapshot), is_mutable=True), name)
+    datasette.remove_database("_memory")
+    Site.of(datasette).workspace = workspace
+    return datasette
+
+
+def serve(workspace: Workspace, port: int, audit: str | None, announce: Callable[[str], None]) -> None:
+    with closing(workspace):
+        try:
+            listener = socket.create_server(("127.0.0.1", port))
+        except OSError as error:
+            raise AuditError(f"Cannot listen on port {port}: {error.strerror}. Choose another with --port.") from None
+        with listener:
+            datasette = build(workspace)
+            threading.Thread(target=workspace.follow, daemon=True).start()
+            urls, origin = Site.of(datasette).urls, f"http://127.0.0.1:{listener.getsockname()[1]}"
+            sign_in = urls.page("-", "sign-in", token=workspace.sign_in_token, audit=audit)
+            announce(
+                f"Sign in as {workspace.user}, to review cases and run audits:\n  {origin}{sign_in}\n"
+                f"Or only read:\n  {origin}{urls.page()}\nPress Ctrl-C to stop."
+            )
+            config = uvicorn.Config(datasette.app(), log_level="warning", lifespan="on", timeout_graceful_shutdown=2)
+            uvicorn.Server(config).run([listener])

@@ -1,0 +1,52 @@
+"""A table that an audit could be run on: an upload, a demo set, or an earlier audit's rows."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from icx_sql.api import opened
+from icx_sql.columns import Column, fold_name
+from icx_sql.engines import DuckDBStore, Reader
+
+PREVIEW_ROWS = 8
+# A column with more values than this is not offered as a list to pick from or to put in order.
+MOST_LEVELS = 60
+
+
+@dataclass
+class Preview:
+    rows: int
+    first_rows: list[list[str | None]]
+    # By column.
+    levels: dict[str, list[str] | None]
+
+
+def levels_of(reader: Reader, relation: str, column: Column, sql_name: str) -> list[str] | None:
+    """A column's distinct values in their natural order, or None if it has too many."""
+    value = reader.dialect.quote(sql_name)
+    distinct = f"SELECT DISTINCT {value} FROM {relation} WHERE {value} IS NOT NULL LIMIT {2 * MOST_LEVELS + 1}"
+    rows = reader.rows(f"SELECT {reader.dialect.as_text(value, column.kind)} AS level FROM ({distinct}) AS found")
+    spellings = sorted(row["level"].strip() for row in rows if row["level"])
+    levels = list({fold_name(level): level for level in reversed(spellings) if level}.values())[::-1]
+    if len(rows) > 2 * MOST_LEVELS or len(levels) > MOST_LEVELS:
+        return None
+    try:
+        return sorted(levels, key=float)
+    except ValueError:
+        return levels
+
+
+@lru_cache(maxsize=8)
+def preview(path: Path) -> Preview:
+    with opened(DuckDBStore(None), path, None) as (engine, source):
+        dialect = engine.dialect
+        cells = ", ".join(
+            f"{dialect.as_text(dialect.quote(column.sql_name), column.kind)} AS icx_{position}"
+            for position, column in enumerate(source.columns)
+        )
+        first = engine.rows(f"SELECT {cells} FROM {source.relation} LIMIT {PREVIEW_ROWS}")
+        return Preview(
+            engine.rows(f"SELECT count(*) AS n FROM {source.relation}")[0]["n"],
+            [list(row.values()) for row in first],
+            {column.name: levels_of(engine, source.relation, column, column.sql_name) for column in source.columns},
+        )

@@ -1,0 +1,34 @@
+"""Run one audit for the site: its order on standard input, its progress as lines of JSON on standard output."""
+
+import json
+import sys
+import warnings
+from typing import Any
+
+import icx_sql
+
+
+def report(**news: Any) -> None:
+    print(json.dumps(news), flush=True)
+
+
+def main() -> int:
+    def progress(stage: str, share: float) -> None:
+        report(stage=stage, share=share)
+
+    order = json.load(sys.stdin)
+    # The overview shows them.
+    warnings.simplefilter("ignore", icx_sql.AuditWarning)
+    try:
+        if "rows_of" in order:
+            icx_sql.open_audit(order["db"], order["rows_of"]).rerun(order["spec"], progress=progress)
+        else:
+            icx_sql.audit(**order, progress=progress)
+    except icx_sql.AuditError as error:
+        report(errors=error.problems)
+        return 2
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,107 @@
+"""The site in Chromium, against the real command."""
+
+import os
+import shutil
+from contextlib import contextmanager
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from site_helpers import serving
+
+import icx_sql
+from icx_sql.demo import demo_files
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+pytestmark = pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="Chromium is not installed")
+
+
+@contextmanager
+def browsing(link):
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=CHROMIUM).new_page(viewport={"width": 1280, "height": 800})
+        requested, faults = [], []
+        page.on("request", lambda request: requested.append(request.url))
+        page.on("pageerror", lambda error: faults.append(error))
+        page.goto(link)
+        yield page
+        assert [url for url in requested if not url.startswith("http://127.0.0.1:")] == faults == []
+
+
+def fits_a_phone(page, title):
+    """Set ICX_SCREENSHOTS to a folder to see the pages too."""
+    page.wait_for_load_state()
+    for width in (375, 1280):
+        page.set_viewport_size({"width": width, "height": 800})
+        assert page.evaluate("document.documentElement.scrollWidth") <= width, title
+        if folder := os.environ.get("ICX_SCREENSHOTS"):
+            page.screenshot(path=Path(folder, f"{title}-{width}.png"), full_page=True)
+
+
+def test_from_upload_to_a_review_that_survives_a_restart(tmp_path):
+    loans = pd.read_csv(demo_files("german")[0])[
+        ["id", "amount", "duration_months", "housing", "purpose", "sex", "risk"]
+    ]
+    loans.to_csv(tmp_path / "loans.csv", index=False)
+    db = tmp_path / "audits.duckdb"
+    with serving("serve", db, "--create", "--user", "officer") as link, browsing(link) as page:
+        page.get_by_role("link", name="Start a new audit").click()
+        page.set_input_files("#file", tmp_path / "loans.csv")
+        fits_a_phone(page, "new")
+        page.get_by_role("button", name="Upload and preview").click()
+        page.get_by_label("The decision is in").select_option("risk")
+        page.get_by_role("checkbox", name="good").check()
+        page.get_by_role("checkbox", name="sex").check()
+        fits_a_phone(page, "choose")
+        page.get_by_role("button", name="Continue").click()
+
+        housing = page.get_by_role("group", name="housing")
+        housing.get_by_label("Type").select_option("ordinal")
+        levels = sorted(loans["housing"].unique())
+        housing.get_by_role("button", name=f"Move {levels[2]} up").press("Enter")
+        fits_a_phone(page, "similarity")
+        page.get_by_role("button", name="Run the audit").click()
+        expect(page.get_by_role("heading", name="Overview")).to_be_visible(timeout=60_000)
+        audit = icx_sql.open_audit(db)
+        assert audit.spec.attributes["housing"].order == [levels[0], levels[2], levels[1]]
+        assert list(audit.spec.attributes) == ["amount", "duration_months", "housing", "purpose"]
+
+        page.get_by_label("Flag a consistency below").fill("0.3")
+        expect(page.locator("[data-metric=licc]")).to_have_text(str((audit.scores.to_pandas().consistency < 0.3).sum()))
+        assert "delta=0.3" in page.url
+        fits_a_phone(page, "overview")
+
+        page.get_by_role("link", name="unexpected refusals").click()
+        fits_a_phone(page, "flagged")
+        page.locator("tbody a").first.click()
+        expect(page.locator(".lead")).to_contain_text("Negative outcome, “bad”, while")
+        neighbour = page.locator(".comparison thead a").first
+        name = neighbour.inner_text()
+        neighbour.click()
+        expect(page.locator("h1")).to_contain_text(f"Individual {name}")
+        page.get_by_label("Unjustified").check()
+        page.get_by_label("Note").fill("Ask the branch <b>why</b>.")
+        page.get_by_role("button", name="Save review").click()
+        expect(page.locator(".review")).to_contain_text("officer")
+        fits_a_phone(page, "individual")
+
+    (tmp_path / "audits.snapshot.sqlite").unlink()
+    with serving("serve", db) as link, browsing(link) as page:
+        page.get_by_role("link", name="loans").click()
+        page.get_by_role("link", name="Reviews").click()
+        for text in (name, "unjustified", "Ask the branch <b>why</b>.", "officer"):
+            expect(page.locator("tbody tr")).to_contain_text(text)
+        expect(page.locator("tbody tr")).not_to_contain_text("changed")
+
+
+def test_the_demo_ends_in_the_site_and_forty_attributes_fit(tmp_path):
+    wide = pd.DataFrame({f"a_rather_long_attribute_{n}": [row * n % 17 for row in range(60)] for n in range(1, 41)})
+    spec = {"name": "wide", "outcome": {"column": "y", "positive": 1}}
+    icx_sql.audit(wide.assign(y=[0, 1, 1] * 20), spec, db=tmp_path / "audits.duckdb")
+    with serving("demo", cwd=tmp_path) as link, browsing(link) as page:
+        expect(page.locator(".lead")).to_contain_text("of 1,000 people")
+        site = page.url.removesuffix("german")
+        for path in ("german/individual/2", "wide", "wide/individuals", "wide/individual/1", "wide/similarity"):
+            assert page.goto(site + path).ok
+            fits_a_phone(page, path.replace("/", "-"))

@@ -36,6 +36,8 @@ def serve(workspace: Workspace, port: int, audit: str | None, announce: Callable
         except OSError as error:
             raise AuditError(f"Cannot listen on port {port}: {error.strerror}. Choose another with --port.") from None
         with listener:
+            # Without this, every answer waits 40 ms for an acknowledgement.
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             datasette = build(workspace)
             threading.Thread(target=workspace.follow, daemon=True).start()
             urls, origin = Site.of(datasette).urls, f"http://127.0.0.1:{listener.getsockname()[1]}"

@@ -6,6 +6,7 @@ from markupsafe import Markup
 
 from icx_sql.compiler.relations import RELATIONS, SCORE_COLUMNS
 from icx_sql.record import Record
+from icx_sql.wording import PARITY_MEASURES
 
 if TYPE_CHECKING:
     from .site import Site
@@ -23,6 +24,9 @@ _COLUMNS = {
     "scores": SCORE_COLUMNS,
     "flagged": SCORE_COLUMNS,
     "metrics": _METRICS,
+    "sweep": _METRICS,
+    "groups": {**_METRICS, "individuals": "How many people are in the group.", "small": "Fewer than 30 people."},
+    "parity": {key: meaning for key, (_, meaning) in PARITY_MEASURES.items()},
     "excluded": {"reason": "Why the row was left out."},
     "neighbours": {
         **_PAIR,

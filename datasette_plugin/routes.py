@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from .pages import auditing, individual, individuals, overview, reviews, system, uploading
+from .pages import auditing, findings, individual, individuals, overview, reviews, system, uploading
 from .views import view
 
 _JSON = r"(?P<json>\.json)?/?$"
@@ -22,6 +22,12 @@ ROUTES: list[tuple[str, Any]] = [
     (rf"{_AUDIT}/(?P<who>flagged|individuals){_JSON}", view(individuals.listing)),
     (rf"{_AUDIT}/(?P<who>flagged|individuals)\.csv$", view(individuals.download)),
     (rf"{_AUDIT}/individual(?:/(?P<id>.*))?$", view(individual.individual, posts=True)),
+    (rf"{_AUDIT}/groups{_JSON}", view(findings.groups)),
+    (rf"{_AUDIT}/situation{_JSON}", view(findings.situation)),
+    (rf"{_AUDIT}/sensitivity{_JSON}", view(findings.sensitivity, lists_audits=True)),
+    (rf"{_AUDIT}/compare/(?P<other>[^/.]+){_JSON}", view(findings.comparison, lists_audits=True)),
+    (rf"{_AUDIT}/compare/(?P<other>[^/.]+)\.csv$", view(findings.changes, lists_audits=True)),
+    (rf"{_AUDIT}/report\.html$", view(findings.report_file)),
     (rf"{_AUDIT}/reviews{_JSON}", view(reviews.listing)),
     (rf"{_AUDIT}/reviews\.csv$", view(reviews.download)),
     (rf"{_AUDIT}/similarity{_JSON}", view(auditing.define_for_audit, posts=True)),

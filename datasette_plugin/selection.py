@@ -4,12 +4,12 @@ import json
 from typing import Any
 
 from icx_sql import AuditError
-from icx_sql.columns import NUMBER_KINDS, Kind
+from icx_sql.columns import NUMBER_KINDS, TIME_KINDS, Kind, fold_name
 from icx_sql.compiler.relations import SCORE_COLUMNS
 from icx_sql.errors import suggestion
 from icx_sql.reviews import STATUSES
 
-from .views import Visit, number
+from .views import Visit, moment, number
 
 OPERATORS = {
     "is": "is",
@@ -43,6 +43,7 @@ class Selection:
             value, kind = f"individuals.{dialect.quote(stored)}", model.stored[stored].kind
             self.columns[shown] = (dialect.as_text(value, kind), "text") if kind == "boolean" else (value, kind)
 
+        self._orders = {model.names_beside_scores.get(a.stored): a.labels for a in model.attributes if a.labels}
         self.parameters: list[Any] = []
         self.conditions = [flagged if only_flagged else "1 = 1"]
         if query.get("outcome") in ("0", "1"):
@@ -76,14 +77,33 @@ class Selection:
         elif operator == "contains":
             self.conditions.append(f"instr(folded({value}), folded(?))")
             self.parameters.append(typed)
+        elif kind in TIME_KINDS:
+            # A day with no time stands for the whole day.
+            written = str(moment(typed, column))[: 10 if len(typed.strip()) <= 10 else 19]
+            self.conditions.append(f"substr({value}, 1, {len(written)}) {_SIGNS[operator]} ?")
+            self.parameters.append(written)
+        elif operator in ("min", "max") and (column in self._orders or kind not in NUMBER_KINDS):
+            self._keep_levels(column, value, operator, typed)
         elif kind in NUMBER_KINDS:
+            typed = {"true": "1", "false": "0"}.get(typed.strip().lower(), typed)
             self.conditions.append(f"{value} {_SIGNS[operator]} ?")
             amount = number(typed, column)
             is_exact = typed.strip().lstrip("-").isdecimal() and abs(amount) < 2**63 - 1024
             self.parameters.append(int(typed) if is_exact else amount)
         else:
-            self.conditions.append(f"folded({value}) {_SIGNS[operator]} folded(?) AND ({value} NOTNULL OR ?)")
-            self.parameters += [typed, operator == "not"]
+            self.conditions.append(f"folded({value}) {_SIGNS[operator]} folded(?)")
+            self.parameters.append(typed)
+
+    def _keep_levels(self, column: str, value: str, operator: str, typed: str) -> None:
+        if column not in self._orders:
+            raise AuditError(f"{column} holds text in no particular order. Use “is” or “contains”.")
+        order = [fold_name(str(level)) for level in self._orders[column]]
+        if fold_name(typed) not in order:
+            raise AuditError(f"{typed!r} is not a level of {column}. {suggestion(typed, order)}")
+        place = order.index(fold_name(typed))
+        self.conditions.append(f"folded({value}) IN (SELECT folded(value) FROM json_each(?))")
+        levels = [str(level) for level in self._orders[column]]
+        self.parameters.append(json.dumps(levels[place:] if operator == "min" else levels[: place + 1]))
 
     def select(self, cells: str, *more_conditions: str) -> str:
         tables = self._visit.record.tables(self._visit.reader)

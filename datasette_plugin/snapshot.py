@@ -24,6 +24,7 @@ _TYPES = {"integer": "INTEGER", "boolean": "INTEGER", "double": "REAL", "decimal
 _INDEXES = {
     "scores": ["consistency, id", "flagged", "outcome"],
     "flagged": ["outcome"],
+    "situation": ["significant, difference"],
 }
 
 
@@ -150,12 +151,12 @@ def _copy_audit(engine: Engine, snapshot: SnapshotReader, record: Record) -> Non
     connection, quote, model = snapshot.connection, snapshot.dialect.quote, record.model
     for relation, info in RELATIONS.items():
         name = f"{record.name}_{relation}"
-        if relation == "components":
-            view = record.query(snapshot, "3_results/components", pairs=None)
+        if relation.endswith("components"):
+            view = record.query(snapshot, f"3_results/{relation}", pairs=None)
             connection.execute(f"CREATE VIEW {quote(name)} AS\n{view}")
             continue
         _copy_table(engine, connection, name, info.order)
-        indexes = [info.order] if info.order.startswith(("id", "attribute, id")) else []
+        indexes = [info.order] if info.order.startswith("id") else []
         indexes += [columns for columns in _INDEXES.get(relation, []) if columns not in indexes]
         if relation == "individuals":
             indexes += [quote(field.stored) for field in model.protected]

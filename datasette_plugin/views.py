@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -92,7 +93,14 @@ def number(text: str, label: str) -> float:
     try:
         return float(text)
     except ValueError:
-        raise AuditError(f"{label}: {text!r} is not a number. Write it like 0.5.") from None
+        raise AuditError(f"{label}: {text!r} is not a number. Write it like 0.5 or 25000.") from None
+
+
+def moment(text: str, label: str) -> datetime:
+    try:
+        return datetime.fromisoformat(text.strip())
+    except ValueError:
+        raise AuditError(f"{label}: {text!r} is not a date. Write it like 2024-07-31.") from None
 
 
 def view(
@@ -145,7 +153,8 @@ def _answer(visit: Visit, handler: Callable[[Visit], Any]) -> Any:
 
 @cache
 def _templates() -> jinja2.Environment:
-    return environment(Path(__file__).parent / "templates")
+    # In a folder called `templates`, these would replace Datasette's own of the same name.
+    return environment(Path(__file__).parent / "html")
 
 
 def _render(visit: Visit, page: Page) -> Any:

@@ -34,6 +34,7 @@ def audit(
     name: str | None = None,
     k: int | None = None,
     delta: float | None = None,
+    situation: bool | None = None,
     threads: int | None = None,
     memory_limit: str | None = None,
     progress: Progress | None = None,
@@ -41,11 +42,11 @@ def audit(
     """Find everyone's nearest neighbours in `source`, and score how alike they were treated.
 
     `source` is a file's path, a pandas, Arrow or Polars table, a DuckDB relation or an Ibis table;
-    with `table`, it is a DuckDB file. `spec` is a TOML file's path, a dict or a `Spec`; `name`, `k`
-    and `delta` override it. Results go to the DuckDB file `db`. Without one, those of a database
-    source stay in that database, and any others in memory. Bad input raises `AuditError`.
+    with `table`, it is a DuckDB file. `spec` is a TOML file's path, a dict or a `Spec`; `name`, `k`,
+    `delta` and `situation` override it. Results go to the DuckDB file `db`. Without one, those of a
+    database source stay in that database, and any others in memory. Bad input raises `AuditError`.
     """
-    draft = draft_spec(spec, name=name, k=k, delta=delta)
+    draft = draft_spec(spec, name=name, k=k, delta=delta, situation=situation)
     in_source = db is None and table is not None and isinstance(source, str | os.PathLike)
     store = DuckDBStore(source if in_source else db, threads, memory_limit)
     if progress:

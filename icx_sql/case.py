@@ -28,6 +28,15 @@ class Comparator:
 
 
 @dataclass
+class SituationTest:
+    """A row of `N_situation`, with the people behind its two rates."""
+
+    result: Row
+    own_group: list[Comparator]
+    privileged: list[Comparator]
+
+
+@dataclass
 class Case:
     scores: Row
     values: dict[str, str | None]
@@ -71,6 +80,28 @@ def load_case(reader: Reader, record: Record, individual: Any) -> Case:
     pairs = f"(SELECT * FROM {tables['neighbours']} WHERE id = {own})"
     values = written_values(reader, record, [own])[scores[0]["id"]]
     return Case(scores[0], values, comparators(reader, record, pairs, "rank"))
+
+
+def nearest_opposite(reader: Reader, record: Record, case: Case) -> list[Comparator]:
+    """One person, or no one if the audit did not flag the case."""
+    own = id_literal(reader, record, case.scores["id"])
+    return comparators(reader, record, f"(SELECT * FROM {record.tables(reader)['opposite']} WHERE id = {own})", "id")
+
+
+def situation_tests(reader: Reader, record: Record, case: Case) -> list[SituationTest]:
+    tables, own = record.tables(reader), id_literal(reader, record, case.scores["id"])
+
+    def side(attribute: str, condition: str) -> list[Comparator]:
+        test = f"id = {own} AND attribute = {reader.dialect.string(attribute)} AND {condition}"
+        found = comparators(reader, record, f"(SELECT * FROM {tables['situation_neighbours']} WHERE {test})", "rank")
+        for other in found:
+            other.components = {n: part for n, part in other.components.items() if n not in record.spec.protected}
+        return found
+
+    return [
+        SituationTest(row, side(row["attribute"], "NOT privileged"), side(row["attribute"], "privileged"))
+        for row in reader.rows(f"SELECT * FROM {tables['situation']} WHERE id = {own} ORDER BY attribute")
+    ]
 
 
 def comparators(reader: Reader, record: Record, pairs: str, order: str) -> list[Comparator]:

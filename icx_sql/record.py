@@ -28,6 +28,9 @@ class Headline:
 
     metrics: Row
     notices: list[Row]
+    # For each protected column: all its unprivileged values together, and its situation tests.
+    parity: list[Row]
+    situation: list[Row]
     # Someone to look at first: flagged, if anyone is.
     example_id: Any
 
@@ -68,6 +71,8 @@ class Record:
         return Headline(
             reader.rows(f"SELECT * FROM {tables['metrics']}")[0],
             reader.rows(f"SELECT * FROM {tables['notices']} ORDER BY severity DESC, message"),
+            reader.rows(f"SELECT * FROM {tables['parity']} WHERE value = '(all)' ORDER BY attribute"),
+            reader.rows(f"SELECT * FROM {tables['situation_summary']} ORDER BY attribute"),
             reader.rows(f"SELECT id FROM {tables['scores']} ORDER BY flagged DESC, id LIMIT 1")[0]["id"],
         )
 

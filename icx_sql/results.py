@@ -5,13 +5,16 @@ from typing import TYPE_CHECKING, Any
 
 from . import terminal, wording
 from .case import load_case
+from .comparison import compare
 from .compiler.layout import Tuning
 from .compiler.relations import AUDITS_TABLE, RELATIONS
 from .engines import Engine, Row, Store
 from .errors import AuditError, suggestion
+from .html.report import report
 from .reading.resolution import resolve
 from .reading.source import Source
 from .record import Record, choose_record, read_records
+from .reviews import Reviews
 from .runner import Progress, Run
 from .spec import Spec, SpecLike
 from .spec.loading import draft_spec
@@ -76,6 +79,11 @@ class Audit:
     excluded: Relation
     attributes: Relation
     notices: Relation
+    sweep: Relation
+    groups: Relation
+    parity: Relation
+    opposite: Relation
+    situation: Relation
 
     def __init__(self, store: Store, engine: Engine, name: str | None) -> None:
         self._store = store
@@ -97,12 +105,23 @@ class Audit:
 
     def summary(self) -> str:
         """The metrics in plain words."""
-        return terminal.summary(self._record, self._headline.metrics)
+        return terminal.summary(self._record, self._headline)
 
     def show(self, id: Any) -> str:
         """One individual beside their neighbours, with the differences marked."""
         with self._store.reading() as engine:
-            return terminal.case_text(self._record, load_case(engine, self._record, id))
+            return terminal.case_text(engine, self._record, load_case(engine, self._record, id))
+
+    def compare(self, other: str) -> Row:
+        """This audit beside another of the same database: metrics, specs, changed flags and their share, `sric`."""
+        with self._store.reading() as engine:
+            second = choose_record(stored_records(engine, self._store.label), other, self._store.label)
+            return compare(engine, self._record, second)
+
+    def report(self, cases: int = 10) -> str:
+        """One self-contained HTML page, with this many of the least consistent cases."""
+        with self._store.reading() as engine:
+            return report(engine, self._record, Reviews(self._store.home) if self._store.home else None, cases)
 
     def rerun(self, spec: SpecLike, *, name: str | None = None, progress: Progress | None = None) -> "Audit":
         """Audit the same rows under another spec, into the same database. The source is not needed."""

@@ -51,11 +51,12 @@ class Run:
             self._run(self.planner.search(census, tuning, self.engine.workers), "Finding neighbours", 0.15, 0.85)
 
     def publish(self) -> None:
+        self._run(self.planner.summarise(), "Writing the results", 0.85, 0.87)
         steps = [self.planner.guard(), self.planner.drop_results(), *self.planner.results()]
         load = f"-- raw: the file's cells, as text.\n{self.source.load};\n\n" if self.source.load else ""
         steps += self.planner.register(self.source.label, load + as_sql([*self._done, *steps]))
         with self.engine.publishing():
-            self._run(steps, "Writing the results", 0.85, 1.0)
+            self._run(steps, "Writing the results", 0.87, 1.0)
 
     def _run(self, planned: Iterable[Step], stage: str, start: float, end: float) -> None:
         steps = list(planned)

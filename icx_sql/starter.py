@@ -26,6 +26,7 @@ _COMMENTS = {
     "penalty": "What each flagged person adds to bcc_penalty, from -1 to 0.",
     "ties": 'People who tie for the last places "share" them, or the "first" ids take them.',
     "missing": 'Missing values: "compare" (two missing are equal), "drop" the row, or stop with an "error".',
+    "situation": "Set to true to test each unprivileged refusal against similar privileged people.",
     "outcome": "The decision. Any value that is not listed as positive is negative.",
     "attributes": (
         "What similarity is measured on. Remove any column that should not bear on the decision.\n"

@@ -2,11 +2,13 @@
 
 import textwrap
 import unicodedata
+from collections.abc import Iterator
 
 from . import wording
-from .case import Case
-from .engines import Row
-from .record import Record
+from .case import Case, nearest_opposite, situation_tests
+from .engines import Reader, Row
+from .reasons import reasons
+from .record import Headline, Record
 from .wording import shown
 
 WIDTH = 100
@@ -28,17 +30,36 @@ def grid(rows: list[list[str]], cell_width: int = CELL_WIDTH) -> str:
     return "\n".join("  ".join(c.ljust(w) for c, w in zip(line, widths, strict=True)).rstrip() for line in lines)
 
 
-def summary(record: Record, metrics: Row) -> str:
+def summary(record: Record, headline: Headline) -> str:
+    metrics = headline.metrics
     heading = (
         f"Audit {record.name!r}: {wording.plural(metrics['individuals'], 'individual')}, "
         f"each compared with the {metrics['k']} most similar."
     )
     table = grid([[m.key, m.value, m.meaning] for m in wording.five_metrics(metrics)], WIDTH)
-    caveats = "\n".join(textwrap.fill(line, WIDTH) for line in wording.caveats(metrics))
-    return f"{heading}\n\n{textwrap.indent(table, '  ')}\n\n{caveats}"
+    groups = [*map(wording.parity, headline.parity), *map(wording.situation_summary, headline.situation)]
+    parts = [heading, textwrap.indent(table, "  "), _filled(wording.caveats(metrics)), _filled(groups)]
+    return "\n\n".join(filter(None, parts))
 
 
-def case_text(record: Record, case: Case) -> str:
+def comparison_text(compared: Row) -> str:
+    first, second = compared["audits"]
+    before, after = map(wording.five_metrics, compared["metrics"])
+    metrics = [["", first, second], *([a.key, a.value, b.value] for a, b in zip(before, after, strict=True))]
+    differences = [[row[key] or "(not set)" for key in row] for row in compared["spec_differences"]]
+    lines = [
+        f"SRIC {wording.figure(compared['sric'])}: the share of the {compared['in_both']:,} in both whose flag changed."
+    ]
+    for key in ("became_flagged", "stopped_being_flagged"):
+        ids = [str(row["id"]) for row in compared[f"first_{key}"]] + ["…"] * (
+            compared[key] > len(compared[f"first_{key}"])
+        )
+        lines.append(f"{compared[key]:,} {key.replace('_', ' ')}{': ' if ids else '.'}{', '.join(ids)}")
+    specs = grid([["setting", first, second], *differences], 40) if differences else "The specs are the same."
+    return "\n\n".join([grid(metrics), specs, _filled(lines)])
+
+
+def case_text(reader: Reader, record: Record, case: Case) -> str:
     spec, scores, others = record.spec, case.scores, case.neighbours
 
     def plain_row(name: str) -> list[str]:
@@ -65,7 +86,21 @@ def case_text(record: Record, case: Case) -> str:
         wording.verdict(case, spec.outcome.column),
     ]
     notes = ["* differs from this person. (Brackets): not part of the distance.", wording.arithmetic(scores, spec.ties)]
-    return "\n\n".join([_filled(paragraphs), grid(rows), _filled(notes)])
+    parts = [_filled(paragraphs), grid(rows), _filled(notes), _filled(list(_findings(reader, record, case)))]
+    return "\n\n".join(filter(None, parts))
+
+
+def _findings(reader: Reader, record: Record, case: Case) -> Iterator[str]:
+    if ranked := reasons(record, case):
+        listed = "; ".join(f"{r.attribute} = {shown(r.value)} ({r.strength:.3f})" for r in ranked)
+        yield f"Reasons, weakest value first, with strengths: {listed}."
+    for other in nearest_opposite(reader, record, case):
+        differing = [name for name in record.spec.attributes or {} if other.components[name] > 0]
+        listed = "; ".join(f"{n} is {shown(other.values[n])}, not {shown(case.values[n])}" for n in differing)
+        yield f"Nearest opposite outcome: {other.id}, at {other.distance:.4f}, where {listed or 'nothing differs'}."
+    for test in situation_tests(reader, record, case):
+        own, privileged = (", ".join(str(other.id) for other in side) for side in (test.own_group, test.privileged))
+        yield f"{wording.situation(test.result)} Unprivileged: {own or 'none'}. Privileged: {privileged or 'none'}."
 
 
 def _filled(paragraphs: list[str]) -> str:

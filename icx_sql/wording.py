@@ -8,6 +8,15 @@ from .columns import TIME_KINDS, Kind
 from .engines import Row
 from .spec import Attribute, Spec
 
+PARITY_MEASURES = {
+    "demographic_parity": ("Demographic parity", "The difference in rates of positive outcomes."),
+    "disparate_impact": ("Disparate impact", "The ratio of those rates."),
+    "equal_opportunity": ("Equal opportunity", "The difference in true-positive rates, TP / (TP + FN)."),
+    "predictive_equality": ("Predictive equality", "The difference in false-positive rates, FP / (FP + TN)."),
+    "equal_accuracy": ("Equal accuracy", "The difference in the share of correct decisions."),
+    "false_discovery": ("False discovery", "The difference in FP / (FP + TP)."),
+}
+
 
 class Metric(NamedTuple):
     key: str
@@ -136,4 +145,33 @@ def arithmetic(scores: Row, ties: str) -> str:
         f"({scores['closer_same']} with the same outcome). {tied:,} tie at that distance "
         f"({scores['tied_same']:,} with the same outcome) for {plural(places, 'place')}. {rule} "
         f"Tie-breaks give from {scores['consistency_low']:.4g} to {scores['consistency_high']:.4g}."
+    )
+
+
+def situation(test: Row) -> str:
+    """One row of `N_situation`."""
+    if test["difference"] is None:
+        return f"By {test['attribute']}: one side has no one near enough to compare."
+    return (
+        f"By {test['attribute']}: {test['own_negative_rate']:.0%} of the most similar unprivileged people had a "
+        f"negative outcome, against {test['privileged_negative_rate']:.0%} of the most similar privileged. "
+        f"The 95% interval for the difference is {test['ci_low']:+.2f} to {test['ci_high']:+.2f}"
+        + (", which is above zero." if test["significant"] else ", so this is no evidence of worse treatment.")
+    )
+
+
+def situation_summary(row: Row) -> str:
+    return (
+        f"Situation testing by {row['attribute']}: {row['cases']:,} of {row['tested']:,} unprivileged refusals are "
+        f"significant. In the mirror image, {row['mirror_cases']:,} of {row['mirror_tested']:,} privileged ones are."
+    )
+
+
+def parity(row: Row) -> str:
+    """The row of `N_parity` for all of a column's unprivileged values together."""
+    if not row["privileged_individuals"]:
+        return f"By {row['attribute']}: no one is in the privileged group."
+    return (
+        f"By {row['attribute']}: {row['positives'] / row['individuals']:.1%} of the unprivileged had a positive "
+        f"outcome, against {row['privileged_positives'] / row['privileged_individuals']:.1%} of the privileged."
     )

@@ -105,3 +105,24 @@ def test_the_demo_ends_in_the_site_and_forty_attributes_fit(tmp_path):
         for path in ("german/individual/2", "wide", "wide/individuals", "wide/individual/1", "wide/similarity"):
             assert page.goto(site + path).ok
             fits_a_phone(page, path.replace("/", "-"))
+
+
+def test_findings_and_accepting_a_reason(tmp_path):
+    db = tmp_path / "audits.duckdb"
+    audit = icx_sql.audit(*demo_files("compas"), db=db, situation=True)
+    icx_sql.audit(*demo_files("compas"), db=db, name="wider", k=9)
+    (tmp_path / "report.html").write_text(audit.report(2), encoding="utf-8")
+    flagged = {row["id"] for row in audit.flagged.to_dicts() if row["radius"] > 0.3}
+    person = next(row["id"] for row in audit.situation.to_dicts() if row["id"] in flagged)
+    with serving("serve", db) as link, browsing(link) as page:
+        site = f"{page.url}/compas/"
+        for path in ("groups", "situation", "sensitivity", "compare/wider", f"individual/{person}"):
+            assert page.goto(site + path).ok
+            fits_a_phone(page, path.split("/")[0] + "-compas")
+        first = page.locator("#reasons tbody th").first.inner_text()
+        page.locator("#reasons").get_by_role("link", name="Accept").first.click()
+        expect(page.locator("#reasons tbody tr").first).to_contain_text(first)
+        expect(page.locator("#reasons tbody tr").first).to_contain_text("accepted")
+        expect(page.locator("#reasons tr.flagged").first).not_to_contain_text(first)
+        page.set_content((tmp_path / "report.html").read_text(encoding="utf-8"))
+        fits_a_phone(page, "report")

@@ -90,7 +90,7 @@ def test_a_positive_value_that_never_occurs_lists_those_found():
 
 def test_rows_without_an_outcome_are_left_out_and_set_no_range():
     result = audit_columns({"x": "numeric"}, ["1", "0", None, " ", "1"], x=[0, 1, 100, 100, 4])
-    assert result.excluded.to_dicts() == [{"id": 3, "reason": "no outcome"}, {"id": 4, "reason": "no outcome"}]
+    assert [(row["id"], row["reason"]) for row in result.excluded.to_dicts()] == [(3, "no outcome"), (4, "no outcome")]
     assert distances_from(result, 1) == {2: 0.25}
     assert result.spec.attributes["x"].range == (0, 4)
 

@@ -8,6 +8,7 @@ import sqlite3
 import subprocess
 import sys
 import tomllib
+from datetime import datetime
 from html import unescape
 from urllib.parse import quote
 
@@ -29,7 +30,8 @@ ODD_IDS = ["a/b c", "..", "x.json", "x", MARKUP, "=1+1", "50%25", "é?#"]
 ROWS, SPEC = random_case(7, rows=150)
 SPEC = {**SPEC, "name": "mixed", "k": 10, "delta": 0.5, "protected": {"group": {}}}
 PAGES = ["", "/flagged", "/individuals", "/individual/0", "/reviews", "/similarity"]
-FILES = ["/flagged.csv", "/individuals.csv", "/reviews.csv", "/spec.toml"]
+PAGES += ["/groups", "/situation", "/sensitivity", "/compare/mixed"]
+FILES = ["/flagged.csv", "/individuals.csv", "/reviews.csv", "/spec.toml", "/report.html", "/compare/mixed.csv"]
 
 
 @pytest.fixture(scope="module")
@@ -45,7 +47,7 @@ def stored(tmp_path_factory):
     }
     attributes = {f"={MARKUP}": "nominal", "x": "numeric"}
     spec = {"name": "odd", "id": "id", "k": 2, "outcome": {"column": "y", "positive": "no"}, "attributes": attributes}
-    icx_sql.audit(pa.table(odd), {**spec, "protected": {f"={MARKUP}": {}}}, db=db)
+    icx_sql.audit(pa.table(odd), {**spec, "protected": {f"={MARKUP}": {}}}, db=db, situation=True)
     return db
 
 
@@ -111,6 +113,23 @@ def test_filters_sorting_and_paging(officer):
     assert len(downloaded(officer.get("/-/icx/mixed/individuals.csv"))) == len(audited)
 
 
+def test_at_least_follows_levels_and_dates_or_refuses(officer, workspace):
+    days = [datetime(2024, month, 1, 12) for month in (1, 6, 7, 12)]
+    rows = pa.table(
+        {"degree": ["school", "College", "master", "school"], "on": days, "note": list("abcd"), "y": [0, 1] * 2}
+    )
+    attributes = {"degree": {"type": "ordinal", "order": ["school", "college", "master"]}}
+    icx_sql.audit(rows, {"k": 1, "outcome": {"column": "y", "positive": 1}, "attributes": attributes}, db=workspace.db)
+    workspace.refresh()
+
+    def ids(column, op, value):
+        page = officer.get("/-/icx/audit/individuals.json", column=column, op=op, value=value, sort="id")
+        return [row["id"] for row in page.json()["rows"]] if page.status_code == 200 else page.status_code
+
+    assert [ids("degree", "min", "college"), ids("on", "max", "2024-07-01")] == [[2, 3], [1, 2, 3]]
+    assert [ids("note", "min", "b"), ids("on", "min", "01/07/2024")] == [400, 400]
+
+
 def test_bad_urls_get_a_message(officer):
     for path in ("/-/icx/nothing", "/-/icx/hiring/individual/99", "/-/icx/hiring/individual/0 OR 1", "/-/icx/-/run/x"):
         assert officer.get(path).status_code == 404, path
@@ -126,7 +145,7 @@ def test_odd_ids_work_and_markup_stays_text(officer):
     seen = [unescape(re.search(r"<h1>Individual (.*?) <span", officer.get(link).text)[1]) for link in links]
     assert sorted(seen) == sorted(ODD_IDS)
     officer.submit(f"/-/icx/odd/individual/{quote(MARKUP)}", {"status": "open", "note": MARKUP})
-    for path in [*links, "/audits/odd_scores", *(f"/-/icx/odd{page}" for page in PAGES)]:
+    for path in [*links, "/audits/odd_scores", *(f"/-/icx/odd{page}" for page in [*PAGES, "/report.html"])]:
         assert "<img" not in officer.get(path).text, path
     rows = downloaded(officer.get("/-/icx/odd/individuals.csv"))
     assert {"'=1+1", "a/b c"} <= {row["id"] for row in rows}
@@ -135,6 +154,7 @@ def test_odd_ids_work_and_markup_stays_text(officer):
 
 
 def test_relations_are_ordinary_tables(officer, workspace):
+    assert 'href="/audits"' in officer.get("/").text
     table = officer.get("/audits/hiring_scores").text
     assert '<a href="/-/icx/hiring/individual/3">3</a>' in table
     assert "Whether consistency is below delta" in table
@@ -203,6 +223,7 @@ def test_every_route_honours_allow_blocks(workspace, level):
     for path in (f"/-/icx/hiring{page}" for page in [*PAGES, *FILES, ".json", "/flagged.json"]):
         assert (officer.get(path).status_code, other.get(path).status_code) == (200, 403), path
     assert "hiring" not in other.get("/-/icx").text
+    assert other.get("/-/icx/mixed/compare/hiring").status_code in (403, 404)
     assert other.get("/-/icx/mixed").status_code == (200 if level == "table" else 403)
 
 
@@ -221,7 +242,8 @@ def test_a_bad_form_or_a_failed_run_keeps_what_was_typed(officer):
     form = officer.json(path)["fields"]
     refused = officer.submit(path, form | {"weight_0": "heavy", "k": "4"})
     assert refused.status_code == 400
-    assert all(text in refused.text for text in ('value="heavy"', 'value="4"', ".weight: Expected float"))
+    assert all(text in refused.text for text in ('value="heavy"', 'value="4"', "is not a number"))
+    assert "two ways" in officer.submit(path, form | {"type_0": "binned", "edges_0": "25,500"}).text
     assert "already an audit" in officer.submit(path, form | {"name": "MIXED"}).text
     failed = officer.finish(officer.submit(path, form | {"k": "60"})).text
     assert "k = 60 needs at least 61" in failed and 'value="60"' in failed

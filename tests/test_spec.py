@@ -31,7 +31,7 @@ def test_every_problem_is_reported_at_once():
         "k: Expected int >= 1",
         "Did you mean 'delta'?",
         "Did you mean 'first'?",
-        "'no spaces' cannot prefix a table",
+        "'no spaces' cannot be an audit's name",
         "'ordinal' needs a list",
         "experiance.weight: Expected float >= 0",
         "no column 'experiance'. Did you mean 'experience'?",

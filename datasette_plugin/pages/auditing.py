@@ -45,6 +45,8 @@ def define_for_data(visit: Visit) -> Any:
         "outcome": {"column": query.get("outcome"), "positive": positives},
         "protected": {column: {} for column in query.all("protected")},
     }
+    if query.get("truth"):
+        choices["truth"] = {"column": query.get("truth"), "positive": query.get("truth_positive").strip() or None}
     try:
         with without_folder(path), opened(DuckDBStore(None), path, None) as (engine, source):
             model = starting_model(engine, source, choices)
@@ -55,7 +57,6 @@ def define_for_data(visit: Visit) -> Any:
     if key in DEMOS and (demo := load_spec(demo_files(key)[1])).outcome.column == spec.outcome.column:
         spec = replace(
             spec,
-            truth=demo.truth,
             attributes={name: a for name, a in (demo.attributes or {}).items() if name not in spec.protected},
             protected={name: demo.protected.get(name, group) for name, group in spec.protected.items()},
         )

@@ -44,7 +44,7 @@ def individual(visit: Visit) -> Any:
                 return rows[0]["id"]
         return None
 
-    data = case_view(record, case) | {
+    data = case_view(visit.reader, record, case, visit.query.all("accepted")) | {
         "flagged": is_flagged,
         "delta": selection.spec.delta,
         "previous": step("DESC"),

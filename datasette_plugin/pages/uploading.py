@@ -51,6 +51,8 @@ def choose(visit: Visit, errors: tuple[str, ...] = ()) -> Page:
             "positive": [str(value) for value in spec.outcome.positives],
             "id": [spec.id or ""],
             "protected": list(spec.protected),
+            "truth": [spec.truth.column if spec.truth else ""],
+            "truth_positive": [str(spec.truth.positives[0]) if spec.truth else ""],
         }
     data = {"file": path.name, "preview": table, "errors": errors}
     return Page("choose.html", data, 400 if errors else 200)

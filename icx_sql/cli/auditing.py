@@ -11,11 +11,14 @@ from .. import api
 from ..demo import DEMOS, demo_files
 from ..engines import DuckDBStore
 from ..errors import AuditError
+from ..gates import Gate
 from ..results import Audit
 from ..starter import starter_spec
 from . import options
 from .output import progress_bar, tell, tell_notices
 from .serving import start_site
+
+GATE_TRIPPED = 1
 
 
 @click.command()
@@ -26,6 +29,8 @@ from .serving import start_site
 @options.new_name
 @click.option("-k", type=int, help="How many neighbours, in place of the spec's.")
 @click.option("--delta", type=float, help="Flag below this consistency, in place of the spec's.")
+@click.option("--situation", is_flag=True, default=None, help="Add situation tests of the protected columns.")
+@click.option("--fail-if", metavar="CONDITION", multiple=True, help='Exit with 1 if, say, "pcs < 0.9". Repeatable.')
 @click.option("--threads", type=click.IntRange(1, 1024), help="How many cores to use.  [default: all]")
 @click.option("--memory-limit", metavar="SIZE", help="Spill to disk beyond this, such as 1GB.")
 @options.as_json
@@ -38,6 +43,7 @@ def audit(
     protected: tuple[str, ...],
     db: str | None,
     as_json: bool,
+    fail_if: tuple[str, ...],
     **settings: Any,
 ) -> None:
     """Audit a table of decisions.
@@ -48,11 +54,15 @@ def audit(
         raise click.UsageError("With --spec, set the outcome, id and protected columns in the spec, not by flags.")
     if not spec and not (outcome and positive):
         raise click.UsageError("Give --spec FILE, or --outcome COLUMN and --positive VALUE.")
+    gates = [Gate.parse(condition) for condition in fail_if]
     definition = spec or options.flags_as_spec(outcome or "", positive, id_column, protected)
     db = db or (source if settings["table"] else options.DEFAULT_DB)
     with progress_bar() as progress:
         result = api.audit(source, definition, db=db, progress=progress, **settings)
     _report(result, db, as_json)
+    if tripped := [reason for gate in gates if (reason := gate.tripped(result))]:
+        tell("\n".join(f"Gate tripped: {reason}" for reason in tripped))
+        raise SystemExit(GATE_TRIPPED)
 
 
 @click.command()

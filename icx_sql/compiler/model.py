@@ -106,6 +106,16 @@ class Model:
         return sorted((a for a in self.attributes if a.weight > 0), key=lambda a: fold_name(a.name))
 
     @property
+    def tested(self) -> list[Field]:
+        """The protected columns that get situation tests."""
+        return self.protected if self.spec.situation else []
+
+    @property
+    def unprotected(self) -> list[Field]:
+        """The attributes of a situation test's distance."""
+        return [attribute for attribute in self.weighted if attribute.name not in self.spec.protected]
+
+    @property
     def labelled(self) -> list[Field]:
         return [field for field in self.fields if field.coding]
 

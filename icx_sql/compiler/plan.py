@@ -83,14 +83,27 @@ class Planner:
         errors = f"SELECT message FROM {self.scratch['notices']} WHERE severity = 'error'"
         yield self._check("problems", "Stop if the data cannot be audited.", errors)
         yield self._table("record", "1_prepare/7_record", spec_pieces=self._spec_pieces())
+        yield self._table("groups", "1_prepare/9_groups")
 
     def census_query(self) -> str:
         return self.select("1_prepare/8_census")
 
     def search(self, census: Census, tuning: Tuning, workers: int) -> Iterator[Step]:
-        search = Search(self.model.weighted)
-        layout = Layout(search.attributes, census, self.spec.k, self.dialect, tuning, workers)
-        yield from self._search(search, layout)
+        for search in (Search(self.model.weighted), *self._situation_searches()):
+            yield from self._search(
+                search, Layout(search.attributes, census, self.spec.k, self.dialect, tuning, workers)
+            )
+
+    def _situation_searches(self) -> Iterator[Search]:
+        for field in self.model.tested:
+            for side, condition in (("unprivileged", "NOT privileged"), ("privileged", "privileged")):
+                codes = f"SELECT code FROM {self.scratch['groups']} WHERE field = {field.number} AND {condition}"
+                prefix = f"{side}_{field.number}_"
+                yield Search(self.model.unprotected, prefix, "outcome = 0", f"{field.slot} IN ({codes})")
+
+    def summarise(self) -> Iterator[Step]:
+        yield self._table("tallies", "3_results/0_tallies")
+        yield self._table("comparisons", "3_results/0_comparisons")
 
     def _search(self, search: Search, layout: Layout) -> Iterator[Step]:
         def own(name: str) -> str:

@@ -25,9 +25,23 @@ RELATIONS = {
         "TABLE", "How many individuals have each score.", "consistency, outcome, consistency_low, consistency_high"
     ),
     "metrics": RelationInfo("TABLE", "The five metrics of the whole audit.", "k"),
+    "sweep": RelationInfo("TABLE", "The five metrics at each k up to the audit's, and each delta.", "k, delta"),
+    "groups": RelationInfo(
+        "TABLE", "The five metrics for each protected group and intersection.", "is_intersection, attribute, value"
+    ),
+    "parity": RelationInfo("TABLE", "Unprivileged against privileged groups, with 95% intervals.", "attribute, value"),
+    "opposite": RelationInfo("TABLE", "For each flagged person, the nearest individual with the other outcome."),
+    "situation": RelationInfo("TABLE", "Situation tests, if the spec asked for them.", "id, attribute"),
+    "situation_summary": RelationInfo("TABLE", "Significant situation tests, and their mirror image.", "attribute"),
+    "situation_neighbours": RelationInfo(
+        "TABLE", "The comparators of each situation test.", "id, attribute, privileged, rank"
+    ),
     "flagged": RelationInfo("VIEW", "The flagged individuals, with their scores and source columns."),
     "components": RelationInfo(
         "VIEW", "Each attribute's weighted share of each neighbour's distance.", "id, neighbour_id, attribute"
+    ),
+    "opposite_components": RelationInfo(
+        "VIEW", "What differs between a flagged person and their nearest opposite.", "id, attribute"
     ),
 }
 

@@ -26,6 +26,7 @@ def compile_script(model: Model, census: Census, tuning: Tuning, label: str, rel
     steps.append(
         Step("reset", "setting", "Back to the defaults.", "", [f"RESET {key}" for key, _ in dialect.search_settings])
     )
+    steps += planner.summarise()
     scratch_names = [planner.scratch[step.name] for step in steps if step.kind == "table"]
     finished = dialect.require_scratch(scratch_names)
     steps += [Step("finished", "check", "Stop if a client carried on after an error.", "", finished)]

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 from ..columns import Column
@@ -96,6 +97,8 @@ class Store(ABC):
     """Where audits are kept. It holds no lock between uses."""
 
     label: str
+    # The local file beside which reviews and the snapshot are kept, if there is one.
+    home: Path | None
 
     @abstractmethod
     def reading(self) -> AbstractContextManager[Engine]: ...

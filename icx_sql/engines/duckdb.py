@@ -146,7 +146,7 @@ class DuckDBStore(Store):
         self, path: str | os.PathLike[str] | None, threads: int | None = None, memory_limit: str | None = None
     ) -> None:
         self.path = None if path is None or path == ":memory:" else Path(path).expanduser().absolute()
-        self.label = str(path) if self.path else "memory"
+        self.label, self.home = str(path) if self.path else "memory", self.path
         limits = {"threads": threads, "memory_limit": memory_limit}
         self._settings = {key: str(value) for key, value in limits.items() if value is not None}
         if self.path is None:

@@ -1,5 +1,6 @@
 """Join a spec to a source: find its columns, infer what it leaves out, and decide how text is read."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from msgspec.structs import replace as changed
@@ -39,7 +40,20 @@ def resolve(engine: Engine, source: Source, draft: Draft, rows_may_change: bool 
         for column in columns
     ]
     _check_kinds(spec, typed)
-    return Model(spec, typed, notices)
+    model = Model(spec, typed, notices)
+    if spec.situation and (problems := list(_situation_problems(model))):
+        raise AuditError(*problems)
+    return model
+
+
+def _situation_problems(model: Model) -> Iterator[str]:
+    if not model.protected:
+        yield "Situation testing needs a protected column. Name one under [protected]."
+    if not model.unprotected:
+        yield "Situation testing leaves protected columns out of the distance, and no other is left. Add an attribute."
+    for name in model.spec.within:
+        if name in model.spec.protected:
+            yield f"Situation testing compares people across {name!r}, which `within` forbids. Remove it there."
 
 
 def _with_source_names(draft: Draft, source: Source) -> Spec:

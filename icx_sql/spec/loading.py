@@ -130,8 +130,8 @@ class Draft:
         name = self._values.get("name", "audit")
         if not re.fullmatch(r"\w[\w-]*", name) or len(name.encode()) > MAX_NAME_BYTES:
             yield (
-                f"name: {name!r} cannot prefix a table. "
-                f"Use up to {MAX_NAME_BYTES} letters, digits, underscores and hyphens."
+                f"name: {name!r} cannot be an audit's name. "
+                f"Use up to {MAX_NAME_BYTES} letters, digits, underscores and hyphens, with no spaces."
             )
         attributes = self._values.get("attributes")
         if attributes is None:

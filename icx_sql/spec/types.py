@@ -56,6 +56,7 @@ class Spec(Struct, frozen=True, kw_only=True):
     missing: Literal["compare", "drop", "error"] = "compare"
     within: list[str] = []
     max_distance: Annotated[float, Meta(ge=0, le=1e9)] | None = None
+    situation: bool = False
     outcome: Outcome
     truth: Outcome | None = None
     attributes: dict[str, Attribute] | None = None

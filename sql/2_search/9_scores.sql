@@ -1,5 +1,5 @@
 {# Each individual's consistency, from the shell that holds their k-th neighbour. #}
-{% from "macros/metrics.sql" import counts_at_radius, ratio, shared_consistency, tally with context %}
+{% from "macros/metrics.sql" import counts_at_radius, places, ratio, shared_consistency, tally with context %}
 WITH at_radius AS (
   SELECT m.id, m.outcome, s.distance,
     {{ counts_at_radius() }}
@@ -8,7 +8,7 @@ WITH at_radius AS (
     ON s.profile = m.profile AND s.before < {{ spec.k }} + m.is_candidate
     AND (s.is_last OR s.before + s.people >= {{ spec.k }} + m.is_candidate)
 ),
-placed AS (SELECT *, CASE WHEN tied > {{ spec.k }} - closer THEN {{ spec.k }} - closer ELSE tied END AS places FROM at_radius)
+placed AS (SELECT *, {{ places(spec.k) }} AS places FROM at_radius)
 SELECT placed.id, placed.outcome,
 {% if spec.ties == "first" %}
   {{ ratio("listed.same", "closer + places") }} AS consistency,

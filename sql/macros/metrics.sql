@@ -48,6 +48,16 @@ CAST(coalesce(sum(CASE WHEN {{ condition }} THEN {{ people }} ELSE 0 END), 0) AS
   {{ tally(is_flagged("consistency", delta) ~ " AND outcome = 1", people) }} AS flagged_positive
 {%- endmacro %}
 
+{# Below this, a group's rates are mostly noise. #}
+{% macro is_small(people) -%}
+({{ people }} < 30)
+{%- endmacro %}
+
+{# Of `k` places, those that fall to the tied. #}
+{% macro places(k) -%}
+CASE WHEN tied > {{ k }} - closer THEN {{ k }} - closer ELSE tied END
+{%- endmacro %}
+
 {% macro depends_on_tie_break(delta) -%}
 ({{ is_flagged("consistency_low", delta) }} AND NOT {{ is_flagged("consistency_high", delta) }})
 {%- endmacro %}

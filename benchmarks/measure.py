@@ -68,6 +68,6 @@ def whole_audit(source: Path, spec: Path, *flags: object) -> Measure:
 
 
 def print_table(title: str, header: list[str], rows: list[list[object]]) -> None:
-    print(f"\n### {title}\n")
+    print(f"\n## {title}\n")
     for row in (header, ["---"] * len(header), *rows):
         print("| " + " | ".join(map(str, row)) + " |", flush=True)

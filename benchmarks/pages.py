@@ -34,7 +34,9 @@ def visit(source: Path, spec: Path, rows: int, scratch: Path) -> dict[str, float
         "Flagged": lambda: "/audit/flagged",
     }
     started = time.perf_counter()
-    with subprocess.Popen([ICX_SQL, "serve", db, "--port", "0"], stdout=subprocess.PIPE, text=True) as server:
+    with subprocess.Popen(
+        [ICX_SQL, "serve", db, "--port", "0"], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+    ) as server:
         try:
             site = next(line.strip() for line in server.stdout if line.strip().endswith("/-/icx"))
             results = {"start": time.perf_counter() - started}

@@ -6,6 +6,7 @@ import warnings
 from typing import Any
 
 import icx_sql
+from icx_sql.errors import SlowRunWarning
 
 
 def report(**news: Any) -> None:
@@ -17,8 +18,10 @@ def main() -> int:
         report(stage=stage, share=share)
 
     order = json.load(sys.stdin)
-    # The overview shows them.
+    # The overview shows the others.
     warnings.simplefilter("ignore", icx_sql.AuditWarning)
+    warnings.simplefilter("always", SlowRunWarning)
+    warnings.showwarning = lambda message, *_, **__: report(warning=str(message))
     try:
         if "rows_of" in order:
             icx_sql.open_audit(order["db"], order["rows_of"]).rerun(order["spec"], progress=progress)

@@ -31,6 +31,7 @@ class Job:
     state: str = "running"
     stage: str = "Waiting for its turn"
     share: float = 0.0
+    warning: str = ""
     errors: list[str] = field(default_factory=list)
 
 

@@ -1,7 +1,7 @@
 """Was this person treated like the people most similar to them?"""
 
-from .api import AuditWarning, audit, compile_sql, open_audit
-from .errors import AuditError
+from .api import audit, compile_sql, open_audit
+from .errors import AuditError, AuditWarning
 from .results import Audit, Relation
 from .spec import Attribute, Outcome, Protected, Spec
 from .version import VERSION

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from .compiler.layout import Tuning
+from . import runner
 from .compiler.script import compile_script
 from .engines import DuckDBStore, Engine
+from .errors import AuditWarning
 from .reading.opening import open_source
 from .reading.resolution import resolve
 from .reading.source import Source
@@ -18,11 +19,6 @@ from .spec import SpecLike
 from .spec.loading import draft_spec
 
 Location = str | os.PathLike[str]
-TUNING = Tuning()
-
-
-class AuditWarning(UserWarning):
-    """The audit ran, but something in the data suggests a mistake."""
 
 
 def audit(
@@ -53,7 +49,7 @@ def audit(
         progress("Reading the source", 0.0)
     with opened(store, source, table) as (engine, rows):
         model = resolve(engine, rows, draft)
-        Run(engine, rows, model, progress).complete(TUNING)
+        Run(engine, rows, model, progress).complete()
         result = Audit(store, engine, model.spec.name)
     for notice in result._headline.notices:
         if notice["severity"] == "warning":
@@ -74,7 +70,7 @@ def compile_sql(source: Location, spec: SpecLike, *, table: str | None = None, n
     with opened(DuckDBStore(None), source, table) as (engine, rows):
         model = resolve(engine, rows, draft, rows_may_change=True)
         census = Run(engine, rows, model).prepare()
-    return compile_script(model, census, TUNING, rows.label, rows.standalone or rows.relation, rows.load)
+    return compile_script(model, census, runner.TUNING, rows.label, rows.standalone or rows.relation, rows.load)
 
 
 @contextmanager

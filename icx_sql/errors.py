@@ -1,4 +1,4 @@
-"""The one error that users see."""
+"""The error and the warnings that users see."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -15,6 +15,14 @@ class AuditError(Exception):
         if len(self.problems) == 1:
             return self.problems[0]
         return f"{len(self.problems)} problems:" + "".join(f"\n  - {p}" for p in self.problems)
+
+
+class AuditWarning(UserWarning):
+    """The audit runs, but something in the data suggests a mistake."""
+
+
+class SlowRunWarning(AuditWarning):
+    """Given before a search that will take long."""
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:

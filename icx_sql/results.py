@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 from . import terminal, wording
 from .case import load_case
 from .comparison import compare
-from .compiler.layout import Tuning
 from .compiler.relations import AUDITS_TABLE, RELATIONS
 from .engines import Engine, Row, Store
 from .errors import AuditError, suggestion
@@ -131,7 +130,7 @@ class Audit:
             relation = f"({record.query(engine, '4_reading/source_rows')}) AS stored"
             rows = Source(record.facts["source"], relation, record.model.columns)
             model = resolve(engine, rows, draft)
-            Run(engine, rows, model, progress).complete(Tuning())
+            Run(engine, rows, model, progress).complete()
             return Audit(self._store, engine, model.spec.name)
 
     def __repr__(self) -> str:

@@ -1,19 +1,25 @@
 """Run a plan on an engine."""
 
+import warnings
 from collections.abc import Callable, Iterable
-from itertools import groupby
 
-from .compiler.layout import Census, Tuning
+from .compiler.layout import Census, Layout, Pilot, Tuning
 from .compiler.model import Model
-from .compiler.plan import Planner, Step, as_sql
+from .compiler.plan import Planner, Search, Step, as_sql
 from .compiler.relations import AUDITS_TABLE
 from .engines import Engine
 from .engines.base import CheckFailed
-from .errors import AuditError
+from .errors import AuditError, SlowRunWarning
 from .reading.source import Source
 
 # Called with what is happening and the share of the run that is done.
 Progress = Callable[[str, float], None]
+
+TUNING = Tuning()
+# From here on the engine spreads one step over its cores, and running several would only add memory.
+PARALLEL_ROWS = 250_000
+# A search that compares more than this share of all pairs, for longer than this, is announced.
+QUADRATIC_SHARE, NOTICEABLE_SECONDS = 0.1, 3
 
 
 class Run:
@@ -22,54 +28,84 @@ class Run:
         self.planner = Planner(model, engine.dialect, source.relation)
         self._progress = progress or (lambda stage, share: None)
         self._done: list[Step] = []
+        self._share, self._rows = 0.05, 0
 
-    def complete(self, tuning: Tuning) -> None:
+    def complete(self) -> None:
         # Publishing checks again; this spares a long search whose results would be refused.
         self.engine.run(self.planner.guard())
         if self.engine.has_table(AUDITS_TABLE):
             self.engine.run(self.planner.format_check())
-        self.search(self.prepare(), tuning)
+        self.search(self.prepare())
         self.publish()
 
     def prepare(self) -> Census:
         try:
-            self._run(self.planner.prepare(), "Preparing the rows", 0.05, 0.15)
+            self._run(self.planner.prepare(), "Preparing the rows", 0.1)
         except CheckFailed as failure:
             raise AuditError(*sorted(map(self._located, failure.rows))) from None
         if self.source.untyped:
             self.engine.rows(self.engine.dialect.drop("TABLE", self.source.relation))
-        rows = self.engine.rows(self.planner.census_query())
+        rows = self.engine.rows(self.planner.census_query(TUNING))
+        self._rows = rows[0]["individuals"]
         return Census(
-            rows=rows[0]["individuals"],
+            rows=self._rows,
             levels={row["position"]: int(min(max(row["highest"] or 0, 0), 2**31)) for row in rows},
             with_missing={row["position"] for row in rows if row["missing"]},
             with_loners={row["position"] for row in rows if row["lowest"] == -1},
+            spreads={row["position"]: row["spread"] for row in rows},
+            common_levels={row["position"]: max(row["common_levels"], 0) for row in rows},
         )
 
-    def search(self, census: Census, tuning: Tuning) -> None:
-        with self.engine.configured(dict(self.engine.dialect.search_settings)):
-            self._run(self.planner.search(census, tuning, self.engine.workers), "Finding neighbours", 0.15, 0.85)
+    def search(self, census: Census) -> None:
+        engine, searches = self.engine, list(self.planner.searches())
+        with engine.configured(dict(engine.dialect.search_settings)):
+            for search in searches:
+                stage = "Situation testing" if search.prefix else "Finding neighbours"
+                layout = Layout(search.attributes, census, self.model.spec.k, engine.dialect, TUNING, engine.workers)
+                self._run(self.planner.tree(search, layout), stage, 0.05 / len(searches))
+                if layout.pilot_stride:
+                    self._fly_pilot(search, layout)
+                self._run(self.planner.descent(search, layout), stage, 0.65 / len(searches))
+
+    def _fly_pilot(self, search: Search, layout: Layout) -> None:
+        with self.engine.explaining("Step 'pilot' failed"):
+            pilot = Pilot(**self.engine.rows(self.planner.pilot_query(search, layout))[0])
+        seconds = layout.adapt(pilot) / self.engine.terms_per_second / self.engine.workers
+        if pilot.share_compared > QUADRATIC_SHARE and seconds > NOTICEABLE_SECONDS and not search.prefix:
+            amount = f"{seconds:.0f} seconds" if seconds < 120 else f"{seconds / 60:,.0f} minutes"
+            message = (
+                f"This search is quadratic and will take roughly {amount}. With {len(search.attributes)} attributes "
+                f"that vary independently, everyone is about as far from everyone else, so "
+                f"{min(pilot.share_compared, 1):.0%} of all pairs cannot be ruled out. "
+                "Fewer attributes, or `within`, would make it quicker."
+            )
+            warnings.warn(message, SlowRunWarning, stacklevel=1)
 
     def publish(self) -> None:
-        self._run(self.planner.summarise(), "Writing the results", 0.85, 0.87)
-        steps = [self.planner.guard(), self.planner.drop_results(), *self.planner.results()]
+        self._run(self.planner.summarise(), "Writing the results", 0.03)
+        results = [self.planner.guard(), self.planner.drop_results(), *self.planner.results()]
         load = f"-- raw: the file's cells, as text.\n{self.source.load};\n\n" if self.source.load else ""
-        steps += self.planner.register(self.source.label, load + as_sql([*self._done, *steps]))
+        steps = results + self.planner.register(self.source.label, load + as_sql([*self._done, *results]))
+        # The search's own tables are the largest, and have served.
+        needed = "".join(step.select for step in results) + self.planner.audit_row("", "")
+        self.engine.run(
+            self.planner.drop_scratch([s for s in self._done if self.planner.scratch[s.name] not in needed])
+        )
         with self.engine.publishing():
-            self._run(steps, "Writing the results", 0.87, 1.0)
+            self._run(steps, "Writing the results", 1 - self._share)
 
-    def _run(self, planned: Iterable[Step], stage: str, start: float, end: float) -> None:
+    def _run(self, planned: Iterable[Step], stage: str, share: float) -> None:
         steps = list(planned)
-        self._stage, self._share = stage, start
-        self._share_per_effort = (end - start) / sum(map(_effort, steps))
-        self._progress(stage, start)
-        for is_batch, group in groupby(steps, key=lambda step: step.kind == "batch"):
-            if is_batch:
-                self.engine.run_batches(list(group), self.finished)
+        self._stage, self._share_per_effort = stage, share / sum(map(_effort, steps))
+        self._progress(stage, self._share)
+        waves: list[list[Step]] = []
+        for step in steps:
+            if step.alongside and (step.kind == "batch" or self._rows < PARALLEL_ROWS):
+                waves[-1].append(step)
             else:
-                for step in group:
-                    self.engine.run(step)
-                    self.finished(step)
+                waves.append([step])
+        for wave in waves:
+            self.engine.run_together(wave, self.finished)
         self._done += steps
 
     def finished(self, step: Step) -> None:

@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import settings
 
-from icx_sql import api
+from icx_sql import runner
 from icx_sql.compiler.layout import Tuning
 
 pytest.register_assert_rewrite("oracle")
@@ -12,4 +12,6 @@ settings.load_profile("seeded")
 @pytest.fixture
 def tiny_leaves(monkeypatch):
     """A deep tree and several batches, so that a few hundred rows are really pruned."""
-    monkeypatch.setattr(api, "TUNING", Tuning(leaf_size=4, fan_out=3, smallest_tree=0, batch_rows=400))
+    monkeypatch.setattr(
+        runner, "TUNING", Tuning(leaf_size=4, fan_out=3, smallest_tree=0, batch_rows=400, rare_people=3)
+    )

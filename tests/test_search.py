@@ -80,3 +80,36 @@ def test_order_of_rows_and_columns_and_thread_count_change_nothing():
     second = icx_sql.audit(frame.sample(frac=1, random_state=1)[frame.columns[::-1]], spec, threads=3)
     for relation in ("scores", "neighbours", "metrics"):
         assert first.relation(relation).to_dicts() == second.relation(relation).to_dicts()
+
+
+def test_a_search_that_cannot_prune_says_so_and_stays_exact(monkeypatch):
+    from icx_sql.engines import DuckDBEngine
+
+    # On an engine this slow, the search is long enough to deserve a warning.
+    monkeypatch.setattr(DuckDBEngine, "terms_per_second", 1e5)
+    rng = random.Random(0)
+    attributes = {f"x{number}": "numeric" for number in range(30)}
+    rows = [{"id": i, "y": i % 2, **{name: rng.randint(0, 9) for name in attributes}} for i in range(1600)]
+    spec = {
+        "id": "id",
+        "delta": 0.5,
+        "penalty": -1,
+        "outcome": {"column": "y", "positive": 1},
+        "attributes": attributes,
+    }
+    with pytest.warns(icx_sql.AuditWarning, match=r"quadratic and will take roughly \d+ .* 30 attributes"):
+        check(rows, spec)
+
+
+def test_threads_and_the_memory_limit_reach_the_engine(monkeypatch):
+    from icx_sql.engines import DuckDBEngine
+
+    seen, run = set(), DuckDBEngine.run
+
+    def noting(engine, step):
+        seen.add(tuple(engine.rows("SELECT current_setting('threads'), current_setting('memory_limit')")[0].values()))
+        run(engine, step)
+
+    monkeypatch.setattr(DuckDBEngine, "run", noting)
+    icx_sql.audit(*demo_files("compas"), threads=3, memory_limit="512MiB")
+    assert seen == {(3, "512.0 MiB")}

@@ -110,5 +110,6 @@ def progress(visit: Visit) -> Any:
     if job.state == "failed" and not visit.wants_json:
         return see_other(f"{job.form_url}{'&' if '?' in job.form_url else '?'}job={job.id}")
     return Page(
-        "progress.html", {"job": {key: getattr(job, key) for key in ("name", "state", "stage", "share", "errors")}}
+        "progress.html",
+        {"job": {key: getattr(job, key) for key in ("name", "state", "stage", "share", "warning", "errors")}},
     )

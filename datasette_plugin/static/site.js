@@ -91,6 +91,7 @@ for (const section of all("[data-job]")) {
     if (job?.state !== "running") return location.reload();
     section.querySelector("[role=status]").textContent = job.stage;
     section.querySelector("progress").value = job.share;
+    Object.assign(section.querySelector(".warning"), { textContent: job.warning, hidden: !job.warning });
     setTimeout(poll, 400);
   };
   poll();

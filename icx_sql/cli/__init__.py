@@ -7,8 +7,7 @@ from typing import Any
 
 import click
 
-from ..api import AuditWarning
-from ..errors import AuditError
+from ..errors import AuditError, AuditWarning, SlowRunWarning
 from ..version import VERSION
 from . import auditing, inspecting, serving
 from .output import tell
@@ -19,8 +18,11 @@ INTERRUPTED = 130
 
 class Commands(click.Group):
     def invoke(self, context: click.Context) -> Any:
-        # The commands print warnings themselves, beside the notices.
+        context.with_resource(warnings.catch_warnings())
+        # Most warnings are stored, and printed with the notices. One about time cannot wait.
         warnings.simplefilter("ignore", AuditWarning)
+        warnings.simplefilter("always", SlowRunWarning)
+        warnings.showwarning = lambda message, *_, **__: tell(f"Warning: {message}")
         try:
             return super().invoke(context)
         except AuditError as error:

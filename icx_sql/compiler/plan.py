@@ -2,28 +2,43 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Literal
 
 from ..dialects import Dialect
 from ..version import FORMAT_VERSION, VERSION
-from .layout import Census, Layout, Tuning
+from .layout import Layout, Tuning
 from .model import Field, Model
 from .relations import AUDITS_TABLE, RELATIONS, ownership_mark
 from .templates import purpose, render
 
 StepKind = Literal["table", "batch", "view", "check", "drop", "result", "register", "setting"]
 
+# Scratch tables and their templates, in waves: the tables of one wave do not read each other.
+_PREPARATION = (
+    {"source": "2_source"},
+    {"levels": "3_levels", "fingerprint": "3_fingerprint"},
+    {"coded": "4_coded"},
+    {"attributes": "5_attributes", "group_names": "9_groups"},
+)
+_SUMMARIES = (
+    {"sweep": "sweep", "tallies": "0_tallies", "opposite": "opposite", "comparisons": "0_comparisons"},
+    {"parity": "parity", "groups": "groups"},
+)
+
 
 @dataclass(frozen=True)
 class Step:
-    """A named part of a run. Adjacent batches may run together. A check fails if its query has rows."""
+    """A named part of a run. A check fails if its query has rows."""
 
     name: str
     kind: StepKind
     purpose: str
     select: str
     statements: list[str]
+    # Whether it may run at the same time as the step before.
+    alongside: bool = False
 
     def as_sql(self) -> str:
         return f"-- {self.name}: {self.purpose}\n" + "".join(f"{sql};\n" for sql in self.statements)
@@ -61,6 +76,10 @@ def as_sql(steps: Iterable[Step]) -> str:
     return "\n".join(step.as_sql() for step in steps)
 
 
+def _together(steps: Iterable[Step]) -> Iterator[Step]:
+    return (replace(step, alongside=number > 0) for number, step in enumerate(steps))
+
+
 class Planner:
     def __init__(self, model: Model, dialect: Dialect, source_relation: str) -> None:
         self.model, self.spec, self.dialect = model, model.spec, dialect
@@ -78,63 +97,73 @@ class Planner:
     def prepare(self) -> Iterator[Step]:
         if any(column.reading for column in self.model.columns):
             yield self._check("strays", purpose("1_prepare/1_strays"), self.select("1_prepare/1_strays"))
-        for template in ("2_source", "3_levels", "4_coded", "5_attributes", "6_notices"):
-            yield self._table(template[2:], f"1_prepare/{template}")
+        for wave in _PREPARATION:
+            yield from _together(self._table(name, f"1_prepare/{template}") for name, template in wave.items())
+        record = self._table("record", "1_prepare/7_record", spec_pieces=self._spec_pieces())
+        yield from _together([self._table("notices", "1_prepare/6_notices"), record])
         errors = f"SELECT message FROM {self.scratch['notices']} WHERE severity = 'error'"
         yield self._check("problems", "Stop if the data cannot be audited.", errors)
-        yield self._table("record", "1_prepare/7_record", spec_pieces=self._spec_pieces())
-        yield self._table("groups", "1_prepare/9_groups")
 
-    def census_query(self) -> str:
-        return self.select("1_prepare/8_census")
+    def census_query(self, tuning: Tuning) -> str:
+        return self.select("1_prepare/8_census", rare_people=tuning.rare_people)
 
-    def search(self, census: Census, tuning: Tuning, workers: int) -> Iterator[Step]:
-        for search in (Search(self.model.weighted), *self._situation_searches()):
-            yield from self._search(
-                search, Layout(search.attributes, census, self.spec.k, self.dialect, tuning, workers)
-            )
-
-    def _situation_searches(self) -> Iterator[Search]:
+    def searches(self) -> Iterator[Search]:
+        yield Search(self.model.weighted)
         for field in self.model.tested:
             for side, condition in (("unprivileged", "NOT privileged"), ("privileged", "privileged")):
-                codes = f"SELECT code FROM {self.scratch['groups']} WHERE field = {field.number} AND {condition}"
+                codes = f"SELECT code FROM {self.scratch['group_names']} WHERE field = {field.number} AND {condition}"
                 prefix = f"{side}_{field.number}_"
                 yield Search(self.model.unprotected, prefix, "outcome = 0", f"{field.slot} IN ({codes})")
 
-    def summarise(self) -> Iterator[Step]:
-        yield self._table("tallies", "3_results/0_tallies")
-        yield self._table("comparisons", "3_results/0_comparisons")
-
-    def _search(self, search: Search, layout: Layout) -> Iterator[Step]:
-        def own(name: str) -> str:
-            return name if name in ("coded", "attributes") else search.prefix + name
-
-        def table(name: str, template: str, kind: StepKind = "table", **context: Any) -> Step:
-            names = Names(lambda name: self.scratch[own(name)])
-            context |= {"t": names, "search": search, "layout": layout}
-            return self._table(own(name), f"2_search/{template}", kind, **context)
-
-        yield table("spans", "1_spans")
-        yield table("profiles", "2_profiles")
-        yield table("points", "3_points")
+    def tree(self, search: Search, layout: Layout) -> Iterator[Step]:
+        for name, template in (("spans", "1_spans"), ("profiles", "2_profiles"), ("points", "3_points")):
+            yield self._search_table(search, layout, name, template)
         for level in range(1, layout.levels + 1):
-            yield table(f"boxes_{level}", "4_boxes", level=level)
+            yield self._search_table(search, layout, f"boxes_{level}", "4_boxes", level=level)
 
-        batches = [f"shells_{batch + 1}" for batch in range(layout.batches)]
-        for batch, name in enumerate(batches):
-            yield table(name, "6_shells", "batch", in_batch=f"run % {layout.batches} = {batch}")
-        union = "\nUNION ALL ".join(f"SELECT * FROM {self.scratch[own(name)]}" for name in batches)
-        statements = self.dialect.create_scratch_view(self.scratch[own("shells")], union)
-        yield Step(own("shells"), "view", "The batches together.", union, statements)
+    def pilot_query(self, search: Search, layout: Layout) -> str:
+        return self._search_table(search, layout, "pilot", "5_pilot", stride=layout.pilot_stride).select
 
-        yield table("members", "7_members")
-        last = [table("scores", "9_scores"), table("neighbours", "8_neighbours")]
-        yield from reversed(last) if self.spec.ties == "first" else last
+    def descent(self, search: Search, layout: Layout) -> Iterator[Step]:
+        table = partial(self._search_table, search, layout)
+        in_batch = f"{self.dialect.divide('run', layout.merged_runs)} % {layout.batches} = "
+        batches = [
+            replace(table(f"shells_{batch + 1}", "6_shells", in_batch=f"{in_batch}{batch}"), kind="batch")
+            for batch in range(layout.batches)
+        ]
+        yield from _together([*batches, table("members", "7_members")])
+        yield Step(
+            f"{search.prefix}tree",
+            "drop",
+            "Free the points.",
+            "",
+            [self.dialect.drop("TABLE", self.scratch[f"{search.prefix}points"])],
+        )
+        union = "\nUNION ALL ".join(f"SELECT * FROM {self.scratch[batch.name]}" for batch in batches)
+        name = f"{search.prefix}shells"
+        yield Step(
+            name, "view", "The batches together.", union, self.dialect.create_scratch_view(self.scratch[name], union)
+        )
+        scores, neighbours = table("scores", "9_scores"), table("neighbours", "8_neighbours")
+        yield from [neighbours, scores] if self.spec.ties == "first" else _together([neighbours, scores])
+
+    def _search_table(self, search: Search, layout: Layout, name: str, template: str, **context: Any) -> Step:
+        names = Names(lambda name: self.scratch[name if name in ("coded", "attributes") else search.prefix + name])
+        return self._table(
+            search.prefix + name, f"2_search/{template}", t=names, search=search, layout=layout, **context
+        )
+
+    def summarise(self) -> Iterator[Step]:
+        for wave in _SUMMARIES:
+            yield from _together(self._table(name, f"3_results/{template}") for name, template in wave.items())
 
     def results(self) -> Iterator[Step]:
-        for relation, (kind, description, _) in RELATIONS.items():
+        for relation, (kind, description, order) in RELATIONS.items():
             template, name = f"3_results/{relation}", f"{self.spec.name}_{relation}"
-            select = self.select(template, pairs=None)
+            if any(relation in wave for wave in _SUMMARIES):
+                select = f"SELECT * FROM {self.scratch[relation]} {self.dialect.stored_order(order)}"
+            else:
+                select = self.select(template, pairs=None)
             comment = f"{ownership_mark(self.spec.name)} {description}"
             statements = self.dialect.create_result(kind, self.dialect.result_name(name), select, comment)
             yield Step(name, "result", purpose(template), select, statements)
@@ -174,9 +203,9 @@ class Planner:
         select = newer_format_query(self.dialect)
         return self._check("format", purpose("3_results/0_format"), select)
 
-    def _table(self, name: str, template: str, kind: StepKind = "table", **context: Any) -> Step:
+    def _table(self, name: str, template: str, **context: Any) -> Step:
         select = self.select(template, **context)
-        return Step(name, kind, purpose(template), select, self.dialect.create_scratch(self.scratch[name], select))
+        return Step(name, "table", purpose(template), select, self.dialect.create_scratch(self.scratch[name], select))
 
     def _check(self, name: str, why: str, select: str) -> Step:
         return Step(name, "check", why, select, [self.dialect.raise_if_any(select)])

@@ -5,7 +5,7 @@ from hashlib import sha256
 
 from ..dialects import DuckDBDialect
 from ..version import VERSION
-from .layout import Census, Tuning
+from .layout import Census, Layout, Tuning
 from .model import Model
 from .plan import Planner, Step, as_sql
 
@@ -22,12 +22,16 @@ def compile_script(model: Model, census: Census, tuning: Tuning, label: str, rel
         f"SET {key} = {value if value.isalnum() else dialect.string(value)}" for key, value in dialect.search_settings
     ]
     steps.append(Step("tune", "setting", "Run the search as it is written.", "", tune))
-    steps += planner.search(for_any_rows(model, census), tuning, 1)
+    for search in planner.searches():
+        layout = Layout(search.attributes, for_any_rows(model, census), model.spec.k, dialect, tuning, 1)
+        steps += [*planner.tree(search, layout), *planner.descent(search, layout)]
     steps.append(
         Step("reset", "setting", "Back to the defaults.", "", [f"RESET {key}" for key, _ in dialect.search_settings])
     )
     steps += planner.summarise()
-    scratch_names = [planner.scratch[step.name] for step in steps if step.kind == "table"]
+    scratch_names = [
+        planner.scratch[step.name] for step in steps if step.kind == "table" and not step.name.endswith("points")
+    ]
     finished = dialect.require_scratch(scratch_names)
     steps += [Step("finished", "check", "Stop if a client carried on after an error.", "", finished)]
     steps += [planner.drop_results(), *planner.results()]

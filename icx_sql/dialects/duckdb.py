@@ -3,6 +3,7 @@
 import glob
 from pathlib import Path
 
+from ..columns import Kind
 from .base import Dialect
 
 
@@ -31,6 +32,13 @@ class DuckDBDialect(Dialect):
     def file(self, path: Path) -> str:
         """DuckDB would take brackets and stars in a file's name for a pattern."""
         return self.string(glob.escape(str(path)))
+
+    def as_text(self, value: str, kind: Kind) -> str:
+        if kind != "double":
+            return super().as_text(value, kind)
+        # Several times as fast as trimming zeros with a regular expression.
+        whole = f"WHEN {value} = trunc({value}) AND abs({value}) < 1e16 THEN {self.to_text(self.whole(value))}"
+        return f"CASE {whole} WHEN NOT isnan({value}) THEN {self.to_text(value)} END"
 
     def epoch(self, value: str) -> str:
         return f"epoch({value})"

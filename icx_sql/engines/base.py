@@ -31,6 +31,8 @@ class Engine(ABC):
     dialect: Dialect
     # How many batches run at once.
     workers = 1
+    # Roughly how many attributes of pairs one worker compares in a second.
+    terms_per_second = 6e8
     # What the driver raises.
     failures: tuple[type[Exception], ...]
 
@@ -77,7 +79,7 @@ class Engine(ABC):
             elif problems := self.rows(step.select):
                 raise CheckFailed(problems)
 
-    def run_batches(self, steps: list[Step], finished: Callable[[Step], None]) -> None:
+    def run_together(self, steps: list[Step], finished: Callable[[Step], None]) -> None:
         for step in steps:
             self.run(step)
             finished(step)

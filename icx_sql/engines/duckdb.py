@@ -113,8 +113,10 @@ class DuckDBEngine(Engine):
                 self.rows("ROLLBACK")
             raise
 
-    def run_batches(self, steps: list[Step], finished: Callable[[Step], None]) -> None:
-        # DuckDB scans a table of under 120,000 rows on one thread, so the batches share out the cores.
+    def run_together(self, steps: list[Step], finished: Callable[[Step], None]) -> None:
+        # DuckDB scans a table of under 120,000 rows on one thread, so the steps share out the cores.
+        if len(steps) == 1:
+            return super().run_together(steps, finished)
         cursors = {step.name: DuckDBEngine(self.connection.cursor()) for step in steps}
         pool = ThreadPoolExecutor(self.workers)
         try:

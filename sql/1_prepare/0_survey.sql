@@ -1,8 +1,8 @@
 {# Before compiling: what each column holds, so that text can be typed and attributes inferred. #}
-{% from "macros/text.sql" import fits, is_missing with context %}
+{% from "macros/text.sql" import fits, is_missing, spelling with context %}
 WITH spellings AS (
 {% for column in columns %}
-  {{ "UNION ALL " if not loop.first }}SELECT {{ loop.index0 }} AS position, {{ d.as_text(column.sql_name|name, column.kind) }} AS written, count(*) AS people
+  {{ "UNION ALL " if not loop.first }}SELECT {{ loop.index0 }} AS position, {{ spelling(d.as_text(column.sql_name|name, column.kind)) }} AS written, count(*) AS people
   FROM {{ relation }} GROUP BY {{ column.sql_name|name }}
 {% endfor %}
 ),

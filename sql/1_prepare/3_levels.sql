@@ -2,10 +2,10 @@
   Every spelling in every column that is compared as text, with the code that stands for it:
   a rank for an ordinal, 1 or 0 for an outcome, and for the rest a number by falling frequency.
 #}
-{% from "macros/text.sql" import folded, label, is_marker with context %}
+{% from "macros/text.sql" import folded, label, is_marker, spelling with context %}
 WITH spellings AS (
 {% for field in model.labelled %}
-  {{ "UNION ALL " if not loop.first }}SELECT {{ field.number }} AS field, {{ field.coding|sql }} AS coding, {{ d.as_text(field.stored|name, field.kind) }} AS written, count(*) AS people
+  {{ "UNION ALL " if not loop.first }}SELECT {{ field.number }} AS field, {{ field.coding|sql }} AS coding, {{ spelling(d.as_text(field.stored|name, field.kind)) }} AS written, count(*) AS people
   FROM {{ t.source }} GROUP BY {{ field.stored|name }}
 {% endfor %}
 ),

@@ -4,6 +4,9 @@
 #}
 {% set slots = (model.within + search.attributes)|map(attribute="slot")|join(", ") %}
 {% set keys = (model.within|map(attribute="slot")|list) + layout.keys|map(attribute="name")|list %}
+{% macro sort_code(a) -%}
+{{ "CASE WHEN %s > %d THEN -1 ELSE %s END" % (a.slot, layout.common_levels[a], a.slot) if a in layout.wide else a.slot }}
+{%- endmacro %}
 WITH grouped AS (
   SELECT {{ slots }},
     max(is_query) AS is_query,
@@ -26,7 +29,7 @@ keyed AS (
 {% for key in layout.keys %}
 {% set terms = [] %}
 {% for part in key.parts %}
-{% set bits = "cell_%d" % part.field.number if part.field.scaled else "CAST(%s + 1 AS BIGINT)" % part.field.slot %}
+{% set bits = "cell_%d" % part.field.number if part.field.scaled else "CAST(%s + 1 AS BIGINT)" % sort_code(part.field) %}
 {% do terms.append(d.shifted("(%s & %d)" % (bits, part.mask), part.shift)) %}
 {% endfor %}
     , {{ terms|combined("|") if terms else "0" }} AS {{ key.name }}

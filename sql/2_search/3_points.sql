@@ -9,7 +9,7 @@
 CASE WHEN {{ code }} IS NULL THEN CAST({{ 2 ** member.offset }} AS BIGINT) ELSE {{ 2 ** (member.offset + 1) }} END
 {%- else -%}
 {% set place = "%s %% %d" % (code, member.width) if shared else "CASE WHEN %s < %d THEN %s ELSE %d END" % (code, member.width, code, member.width - 1) %}
-CASE WHEN {{ code }} < 0 THEN 0 ELSE {{ d.bit("%d + %s" % (member.offset, place)) }} END
+CASE WHEN {{ code }} < 0{% if shared %} OR {{ code }} > {{ layout.common_levels[member.field] }}{% endif %} THEN 0 ELSE {{ d.bit("%d + %s" % (member.offset, place)) }} END
 {%- endif %}
 {%- endmacro %}
 {% set size, unplanned = ["0e0"], ["2e-9"] %}

@@ -8,7 +8,7 @@
 first_guess AS (
   SELECT q.profile, {{ d.nth_smallest(estimate(layout), "max(q.needed)", spec.k + 1) }} AS radius
   FROM queries AS q
-  JOIN (SELECT * FROM {{ t.points }} WHERE is_candidate AND {{ in_batch }}) AS c ON c.run = q.run{{ same_stratum("c", "q") }}
+  JOIN (SELECT * FROM {{ t.points }} WHERE is_candidate AND {{ in_batch }}) AS c ON {{ d.divide("c.run", layout.merged_runs) }} = {{ d.divide("q.run", layout.merged_runs) }}{{ same_stratum("c", "q") }}
   GROUP BY q.profile
 ),
 level_{{ layout.levels + 1 }} AS (
@@ -30,5 +30,12 @@ compared AS (
     {{ estimate(layout) }} AS estimate
   FROM level_1 AS q
   JOIN (SELECT * FROM {{ t.points }} WHERE is_candidate) AS c ON {{ "c.leaf = q.node" if layout.levels else "TRUE" }}{{ same_stratum("c", "q") }}
+{% for a in layout.wide if layout.levels %}
+  -- Boxes know nothing of rare levels. The few who share one are compared directly.
+  UNION ALL SELECT q.profile, c.profile, q.reach,
+    {{ estimate(layout) }}
+  FROM level_{{ layout.levels + 1 }} AS q
+  JOIN (SELECT * FROM {{ t.points }} WHERE is_candidate AND {{ a.slot }} > {{ layout.common_levels[a] }}) AS c ON c.{{ a.slot }} = q.{{ a.slot }}{{ same_stratum("c", "q") }}
+{% endfor %}
 ),
-near AS {{ d.materialized }}(SELECT profile, candidate, estimate FROM compared WHERE estimate <= reach)
+near AS {{ d.materialized }}(SELECT {{ "DISTINCT " if layout.wide and layout.levels }}profile, candidate, estimate FROM compared WHERE estimate <= reach)

@@ -27,7 +27,7 @@ measured AS (
   CROSS JOIN {{ t.spans }}
 ),
 shells AS (
-  SELECT profile, distance, CAST(sum(people) AS BIGINT) AS people, CAST(sum(positives) AS BIGINT) AS positives,
+  SELECT profile, distance, CAST(sum(people) AS INTEGER) AS people, CAST(sum(positives) AS INTEGER) AS positives,
     min(first_positive) AS first_positive, min(first_negative) AS first_negative,
     {{ d.smallest("first_id", spec.k + 1) }} AS first_ids
   FROM measured
@@ -38,8 +38,8 @@ shells AS (
 ),
 ranked AS (
   SELECT *,
-    CAST(sum(people) OVER outwards AS BIGINT) - people AS before,
-    CAST(sum(positives) OVER outwards AS BIGINT) - positives AS positives_before,
+    CAST(sum(people) OVER outwards AS INTEGER) - people AS before,
+    CAST(sum(positives) OVER outwards AS INTEGER) - positives AS positives_before,
     lead(distance) OVER (PARTITION BY profile ORDER BY distance) IS NULL AS is_last
   FROM shells
   WINDOW outwards AS (PARTITION BY profile ORDER BY distance ROWS UNBOUNDED PRECEDING)

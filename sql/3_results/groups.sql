@@ -5,7 +5,7 @@ WITH named AS (
 
   FROM {{ t.tallies }} AS tallies
 {% for field in model.protected %}
-  JOIN (SELECT * FROM {{ t.groups }} WHERE field = {{ field.number }}) AS group_{{ field.number }} ON group_{{ field.number }}.code = tallies.{{ field.slot }}
+  JOIN (SELECT * FROM {{ t.group_names }} WHERE field = {{ field.number }}) AS group_{{ field.number }} ON group_{{ field.number }}.code = tallies.{{ field.slot }}
 {% endfor %}
 ),
 members AS (
@@ -28,4 +28,3 @@ SELECT attribute, value, is_intersection, privileged,
   {{ is_small("sum(people)") }} AS small
 FROM members
 GROUP BY attribute, value, is_intersection, privileged
-{{ d.stored_order("is_intersection, attribute, value") }}

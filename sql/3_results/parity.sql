@@ -24,7 +24,7 @@ WITH members AS (
 ),
 sides AS (
   SELECT attribute, privileged, together, CASE WHEN together THEN '(all)' ELSE value END AS value, outcome, truth, people
-  FROM members JOIN {{ t.groups }} AS named ON named.field = members.field AND named.code = members.code
+  FROM members JOIN {{ t.group_names }} AS named ON named.field = members.field AND named.code = members.code
   CROSS JOIN (VALUES (TRUE), (FALSE)) AS pooling (together)
 ),
 counted AS (
@@ -60,4 +60,3 @@ SELECT u.attribute, u.value,
   {{ is_small("least(u.individuals, coalesce(p.individuals, 0))") }} AS small
 FROM (SELECT * FROM rated WHERE NOT privileged) AS u
 LEFT JOIN (SELECT * FROM rated WHERE privileged AND together) AS p ON p.attribute = u.attribute
-{{ d.stored_order("u.attribute, u.value") }}

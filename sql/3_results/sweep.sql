@@ -41,4 +41,3 @@ SELECT CAST(k AS INTEGER) AS k, delta,
   {{ five_metrics("delta", spec.penalty|sql, "people") }}
 FROM distribution CROSS JOIN (VALUES {% for step in range(21) %}({{ (step / 20)|sql }}){{ ", " if not loop.last }}{% endfor %}) AS deltas (delta)
 GROUP BY k, delta
-{{ d.stored_order("k, delta") }}

@@ -6,7 +6,7 @@
   gives the nearest double, as a literal does, so 7 of 10 equals a delta of 0.7.
 #}
 {% macro shared_consistency() -%}
-CAST(closer_same * tied + places * tied_same AS {{ d.double }}) / nullif((closer + places) * tied, 0)
+(closer_same * 1e0 * tied + places * 1e0 * tied_same) / nullif((closer + places) * 1e0 * tied, 0)
 {%- endmacro %}
 
 {% macro is_flagged(consistency, delta) -%}

@@ -23,16 +23,21 @@ coalesce({{ bare }} = '' OR {{ is_marker(bare) }}, TRUE)
 
 {# Text as the number or date that it spells, or NULL. #}
 {% macro parsed(text, reading) -%}
-{% set spelling = namespace(text=text) %}
+{% set plain = namespace(text=text) %}
 {% for pattern, replacement in reading.rewrites %}
-{% set spelling.text = d.replace(spelling.text, pattern, replacement) %}
+{% set plain.text = d.replace(plain.text, pattern, replacement) %}
 {% endfor %}
-{{ d.try_cast(spelling.text, reading.kind) }}
+{{ d.try_cast(plain.text, reading.kind) }}
 {%- endmacro %}
 
 {# A cast alone is too forgiving: it would round 1.6 to an integer. #}
 {% macro fits(text, reading) -%}
 ({{ d.matches(text, " *(?:" ~ reading.pattern ~ ") *") }} AND {{ parsed(text, reading) }} IS NOT NULL)
+{%- endmacro %}
+
+{# A column's text in a query grouped by it. Tied to the count, it keeps engines from testing every row. #}
+{% macro spelling(text) -%}
+CASE WHEN count(*) > 0 THEN {{ text }} END
 {%- endmacro %}
 
 {% macro quoted(text) -%}

@@ -79,29 +79,38 @@ def faiss_flat(source, spec, k, threads):
     return time.perf_counter() - started, distances[:, -1]
 
 
+def coded_points(source, spec):
+    import pandas as pd
+
+    scaled, codes = load(source, spec)
+    columns = {f"x{i}": values for i, values in enumerate(scaled.T)} | {f"c{i}": c for i, c in enumerate(codes)}
+    return pd.DataFrame({"place": np.arange(len(scaled)), **columns})
+
+
+def distance_sql(points):
+    names = points.columns[1:]
+    return " + ".join(f"abs(q.{n} - c.{n})" if n[0] == "x" else f"(q.{n} <> c.{n})::INT" for n in names)
+
+
 def all_pairs_sql(source, spec, k, threads):
     """A cross join in DuckDB that keeps only the k + 1 smallest distances, in concurrent batches."""
     import os
     from concurrent.futures import ThreadPoolExecutor
 
     import duckdb
-    import pandas as pd
 
-    scaled, codes = load(source, spec)
-    columns = {f"x{i}": values for i, values in enumerate(scaled.T)} | {f"c{i}": c for i, c in enumerate(codes)}
-    terms = [f"abs(q.{n} - c.{n})" if n[0] == "x" else f"(q.{n} <> c.{n})::INT" for n in columns]
-    connection = duckdb.connect()
-    connection.from_df(pd.DataFrame({"row": np.arange(len(scaled)), **columns})).create("points")
+    points, connection = coded_points(source, spec), duckdb.connect()
+    connection.from_df(points).create("points")
 
     def batch(first):
-        queries = f"(FROM points WHERE row BETWEEN {first} AND {first + 2047})"
-        radius = f"min({' + '.join(terms)}, {k + 1})[{k + 1}]"
-        sql = f"SELECT {radius} FROM {queries} q, points c GROUP BY q.row ORDER BY q.row"
+        queries = f"(FROM points WHERE place BETWEEN {first} AND {first + 2047})"
+        radius = f"min({distance_sql(points)}, {k + 1})[{k + 1}]"
+        sql = f"SELECT {radius} FROM {queries} q, points c GROUP BY q.place ORDER BY q.place"
         return [radius for (radius,) in connection.cursor().execute(sql).fetchall()]
 
     started = time.perf_counter()
     with ThreadPoolExecutor(threads or os.cpu_count()) as pool:
-        radii = np.concatenate(list(pool.map(batch, range(0, len(scaled), 2048))))
+        radii = np.concatenate(list(pool.map(batch, range(0, len(points), 2048))))
     return time.perf_counter() - started, radii
 
 

@@ -4,11 +4,12 @@ import sys
 import tempfile
 from pathlib import Path
 
+from engines import postgres, spark, spark_cluster
 from pages import pages
 from search import five_million, growth, peers, resources, shapes
 
 USUAL = (peers, growth, resources, shapes, pages)
-SECTIONS = {section.__name__: section for section in (*USUAL, five_million)}
+SECTIONS = {section.__name__: section for section in (*USUAL, five_million, postgres, spark, spark_cluster)}
 
 if __name__ == "__main__":
     if len(sys.argv) < 2 or set(sys.argv[2:]) - set(SECTIONS):

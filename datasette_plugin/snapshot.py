@@ -13,7 +13,7 @@ from icx_sql import AuditError
 from icx_sql.columns import Column
 from icx_sql.compiler.relations import AUDITS_TABLE, RELATIONS
 from icx_sql.dialects import SQLiteDialect
-from icx_sql.engines import DuckDBStore, Engine, Row
+from icx_sql.engines import DuckDBStore, Engine, Row, Store, Warehouse
 from icx_sql.record import Record, read_records
 from icx_sql.results import stored_records
 from icx_sql.reviews import Reviews
@@ -72,8 +72,13 @@ def signature(path: Path, log_suffix: str) -> list[tuple[int, int, int] | None]:
 
 
 @contextmanager
-def private_copy(db: Path) -> Iterator[Engine]:
+def unlocked(origin: Store) -> Iterator[Engine]:
     """Opening a DuckDB file locks out its writers. Copying its bytes does not."""
+    if isinstance(origin, Warehouse):
+        with origin.reading() as engine:
+            yield engine
+        return
+    db = origin.home or Path()
     if not db.is_file():
         raise AuditError(f"There is no database at {db}. `icx-sql audit` creates one.")
     with tempfile.TemporaryDirectory(prefix="icx-sql-") as folder:
@@ -110,7 +115,7 @@ def refresh(engine: Engine | None, label: str, path: Path, tell: Callable[[str],
             for run in held.keys() - wanted.keys():
                 _drop(connection, [f"{held[run].name}_{relation}" for relation in RELATIONS])
             for run in sorted(wanted.keys() - held.keys()):
-                tell(f"Copying the audit {wanted[run].name!r} into {path.name}")
+                tell(f"Copying the audit {wanted[run].name!r}, with all its rows, from {label} into {path.name}")
                 assert engine
                 _copy_audit(engine, snapshot, wanted[run])
             if held.keys() != wanted.keys():
@@ -122,11 +127,13 @@ def refresh(engine: Engine | None, label: str, path: Path, tell: Callable[[str],
         raise AuditError(f"Cannot write the snapshot {path}: {error}. Check the disk, or delete it.") from None
 
 
-def export(engine: Engine, label: str, reviews: Reviews, path: Path, tell: Callable[[str], None]) -> None:
+def export(origin: Store, path: Path, tell: Callable[[str], None]) -> None:
     """A snapshot in a single file. The reviews come along, unless some already lie beside it."""
-    if not stored_records(engine, label):
-        raise AuditError(f"{label} holds no audit. `icx-sql audit` makes one.")
-    refresh(engine, label, path, tell)
+    with unlocked(origin) as engine:
+        if not stored_records(engine, origin.label):
+            raise AuditError(f"{origin.label} holds no audit. `icx-sql audit` makes one.")
+        refresh(engine, origin.label, path, tell)
+    reviews = Reviews(origin.home or path)
     with closing(sqlite3.connect(path)) as connection:
         connection.execute("PRAGMA busy_timeout = 0")
         try:

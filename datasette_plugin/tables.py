@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from icx_sql.api import opened
 from icx_sql.columns import Column, fold_name
 from icx_sql.engines import DuckDBStore, Reader
+from icx_sql.reading.opening import opened
 
 PREVIEW_ROWS = 8
 # A column with more values than this is not offered as a list to pick from or to put in order.

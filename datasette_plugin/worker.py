@@ -24,7 +24,9 @@ def main() -> int:
     warnings.showwarning = lambda message, *_, **__: report(warning=str(message))
     try:
         if "rows_of" in order:
-            icx_sql.open_audit(order["db"], order["rows_of"]).rerun(order["spec"], progress=progress)
+            icx_sql.open_audit(order["db"], order["rows_of"], schema=order.get("schema")).rerun(
+                order["spec"], progress=progress
+            )
         else:
             icx_sql.audit(**order, progress=progress)
     except icx_sql.AuditError as error:

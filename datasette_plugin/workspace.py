@@ -13,12 +13,13 @@ from pathlib import Path
 from typing import Any
 
 from icx_sql import AuditError
+from icx_sql.engines import Location, Warehouse, open_store
 from icx_sql.reviews import Reviews
 
 from . import snapshot
 from .forms import Form
 
-POLL_SECONDS = 0.5
+POLL_SECONDS, SLOW_POLL_SECONDS = 0.5, 10
 
 
 @dataclass
@@ -36,8 +37,12 @@ class Job:
 
 
 class Workspace:
-    def __init__(self, db: Path, tell: Callable[[str], None]) -> None:
-        self.db, self._tell = db.absolute(), tell
+    def __init__(self, db: Location, tell: Callable[[str], None], schema: str | None = None) -> None:
+        self._store, self._tell = open_store(db, schema), tell
+        self.is_warehouse = isinstance(self._store, Warehouse)
+        # For a warehouse, only a name for the local files.
+        self.db = self._store.home or Path(db)
+        self._location = {"db": str(db), "schema": schema} if self.is_warehouse else {"db": str(self.db)}
         self.snapshot = self.db.with_suffix(".snapshot.sqlite")
         self.reviews = Reviews(self.db)
         self.sign_in_token = secrets.token_urlsafe(24)
@@ -58,19 +63,19 @@ class Workspace:
     def refresh(self) -> None:
         with self._refreshing:
             now = snapshot.signature(self.db, ".wal")
-            if now == self._seen:
+            if now == self._seen and not self.is_warehouse:
                 return
-            if now[0] is None and self._seen is None:
+            if now[0] is None and self._seen is None and not self.is_warehouse:
                 snapshot.refresh(None, str(self.db), self.snapshot, self._tell)
             else:
-                with snapshot.private_copy(self.db) as engine:
-                    snapshot.refresh(engine, str(self.db), self.snapshot, self._tell)
+                with snapshot.unlocked(self._store) as engine:
+                    snapshot.refresh(engine, self._store.label, self.snapshot, self._tell)
             self._seen, self.problem = now, None
             self.refreshes += 1
 
     def follow(self) -> None:
         """Until closed. A failure leaves the last snapshot in place, and is tried again."""
-        while not self._closed.wait(POLL_SECONDS if self.problem is None else 6 * POLL_SECONDS):
+        while not self._closed.wait(SLOW_POLL_SECONDS if self.problem or self.is_warehouse else POLL_SECONDS):
             try:
                 self.refresh()
             except (AuditError, OSError) as error:
@@ -78,7 +83,7 @@ class Workspace:
 
     def start(self, job: Job, order: dict[str, Any], folder: Path | None = None) -> None:
         self.jobs[job.id] = job
-        self._queue.submit(self._run, job, {"db": str(self.db), **order}, folder)
+        self._queue.submit(self._run, job, self._location | order, folder)
 
     def _run(self, job: Job, order: dict[str, Any], folder: Path | None) -> None:
         # In a process of its own, a run cannot take the site down, nor lose its lock to the snapshot's copying.

@@ -1,6 +1,6 @@
 """Was this person treated like the people most similar to them?"""
 
-from .api import audit, compile_sql, open_audit
+from .api import audit, compile_sql, export_dbt, open_audit
 from .errors import AuditError, AuditWarning
 from .results import Audit, Relation
 from .spec import Attribute, Outcome, Protected, Spec
@@ -18,5 +18,6 @@ __all__ = [
     "Spec",
     "audit",
     "compile_sql",
+    "export_dbt",
     "open_audit",
 ]

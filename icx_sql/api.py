@@ -1,24 +1,26 @@
 """The functions that the package exports."""
 
-import os
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from . import runner
+from .compiler.dbt import dbt_project
+from .compiler.layout import Census
+from .compiler.model import Model
+from .compiler.plan import Planner
 from .compiler.script import compile_script
-from .engines import DuckDBStore, Engine
-from .errors import AuditWarning
-from .reading.opening import open_source
-from .reading.resolution import resolve
+from .dialects import DIALECTS, Dialect
+from .engines import DuckDBStore, Location, Store, is_url, open_store, warehouse_of
+from .errors import AuditError, AuditWarning, suggestion
+from .reading.opening import opened
+from .reading.resolution import NEEDS_ID, resolve
 from .reading.source import Source
 from .results import Audit
 from .runner import Progress, Run
 from .spec import SpecLike
 from .spec.loading import draft_spec
-
-Location = str | os.PathLike[str]
 
 
 def audit(
@@ -27,6 +29,8 @@ def audit(
     *,
     table: str | None = None,
     db: Location | None = None,
+    schema: str | None = None,
+    copy: bool = False,
     name: str | None = None,
     k: int | None = None,
     delta: float | None = None,
@@ -38,13 +42,24 @@ def audit(
     """Find everyone's nearest neighbours in `source`, and score how alike they were treated.
 
     `source` is a file's path, a pandas, Arrow or Polars table, a DuckDB relation or an Ibis table;
-    with `table`, it is a DuckDB file. `spec` is a TOML file's path, a dict or a `Spec`; `name`, `k`,
-    `delta` and `situation` override it. Results go to the DuckDB file `db`. Without one, those of a
-    database source stay in that database, and any others in memory. Bad input raises `AuditError`.
+    with `table`, it is a DuckDB file or a warehouse's URL. `spec` is a TOML file's path, a dict or a
+    `Spec`; `name`, `k`, `delta` and `situation` override it. Results go to the DuckDB file `db`.
+    Without one, those of a database source stay in that database, in `schema` if it is a warehouse,
+    and any others in memory. `copy` fetches a remote table instead. Bad input raises `AuditError`.
     """
     draft = draft_spec(spec, name=name, k=k, delta=delta, situation=situation)
-    in_source = db is None and table is not None and isinstance(source, str | os.PathLike)
-    store = DuckDBStore(source if in_source else db, threads, memory_limit)
+    if is_url(db) and db != source:
+        raise AuditError(
+            "Results can go to a warehouse only if the rows are there. Load them, and give its URL as SOURCE."
+        )
+    warehouse = None if copy else warehouse_of(source, schema)
+    if warehouse and (db is None or is_url(db)):
+        if threads or memory_limit:
+            raise AuditError("--threads and --memory-limit are for DuckDB. A warehouse has its own settings.")
+        store: Store = warehouse
+    else:
+        in_source = db is None and table is not None and isinstance(source, str | Path) and not is_url(source)
+        store = open_store(source if in_source else db, schema, threads=threads, memory_limit=memory_limit)
     if progress:
         progress("Reading the source", 0.0)
     with opened(store, source, table) as (engine, rows):
@@ -57,23 +72,77 @@ def audit(
     return result
 
 
-def open_audit(db: Location, name: str | None = None) -> Audit:
-    """An audit that was stored earlier. `name` picks one where there are several."""
-    store = DuckDBStore(db)
+def open_audit(db: Location, name: str | None = None, *, schema: str | None = None) -> Audit:
+    """An audit that was stored earlier, in a DuckDB file or a warehouse. `name` picks one where there are several."""
+    store = open_store(db, schema)
     with store.reading() as engine:
         return Audit(store, engine, name)
 
 
-def compile_sql(source: Location, spec: SpecLike, *, table: str | None = None, name: str | None = None) -> str:
-    """A script that builds the audit's tables with nothing but the database, and can be rerun as rows change."""
-    draft = draft_spec(spec, name=name)
-    with opened(DuckDBStore(None), source, table) as (engine, rows):
-        model = resolve(engine, rows, draft, rows_may_change=True)
+def compile_sql(
+    source: Location,
+    spec: SpecLike,
+    *,
+    table: str | None = None,
+    name: str | None = None,
+    dialect: str | None = None,
+    schema: str | None = None,
+) -> str:
+    """A script that builds the audit's tables with nothing but the database, and can be rerun as rows change.
+
+    `dialect` is by default the source's own. For another, the source is a sample of the warehouse's `table`.
+    """
+    model, census, rows, target = _compilable(source, spec, table, name, dialect, schema)
+    load = rows.load if target.name == "duckdb" else None
+    relation = target.scratch_name("raw") if load else rows.standalone or rows.relation
+    return compile_script(Planner(model, target, relation), census, runner.TUNING, rows.label, load)
+
+
+def export_dbt(
+    source: Location,
+    spec: SpecLike,
+    *,
+    table: str | None = None,
+    name: str | None = None,
+    dialect: str | None = None,
+    schema: str | None = None,
+    ref: str | None = None,
+) -> dict[str, str]:
+    """The files of a dbt project that builds the audit, by path."""
+    model, census, _, target = _compilable(source, spec, table, name, dialect, schema, in_table=True)
+    return dbt_project(model, target, census, runner.TUNING, table or _stem(source), ref)
+
+
+def _compilable(
+    source: Location,
+    spec: SpecLike,
+    table: str | None,
+    name: str | None,
+    dialect: str | None,
+    schema: str | None,
+    in_table: bool = False,
+) -> tuple[Model, Census, Source, Dialect]:
+    if dialect is not None and dialect not in DIALECTS:
+        raise AuditError(f"There is no dialect {dialect!r}. {suggestion(dialect, DIALECTS)}")
+    warehouse = warehouse_of(source, schema)
+    in_table |= dialect not in (None, "duckdb")
+    is_sample = in_table and not warehouse and Path(source).suffix.lower() not in (".duckdb", ".db", ".ddb")
+    with opened(warehouse or DuckDBStore(None), source, None if is_sample else table) as (engine, rows):
+        model = resolve(engine, rows, draft_spec(spec, name=name), rows_may_change=True)
         census = Run(engine, rows, model).prepare()
-    return compile_script(model, census, runner.TUNING, rows.label, rows.standalone or rows.relation, rows.load)
+        target = DIALECTS[dialect or engine.dialect.name](schema)
+    if target.name == "duckdb" and schema:
+        raise AuditError("--schema is for a warehouse. A DuckDB script writes to the current schema.")
+    if in_table and model.id is None:
+        raise AuditError(NEEDS_ID)
+    if is_sample and rows.untyped:
+        # The table is taken to hold real numbers and dates where the file has text that spells them.
+        model = Model(model.spec, [replace(column, reading=None) for column in model.columns])
+    if is_sample or target.name != engine.dialect.name:
+        rows.label = table or _stem(source)
+        rows.standalone = target.table_name(rows.label)
+    return model, census, rows, target
 
 
-@contextmanager
-def opened(store: DuckDBStore, source: Any, table: str | None) -> Iterator[tuple[Engine, Source]]:
-    with store.writing() as engine, engine.working(), open_source(engine, source, table) as rows:
-        yield engine, rows
+def _stem(source: Location) -> str:
+    return Path(source).name.split(".")[0]

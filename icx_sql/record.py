@@ -9,7 +9,8 @@ import msgspec
 
 from .columns import Column
 from .compiler.model import Model
-from .compiler.plan import Names, newer_format_query, result_names
+from .compiler.plan import Names, result_names
+from .compiler.publication import UNFINISHED, newer_format_query
 from .compiler.relations import AUDITS_TABLE
 from .compiler.templates import render
 from .engines import Reader, Row
@@ -81,7 +82,10 @@ def read_records(reader: Reader) -> list[Record]:
     if too_new := reader.rows(newer_format_query(reader.dialect)):
         raise AuditError(too_new[0]["message"])
     table = reader.dialect.result_name(AUDITS_TABLE)
-    return [Record(row) for row in reader.rows(f"SELECT {_FACTS} FROM {table} ORDER BY name")]
+    return [
+        Record(row)
+        for row in reader.rows(f"SELECT {_FACTS} FROM {table} WHERE format_version > {UNFINISHED} ORDER BY name")
+    ]
 
 
 def choose_record(records: list[Record], name: str | None, where: str) -> Record:

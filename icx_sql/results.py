@@ -7,7 +7,7 @@ from . import terminal, wording
 from .case import load_case
 from .comparison import compare
 from .compiler.relations import AUDITS_TABLE, RELATIONS
-from .engines import Engine, Row, Store
+from .engines import Engine, Row, Store, Warehouse
 from .errors import AuditError, suggestion
 from .html.report import report
 from .reading.resolution import resolve
@@ -40,7 +40,7 @@ class Relation:
 
     def to_pyarrow(self) -> "pyarrow.Table":
         with self._store.reading() as engine:
-            return engine.arrow(self._select(engine.dialect.result_name(self.name))).read_all()
+            return engine.arrow(self._select(engine.dialect.result_name(self.name)))
 
     def to_pandas(self) -> "pandas.DataFrame":
         return self.to_pyarrow().to_pandas()
@@ -128,7 +128,9 @@ class Audit:
         with self._store.writing() as engine, engine.working():
             record = choose_record(stored_records(engine, self._store.label), self.name, self._store.label)
             relation = f"({record.query(engine, '4_reading/source_rows')}) AS stored"
-            rows = Source(record.facts["source"], relation, record.model.columns)
+            rows = Source(
+                record.facts["source"], relation, record.model.columns, is_remote=isinstance(self._store, Warehouse)
+            )
             model = resolve(engine, rows, draft)
             Run(engine, rows, model, progress).complete()
             return Audit(self._store, engine, model.spec.name)

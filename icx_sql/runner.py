@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from .compiler.layout import Census, Layout, Pilot, Tuning
 from .compiler.model import Model
 from .compiler.plan import Planner, Search, Step, as_sql
+from .compiler.publication import Publication
 from .compiler.relations import AUDITS_TABLE
 from .engines import Engine
 from .engines.base import CheckFailed
@@ -26,26 +27,30 @@ class Run:
     def __init__(self, engine: Engine, source: Source, model: Model, progress: Progress | None = None) -> None:
         self.engine, self.source, self.model = engine, source, model
         self.planner = Planner(model, engine.dialect, source.relation)
+        self._publication = Publication(self.planner, source.label)
         self._progress = progress or (lambda stage, share: None)
         self._done: list[Step] = []
         self._share, self._rows = 0.05, 0
 
     def complete(self) -> None:
+        self.engine.check_writable()
         # Publishing checks again; this spares a long search whose results would be refused.
-        self.engine.run(self.planner.guard())
+        self.engine.run(self._publication.guard())
         if self.engine.has_table(AUDITS_TABLE):
-            self.engine.run(self.planner.format_check())
+            self.engine.run(self._publication.format_check())
         self.search(self.prepare())
         self.publish()
 
     def prepare(self) -> Census:
+        self.engine.claim_scratch(self.planner.dialect)
         try:
             self._run(self.planner.prepare(), "Preparing the rows", 0.1)
         except CheckFailed as failure:
             raise AuditError(*sorted(map(self._located, failure.rows))) from None
         if self.source.untyped:
             self.engine.rows(self.engine.dialect.drop("TABLE", self.source.relation))
-        rows = self.engine.rows(self.planner.census_query(TUNING))
+        with self.engine.explaining("Step 'census' failed"):
+            rows = self.engine.rows(self.planner.census_query(TUNING))
         self._rows = rows[0]["individuals"]
         return Census(
             rows=self._rows,
@@ -83,14 +88,12 @@ class Run:
 
     def publish(self) -> None:
         self._run(self.planner.summarise(), "Writing the results", 0.03)
-        results = [self.planner.guard(), self.planner.drop_results(), *self.planner.results()]
+        steps = self._publication.replacement(self._publication.guard())
         load = f"-- raw: the file's cells, as text.\n{self.source.load};\n\n" if self.source.load else ""
-        steps = results + self.planner.register(self.source.label, load + as_sql([*self._done, *results]))
         # The search's own tables are the largest, and have served.
-        needed = "".join(step.select for step in results) + self.planner.audit_row("", "")
-        self.engine.run(
-            self.planner.drop_scratch([s for s in self._done if self.planner.scratch[s.name] not in needed])
-        )
+        needed, scratch = "".join(step.select for step in steps) + self._publication.audit_row(""), self.planner.scratch
+        self.engine.run(self.planner.drop_scratch([step for step in self._done if scratch[step.name] not in needed]))
+        steps.append(self._publication.register(load + as_sql([*self._done, *steps])))
         with self.engine.publishing():
             self._run(steps, "Writing the results", 1 - self._share)
 

@@ -8,8 +8,9 @@ from msgspec.structs import replace
 from .columns import NUMBER_KINDS, TIME_KINDS
 from .compiler.model import Model
 from .engines import Engine
+from .errors import AuditError
 from .reading.inference import looks_like_id
-from .reading.resolution import resolve
+from .reading.resolution import NEEDS_ID, resolve
 from .reading.source import Source
 from .reading.survey import survey
 from .runner import Run
@@ -44,7 +45,7 @@ _COMMENTS = {
 
 def starting_model(engine: Engine, source: Source, choices: Mapping[str, Any]) -> Model:
     """`choices` is a spec without attributes. With no id among them, a column that can serve is proposed."""
-    model = resolve(engine, source, draft_spec(choices))
+    model = resolve(engine, source, draft_spec(choices), id_may_follow=True)
     if model.id is not None:
         return model
     unused = [c for c in model.columns if all(field.column is not c for field in model.fields)]
@@ -53,6 +54,8 @@ def starting_model(engine: Engine, source: Source, choices: Mapping[str, Any]) -
     for column in unused:
         if contents[column.name].distinct == rows and looks_like_id(column, contents[column.name]):
             return resolve(engine, source, draft_spec(choices, id=column.name))
+    if source.is_remote:
+        raise AuditError(NEEDS_ID)
     return model
 
 

@@ -1,5 +1,6 @@
 import pytest
 from hypothesis import settings
+from warehouses import postgres_server, spark_server
 
 from icx_sql import runner
 from icx_sql.compiler.layout import Tuning
@@ -15,3 +16,17 @@ def tiny_leaves(monkeypatch):
     monkeypatch.setattr(
         runner, "TUNING", Tuning(leaf_size=4, fan_out=3, smallest_tree=0, batch_rows=400, rare_people=3)
     )
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with postgres_server() as url:
+        yield url
+
+
+@pytest.fixture(scope="session")
+def spark():
+    # On tables this small, compiling code takes longer than running it.
+    quick = {"spark.sql.codegen.wholeStage": "false", "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1"}
+    with spark_server(**quick) as server:
+        yield server

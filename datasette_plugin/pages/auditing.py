@@ -9,10 +9,10 @@ from typing import Any
 from msgspec.structs import replace
 
 from icx_sql import AuditError, Spec
-from icx_sql.api import opened
 from icx_sql.columns import Column
 from icx_sql.demo import DEMOS, demo_files
 from icx_sql.engines import DuckDBStore
+from icx_sql.reading.opening import opened
 from icx_sql.spec import load_spec
 from icx_sql.starter import starting_model
 

@@ -9,9 +9,10 @@ import click
 
 from .. import api
 from ..demo import DEMOS, demo_files
-from ..engines import DuckDBStore
+from ..engines import DuckDBStore, is_url, warehouse_of
 from ..errors import AuditError
 from ..gates import Gate
+from ..reading.opening import opened
 from ..results import Audit
 from ..starter import starter_spec
 from . import options
@@ -26,6 +27,8 @@ GATE_TRIPPED = 1
 @options.spec(required=False)
 @options.spec_by_flags(required=False)
 @click.option("--db", metavar="FILE", help="Where results go.  [default: a database SOURCE, or audits.duckdb]")
+@options.schema
+@click.option("--copy", is_flag=True, help="Fetch a remote table, and audit it in a local DuckDB.")
 @options.new_name
 @click.option("-k", type=int, help="How many neighbours, in place of the spec's.")
 @click.option("--delta", type=float, help="Flag below this consistency, in place of the spec's.")
@@ -56,10 +59,11 @@ def audit(
         raise click.UsageError("Give --spec FILE, or --outcome COLUMN and --positive VALUE.")
     gates = [Gate.parse(condition) for condition in fail_if]
     definition = spec or options.flags_as_spec(outcome or "", positive, id_column, protected)
-    db = db or (source if settings["table"] else options.DEFAULT_DB)
+    in_database = (settings["table"] or is_url(source)) and not settings["copy"]
+    db = db or (None if in_database else options.DEFAULT_DB)
     with progress_bar() as progress:
         result = api.audit(source, definition, db=db, progress=progress, **settings)
-    _report(result, db, as_json)
+    _report(result, settings["schema"], as_json)
     if tripped := [reason for gate in gates if (reason := gate.tripped(result))]:
         tell("\n".join(f"Gate tripped: {reason}" for reason in tripped))
         raise SystemExit(GATE_TRIPPED)
@@ -75,7 +79,7 @@ def demo(data_set: str, db: str, no_serve: bool, port: int) -> None:
     tell(f"{DEMOS[data_set].title}. Data: {DEMOS[data_set].credit}")
     with progress_bar() as progress:
         result = api.audit(*demo_files(data_set), db=db, progress=progress)
-    _report(result, db, as_json=False)
+    _report(result, None, as_json=False)
     if not no_serve:
         click.echo()
         start_site(db, port, audit=result.name)
@@ -85,11 +89,12 @@ def demo(data_set: str, db: str, no_serve: bool, port: int) -> None:
 @options.source
 @options.spec_by_flags(required=True)
 @click.option("-o", "--output", type=click.Path(path_type=Path), help="Write to this new file, not standard output.")
-def init(source: str, table: str | None, output: Path | None, **flags: Any) -> None:
+@options.schema
+def init(source: str, table: str | None, schema: str | None, output: Path | None, **flags: Any) -> None:
     """Print a commented spec for a table, ready to edit."""
     if output and output.exists():
         raise AuditError(f"{output} already exists. Remove it, or choose another name.")
-    with api.opened(DuckDBStore(None), source, table) as (engine, rows):
+    with opened(warehouse_of(source, schema) or DuckDBStore(None), source, table) as (engine, rows):
         text, notices = starter_spec(engine, rows, options.flags_as_spec(**flags))
     tell_notices(notices)
     if output:
@@ -103,20 +108,43 @@ def init(source: str, table: str | None, output: Path | None, **flags: Any) -> N
 @options.source
 @options.spec(required=True)
 @options.new_name
-@click.option("--dialect", type=click.Choice(["duckdb"]), default="duckdb", show_default=True, help="The engine.")
-def compile_(source: str, spec: str, dialect: str, **settings: Any) -> None:
+@options.dialect
+@options.schema
+def compile_(source: str, spec: str, **settings: Any) -> None:
     """Print the audit as a SQL script that needs only the database."""
     click.echo(api.compile_sql(source, spec, **settings).encode(), nl=False)
 
 
-def _report(result: Audit, db: str, as_json: bool) -> None:
-    headline = result._headline
+@click.command()
+@options.source
+@options.spec(required=True)
+@click.option("-o", "--output", type=click.Path(path_type=Path), required=True, help="A dbt project, or a new folder.")
+@click.option("--ref", metavar="MODEL", help="Read this dbt model, not the table as a source.")
+@options.new_name
+@options.dialect
+@options.schema
+def dbt(source: str, spec: str, output: Path, **settings: Any) -> None:
+    """Write the audit as dbt models, with descriptions and tests."""
+    files = {output / path: text for path, text in api.export_dbt(source, spec, **settings).items()}
+    if (output / "dbt_project.yml").exists():
+        del files[output / "dbt_project.yml"]
+    if taken := [path.parent for path in files if path.exists()]:
+        raise AuditError(f"{taken[0]} already holds an export. Remove the audit's folders in models and tests first.")
+    for path, text in files.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+    tell(f"Wrote {len(files)} files to {output}. Run `dbt build` there.")
+
+
+def _report(result: Audit, schema: str | None, as_json: bool) -> None:
+    headline, db = result._headline, result._store.label
+    where = [db, "--schema", schema] if schema else [db]
     tell_notices(headline.notices)
     if as_json:
         click.echo(json.dumps(headline.metrics))
         return
     click.echo(result.summary())
     click.echo(f"\nThe tables {result.name}_scores, {result.name}_flagged and others are in {db}. Next:")
-    command = shlex.join(["icx-sql", "show", db, str(headline.example_id), "--name", result.name])
+    command = shlex.join(["icx-sql", "show", *where, str(headline.example_id), "--name", result.name])
     click.echo(f"  {command}    # one person beside their neighbours")
-    click.echo(f"  {shlex.join(['icx-sql', 'serve', db])}    # browse and review every case")
+    click.echo(f"  {shlex.join(['icx-sql', 'serve', *where])}    # browse and review every case")

@@ -6,7 +6,9 @@ from pathlib import Path
 import click
 
 from ..api import open_audit
+from ..engines import is_url
 from ..errors import AuditError
+from ..results import Audit
 from ..terminal import comparison_text
 from . import options
 from .output import tell
@@ -17,19 +19,20 @@ from .output import tell
 @click.argument("db")
 @click.argument("individual", metavar="ID")
 @options.pick_audit
-def show(db: str, individual: str, name: str | None) -> None:
+def show(db: str, individual: str, name: str | None, schema: str | None) -> None:
     """Show one person beside their neighbours."""
-    click.echo(open_audit(db, name).show(individual))
+    click.echo(_opened(db, name, schema, "This case is").show(individual))
 
 
 @click.command()
 @click.argument("db")
 @click.argument("first", metavar="NAME")
 @click.argument("second", metavar="NAME")
+@options.schema
 @options.as_json
-def compare(db: str, first: str, second: str, as_json: bool) -> None:
+def compare(db: str, first: str, second: str, schema: str | None, as_json: bool) -> None:
     """Set two audits side by side, and say whose flag changed."""
-    compared = open_audit(db, first).compare(second)
+    compared = _opened(db, first, schema, "The metrics and some ids are").compare(second)
     for warning in compared["warnings"]:
         tell(f"Warning: {warning}")
     click.echo(json.dumps(compared, default=str) if as_json else comparison_text(compared))
@@ -40,17 +43,24 @@ def compare(db: str, first: str, second: str, as_json: bool) -> None:
 @click.option("-o", "--output", type=click.Path(path_type=Path), required=True, help="The HTML file to write.")
 @click.option("--cases", type=click.IntRange(0, 1000), default=10, show_default=True, help="How many cases to show.")
 @options.pick_audit
-def report(db: str, output: Path, cases: int, name: str | None) -> None:
+def report(db: str, output: Path, cases: int, name: str | None, schema: str | None) -> None:
     """Write a self-contained report that prints well."""
     if output.exists() and output.suffix.lower() not in (".html", ".htm"):
         raise AuditError(f"{output} exists and is not an HTML file, so it is not replaced. Choose another name.")
-    output.write_text(open_audit(db, name).report(cases), encoding="utf-8")
+    output.write_text(_opened(db, name, schema, f"The metrics and {cases} cases are").report(cases), encoding="utf-8")
     tell(f"Wrote {output}.")
 
 
 @click.command()
 @click.argument("db")
 @options.pick_audit
-def spec(db: str, name: str | None) -> None:
+def spec(db: str, name: str | None, schema: str | None) -> None:
     """Print an audit's spec with its ranges fixed, to apply to later data."""
-    click.echo(open_audit(db, name).spec.to_toml().encode(), nl=False)
+    click.echo(open_audit(db, name, schema=schema).spec.to_toml().encode(), nl=False)
+
+
+def _opened(db: str, name: str | None, schema: str | None, copied: str) -> Audit:
+    audit = open_audit(db, name, schema=schema)
+    if is_url(db):
+        tell(f"Notice: {copied} copied out of the warehouse.")
+    return audit

@@ -5,6 +5,8 @@ from typing import Any
 
 import click
 
+from ..dialects import DIALECTS
+
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 DEFAULT_DB = "audits.duckdb"
@@ -23,7 +25,11 @@ source = together(
     click.argument("source"),
     click.option("--table", metavar="TABLE", help="The table to read, when SOURCE is a database."),
 )
-pick_audit = click.option("--name", metavar="NAME", help="Which audit, where the database holds several.")
+schema = click.option("--schema", metavar="SCHEMA", help="Where a warehouse keeps the results.")
+pick_audit = together(
+    click.option("--name", metavar="NAME", help="Which audit, where the database holds several."), schema
+)
+dialect = click.option("--dialect", type=click.Choice(list(DIALECTS)), help="The engine.  [default: SOURCE's own]")
 new_name = click.option("--name", metavar="NAME", help="The audit's name, in place of the spec's.")
 port = click.option(
     "--port", type=click.IntRange(0, 65535), default=8001, show_default=True, help="On localhost; 0 picks a free one."

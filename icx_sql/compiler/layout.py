@@ -129,8 +129,9 @@ class Layout:
             self.levels = 0
 
         self.merged_runs = 1
+        self._batch_scale = dialect.batch_scale
         self._k, self._workers = k, workers if self.levels else 1
-        self._share_out(census.rows * max(1, (k + 1) / 12) / tuning.batch_rows)
+        self._share_out(census.rows * max(1, (k + 1) / 12) / tuning.batch_rows / dialect.batch_scale)
 
         # What one pair costs, in arithmetic terms.
         self.terms = len(self.numbers) + 2 * len(self.masks) + len(self.wide) + 4
@@ -151,7 +152,8 @@ class Layout:
             share, near = 0.5, near / self.merged_runs
         work = share * pilot.profiles**2 * self.terms
         # Each batch holds a few million near pairs at most, and moves the progress bar within seconds.
-        self._share_out(max(self.batches, near * pilot.profiles / 4e6, min(work / 4e9, pilot.profiles / 2048)))
+        needed = max(near * pilot.profiles / 4e6, min(work / 4e9, pilot.profiles / 2048))
+        self._share_out(max(self.batches, needed / self._batch_scale))
         return work
 
     def _masks(self) -> list[Mask]:

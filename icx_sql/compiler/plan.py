@@ -1,4 +1,4 @@
-"""Turn a model into steps: prepare the rows, search, and publish the results."""
+"""Turn a model into the steps that prepare the rows, search, and sum up, all in scratch tables."""
 
 import json
 from collections.abc import Callable, Iterable, Iterator
@@ -7,10 +7,8 @@ from functools import partial
 from typing import Any, Literal
 
 from ..dialects import Dialect
-from ..version import FORMAT_VERSION, VERSION
 from .layout import Layout, Tuning
 from .model import Field, Model
-from .relations import AUDITS_TABLE, RELATIONS, ownership_mark
 from .templates import purpose, render
 
 StepKind = Literal["table", "batch", "view", "check", "drop", "result", "register", "setting"]
@@ -22,7 +20,7 @@ _PREPARATION = (
     {"coded": "4_coded"},
     {"attributes": "5_attributes", "group_names": "9_groups"},
 )
-_SUMMARIES = (
+SUMMARIES = (
     {"sweep": "sweep", "tallies": "0_tallies", "opposite": "opposite", "comparisons": "0_comparisons"},
     {"parity": "parity", "groups": "groups"},
 )
@@ -81,28 +79,24 @@ def _together(steps: Iterable[Step]) -> Iterator[Step]:
 
 
 class Planner:
-    def __init__(self, model: Model, dialect: Dialect, source_relation: str) -> None:
-        self.model, self.spec, self.dialect = model, model.spec, dialect
-        self.scratch = Names(lambda name: source_relation if name == "raw" else dialect.scratch_name(name))
+    def __init__(self, model: Model, dialect: Dialect, source_relation: str, scratch: Names | None = None) -> None:
+        self.model, self.spec, self.dialect = model, model.spec, dialect.for_audit(model.spec.name)
+        own = scratch or Names(self.dialect.scratch_name)
+        self.scratch = Names(lambda name: source_relation if name == "raw" else own[name])
 
     def select(self, template: str, **context: Any) -> str:
-        defaults = {"t": self.scratch, "r": result_names(self.dialect, self.spec.name)}
+        defaults = {"t": self.scratch}
         return render(template, self.dialect, model=self.model, spec=self.spec, **defaults | context)
-
-    def guard(self) -> Step:
-        names = [f"{self.spec.name}_{relation}" for relation in RELATIONS]
-        select = self.select("3_results/0_guard", relation_names=names, mark=ownership_mark(self.spec.name))
-        return self._check("ownership", purpose("3_results/0_guard"), select)
 
     def prepare(self) -> Iterator[Step]:
         if any(column.reading for column in self.model.columns):
-            yield self._check("strays", purpose("1_prepare/1_strays"), self.select("1_prepare/1_strays"))
+            yield self.check("strays", purpose("1_prepare/1_strays"), self.select("1_prepare/1_strays"))
         for wave in _PREPARATION:
             yield from _together(self._table(name, f"1_prepare/{template}") for name, template in wave.items())
         record = self._table("record", "1_prepare/7_record", spec_pieces=self._spec_pieces())
         yield from _together([self._table("notices", "1_prepare/6_notices"), record])
         errors = f"SELECT message FROM {self.scratch['notices']} WHERE severity = 'error'"
-        yield self._check("problems", "Stop if the data cannot be audited.", errors)
+        yield self.check("problems", "Stop if the data cannot be audited.", errors)
 
     def census_query(self, tuning: Tuning) -> str:
         return self.select("1_prepare/8_census", rare_people=tuning.rare_people)
@@ -127,10 +121,13 @@ class Planner:
     def descent(self, search: Search, layout: Layout) -> Iterator[Step]:
         table = partial(self._search_table, search, layout)
         in_batch = f"{self.dialect.divide('run', layout.merged_runs)} % {layout.batches} = "
-        batches = [
-            replace(table(f"shells_{batch + 1}", "6_shells", in_batch=f"{in_batch}{batch}"), kind="batch")
-            for batch in range(layout.batches)
-        ]
+        batches = []
+        for batch in range(layout.batches):
+            context = {"in_batch": f"{in_batch}{batch}", "near": None}
+            if not self.dialect.materialized:
+                yield (near := table(f"near_{batch + 1}", "5_near", **context))
+                context["near"] = self.scratch[near.name]
+            batches.append(replace(table(f"shells_{batch + 1}", "6_shells", **context), kind="batch"))
         yield from _together([*batches, table("members", "7_members")])
         yield Step(
             f"{search.prefix}tree",
@@ -154,60 +151,19 @@ class Planner:
         )
 
     def summarise(self) -> Iterator[Step]:
-        for wave in _SUMMARIES:
+        for wave in SUMMARIES:
             yield from _together(self._table(name, f"3_results/{template}") for name, template in wave.items())
-
-    def results(self) -> Iterator[Step]:
-        for relation, (kind, description, order) in RELATIONS.items():
-            template, name = f"3_results/{relation}", f"{self.spec.name}_{relation}"
-            if any(relation in wave for wave in _SUMMARIES):
-                select = f"SELECT * FROM {self.scratch[relation]} {self.dialect.stored_order(order)}"
-            else:
-                select = self.select(template, pairs=None)
-            comment = f"{ownership_mark(self.spec.name)} {description}"
-            statements = self.dialect.create_result(kind, self.dialect.result_name(name), select, comment)
-            yield Step(name, "result", purpose(template), select, statements)
-
-    def drop_results(self) -> Step:
-        names = result_names(self.dialect, self.spec.name)
-        drops = [self.dialect.drop(info.kind, names[relation]) for relation, info in reversed(RELATIONS.items())]
-        return Step("replace", "drop", "Remove the earlier audit of this name.", "", drops)
 
     def drop_scratch(self, steps: list[Step]) -> Step:
         kinds = {"table": "TABLE", "batch": "TABLE", "view": "VIEW"}
         drops = [self.dialect.drop(kinds[s.kind], self.scratch[s.name]) for s in steps[::-1] if s.kind in kinds]
         return Step("tidy", "drop", "Remove the scratch tables.", "", drops)
 
-    def audit_row(self, source_label: str, sql_that_ran: str) -> str:
-        return self.select(
-            "3_results/audits",
-            format_version=FORMAT_VERSION,
-            version=VERSION,
-            source_label=source_label,
-            declared_json=json.dumps(self.spec.to_dict()),
-            columns_json=json.dumps({column.name: column.kind for column in self.model.columns}),
-            sql_that_ran=sql_that_ran,
-        )
-
-    def register(self, source_label: str, sql_that_ran: str) -> list[Step]:
-        table, row = self.dialect.result_name(AUDITS_TABLE), self.audit_row(source_label, sql_that_ran)
-        create = self.dialect.create_register(table, self.audit_row("", ""), "icx-sql: one row for each audit.")
-        replace = self.dialect.replace_registered(table, self.spec.name, row)
-        return [
-            Step(f"{AUDITS_TABLE} table", "register", "The list of this database's audits.", "", create),
-            self.format_check(),
-            Step(AUDITS_TABLE, "register", purpose("3_results/audits"), row, replace),
-        ]
-
-    def format_check(self) -> Step:
-        select = newer_format_query(self.dialect)
-        return self._check("format", purpose("3_results/0_format"), select)
-
     def _table(self, name: str, template: str, **context: Any) -> Step:
         select = self.select(template, **context)
         return Step(name, "table", purpose(template), select, self.dialect.create_scratch(self.scratch[name], select))
 
-    def _check(self, name: str, why: str, select: str) -> Step:
+    def check(self, name: str, why: str, select: str) -> Step:
         return Step(name, "check", why, select, [self.dialect.raise_if_any(select)])
 
     def _spec_pieces(self) -> list[tuple[str, int]]:
@@ -218,7 +174,3 @@ class Planner:
             plain["attributes"][attribute.name]["range"] = "\0"
         pieces = json.dumps(plain).split(json.dumps("\0"))
         return list(zip(pieces, [*(a.number for a in observed), 0], strict=True))
-
-
-def newer_format_query(dialect: Dialect) -> str:
-    return render("3_results/0_format", dialect, audits=dialect.result_name(AUDITS_TABLE), known=FORMAT_VERSION)

@@ -48,7 +48,7 @@ def _environment() -> jinja2.Environment:
 
 
 def render(template: str, dialect: Dialect, **context: Any) -> str:
-    return _environment().get_template(f"{template}.sql").render(d=dialect, **context).strip()
+    return dialect.finish(_environment().get_template(f"{template}.sql").render(d=dialect, **context).strip())
 
 
 @cache

@@ -2,6 +2,11 @@
 
 from .base import Dialect
 from .duckdb import DuckDBDialect
+from .postgres import PostgresDialect
+from .spark import SparkDialect
 from .sqlite import SQLiteDialect
 
-__all__ = ["Dialect", "DuckDBDialect", "SQLiteDialect"]
+# The engines that can run an audit.
+DIALECTS: dict[str, type[Dialect]] = {"duckdb": DuckDBDialect, "postgres": PostgresDialect, "spark": SparkDialect}
+
+__all__ = ["DIALECTS", "Dialect", "DuckDBDialect", "PostgresDialect", "SQLiteDialect", "SparkDialect"]

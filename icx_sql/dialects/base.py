@@ -1,8 +1,9 @@
 """The SQL fragments that templates ask for. Defaults are what most engines accept."""
 
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple, Self
 
-from ..columns import NUMBER_KINDS, Kind
+from ..columns import Kind
 
 
 class Numbering(NamedTuple):
@@ -28,8 +29,22 @@ class Dialect:
     engine_version = "version()"
     # A relation of (name, comment) for the tables and views of the schema that holds the results.
     catalogue: str
-    # Settings that hold while the search runs.
+    # Settings that hold for a whole run, and while the search runs.
+    session_settings: tuple[tuple[str, str], ...] = ()
     search_settings: tuple[tuple[str, str], ...] = ()
+
+    # How many times as large as DuckDB's a batch may be.
+    batch_scale: int
+    # Whether tables can be replaced inside a transaction. If not, they are built under other names first.
+    transactional = True
+
+    def __init__(self, schema: str | None = None) -> None:
+        """`schema` holds the results. Without one, the current schema does."""
+        self.schema = schema
+
+    def finish(self, sql: str) -> str:
+        """The last word on a rendered template."""
+        return sql
 
     # Names and literals
 
@@ -45,7 +60,15 @@ class Dialect:
         return digits if "e" in digits else digits.removesuffix(".0") + "e0"
 
     def result_name(self, name: str) -> str:
-        return self.quote(name)
+        return f"{self.quote(self.schema)}.{self.quote(name)}" if self.schema else self.quote(name)
+
+    def table_name(self, written: str) -> str:
+        """`schema.table` as a user writes it."""
+        return ".".join(map(self.quote, written.split(".")))
+
+    def for_audit(self, name: str) -> Self:
+        """Where scratch tables outlive a session, each audit needs names of its own."""
+        return self
 
     def scratch_name(self, name: str) -> str:
         return f"icx_work_{name}"
@@ -63,10 +86,17 @@ class Dialect:
         if kind == "text":
             return value
         text = self.to_text(value)
-        if kind in NUMBER_KINDS and kind != "integer":
+        if kind == "double":
+            whole = f"CASE WHEN {value} = floor({value}) THEN {self.to_text(self.whole(value))} ELSE {text} END"
+            return f"CASE WHEN abs({value}) < 1e15 THEN {whole} ELSE nullif({text}, {self.nan_text}) END"
+        if kind == "decimal":
             shortest = self.replace(text, r"(?:(\.[0-9]*[1-9])|\.)0*$", r"\1")
             return f"nullif({shortest}, {self.nan_text})"
         return text
+
+    def grouping(self, value: str, kind: Kind) -> str:
+        """What to group by for a column's distinct spellings. Its own type might take `a` and `A` for one."""
+        return self.as_text(value, kind)
 
     def as_number(self, value: str, kind: Kind) -> str:
         """A double, with NaN as NULL and a time as seconds since 1970."""
@@ -187,6 +217,9 @@ class Dialect:
             f"COMMENT ON TABLE {table} IS {self.string(comment)}",
         ]
 
+    def rename(self, old: str, new: str) -> str:
+        return f"ALTER TABLE {old} RENAME TO {new}"
+
     def replace_registered(self, table: str, audit_name: str, row: str) -> list[str]:
         return [
             f"DELETE FROM {table} WHERE lower(name) = lower({self.string(audit_name)})",
@@ -200,6 +233,13 @@ class Dialect:
     def require_scratch(self, names: list[str]) -> list[str]:
         """Statements that stop a script before it publishes, unless these scratch tables were made."""
         return []
+
+    def setting(self, key: str, value: str) -> str:
+        return f"SET {key} = {self.string(value)}"
+
+    def probes(self, audit_name: str, relations: Iterable[str]) -> list[str] | None:
+        """Where a script cannot query the catalogue: statements that fail if the audit's names are taken."""
+        return None
 
     def script_frame(self) -> tuple[list[str], list[str]]:
         """The statements that open and close a script."""

@@ -10,6 +10,7 @@ from .base import Dialect
 class DuckDBDialect(Dialect):
     name = "duckdb"
     has_fast_floats = True
+    batch_scale = 1
     nan_text = "'nan'"
     spaces = r"[\s\pZ\x{FEFF}\x{200B}]"
     now = "make_timestamp(epoch_us(now()))"
@@ -22,8 +23,9 @@ class DuckDBDialect(Dialect):
     # faster after a join than inside it. Pull-up without push-down would turn joins into products.
     search_settings = (("disabled_optimizers", "join_order,build_side_probe_side,filter_pushdown,filter_pullup"),)
 
-    def __init__(self, workspace: str | None = None) -> None:
+    def __init__(self, schema: str | None = None, workspace: str | None = None) -> None:
         """`workspace` is an attached database for scratch tables; without one they are temporary."""
+        super().__init__(schema)
         self.workspace = workspace
 
     def scratch_name(self, name: str) -> str:
@@ -34,11 +36,12 @@ class DuckDBDialect(Dialect):
         return self.string(glob.escape(str(path)))
 
     def as_text(self, value: str, kind: Kind) -> str:
-        if kind != "double":
-            return super().as_text(value, kind)
-        # Several times as fast as trimming zeros with a regular expression.
-        whole = f"WHEN {value} = trunc({value}) AND abs({value}) < 1e16 THEN {self.to_text(self.whole(value))}"
-        return f"CASE {whole} WHEN NOT isnan({value}) THEN {self.to_text(value)} END"
+        text = super().as_text(value, kind)
+        # A type with no room for a whole part prints 0.9 as .9.
+        return self.replace(text, r"^(-?)\.", r"\10.") if kind == "decimal" else text
+
+    def grouping(self, value: str, kind: Kind) -> str:
+        return value
 
     def epoch(self, value: str) -> str:
         return f"epoch({value})"

@@ -1,6 +1,19 @@
 """Connections to the databases that run a plan and hold its results."""
 
-from .base import Engine, Reader, Row, Store
+from .base import Engine, Reader, Row, Store, Warehouse
 from .duckdb import DuckDBEngine, DuckDBStore
+from .locations import Location, is_url, open_store, warehouse_of
 
-__all__ = ["DuckDBEngine", "DuckDBStore", "Engine", "Reader", "Row", "Store"]
+__all__ = [
+    "DuckDBEngine",
+    "DuckDBStore",
+    "Engine",
+    "Location",
+    "Reader",
+    "Row",
+    "Store",
+    "Warehouse",
+    "is_url",
+    "open_store",
+    "warehouse_of",
+]

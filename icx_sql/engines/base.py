@@ -1,8 +1,10 @@
 """What running a plan and reading its results need from a database."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -44,10 +46,14 @@ class Engine(ABC):
         """The rows of a large result, a few thousand at a time."""
 
     @abstractmethod
-    def arrow(self, sql: str) -> "pyarrow.RecordBatchReader": ...
+    def arrow(self, sql: str) -> "pyarrow.Table": ...
 
     @abstractmethod
     def columns(self, relation: str) -> list[Column]: ...
+
+    def find_table(self, written: str) -> str:
+        """The SQL for a table that a user names."""
+        return self.dialect.table_name(written)
 
     @abstractmethod
     def working(self) -> AbstractContextManager[None]:
@@ -63,6 +69,12 @@ class Engine(ABC):
     @abstractmethod
     def explain(self, error: Exception) -> str:
         """A driver's error as a cause and a fix."""
+
+    def check_writable(self) -> None:  # noqa: B027
+        """Fail early if the results could not be stored."""
+
+    def claim_scratch(self, dialect: Dialect) -> None:  # noqa: B027
+        """A run is about to make scratch tables under this dialect's names."""
 
     @contextmanager
     def explaining(self, doing: str) -> Iterator[None]:
@@ -86,7 +98,7 @@ class Engine(ABC):
 
     def has_table(self, name: str) -> bool:
         tables = f"(SELECT name FROM {self.dialect.catalogue}) AS existing"
-        return bool(self.rows(f"SELECT name FROM {tables} WHERE name = {self.dialect.string(name)}"))
+        return bool(self.rows(f"SELECT name FROM {tables} WHERE lower(name) = lower({self.dialect.string(name)})"))
 
 
 class CheckFailed(AuditError):
@@ -108,9 +120,23 @@ class Store(ABC):
     @abstractmethod
     def writing(self) -> AbstractContextManager[Engine]: ...
 
-    def ibis_table(self, name: str) -> "ibis.Table":
-        import ibis
+    @abstractmethod
+    def ibis_table(self, name: str) -> "ibis.Table": ...
 
-        with self.reading() as engine:
-            table = engine.arrow(f"SELECT * FROM {engine.dialect.result_name(name)}").read_all()
-        return ibis.memtable(table)
+
+class Warehouse(Store):
+    """A database server, where the rows stay."""
+
+    def __init__(self, label: str, schema: str | None) -> None:
+        self.label, self.schema = label, schema
+        self.home = Path(re.sub(r"\W+", "-", f"{label} {schema or ''}").strip("-") + ".warehouse").absolute()
+
+    def writing(self) -> AbstractContextManager[Engine]:
+        return self.reading()
+
+
+def driver(module: str, extra: str) -> Any:
+    try:
+        return import_module(module)
+    except ImportError:
+        raise AuditError(f"This needs {module}. Install it with: pip install 'icx-sql[{extra}]'") from None

@@ -19,6 +19,7 @@ from ..errors import AuditError
 from .base import Engine, Row, Store
 
 if TYPE_CHECKING:
+    import ibis
     import pyarrow
 
 WORKSPACE = "icx_work"
@@ -44,7 +45,7 @@ class DuckDBEngine(Engine):
 
     def __init__(self, connection: duckdb.DuckDBPyConnection, settings: dict[str, str] | None = None) -> None:
         self.connection = connection
-        self.dialect = DuckDBDialect(WORKSPACE)
+        self.dialect = DuckDBDialect(workspace=WORKSPACE)
         self._settings = settings or {}
 
     def rows(self, sql: str) -> list[Row]:
@@ -63,8 +64,8 @@ class DuckDBEngine(Engine):
         cursor = self.connection.execute(sql)
         return iter(lambda: cursor.fetchmany(10_000), [])
 
-    def arrow(self, sql: str) -> "pyarrow.RecordBatchReader":
-        return self.connection.sql(sql).to_arrow_reader(50_000)
+    def arrow(self, sql: str) -> "pyarrow.Table":
+        return self.connection.sql(sql).to_arrow_table()
 
     def columns(self, relation: str) -> list[Column]:
         def kind(type_name: str) -> Kind:
@@ -174,6 +175,13 @@ class DuckDBStore(Store):
                     if self.path and is_new and not engine.rows("SHOW TABLES"):
                         self.path.unlink()
                 raise
+
+    def ibis_table(self, name: str) -> "ibis.Table":
+        import ibis
+
+        # A copy, because a live table would hold the file's lock.
+        with self.reading() as engine:
+            return ibis.memtable(engine.arrow(f"SELECT * FROM {engine.dialect.result_name(name)}"))
 
     @contextmanager
     def _engine(self, read_only: bool, config: dict[str, str]) -> Iterator[DuckDBEngine]:

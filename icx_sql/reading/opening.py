@@ -1,4 +1,4 @@
-"""Make any supported source readable by a DuckDB engine."""
+"""Make any supported source readable by an engine."""
 
 import os
 from collections.abc import Iterator
@@ -8,16 +8,33 @@ from typing import Any
 
 import duckdb
 
-from ..engines import DuckDBEngine
+from ..engines import DuckDBEngine, Engine, Store, is_url
 from ..errors import AuditError, suggestion
 from .delimited import read_delimited
+from .remote import fetched, warehouse_source
 from .source import Source, unique_headers
 
 _ATTACHED = "icx_source"
 
 
 @contextmanager
-def open_source(engine: DuckDBEngine, source: Any, table: str | None) -> Iterator[Source]:
+def opened(store: Store, source: Any, table: str | None) -> Iterator[tuple[Engine, Source]]:
+    with store.writing() as engine, engine.working():
+        if isinstance(engine, DuckDBEngine):
+            with _local_source(engine, source, table) as rows:
+                yield engine, rows
+        else:
+            yield engine, warehouse_source(engine, store.label, source, table)
+
+
+@contextmanager
+def _local_source(engine: DuckDBEngine, source: Any, table: str | None) -> Iterator[Source]:
+    if is_url(source):
+        label, rows = fetched(source, table)
+        copied = _frame(engine, rows)
+        copied.label, copied.notices = label, [("notice", f"The rows of {label} were copied to this machine.")]
+        yield copied
+        return
     if not isinstance(source, str | os.PathLike):
         yield _frame(engine, source)
         return
@@ -25,8 +42,8 @@ def open_source(engine: DuckDBEngine, source: Any, table: str | None) -> Iterato
     # A database is not peeked into: closing any handle on a file drops this process's lock on it.
     magic = b"" if table is not None else _magic(path)
     if table is not None or magic[8:12] == b"DUCK":
-        with _database_table(engine, path, table) as opened:
-            yield opened
+        with _database_table(engine, path, table) as rows:
+            yield rows
     elif magic.startswith(b"PAR1"):
         yield _typed_relation(engine, str(source), f"read_parquet({engine.dialect.file(path)})")
     else:

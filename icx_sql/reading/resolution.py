@@ -16,11 +16,16 @@ from .inference import infer_attribute
 from .source import Source
 from .survey import Contents, survey
 
+NEEDS_ID = "Rows in a warehouse have no numbers, so the audit needs an id column. Name one with id, or --id."
 _NUMBER_TYPES = ("numeric", "binned")
 
 
-def resolve(engine: Engine, source: Source, draft: Draft, rows_may_change: bool = False) -> Model:
+def resolve(
+    engine: Engine, source: Source, draft: Draft, rows_may_change: bool = False, id_may_follow: bool = False
+) -> Model:
     spec = _with_source_names(draft, source)
+    if source.is_remote and spec.id is None and not id_may_follow:
+        raise AuditError(NEEDS_ID)
     notices = list(source.notices)
     declared = spec.attributes or {}
     surveyed = [

@@ -25,6 +25,8 @@ class Source:
     locate: Callable[[str, str], str | None] = lambda column, value: None
     # What a compiled script reads it from, where that is not `relation`.
     standalone: str | None = None
+    # A warehouse's rows have no order, and so no row numbers.
+    is_remote: bool = False
 
     @property
     def untyped(self) -> bool:

@@ -3,7 +3,7 @@
 WITH spellings AS (
 {% for column in columns %}
   {{ "UNION ALL " if not loop.first }}SELECT {{ loop.index0 }} AS position, {{ spelling(d.as_text(column.sql_name|name, column.kind)) }} AS written, count(*) AS people
-  FROM {{ relation }} GROUP BY {{ column.sql_name|name }}
+  FROM {{ relation }} GROUP BY {{ d.grouping(column.sql_name|name, column.kind) }}
 {% endfor %}
 ),
 present AS (

@@ -6,12 +6,12 @@
 WITH spellings AS (
 {% for field in model.labelled %}
   {{ "UNION ALL " if not loop.first }}SELECT {{ field.number }} AS field, {{ field.coding|sql }} AS coding, {{ spelling(d.as_text(field.stored|name, field.kind)) }} AS written, count(*) AS people
-  FROM {{ t.source }} GROUP BY {{ field.stored|name }}
+  FROM {{ t.source }} GROUP BY {{ d.grouping(field.stored|name, field.kind) }}
 {% endfor %}
 ),
 folded_spellings AS (
-  SELECT field, coding, written, sum(people) AS people, {{ d.by_code_point(folded("written")) }} AS folded
-  FROM spellings GROUP BY field, coding, written
+  SELECT *, {{ d.by_code_point(folded("written")) }} AS folded
+  FROM (SELECT field, coding, written, CAST(sum(people) AS BIGINT) AS people FROM spellings GROUP BY field, coding, written) AS merged
 ),
 counted AS (
   SELECT *, sum(people) OVER (PARTITION BY field, folded) AS level_people

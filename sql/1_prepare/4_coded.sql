@@ -23,8 +23,8 @@ WITH coded AS (
     {{ value(field) }} AS {{ field.slot }},
 {% endfor %}
     CASE WHEN FALSE THEN 0
-{% for field in model.attributes if field.kind == "double" and not field.coding %}
-      WHEN abs({{ d.as_number("source." ~ field.stored|name, "double") }}) > 1e300 THEN {{ field.number }}
+{% for field in model.attributes if field.kind in ("double", "decimal") and not field.coding %}
+      WHEN abs({{ d.as_number("source." ~ field.stored|name, field.kind) }}) > 1e300 THEN {{ field.number }}
 {% endfor %}
     END AS infinite_field
   FROM {{ t.source }} AS source

@@ -5,7 +5,11 @@
 {% from "macros/bounds.sql" import reach with context %}
 {% from "macros/distance.sql" import distance, rounded with context %}
 WITH queries AS (SELECT * FROM {{ t.points }} WHERE is_query = 1 AND {{ in_batch }}),
-{% include "2_search/5_descent.sql" %},
+{% if near %}
+near AS (SELECT * FROM {{ near }})
+{%- else %}
+{% include "2_search/5_descent.sql" %}
+{% endif %},
 -- With every near candidate in hand, the reach shrinks to little more than the radius.
 second_guess AS (
   SELECT near.profile, {{ reach(d.nth_smallest("estimate", "max(needed)", spec.k + 1), "max(doubt)", layout) }} AS reach
@@ -23,7 +27,7 @@ measured AS (
     {{ distance(search.attributes, layout) }} AS distance
   FROM finalists
   JOIN (SELECT * FROM {{ t.profiles }} WHERE profile IN (SELECT profile FROM queries)) AS q ON q.profile = finalists.profile
-  JOIN (SELECT * FROM {{ t.profiles }} WHERE profile IN (SELECT candidate FROM finalists)) AS c ON c.profile = finalists.candidate
+  JOIN (SELECT * FROM {{ t.profiles }} {{ "" if near else "WHERE profile IN (SELECT candidate FROM finalists)" }}) AS c ON c.profile = finalists.candidate
   CROSS JOIN {{ t.spans }}
 ),
 shells AS (

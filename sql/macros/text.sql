@@ -1,8 +1,8 @@
 {# How text is compared. The spec's values pass through the same SQL as the data's. #}
 
-{# Trimmed, Unicode-normalised and without case. Blank text is missing. #}
+{# Trimmed, Unicode-normalised and without case. Blank text is missing. Engines differ on lowering Σ and İ. #}
 {% macro folded(text) -%}
-nullif(replace(replace({{ d.normalise(d.lower(d.trim(text))) }}, 'ß', 'ss'), 'ς', 'σ'), '')
+nullif(replace(replace(replace({{ d.normalise(d.lower(d.trim(text))) }}, 'ß', 'ss'), 'ς', 'σ'), {{ "i\u0307"|sql }}, 'i'), '')
 {%- endmacro %}
 
 {# Against a value named in the spec, 1, 1.0 and TRUE are one label. #}

@@ -1,0 +1,126 @@
+"""PostgreSQL's spelling, for version 14 and later."""
+
+import re
+from itertools import count
+
+from ..columns import Kind
+from .base import Dialect
+
+# Strings, names and comments, which stay as they are; or a number with an exponent.
+_TOKENS = re.compile(r"""'[^']*'|"[^"]*"|--[^\n]*|(?<![\w.])(\d+(?:\.\d+)?e[-+]?\d+)\b""")
+_DAY = r"[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])"
+_CASTABLE = {
+    "integer": r"[-+]?[0-9]{1,18}",
+    "double": r"[-+]?([0-9]{1,99}\.?[0-9]*|\.[0-9]+)([eE][-+]?[01]?[0-9]{1,2})?",
+    "date": _DAY,
+    "timestamp": _DAY + r"([T ]([01]?[0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9](\.[0-9]+)?)?)?",
+}
+
+
+class PostgresDialect(Dialect):
+    name = "postgres"
+    double = "DOUBLE PRECISION"
+    text = "TEXT"
+    spaces = r"[\t\n\f\r \u00a0\u1680\u2000-\u200b\u2028\u2029\u202f\u205f\u3000\ufeff]"
+    now = "CAST(now() AT TIME ZONE 'UTC' AS TIMESTAMP)"
+    engine_version = "current_setting('server_version')"
+    batch_scale = 4
+    session_settings = (("TimeZone", "UTC"), ("DateStyle", "ISO"), ("extra_float_digits", "1"), ("jit", "off"))
+    # The search is written in the order in which it should run, for hash joins.
+    search_settings = (
+        ("join_collapse_limit", "1"),
+        ("enable_mergejoin", "off"),
+        ("enable_nestloop", "off"),
+        ("work_mem", "128MB"),
+    )
+
+    def __init__(self, schema: str | None = None) -> None:
+        super().__init__(schema)
+        self.catalogue = f"""(
+  SELECT CAST(relname AS TEXT) AS name, obj_description(pg_class.oid, 'pg_class') AS comment, nspname
+  FROM pg_class JOIN pg_namespace ON pg_namespace.oid = relnamespace
+) AS relations WHERE nspname = {self.string(schema) if schema else "current_schema()"}"""
+
+    def finish(self, sql: str) -> str:
+        # Here even 1e0 is a decimal, and dividing decimals would give other digits than doubles do.
+        return _TOKENS.sub(lambda token: f"'{token[1]}'::float8" if token[1] else token[0], sql)
+
+    def string(self, value: str) -> str:
+        return "E" + super().string(value.replace("\\", "\\\\")) if "\\" in value else super().string(value)
+
+    def result_name(self, name: str) -> str:
+        # In lower case, a name works without quotes.
+        return super().result_name(name.lower())
+
+    def scratch_name(self, name: str) -> str:
+        return f"pg_temp.{super().scratch_name(name)}"
+
+    def as_text(self, value: str, kind: Kind) -> str:
+        return self.by_code_point(self.to_text(super().as_text(value, kind)))
+
+    def by_code_point(self, text: str) -> str:
+        return f'({text} COLLATE "C")'
+
+    def epoch(self, value: str) -> str:
+        return f"CAST(extract(epoch FROM {value}) AS {self.double})"
+
+    def try_cast(self, value: str, kind: Kind) -> str:
+        text = self.by_code_point(f"trim({value})")
+        cast = f"CAST({text} AS {self.type_of(kind)})"
+        if kind in ("date", "timestamp"):
+            last_day = f"extract(day FROM CAST(substr({text}, 1, 8) || '01' AS DATE) + INTERVAL '1 month -1 day')"
+            cast = f"CASE WHEN CAST(substr({text}, 9, 2) AS INTEGER) <= {last_day} THEN {cast} END"
+        return f"CASE WHEN {self.matches(text, _CASTABLE[kind])} THEN {cast} END"
+
+    def normalise(self, text: str) -> str:
+        return self.by_code_point(f"normalize({text}, NFC)")
+
+    def lower(self, text: str) -> str:
+        # Under the C locale, lower() knows only ASCII.
+        return f'lower({text} COLLATE "und-x-icu")'
+
+    def matches(self, text: str, pattern: str) -> str:
+        return f"({self.by_code_point(text)} ~ {self.string(f'^(?:{pattern})$')})"
+
+    def hash60(self, text: str) -> str:
+        return f"CAST(CAST('x' || substr(md5({text}), 1, 15) AS BIT(60)) AS BIGINT)"
+
+    def xor(self, left: str, right: str) -> str:
+        return f"({left} # {right})"
+
+    def bit_count(self, mask: str) -> str:
+        return f"bit_count(int8send({mask}))"
+
+    def nth_smallest(self, value: str, n: str, at_most: int) -> str:
+        return f"(array_agg({value} ORDER BY {value}))[{n}]"
+
+    def smallest(self, value: str, count: int) -> str:
+        return f"(array_agg({value} ORDER BY {value}))[1:{count}]"
+
+    def value_at_max(self, value: str, by: str) -> str:
+        return f"(array_agg({value} ORDER BY {by} DESC))[1]"
+
+    def series(self, first: str, last: str) -> str:
+        return f"generate_series({first}, {last})"
+
+    def create_scratch(self, name: str, select: str) -> list[str]:
+        # Nothing else gathers statistics on a temporary table.
+        return [*super().create_scratch(name, select), f"ANALYZE {name}"]
+
+    def create_result(self, kind: str, name: str, select: str, comment: str) -> list[str]:
+        return super().create_result(kind, name, select, comment) + [f"ANALYZE {name}"] * (kind == "TABLE")
+
+    def raise_if_any(self, messages: str) -> str:
+        tag = next(tag for tag in (f"$icx{number}$" for number in count()) if tag not in messages)
+        return (
+            f"DO {tag} DECLARE icx_problems TEXT; BEGIN\n"
+            f"SELECT string_agg(message, ' ') INTO icx_problems FROM (\n{messages}\n) AS problems;\n"
+            f"IF icx_problems IS NOT NULL THEN RAISE EXCEPTION '%', icx_problems; END IF;\nEND {tag}"
+        )
+
+    def setting(self, key: str, value: str) -> str:
+        return f"SET LOCAL {key} = {self.string(value)}"
+
+    def script_frame(self) -> tuple[list[str], list[str]]:
+        settings = [("client_encoding", "UTF8"), ("client_min_messages", "warning"), *self.session_settings]
+        return ["BEGIN", *(self.setting(*pair) for pair in settings)], ["COMMIT"]

@@ -1,0 +1,142 @@
+"""Spark's spelling, for version 4 and later."""
+
+import re
+from collections.abc import Iterable
+from copy import copy
+from hashlib import sha256
+from typing import Self
+
+from ..columns import Kind
+from ..errors import AuditError
+from .base import Dialect, Numbering
+
+
+class SparkDialect(Dialect):
+    name = "spark"
+    text = "STRING"
+    materialized = ""
+    transactional = False
+    batch_scale = 200
+    spaces = r"[\t\n\f\r\p{Z}\uFEFF\u200B]"
+    now = "current_timestamp()"
+    engine_version = "split(version(), ' ')[0]"
+    # Spark's catalogue cannot be queried, so the engine copies it into this view.
+    catalogue = "icx_catalogue"
+    session_settings = (
+        ("spark.sql.session.timeZone", "UTC"),
+        ("spark.sql.variable.substitute", "false"),
+        ("spark.sql.parser.escapedStringLiterals", "false"),
+    )
+    # The joins multiply rows a hundredfold, so an input's bytes understate its work.
+    search_settings = (("spark.sql.adaptive.coalescePartitions.minPartitionSize", "16k"),)
+    scratch_prefix = "icx_work_"
+
+    def for_audit(self, name: str) -> Self:
+        if not re.fullmatch(r"\w+", name, re.ASCII):
+            raise AuditError(f"Spark cannot name a table after {name!r}. Use only A to Z, digits and underscores.")
+        own = copy(self)
+        own.scratch_prefix = f"icx_work_{sha256(name.lower().encode()).hexdigest()[:8]}_"
+        return own
+
+    def quote(self, name: str) -> str:
+        return "`" + name.replace("`", "``") + "`"
+
+    def string(self, value: str) -> str:
+        # spark-sql splits a script at semicolons and fills in ${…} before it parses anything.
+        escaped = re.sub(r"[\\']", r"\\\g<0>", value)
+        return "'" + re.sub(r"[;\r\n]|\$(?=\{)", lambda found: f"\\u{ord(found[0]):04X}", escaped) + "'"
+
+    def scratch_name(self, name: str) -> str:
+        return self.result_name(self.scratch_prefix + name)
+
+    def as_text(self, value: str, kind: Kind) -> str:
+        return self.to_text(value) if kind == "text" else super().as_text(value, kind)
+
+    def to_text(self, value: str) -> str:
+        return f"CAST({value} AS STRING COLLATE UTF8_BINARY)"
+
+    def epoch(self, value: str) -> str:
+        return f"(unix_micros(CAST({value} AS TIMESTAMP)) / 1e6)"
+
+    def normalise(self, text: str) -> str:
+        # Spark has no function for this, but it ships ICU.
+        return f"reflect('com.ibm.icu.text.Normalizer', 'compose', coalesce({text}, ''), false)"
+
+    def matches(self, text: str, pattern: str) -> str:
+        whole = rf"^(?:{pattern})\z"
+        return f"({text} RLIKE {self.string(whole)})"
+
+    def replace(self, text: str, pattern: str, replacement: str) -> str:
+        groups = re.sub(r"\\(\d)", r"$\1", replacement)
+        return f"regexp_replace({text}, {self.string(pattern)}, {self.string(groups)})"
+
+    def joined(self, text: str, separator: str, order: str) -> str:
+        ordered = f"sort_array(collect_list(struct({order} AS icx_order, {text} AS icx_text)))"
+        return f"array_join({ordered}.icx_text, {self.string(separator)})"
+
+    def hash60(self, text: str) -> str:
+        return f"CAST(conv(substr(md5({text}), 1, 15), 16, 10) AS BIGINT)"
+
+    def divide(self, dividend: str, divisor: int) -> str:
+        return f"({dividend} DIV {divisor})"
+
+    def xor(self, left: str, right: str) -> str:
+        return f"({left} ^ {right})"
+
+    def nth_smallest(self, value: str, n: str, at_most: int) -> str:
+        return f"try_element_at(sort_array(collect_list({value})), {n})"
+
+    def smallest(self, value: str, count: int) -> str:
+        return f"slice(sort_array(collect_list({value})), 1, {count})"
+
+    def numbering(self, relation: str, order: str) -> Numbering:
+        # One window over all rows would run in one partition. This id counts within each, from a multiple of 2^33.
+        select = f"SELECT *, monotonically_increasing_id() AS serial FROM (SELECT * FROM {relation} ORDER BY {order})"
+        return Numbering(select, "(serial + 1)", "PARTITION BY serial >> 33 ORDER BY serial", "((serial >> 33) << 33)")
+
+    def unnest(self, values: str) -> str:
+        return f"explode({values})"
+
+    def series(self, first: str, last: str) -> str:
+        return f"explode(sequence({first}, {last}))"
+
+    def create_scratch(self, name: str, select: str) -> list[str]:
+        return [f"CREATE TABLE {name} USING PARQUET AS\n{select}"]
+
+    def create_scratch_view(self, name: str, select: str) -> list[str]:
+        return [f"CREATE VIEW {name} AS\n{select}"]
+
+    def create_result(self, kind: str, name: str, select: str, comment: str) -> list[str]:
+        storage = " USING PARQUET" if kind == "TABLE" else ""
+        return [f"CREATE {kind} {name}{storage} COMMENT {self.string(comment)} AS\n{select}"]
+
+    def create_register(self, table: str, row: str, comment: str) -> list[str]:
+        # Parquet has no DELETE, but one partition can be overwritten without touching the other audits'.
+        return [
+            f"CREATE TABLE IF NOT EXISTS {table} USING PARQUET PARTITIONED BY (name_key) COMMENT {self.string(comment)}"
+            f" AS\nSELECT *, 'none' AS name_key FROM ({row}) WHERE FALSE"
+        ]
+
+    def replace_registered(self, table: str, audit_name: str, row: str) -> list[str]:
+        return [f"INSERT OVERWRITE {table} PARTITION (name_key = {self.string(audit_name.lower())})\n{row}"]
+
+    def raise_if_any(self, messages: str) -> str:
+        return f"SELECT raise_error(message) FROM (\n{messages}\n)"
+
+    def setting(self, key: str, value: str) -> str:
+        return f"SET {key} = {value}"
+
+    def probes(self, audit_name: str, relations: Iterable[str]) -> list[str]:
+        # Unless the audit is on record, making a view of each of its names shows that none is taken.
+        schema = f"{self.quote(self.schema)}." if self.schema else ""
+        harmless, real = (self.string(schema + prefix) for prefix in (f"{self.scratch_prefix}probe", audit_name))
+        on_record = f"FROM {self.result_name('icx_audits')} WHERE name_key = {self.string(audit_name.lower())}"
+        statements = ["DECLARE OR REPLACE VARIABLE icx_prefix STRING"]
+        statements.append(f"SET VAR icx_prefix = (SELECT if(count(*) > 0, {harmless}, {real}) {on_record})")
+        for relation in relations:
+            view = f"IDENTIFIER(icx_prefix || '_{relation}')"
+            statements += [f"CREATE VIEW {view} AS SELECT 1 AS free", f"DROP VIEW {view}"]
+        return statements
+
+    def script_frame(self) -> tuple[list[str], list[str]]:
+        return [self.setting(*pair) for pair in self.session_settings], []

@@ -196,6 +196,7 @@ def test_worked_example_of_a_tie():
 def test_command_has_help_and_a_reference(name):
     command = main.commands[name]
     (reference,) = [text for title, text in sections("docs/commands.md").items() if f"`icx-sql {name} " in title]
+    reference += sections("docs/commands.md")["Shared options"]
     options = [parameter for parameter in command.params if isinstance(parameter, click.Option)]
     assert command.help
     assert [option.name for option in options if not option.help] == []

@@ -168,7 +168,7 @@ def test_psql_runs_the_script_unaided(url, compiled_from, tmp_path):
 
 
 def test_dbt_builds_the_same_audit(url, tmp_path):
-    dbt = require(os.environ.get("DBT") or shutil.which("dbt"), "dbt")
+    dbt = require(shutil.which("dbt") or shutil.which("dbt", path=Path(sys.prefix, "dbt/bin")), "dbt")
     table, spec = awkward_table()
     spec["attributes"]["Level"]["order"].append("{{ not jinja {# {%")
     load_postgres(url, "awkward", table)

@@ -2,10 +2,11 @@
 
 from typing import TYPE_CHECKING, Any
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from icx_sql.compiler.relations import RELATIONS, SCORE_COLUMNS
 from icx_sql.record import Record
+from icx_sql.repairs import own_repair_tables
 from icx_sql.wording import PARITY_MEASURES
 
 if TYPE_CHECKING:
@@ -80,6 +81,13 @@ def metadata(site: "Site") -> dict[str, Any]:
                 "columns": _COLUMNS.get(relation, {}),
                 "facets": facets.get(relation, []),
                 "hidden": relation == "codes",
+            }
+        for table, info in own_repair_tables(record).items():
+            tables[table] = {
+                "description_html": str(escape(info.description)),
+                "columns": {},
+                "facets": [],
+                "hidden": False,
             }
     return databases
 

@@ -87,7 +87,7 @@ class Site:
 
     async def require_view(self, actor: Any, served: Served | None = None) -> None:
         """A page draws on all of an audit's tables, so it needs the right to see them all."""
-        tables = [f"{served.record.name}_{relation}" for relation in RELATIONS] if served else []
+        tables = snapshot.table_names(served.record) if served else []
         if self.is_version_1:
             from datasette.resources import TableResource
 

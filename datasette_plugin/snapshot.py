@@ -15,6 +15,7 @@ from icx_sql.compiler.relations import AUDITS_TABLE, RELATIONS
 from icx_sql.dialects import SQLiteDialect
 from icx_sql.engines import DuckDBStore, Engine, Row, Store, Warehouse
 from icx_sql.record import Record, read_records
+from icx_sql.repairs import own_repair_tables
 from icx_sql.results import stored_records
 from icx_sql.reviews import Reviews
 
@@ -113,7 +114,7 @@ def refresh(engine: Engine | None, label: str, path: Path, tell: Callable[[str],
             connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
             held, wanted = _by_run(snapshot.records()), _by_run(records)
             for run in held.keys() - wanted.keys():
-                _drop(connection, [f"{held[run].name}_{relation}" for relation in RELATIONS])
+                _drop(connection, table_names(held[run]))
             for run in sorted(wanted.keys() - held.keys()):
                 tell(f"Copying the audit {wanted[run].name!r}, with all its rows, from {label} into {path.name}")
                 assert engine
@@ -144,6 +145,10 @@ def export(origin: Store, path: Path, tell: Callable[[str], None]) -> None:
         reviews.copy_to(Reviews(path))
 
 
+def table_names(record: Record) -> list[str]:
+    return [*(f"{record.name}_{relation}" for relation in RELATIONS), *own_repair_tables(record)]
+
+
 def _by_run(records: list[Record]) -> dict[tuple[str, ...], Record]:
     return {(r.name, str(r.facts["created_at"])[:19], r.facts["fingerprint"], r.facts["spec"]): r for r in records}
 
@@ -156,6 +161,8 @@ def _drop(connection: sqlite3.Connection, names: list[str]) -> None:
 
 def _copy_audit(engine: Engine, snapshot: SnapshotReader, record: Record) -> None:
     connection, quote, model = snapshot.connection, snapshot.dialect.quote, record.model
+    for name, info in own_repair_tables(record).items():
+        _copy_table(engine, connection, name, info.order)
     for relation, info in RELATIONS.items():
         name = f"{record.name}_{relation}"
         if relation.endswith("components"):

@@ -2,7 +2,7 @@
 
 import asyncio
 import secrets
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -18,6 +18,7 @@ from datasette import Forbidden, Response
 from icx_sql import AuditError, Spec
 from icx_sql.html import environment
 from icx_sql.record import Record, choose_record
+from icx_sql.repairs import related_repair
 from icx_sql.spec import load_spec
 
 from . import snapshot
@@ -82,6 +83,14 @@ class Visit:
         if self.site.workspace is None:
             raise Missing("This site serves an exported snapshot. To run audits, start it with `icx-sql serve`.")
         return self.site.workspace
+
+    @property
+    def has_repair(self) -> bool:
+        return related_repair(self.record, self.beside(self.site.audits.values())) is not None
+
+    def beside(self, audits: Iterable[Served]) -> list[Record]:
+        """Those that are in this audit's database."""
+        return [served.record for served in audits if served.path == self.served.path]
 
     def tried_spec(self) -> Spec:
         """The audit's spec, with any delta and penalty from the URL."""

@@ -12,7 +12,7 @@ from .compiler.model import Model
 from .compiler.plan import Planner
 from .compiler.script import compile_script
 from .dialects import DIALECTS, Dialect
-from .engines import DuckDBStore, Location, Store, is_url, open_store, warehouse_of
+from .engines import NO_SCHEMA, DuckDBStore, Location, Store, is_url, local_store, open_store, warehouse_of
 from .errors import AuditError, AuditWarning, suggestion
 from .reading.opening import opened
 from .reading.resolution import NEEDS_ID, resolve
@@ -57,9 +57,10 @@ def audit(
         if threads or memory_limit:
             raise AuditError("--threads and --memory-limit are for DuckDB. A warehouse has its own settings.")
         store: Store = warehouse
+    elif schema or is_url(db):
+        raise AuditError(NO_SCHEMA if schema else "With --copy the results are local. Give --db a DuckDB file.")
     else:
-        in_source = db is None and table is not None and isinstance(source, str | Path) and not is_url(source)
-        store = open_store(source if in_source else db, schema, threads=threads, memory_limit=memory_limit)
+        store = local_store(source, table, db, threads=threads, memory_limit=memory_limit)
     if progress:
         progress("Reading the source", 0.0)
     with opened(store, source, table) as (engine, rows):
@@ -132,7 +133,7 @@ def _compilable(
         census = Run(engine, rows, model).prepare()
         target = DIALECTS[dialect or engine.dialect.name](schema)
     if target.name == "duckdb" and schema:
-        raise AuditError("--schema is for a warehouse. A DuckDB script writes to the current schema.")
+        raise AuditError(NO_SCHEMA)
     if in_table and model.id is None:
         raise AuditError(NEEDS_ID)
     if is_sample and rows.untyped:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from importlib import import_module
+from typing import Any
 
 
 class AuditError(Exception):
@@ -15,6 +17,10 @@ class AuditError(Exception):
         if len(self.problems) == 1:
             return self.problems[0]
         return f"{len(self.problems)} problems:" + "".join(f"\n  - {p}" for p in self.problems)
+
+
+class ModelError(AuditError, ValueError):
+    """scikit-learn expects a ValueError of an estimator."""
 
 
 class AuditWarning(UserWarning):
@@ -32,3 +38,11 @@ def suggestion(name: str, known: Iterable[str]) -> str:
         return f"Did you mean {by_folded[nearest[0]]!r}?"
     options = list(by_folded.values())
     return f"Choose from: {', '.join(options[:20])}{', …' if len(options) > 20 else '.'}" if options else ""
+
+
+def needed(module: str, extra: str) -> Any:
+    """A module that one of the package's extras installs."""
+    try:
+        return import_module(module)
+    except ImportError:
+        raise AuditError(f"This needs {module}. Install it with: pip install 'icx-sql[{extra}]'") from None

@@ -17,6 +17,8 @@ from .engines import Reader, Row
 from .errors import AuditError, suggestion
 from .spec import Spec
 
+# How the source of an audit made by FixOut begins.
+SOURCE_MARK = "FixOut's test rows of "
 _FACTS = (
     "name, format_version, created_at, source, spec, declared_spec, source_columns, fingerprint, "
     "source_rows, audited_rows, excluded_rows, icx_sql_version, engine_version"
@@ -92,6 +94,10 @@ def choose_record(records: list[Record], name: str | None, where: str) -> Record
     names = [record.name for record in records]
     if not records:
         raise AuditError(f"{where} holds no audit. `icx-sql audit` makes one.")
+    if name is None:
+        # FixOut's three audits do not make the choice ambiguous.
+        own = [record for record in records if not record.facts["source"].startswith(SOURCE_MARK)]
+        records = own or [record for record in records if record.name.endswith("_fixout_ensemble")] or records
     if name is None and len(records) > 1:
         raise AuditError(f"{where} holds several audits: {', '.join(names)}. Pick one with --name.")
     for record in records:

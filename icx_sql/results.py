@@ -120,7 +120,8 @@ class Audit:
     def report(self, cases: int = 10) -> str:
         """One self-contained HTML page, with this many of the least consistent cases."""
         with self._store.reading() as engine:
-            return report(engine, self._record, Reviews(self._store.home) if self._store.home else None, cases)
+            reviews = Reviews(self._store.home) if self._store.home else None
+            return report(engine, self._record, reviews, cases, stored_records(engine, self._store.label))
 
     def rerun(self, spec: SpecLike, *, name: str | None = None, progress: Progress | None = None) -> "Audit":
         """Audit the same rows under another spec, into the same database. The source is not needed."""

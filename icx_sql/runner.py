@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 from .compiler.layout import Census, Layout, Pilot, Tuning
 from .compiler.model import Model
-from .compiler.plan import Planner, Search, Step, as_sql
+from .compiler.plan import Names, Planner, Search, Step, as_sql
 from .compiler.publication import Publication
 from .compiler.relations import AUDITS_TABLE
 from .engines import Engine
@@ -24,22 +24,32 @@ QUADRATIC_SHARE, NOTICEABLE_SECONDS = 0.1, 3
 
 
 class Run:
-    def __init__(self, engine: Engine, source: Source, model: Model, progress: Progress | None = None) -> None:
+    def __init__(
+        self, engine: Engine, source: Source, model: Model, progress: Progress | None = None, prefix: str = ""
+    ) -> None:
+        """`prefix` sets apart the scratch tables of runs that are published together."""
         self.engine, self.source, self.model = engine, source, model
-        self.planner = Planner(model, engine.dialect, source.relation)
+        scratch = Names(lambda name: engine.dialect.scratch_name(prefix + name)) if prefix else None
+        self.planner = Planner(model, engine.dialect, source.relation, scratch)
         self._publication = Publication(self.planner, source.label)
         self._progress = progress or (lambda stage, share: None)
         self._done: list[Step] = []
         self._share, self._rows = 0.05, 0
 
     def complete(self) -> None:
+        steps = self.compute()
+        with self.engine.publishing():
+            self._run(steps, "Writing the results", 1 - self._share)
+
+    def compute(self) -> list[Step]:
+        """Do everything in scratch tables, and return the steps that publish it."""
         self.engine.check_writable()
         # Publishing checks again; this spares a long search whose results would be refused.
         self.engine.run(self._publication.guard())
         if self.engine.has_table(AUDITS_TABLE):
             self.engine.run(self._publication.format_check())
         self.search(self.prepare())
-        self.publish()
+        return self._summarise()
 
     def prepare(self) -> Census:
         self.engine.claim_scratch(self.planner.dialect)
@@ -86,16 +96,14 @@ class Run:
             )
             warnings.warn(message, SlowRunWarning, stacklevel=1)
 
-    def publish(self) -> None:
+    def _summarise(self) -> list[Step]:
         self._run(self.planner.summarise(), "Writing the results", 0.03)
         steps = self._publication.replacement(self._publication.guard())
         load = f"-- raw: the file's cells, as text.\n{self.source.load};\n\n" if self.source.load else ""
         # The search's own tables are the largest, and have served.
         needed, scratch = "".join(step.select for step in steps) + self._publication.audit_row(""), self.planner.scratch
         self.engine.run(self.planner.drop_scratch([step for step in self._done if scratch[step.name] not in needed]))
-        steps.append(self._publication.register(load + as_sql([*self._done, *steps])))
-        with self.engine.publishing():
-            self._run(steps, "Writing the results", 1 - self._share)
+        return [*steps, self._publication.register(load + as_sql([*self._done, *steps]))]
 
     def _run(self, planned: Iterable[Step], stage: str, share: float) -> None:
         steps = list(planned)

@@ -9,6 +9,7 @@ from .case import Case, nearest_opposite, situation_tests
 from .engines import Reader, Row
 from .reasons import reasons
 from .record import Headline, Record
+from .repairs import MODELS, repair_figures, repair_verdict, suggestion_text
 from .wording import shown
 
 WIDTH = 100
@@ -57,6 +58,26 @@ def comparison_text(compared: Row) -> str:
         lines.append(f"{compared[key]:,} {key.replace('_', ' ')}{': ' if ids else '.'}{', '.join(ids)}")
     specs = grid([["setting", first, second], *differences], 40) if differences else "The specs are the same."
     return "\n\n".join([grid(metrics), specs, _filled(lines)])
+
+
+def repair_text(repair: Row) -> str:
+    heading = f"FixOut {repair['name']!r}: {repair['model']}, explained by {repair['explainer'].upper()}."
+    features = [["feature", "before", "rank", "after", "rank"]] + [
+        [
+            f"{'* ' * row['sensitive']}{row['feature']}",
+            *(cell for m in ("before", "after") for cell in (f"{row[f'contribution_{m}']:.4f}", str(row[f"rank_{m}"]))),
+        ]
+        for row in repair["contributions"]
+        if row["sensitive"] or row["in_top_before"] or row["in_top_after"]
+    ]
+    parts = [
+        _filled([heading, *repair_verdict(repair)]),
+        _filled([f"WARNING: {warning}" for warning in repair["warnings"]]),
+        f"Contributions (* is sensitive):\n{grid(features, 40)}",
+        grid([[f"On {repair['test_rows']:,} test rows", *MODELS.values()], *repair_figures(repair)], 50),
+        _filled([suggestion_text(row) for row in repair["suggestions"]]),
+    ]
+    return "\n\n".join(filter(None, parts))
 
 
 def case_text(reader: Reader, record: Record, case: Case) -> str:

@@ -8,6 +8,13 @@ from .columns import TIME_KINDS, Kind
 from .engines import Row
 from .spec import Attribute, Spec
 
+METRIC_WORDS = {
+    "consistency": ("Consistency", "The average share of a person's neighbours who got the same outcome."),
+    "licc": ("Flagged (LICC)", "How many people have a consistency below {delta}."),
+    "pcs": ("Not flagged (PCS)", "The share of people who are not flagged."),
+    "bcc": ("Balanced (BCC)", "Average consistency, with each flagged person counted as 0."),
+    "bcc_penalty": ("BCC with penalty", "Average consistency, with each flagged person counted as {penalty}."),
+}
 PARITY_MEASURES = {
     "demographic_parity": ("Demographic parity", "The difference in rates of positive outcomes."),
     "disparate_impact": ("Disparate impact", "The ratio of those rates."),
@@ -35,14 +42,10 @@ def figure(value: float | None) -> str:
 
 def five_metrics(metrics: Row) -> list[Metric]:
     delta, penalty = f"{metrics['delta']:g}", f"{metrics['penalty']:g}"
-    meanings = {
-        "consistency": ("Consistency", "The average share of a person's neighbours who got the same outcome."),
-        "licc": ("Flagged (LICC)", f"How many people have a consistency below {delta}."),
-        "pcs": ("Not flagged (PCS)", "The share of people who are not flagged."),
-        "bcc": ("Balanced (BCC)", "Average consistency, with each flagged person counted as 0."),
-        "bcc_penalty": ("BCC with penalty", f"Average consistency, with each flagged person counted as {penalty}."),
-    }
-    return [Metric(key, title, figure(metrics[key]), meaning) for key, (title, meaning) in meanings.items()]
+    return [
+        Metric(key, title, figure(metrics[key]), meaning.format(delta=delta, penalty=penalty))
+        for key, (title, meaning) in METRIC_WORDS.items()
+    ]
 
 
 def caveats(metrics: Row) -> list[str]:

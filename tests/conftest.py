@@ -1,6 +1,6 @@
 import pytest
 from hypothesis import settings
-from warehouses import postgres_server, spark_server
+from warehouses import QUICK_SPARK, postgres_server, spark_server
 
 from icx_sql import runner
 from icx_sql.compiler.layout import Tuning
@@ -26,7 +26,5 @@ def postgres():
 
 @pytest.fixture(scope="session")
 def spark():
-    # On tables this small, compiling code takes longer than running it.
-    quick = {"spark.sql.codegen.wholeStage": "false", "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1"}
-    with spark_server(**quick) as server:
+    with spark_server(**QUICK_SPARK) as server:
         yield server

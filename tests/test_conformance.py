@@ -93,6 +93,8 @@ def awkward_table():
     return pa.Table.from_pylist(rows), spec | {
         "outcome": {"column": "Verdict", "positive": "YES"},
         "protected": {"Sex": {}},
+        "within": ["1e0"],
+        "max_distance": 2,
     }
 
 
@@ -100,6 +102,7 @@ def test_awkward_names_text_decimals_and_dates(audited, tiny_leaves):
     assert len(audited(*awkward_table()).situation.to_dicts()) > 5
 
 
+@pytest.mark.parametrize("audited", ["duckdb", "postgres"], indirect=True)
 def test_a_random_case_with_strata(audited, tiny_leaves):
     rows, spec = random_case(3, rows=300)
     spec |= {"within": ["region"], "max_distance": 1, "ties": "share"}

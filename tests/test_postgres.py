@@ -1,11 +1,11 @@
 """What is particular to PostgreSQL: privileges, faults, scripts, dbt, Ibis and the commands."""
 
 import json
-import os
 import shutil
 import sqlite3
 import subprocess
 import sys
+from pathlib import Path
 
 import ibis
 import pyarrow.csv

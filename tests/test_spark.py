@@ -9,14 +9,13 @@ import ibis
 import pyarrow.csv
 import pytest
 from helpers import HIRING
-from warehouses import load_spark
+from warehouses import QUICK_SPARK, load_spark, require_spark
 
 import icx_sql
 from icx_sql.engines.spark import SparkEngine
 
-pytestmark = pytest.mark.xdist_group("spark")
 
-
+@pytest.mark.xdist_group("spark")
 def test_a_crash_before_the_switch_keeps_the_audit_and_the_next_run_clears_up(spark, monkeypatch):
     session, _ = spark
     load_spark(session, "hiring", pyarrow.csv.read_csv(HIRING[0]))
@@ -27,7 +26,7 @@ def test_a_crash_before_the_switch_keeps_the_audit_and_the_next_run_clears_up(sp
         return session.sql("SHOW TABLES IN results LIKE 'icx_work_*'").count()
 
     def crash(stage, share):
-        if share > 0.3:
+        if share > 0.06:
             monkeypatch.setattr(SparkEngine, "_clear", lambda engine, prefix: None)
             raise KeyboardInterrupt
 
@@ -47,16 +46,15 @@ def test_a_crash_before_the_switch_keeps_the_audit_and_the_next_run_clears_up(sp
         icx_sql.audit(hiring, HIRING[1], schema="results", name="other")
 
 
-def test_spark_sql_runs_the_script_unaided(spark, tmp_path):
+def test_spark_sql_runs_the_script_unaided(tmp_path):
+    require_spark()
     import pyspark
 
     load = f"CREATE TEMPORARY VIEW hiring USING CSV OPTIONS (path '{HIRING[0]}', header true, inferSchema true);\n"
     check = "SELECT concat('flagged=', licc, ' of ', individuals, ' in ', name) FROM audit_metrics, icx_audits;\n"
     (tmp_path / "audit.sql").write_text(load + icx_sql.compile_sql(*HIRING, dialect="spark") + check, encoding="utf-8")
-    settings = ["spark.sql.shuffle.partitions=2", "spark.sql.codegen.wholeStage=false", "spark.ui.enabled=false"]
     command = [Path(pyspark.__file__).parent / "bin/spark-sql", "--master", "local[1]", "-S", "-f", "audit.sql"]
-    command += [part for setting in settings for part in ("--conf", setting)]
-    command += ["--driver-java-options", "-XX:TieredStopAtLevel=1"]
+    command += [part for key, value in QUICK_SPARK.items() for part in ("--conf", f"{key}={value}")]
     environment = {**os.environ, "PYSPARK_PYTHON": sys.executable}
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, env=environment)
     assert "flagged=1 of 6 in audit" in done.stdout, done.stderr[-3000:]

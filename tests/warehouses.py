@@ -14,6 +14,16 @@ import pyarrow as pa
 import pytest
 
 PASSWORD = "s3cret-Pa55"
+# On small tables, planning and compiling take longer than running.
+QUICK_SPARK = {
+    "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=400m -XX:+UseSerialGC",
+    "spark.sql.codegen.wholeStage": "false",
+    "spark.sql.adaptive.enabled": "false",
+    "spark.sql.constraintPropagation.enabled": "false",
+    "spark.sql.ui.explainMode": "simple",
+    "spark.sql.shuffle.partitions": "2",
+    "spark.ui.enabled": "false",
+}
 
 
 def require(found, what):
@@ -22,6 +32,10 @@ def require(found, what):
     if not found:
         pytest.skip(f"{what} is not installed")
     return found
+
+
+def require_spark():
+    require(find_spec("pyspark") and shutil.which("java"), "PySpark with Java")
 
 
 def free_port():
@@ -72,7 +86,7 @@ def load_postgres(url, name, table):
 @contextmanager
 def spark_server(master="local[2]", **settings):
     """Yields a session that also answers Spark Connect, and that URL."""
-    require(find_spec("pyspark") and shutil.which("java"), "PySpark with Java")
+    require_spark()
     from pyspark.sql import SparkSession
 
     port = free_port()

@@ -6,6 +6,7 @@ from icx_sql.comparison import changes_query, compare
 from icx_sql.html import views
 from icx_sql.html.report import report
 from icx_sql.record import Record, choose_record
+from icx_sql.repairs import related_repair
 from icx_sql.wording import five_metrics
 
 from ..spreadsheet import csv_download
@@ -45,13 +46,20 @@ def changes(visit: Visit) -> Download:
     return csv_download(f"{visit.record.name}_to_{other.name}.csv", [column[0] for column in rows.description], rows)
 
 
+def fixout(visit: Visit) -> Page:
+    record = related_repair(visit.record, visit.beside(visit.visible))
+    if record is None:
+        raise Missing("This audit has no FixOut run. `icx-sql fixout` with the same name makes one.")
+    return Page("fixout.html", views.repair(visit.reader, record))
+
+
 def report_file(visit: Visit) -> Download:
-    page = report(visit.reader, visit.record, visit.served.reviews, cases=10)
+    page = report(visit.reader, visit.record, visit.served.reviews, 10, visit.beside(visit.visible))
     return Download(iter([page]), f"{visit.record.name}.html", "text/html")
 
 
 def _comparable(visit: Visit) -> list[str]:
-    return [s.record.name for s in visit.visible if s.path == visit.served.path and s.record.name != visit.record.name]
+    return [record.name for record in visit.beside(visit.visible) if record.name != visit.record.name]
 
 
 def _other(visit: Visit) -> Record:

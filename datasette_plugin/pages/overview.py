@@ -1,6 +1,7 @@
 """The list of audits, and one audit at a glance."""
 
 from icx_sql.html import views
+from icx_sql.repairs import own_repair_tables
 
 from .. import snapshot
 from ..views import Download, Page, Visit
@@ -13,7 +14,8 @@ def index(visit: Visit) -> Page:
     for served in visit.visible:
         with snapshot.reading(served.path) as reader:
             metrics = reader.rows(f"SELECT * FROM {served.record.tables(reader)['metrics']}")[0]
-        audits.append({key: served.record.facts[key] for key in _LISTED} | {"metrics": metrics})
+        facts = {key: served.record.facts[key] for key in _LISTED}
+        audits.append(facts | {"metrics": metrics, "has_fixout": bool(own_repair_tables(served.record))})
     return Page("index.html", {"audits": audits, "problems": visit.site.problems})
 
 

@@ -9,7 +9,7 @@ import click
 
 from ..errors import AuditError, AuditWarning, SlowRunWarning
 from ..version import VERSION
-from . import auditing, inspecting, serving
+from . import auditing, inspecting, repairing, serving
 from .output import tell
 
 BAD_INPUT = 2
@@ -48,7 +48,7 @@ def main() -> None:
     """
 
 
-for module in (auditing, inspecting, serving):
+for module in (auditing, inspecting, repairing, serving):
     for command in vars(module).values():
         if isinstance(command, click.Command):
             main.add_command(command)

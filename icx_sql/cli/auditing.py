@@ -9,7 +9,7 @@ import click
 
 from .. import api
 from ..demo import DEMOS, demo_files
-from ..engines import DuckDBStore, is_url, warehouse_of
+from ..engines import DuckDBStore, warehouse_of
 from ..errors import AuditError
 from ..gates import Gate
 from ..reading.opening import opened
@@ -26,9 +26,8 @@ GATE_TRIPPED = 1
 @options.source
 @options.spec(required=False)
 @options.spec_by_flags(required=False)
-@click.option("--db", metavar="FILE", help="Where results go.  [default: a database SOURCE, or audits.duckdb]")
+@options.results
 @options.schema
-@click.option("--copy", is_flag=True, help="Fetch a remote table, and audit it in a local DuckDB.")
 @options.new_name
 @click.option("-k", type=int, help="How many neighbours, in place of the spec's.")
 @click.option("--delta", type=float, help="Flag below this consistency, in place of the spec's.")
@@ -59,8 +58,7 @@ def audit(
         raise click.UsageError("Give --spec FILE, or --outcome COLUMN and --positive VALUE.")
     gates = [Gate.parse(condition) for condition in fail_if]
     definition = spec or options.flags_as_spec(outcome or "", positive, id_column, protected)
-    in_database = (settings["table"] or is_url(source)) and not settings["copy"]
-    db = db or (None if in_database else options.DEFAULT_DB)
+    db = options.results_db(db, source, settings)
     with progress_bar() as progress:
         result = api.audit(source, definition, db=db, progress=progress, **settings)
     _report(result, settings["schema"], as_json)

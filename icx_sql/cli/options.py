@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from ..dialects import DIALECTS
+from ..engines import is_url
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -25,6 +26,10 @@ source = together(
     click.argument("source"),
     click.option("--table", metavar="TABLE", help="The table to read, when SOURCE is a database."),
 )
+results = together(
+    click.option("--db", metavar="FILE", help="Where results go.  [default: a database SOURCE, or audits.duckdb]"),
+    click.option("--copy", is_flag=True, help="Fetch a remote table, and work on it in a local DuckDB."),
+)
 schema = click.option("--schema", metavar="SCHEMA", help="Where a warehouse keeps the results.")
 pick_audit = together(
     click.option("--name", metavar="NAME", help="Which audit, where the database holds several."), schema
@@ -35,6 +40,12 @@ port = click.option(
     "--port", type=click.IntRange(0, 65535), default=8001, show_default=True, help="On localhost; 0 picks a free one."
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+
+
+def results_db(db: str | None, source: str, settings: dict[str, Any]) -> str | None:
+    """None keeps the results in the source's own database."""
+    in_database = (settings["table"] or is_url(source)) and not settings["copy"]
+    return db or (None if in_database else DEFAULT_DB)
 
 
 def spec(required: bool) -> Decorator:

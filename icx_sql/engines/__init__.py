@@ -2,9 +2,10 @@
 
 from .base import Engine, Reader, Row, Store, Warehouse
 from .duckdb import DuckDBEngine, DuckDBStore
-from .locations import Location, is_url, open_store, warehouse_of
+from .locations import NO_SCHEMA, Location, is_url, local_store, open_store, warehouse_of
 
 __all__ = [
+    "NO_SCHEMA",
     "DuckDBEngine",
     "DuckDBStore",
     "Engine",
@@ -14,6 +15,7 @@ __all__ = [
     "Store",
     "Warehouse",
     "is_url",
+    "local_store",
     "open_store",
     "warehouse_of",
 ]

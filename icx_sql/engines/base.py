@@ -4,7 +4,6 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -133,10 +132,3 @@ class Warehouse(Store):
 
     def writing(self) -> AbstractContextManager[Engine]:
         return self.reading()
-
-
-def driver(module: str, extra: str) -> Any:
-    try:
-        return import_module(module)
-    except ImportError:
-        raise AuditError(f"This needs {module}. Install it with: pip install 'icx-sql[{extra}]'") from None

@@ -11,6 +11,7 @@ from .postgres import PostgresStore
 from .spark import SparkStore
 
 Location = str | os.PathLike[str]
+NO_SCHEMA = "--schema is for a warehouse. In DuckDB, the results go to the current schema."
 
 # By URL scheme, and by the name of an Ibis backend.
 _WAREHOUSES: dict[str, type[PostgresStore] | type[SparkStore]] = {
@@ -40,9 +41,15 @@ def warehouse_of(source: Any, schema: str | None) -> Warehouse | None:
     return _WAREHOUSES[kind](url, schema, backend)
 
 
-def open_store(location: Location | None, schema: str | None = None, **limits: Any) -> Store:
+def open_store(location: Location | None, schema: str | None = None) -> Store:
     if warehouse := warehouse_of(location, schema):
         return warehouse
     if schema:
-        raise AuditError("--schema is for a warehouse. In a DuckDB file, the results go to the main schema.")
-    return DuckDBStore(location, **limits)
+        raise AuditError(NO_SCHEMA)
+    return DuckDBStore(location)
+
+
+def local_store(source: Any, table: str | None, db: Location | None, **limits: Any) -> DuckDBStore:
+    """Without `db`, the results of a DuckDB file's table stay in that file, and any others in memory."""
+    in_source = db is None and table is not None and isinstance(source, str | os.PathLike) and not is_url(source)
+    return DuckDBStore(source if in_source else db, **limits)

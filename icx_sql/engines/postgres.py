@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from ..columns import Column, Kind
 from ..dialects import PostgresDialect
-from ..errors import AuditError, suggestion
-from .base import Engine, Row, Warehouse, driver
+from ..errors import AuditError, needed, suggestion
+from .base import Engine, Row, Warehouse
 
 if TYPE_CHECKING:
     import ibis
@@ -44,7 +44,7 @@ class PostgresEngine(Engine):
 
     def __init__(self, connection: Any, schema: str | None) -> None:
         self.connection, self.dialect = connection, PostgresDialect(schema)
-        self.failures = (driver("psycopg", "postgres").Error,)
+        self.failures = (needed("psycopg", "postgres").Error,)
 
     def rows(self, sql: str) -> list[Row]:
         cursor = self.connection.execute(sql, prepare=False)
@@ -139,7 +139,7 @@ class PostgresStore(Warehouse):
     """Reached by a URL, or through the connection of an Ibis backend."""
 
     def __init__(self, url: str | None, schema: str | None, backend: Any = None) -> None:
-        self._psycopg, self._backend = driver("psycopg", "postgres"), backend
+        self._psycopg, self._backend = needed("psycopg", "postgres"), backend
         self._parts = _parse(self._psycopg, url) if url else backend.con.info.get_parameters()
         port = f":{self._parts['port']}" if "port" in self._parts else ""
         super().__init__(f"postgresql://{self._parts.get('host', '')}{port}/{self._parts.get('dbname', '')}", schema)

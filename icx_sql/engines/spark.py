@@ -12,8 +12,8 @@ from urllib.parse import parse_qsl
 from ..columns import Column, Kind
 from ..compiler.plan import Step
 from ..dialects import Dialect, SparkDialect
-from ..errors import AuditError
-from .base import Engine, Row, Warehouse, driver
+from ..errors import AuditError, needed
+from .base import Engine, Row, Warehouse
 
 if TYPE_CHECKING:
     import ibis
@@ -95,9 +95,10 @@ class SparkEngine(Engine):
     @contextmanager
     def configured(self, settings: dict[str, str]) -> Iterator[None]:
         before = {key: self.session.conf.get(key) for key in settings}
+        before = {key: value for key, value in before.items() if value != settings[key]}
         try:
-            for key, value in settings.items():
-                self.session.conf.set(key, value)
+            for key in before:
+                self.session.conf.set(key, settings[key])
             yield
         finally:
             with suppress(*self.failures):
@@ -152,7 +153,7 @@ class SparkStore(Warehouse):
 
     def _connected(self) -> Any:
         if self._session is None:
-            builder = driver("pyspark.sql", "spark").SparkSession.builder.appName("icx-sql")
+            builder = needed("pyspark.sql", "spark").SparkSession.builder.appName("icx-sql")
             address, _, query = self._url.partition("?")
             master = address.partition("://")[2]
             try:
@@ -179,4 +180,4 @@ class SparkStore(Warehouse):
 def _brief_retries() -> Any:
     from pyspark.sql.connect.client.retries import DefaultPolicy
 
-    return DefaultPolicy(max_retries=5)
+    return DefaultPolicy(max_retries=5, max_backoff=1_000, jitter=0)

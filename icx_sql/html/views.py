@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from .. import wording
+from .. import repairs, wording
 from ..case import Case, Comparator, nearest_opposite, situation_tests
 from ..engines import Reader, Row
 from ..reasons import reasons, weakest
@@ -64,6 +64,17 @@ def sweep(reader: Reader, record: Record) -> Row:
     table = record.tables(reader)["sweep"]
     rows = reader.rows(f"SELECT * FROM {table} WHERE k IN ({', '.join(map(str, shown))}) ORDER BY k, delta")
     return {"k": k, "delta": record.spec.delta, "rows": rows}
+
+
+def repair(reader: Reader, record: Record) -> Row:
+    found = repairs.load_repair(reader, record)
+    return {
+        "repair": found,
+        "verdict": repairs.repair_verdict(found),
+        "figures": repairs.repair_figures(found),
+        "suggestions": [repairs.suggestion_text(row) for row in found["suggestions"]],
+        "models": {repairs.audit_name(found["name"], model): title for model, title in repairs.MODELS.items()},
+    }
 
 
 def case_view(reader: Reader, record: Record, case: Case, accepted: Sequence[str] = ()) -> dict[str, Any]:

@@ -11,8 +11,9 @@ import duckdb
 from ..engines import DuckDBEngine, Engine, Store, is_url
 from ..errors import AuditError, suggestion
 from .delimited import read_delimited
+from .frames import frame_source
 from .remote import fetched, warehouse_source
-from .source import Source, unique_headers
+from .source import Source
 
 _ATTACHED = "icx_source"
 
@@ -31,12 +32,12 @@ def opened(store: Store, source: Any, table: str | None) -> Iterator[tuple[Engin
 def _local_source(engine: DuckDBEngine, source: Any, table: str | None) -> Iterator[Source]:
     if is_url(source):
         label, rows = fetched(source, table)
-        copied = _frame(engine, rows)
+        copied = frame_source(engine, rows)
         copied.label, copied.notices = label, [("notice", f"The rows of {label} were copied to this machine.")]
         yield copied
         return
     if not isinstance(source, str | os.PathLike):
-        yield _frame(engine, source)
+        yield frame_source(engine, source)
         return
     path = Path(source).expanduser()
     # A database is not peeked into: closing any handle on a file drops this process's lock on it.
@@ -91,60 +92,3 @@ def _database_table(engine: DuckDBEngine, path: Path, table: str | None) -> Iter
     finally:
         with suppress(duckdb.Error):
             engine.rows(f"DETACH DATABASE IF EXISTS {_ATTACHED}")
-
-
-def _frame(engine: DuckDBEngine, frame: Any) -> Source:
-    import pyarrow
-
-    library = type(frame).__module__.split(".")[0].lstrip("_")
-    try:
-        arrow = _as_arrow(frame, library)
-    except (pyarrow.ArrowException, duckdb.Error) as error:
-        raise AuditError(f"Cannot read the {library} table: {error}") from None
-    names, repeated, _ = unique_headers(arrow.column_names)
-    if not names:
-        raise AuditError(f"The {library} table is empty. It needs columns and at least k + 1 rows.")
-    engine.connection.register("icx_frame", arrow.rename_columns(names))
-    source = _typed_relation(engine, f"{library} table", "icx_frame")
-    source.repeated = repeated
-    return source
-
-
-def _as_arrow(frame: Any, library: str) -> Any:
-    import pyarrow
-
-    if library == "ibis":
-        frame = frame.to_pyarrow()
-    elif library == "polars":
-        frame = frame.lazy().collect().to_arrow()
-    elif hasattr(frame, "iloc") and hasattr(frame, "columns"):
-        frame = _pandas_as_arrow(frame)
-    elif not hasattr(frame, "__arrow_c_stream__"):
-        raise AuditError(
-            f"Cannot audit a {type(frame).__name__}. Pass a file's path, a pandas, Arrow or Polars table, "
-            "a DuckDB relation or an Ibis table."
-        )
-    table = pyarrow.table(frame)
-    # Categories are compared by their values, and a column of nothing but nulls is missing text.
-    for position, field in enumerate(table.schema):
-        if pyarrow.types.is_dictionary(field.type) or pyarrow.types.is_null(field.type):
-            plain = getattr(field.type, "value_type", pyarrow.string())
-            table = table.set_column(position, field.name, table.column(position).cast(plain))
-    return table
-
-
-def _pandas_as_arrow(frame: Any) -> Any:
-    import pyarrow
-
-    def converted(values: Any) -> Any:
-        try:
-            return pyarrow.array(values, from_pandas=True)
-        except pyarrow.ArrowException:
-            # Numbers mixed with words: as text, the stray can be named.
-            return pyarrow.array(values.astype("string"), from_pandas=True)
-
-    # A named index is data, and often the id.
-    if any(frame.index.names) and not set(frame.index.names) & set(frame.columns):
-        frame = frame.reset_index()
-    arrays = [converted(values) for _, values in frame.items()]
-    return pyarrow.Table.from_arrays(arrays, names=[str(name) for name in frame.columns])

@@ -1,0 +1,78 @@
+"""The command that trains and repairs a model."""
+
+import json
+import shlex
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..errors import AuditError
+from ..repairs import CHOICES
+from . import options
+from .output import progress_bar, tell, tell_notices
+
+
+def _choice(name: str, meaning: str) -> options.Decorator:
+    allowed = CHOICES[name]
+    return click.option(f"--{name}", type=click.Choice(allowed), default=allowed[0], show_default=True, help=meaning)
+
+
+def _count(flag: str, default: int, meaning: str) -> options.Decorator:
+    return click.option(flag, type=click.IntRange(1), default=default, show_default=True, help=meaning)
+
+
+@click.command()
+@options.source
+@options.spec(required=True)
+@click.option("--model", metavar="MODEL", required=True, help="lr, rf, ada, bag, or your own as FILE.py:NAME.")
+@_choice("explainer", "How single predictions are explained.")
+@_choice("sampling", "Aggregate every explained row, or a submodular pick of them.")
+@_choice("aggregation", "By mean absolute value, or by signed sum.")
+@_choice("weighting", "How the ensemble's members are weighted.")
+@click.option("--top-k", metavar="K", default="10", show_default=True, help="How many features are the top, or auto.")
+@_count("--min-sensitive", 2, "How many sensitive features in the top make the model unfair.")
+@_count("--explained-rows", 200, "How many training rows are explained.")
+@click.option("--smote", is_flag=True, help="Oversample the rarer outcome in training.")
+@click.option("--tune-threshold", is_flag=True, help="Choose each model's threshold on validation rows.")
+@click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True, help="Fixes every draw.")
+@click.option("--save", type=click.Path(path_type=Path), help="Write the repaired model here, as a pickle.")
+@options.results
+@options.new_name
+@options.as_json
+def fixout(
+    source: str, spec: str, top_k: str, save: Path | None, db: str | None, as_json: bool, **settings: Any
+) -> None:
+    """Train a model, repair its reliance on the protected columns, and audit the repair."""
+    if save and not save.parent.is_dir():
+        raise AuditError(f"There is no folder {save.parent} for the model. Create it, or choose another --save.")
+    if save and save.exists() and save.suffix not in (".pkl", ".pickle", ".joblib"):
+        raise AuditError(f"{save} exists and is not a pickle, so it is not replaced. Choose another --save.")
+    with progress_bar() as progress:
+        from ..fixout import run_fixout
+
+        db = options.results_db(db, source, settings)
+        top = int(top_k) if top_k.isdecimal() else top_k
+        result = run_fixout(source, spec, db=db, top_k=top, progress=progress, **settings)
+    tell_notices(result._notices)
+    if save:
+        _save(result.classifier, save)
+    if as_json:
+        tell_notices({"severity": "warning", "message": message} for message in result.findings["warnings"])
+        click.echo(json.dumps(result.findings))
+        return
+    name, label = result.findings["name"], result._store.label
+    click.echo(f"{result!r}\n\nThe tables {name}_fixout_* are in {label}. Next:")
+    click.echo(f"  {shlex.join(['icx-sql', 'serve', label])}    # the chart, and each model's flagged cases")
+
+
+def _save(model: Any, path: Path) -> None:
+    import pickle
+
+    try:
+        path.write_bytes(pickle.dumps(model))
+    except (pickle.PicklingError, AttributeError, TypeError) as error:
+        raise AuditError(
+            f"The results are stored, but the model cannot be saved: {error}. Avoid lambdas in it."
+        ) from None
+    tell(f"Wrote {path}.")

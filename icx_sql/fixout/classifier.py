@@ -1,0 +1,178 @@
+"""FixOut as a scikit-learn estimator."""
+
+import warnings
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from itertools import count
+from numbers import Integral, Real
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
+from sklearn.pipeline import make_pipeline
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted
+
+from ..errors import AuditWarning, ModelError, suggestion
+from ..repairs import CHOICES, verdict_warnings
+from ..runner import Progress
+from .encoding import encoder
+from .members import Member
+from .models import has_pipeline
+from .shapley import Shapley
+from .surrogates import Surrogates
+from .verdict import Rule, member_weights, ranks
+
+_EXPLAINERS: dict[str, type[Shapley] | type[Surrogates]] = {"shap": Shapley, "lime": Surrogates}
+
+
+class FixOutClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """Trains `estimator`. If it relies on the `sensitive` columns, predicts with copies trained without them.
+
+    `docs/fixout.md` describes the parameters and the fitted attributes.
+    """
+
+    def __init__(
+        self,
+        estimator: Any,
+        sensitive: Sequence[Hashable],
+        *,
+        explainer: Literal["shap", "lime"] = "shap",
+        sampling: Literal["random", "submodular"] = "random",
+        aggregation: Literal["absolute", "signed"] = "absolute",
+        weighting: Literal["equal", "contribution"] = "equal",
+        top_k: int | Literal["auto"] = 10,
+        min_sensitive: int = 2,
+        explained_rows: int = 200,
+        threshold: float = 0.5,
+        random_state: Any = None,
+    ) -> None:
+        self.estimator, self.sensitive = estimator, sensitive
+        self.explainer, self.sampling, self.aggregation, self.weighting = explainer, sampling, aggregation, weighting
+        self.top_k, self.min_sensitive, self.explained_rows = top_k, min_sensitive, explained_rows
+        self.threshold, self.random_state = threshold, random_state
+
+    def fit(self, X: Any, y: Any, progress: Progress | None = None) -> Self:
+        rows, y, report = _as_frame(X), np.ravel(y), progress or (lambda stage, share: None)
+        sensitive: list[Any] = [self.sensitive] if isinstance(self.sensitive, str | int) else list(self.sensitive)
+        if problems := [*self._parameter_problems(), *_data_problems(rows, y, sensitive)]:
+            raise ModelError(*problems)
+        self.classes_, self.n_features_in_, self._columns = np.unique(y), rows.shape[1], list(rows.columns)
+        if all(isinstance(name, str) for name in self._columns):
+            self.feature_names_in_ = np.array(self._columns, object)
+
+        seed = int(check_random_state(self.random_state).randint(2**31))
+        rng, estimator = np.random.default_rng(seed), _prepared(self.estimator, rows, seed)
+        explained = rng.choice(len(rows), min(self.explained_rows, len(rows)), replace=False)
+        explainer = _EXPLAINERS[self.explainer](rows, explained, seed)
+        rule = Rule(rows.columns.isin(sensitive), self.sampling, self.aggregation, self.top_k, self.min_sensitive)
+
+        def explain(stage: str, start: float, end: float) -> Any:
+            steps = len(explained) if self.explainer == "lime" else len(self.members_)
+            report(stage, start)
+            return explainer.explain(self.members_, self.weights_, _counter(report, stage, start, end, steps))
+
+        report("Training the model", 0.0)
+        self.members_, self.weights_ = [Member(estimator, rows, y)], np.ones(1)
+        self.estimator_ = self.members_[0].estimator
+        values = explain("Explaining the model", 0.05, 0.25)
+        before = after = rule.contributions(values)
+        leaning = [j for j in np.argsort(ranks(before)) if rule.in_top(before)[j] and rule.is_sensitive[j]]
+        self.top_k_, self.top_sensitive_ = rule.k(before), [self._columns[j] for j in leaning]
+        self.unfair_, self.stability_ = rule.is_unfair(before), rule.stability(values, rng)
+
+        if self.unfair_:
+            report("Training the ensemble", 0.25)
+            singles = [Member(estimator, rows, y, [name]) for name in self.top_sensitive_]
+            last = singles[0] if len(singles) == 1 else Member(estimator, rows, y, self.top_sensitive_)
+            self.members_, self.weights_ = [*singles, last], member_weights(before, leaning, self.weighting)
+            after = rule.contributions(explain("Explaining the ensemble", 0.4, 1.0))
+        self.unfair_after_ = rule.is_unfair(after)
+        self.contributions_ = _table(rows.columns, rule, before, after)
+        ordinary = int((~rule.is_sensitive).sum())
+        for message in verdict_warnings(
+            self.top_sensitive_, ordinary, self.top_k_, self.min_sensitive, self.stability_
+        ):
+            warnings.warn(message, AuditWarning, stacklevel=2)
+        return self
+
+    def predict_proba(self, X: Any) -> Any:
+        check_is_fitted(self)
+        rows = _as_frame(X)
+        if not hasattr(X, "columns") and rows.shape[1] == self.n_features_in_:
+            rows = rows.set_axis(self._columns, axis=1).infer_objects()
+        if absent := [name for name in self._columns if name not in rows.columns]:
+            raise ModelError(f"The rows lack the columns {absent}, which the model was trained on. Add them.")
+        chances = [member.predict_proba(rows[self._columns]) for member in self.members_]
+        return np.tensordot(self.weights_, chances, axes=1)
+
+    def predict(self, X: Any) -> Any:
+        is_second = self.predict_proba(X)[:, 1] > self.threshold
+        return self.classes_[is_second.astype(int)]
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        tags.input_tags.allow_nan = tags.input_tags.categorical = tags.input_tags.string = True
+        return tags
+
+    def _parameter_problems(self) -> Iterator[str]:
+        if not hasattr(self.estimator, "predict_proba"):
+            yield (
+                f"{type(self.estimator).__name__} gives no probabilities, and FixOut averages them. "
+                "Choose a model with predict_proba, or wrap this one in CalibratedClassifierCV."
+            )
+        for name, options in CHOICES.items():
+            if (value := getattr(self, name)) not in options:
+                yield f"{name}: {value!r} is not allowed. {suggestion(str(value), options)}"
+        for name in ("top_k", "min_sensitive", "explained_rows"):
+            value = getattr(self, name)
+            if (name, value) != ("top_k", "auto") and not (isinstance(value, Integral) and int(value) >= 1):
+                yield f"{name} must be a whole number from 1{' or auto' * (name == 'top_k')}, not {value!r}."
+        if not (isinstance(self.threshold, Real) and 0 <= self.threshold <= 1):
+            yield f"threshold must be from 0 to 1, not {self.threshold!r}."
+
+
+def _as_frame(X: Any) -> pd.DataFrame:
+    return X.to_pandas() if hasattr(X, "to_pandas") else pd.DataFrame(X)
+
+
+def _data_problems(rows: pd.DataFrame, y: Any, sensitive: list[Hashable]) -> Iterator[str]:
+    if not sensitive:
+        yield "FixOut needs at least one sensitive column. In a spec, name them under [protected]."
+    for name in sensitive:
+        if name not in rows.columns:
+            yield f"There is no sensitive column {name!r}. {suggestion(str(name), map(str, rows.columns))}"
+    if not rows.columns.is_unique:
+        yield f"More than one column is named {rows.columns[rows.columns.duplicated()][0]!r}. Rename all but one."
+    if len(y) != len(rows):
+        yield f"There are {len(rows):,} rows but {len(y):,} outcomes. Give one for each row."
+    elif pd.isna(y).any():
+        yield "Some outcomes are missing. Leave those rows out."
+    elif (classes := len(pd.unique(y))) < 2:
+        yield "The outcome has only one class, so there is nothing to learn. Check the outcome and its positive value."
+    elif classes > 2:
+        yield f"The outcome has {classes:,} classes. Merge them into two: positive and negative."
+
+
+def _prepared(estimator: Any, rows: pd.DataFrame, seed: int) -> Any:
+    """A seeded copy. One that has no pipeline of its own is given an encoder, if the rows need one."""
+    estimator = clone(estimator)
+    unseeded = [key for key, value in estimator.get_params().items() if key.endswith("random_state") and value is None]
+    estimator.set_params(**dict.fromkeys(unseeded, seed))
+    is_plain = all(dtype.kind in "iufb" for dtype in rows.dtypes) and not rows.isna().to_numpy().any()
+    return estimator if has_pipeline(estimator) or is_plain else make_pipeline(encoder(), estimator)
+
+
+def _counter(report: Progress, stage: str, start: float, end: float, steps: int) -> Callable[[], None]:
+    done = count(1)
+    return lambda: report(stage, start + (end - start) * next(done) / steps)
+
+
+def _table(columns: pd.Index, rule: Rule, before: Any, after: Any) -> pd.DataFrame:
+    table = pd.DataFrame({"feature": columns, "sensitive": rule.is_sensitive})
+    for moment, contributions in (("before", before), ("after", after)):
+        table[f"contribution_{moment}"] = contributions
+        table[f"rank_{moment}"] = ranks(contributions)
+        table[f"in_top_{moment}"] = rule.in_top(contributions)
+    return table.sort_values("rank_before", ignore_index=True)

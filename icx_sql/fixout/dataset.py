@@ -1,0 +1,77 @@
+"""The rows that a model learns from, read exactly as an audit reads them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from ..columns import NUMBER_KINDS, TIME_KINDS, without_clashes
+from ..compiler.model import Model
+from ..engines import Engine, Row
+from ..reading.resolution import resolve
+from ..reading.source import Source
+from ..runner import Run
+from ..spec.loading import Draft
+
+# A column of numbers that the spec gives no type is taken for codes if it has no more values than this.
+MOST_CODES = 12
+
+
+@dataclass
+class Dataset:
+    model: Model
+    label: str
+    notices: list[Row]
+    # The source's columns, for the rows that have an outcome, in order of id.
+    table: pa.Table
+    id: str
+    # The same as a model should see them.
+    frame: pd.DataFrame
+    y: Any
+
+    @property
+    def features(self) -> pd.DataFrame:
+        spec = self.model.spec
+        return self.frame[list(dict.fromkeys([*(spec.attributes or {}), *spec.protected]))]
+
+    def unused_name(self, name: str) -> str:
+        return without_clashes([name], {column.lower() for column in self.table.column_names})[0]
+
+
+def read_dataset(engine: Engine, source: Source, draft: Draft) -> Dataset:
+    model = resolve(engine, source, draft)
+    run = Run(engine, source, model)
+    run.prepare()
+    scratch, names = run.planner.scratch, [column.name for column in model.columns]
+    kept = f"{scratch['source']} AS source JOIN {scratch['coded']} AS coded USING (id) WHERE coded.reason IS NULL"
+    cells = ", ".join(f"source.{engine.dialect.quote(model.stored_name(name))}" for name in names)
+    table = engine.arrow(f"SELECT {cells} FROM {kept} ORDER BY source.id").rename_columns(names)
+    keys = engine.arrow(f"SELECT source.id, coded.outcome FROM {kept} ORDER BY source.id")
+    spellings = engine.rows(
+        "SELECT field, written, first(written) OVER (PARTITION BY field, folded ORDER BY people DESC, written) "
+        f"AS usual FROM {scratch['levels']} WHERE code IS NOT NULL"
+    )
+    frame = pd.DataFrame({column.name: _series(model, column.name, table, spellings) for column in model.columns})
+    notices = engine.rows(f"SELECT severity, message FROM {scratch['notices']} ORDER BY 1 DESC, 2")
+    data = Dataset(model, source.label, notices, table, model.spec.id or "", frame, keys["outcome"].to_numpy())
+    if model.id is None:
+        data.id = data.unused_name("id")
+        data.table = table.add_column(0, data.id, keys["id"])
+    return data
+
+
+def _series(model: Model, name: str, table: pa.Table, spellings: list[Row]) -> pd.Series:
+    kind = next(column.kind for column in model.columns if column.name == name)
+    field = next((field for field in model.fields if field.name == name), None)
+    values = table[name].cast(pa.float64()) if kind == "decimal" else table[name]
+    series = values.to_pandas(date_as_object=False)
+    if kind == "text" and field:
+        return series.map({row["written"]: row["usual"] for row in spellings if row["field"] == field.number})
+    if kind == "other":
+        return series.map(str, na_action="ignore")
+    if field and field.role == "attribute":
+        is_amount = field.coding is None
+    else:
+        is_amount = kind in NUMBER_KINDS + TIME_KINDS and series.nunique() > MOST_CODES
+    return series if is_amount else series.astype("category")

@@ -1,0 +1,58 @@
+"""The models that a name stands for."""
+
+import sys
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from sklearn.ensemble import AdaBoostClassifier, BaggingClassifier, RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import Pipeline, make_pipeline
+
+from ..errors import ModelError, needed, suggestion
+from .encoding import encoder
+
+BUILT_IN: dict[str, Callable[[], Any]] = {
+    "lr": partial(LogisticRegression, max_iter=1_000),
+    "rf": RandomForestClassifier,
+    "ada": AdaBoostClassifier,
+    "bag": BaggingClassifier,
+}
+
+
+def estimator_for(model: Any, smote: bool) -> Any:
+    """`model` is a built-in's name, `file.py:name`, `module:name` or an estimator."""
+    if isinstance(model, str):
+        model = BUILT_IN[model]() if model in BUILT_IN else _imported(model)
+    if not (hasattr(model, "fit") and hasattr(model, "get_params")):
+        raise ModelError(f"A {type(model).__name__} is not a scikit-learn estimator. Give a classifier or a pipeline.")
+    if not hasattr(model, "predict_proba"):
+        return model
+    if not has_pipeline(model):
+        model = make_pipeline(encoder(), model)
+    if not smote:
+        return model
+    if not isinstance(model, Pipeline):
+        raise ModelError("SMOTE goes before a pipeline's last step. Give the pipeline itself, or add SMOTE inside it.")
+    sampler = ("icx_smote", needed("imblearn.over_sampling", "fixout").SMOTE())
+    return needed("imblearn.pipeline", "fixout").Pipeline([*model.steps[:-1], sampler, model.steps[-1]])
+
+
+def has_pipeline(estimator: Any) -> bool:
+    return any(isinstance(part, Pipeline) for part in (estimator, *estimator.get_params().values()))
+
+
+def _imported(written: str) -> Any:
+    module, _, name = written.rpartition(":")
+    if not module:
+        raise ModelError(f"There is no model {written!r}. {suggestion(written, BUILT_IN)} Or give FILE.py:NAME.")
+    path = Path(module) if module.endswith(".py") else None
+    # It stays there, because saving the model imports its classes again.
+    sys.path.insert(0, str((path.parent if path else Path()).absolute()))
+    try:
+        found = getattr(import_module(path.stem if path else module), name)
+        return found() if isinstance(found, type) or not hasattr(found, "fit") else found
+    except Exception as error:
+        raise ModelError(f"Cannot load the model {written}: {type(error).__name__}: {error}.") from error

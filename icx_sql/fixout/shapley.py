@@ -1,0 +1,100 @@
+"""SHAP values for each source column, on the scale of probability."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..errors import needed
+from .encoding import spliced
+from .inputs import BATCH_CELLS, Inputs, inputs_by_column
+from .members import Member
+from .trees import averaged_trees
+
+# A forest shares the background out among bundles of its trees. Other models draw from it for each explained row.
+BACKGROUND_ROWS, BUNDLES, DONORS_PER_ROW = 400, 100, 16
+
+
+class Shapley:
+    """Explains every model on the same rows and background, so that an ensemble's values are its members' sum."""
+
+    def __init__(self, training: pd.DataFrame, explained: Any, seed: int) -> None:
+        self._shap, self._seed, self._count = needed("shap", "fixout"), seed, len(explained)
+        rng = np.random.default_rng(seed)
+        background = rng.choice(len(training), min(BACKGROUND_ROWS, len(training)), replace=False)
+        self._pool = training.iloc[np.concatenate([explained, background])]
+        self._donors = rng.integers(self._count, len(self._pool), size=(self._count * DONORS_PER_ROW, 1))
+
+    def explain(self, members: Sequence[Member], weights: Any, step: Callable[[], None]) -> Any:
+        values = {}
+        for member in dict.fromkeys(members):
+            values[member] = self._values(member.estimator, member.masked(self._pool))
+            step()
+        return sum(weight * values[member] for member, weight in zip(members, weights, strict=True))
+
+    def _values(self, estimator: Any, pool: pd.DataFrame) -> Any:
+        if (inputs := inputs_by_column(estimator, pool)) is None:
+            varying = np.flatnonzero([column.nunique(dropna=False) > 1 for _, column in pool.items()])
+            return self._sampled(lambda donors: estimator.predict_proba(spliced(pool, donors)), varying, pool.shape[1])
+        owners = inputs.owners
+        if (exact := self._of_trees(inputs)) is not None:
+            # A one-hot column's inputs are summed while they still have their signs.
+            return exact @ (owners[:, None] == np.arange(pool.shape[1]))
+
+        def predict(donors: Any) -> Any:
+            return inputs.predict_proba(inputs.matrix[donors[:, owners], np.arange(len(owners))])
+
+        return self._sampled(predict, np.unique(owners[owners >= 0]), len(owners))
+
+    def _of_trees(self, inputs: Inputs) -> Any:
+        """None unless the model is an average of trees. Each bundle of them gets its own part of the background."""
+        trees = averaged_trees(inputs.model)
+        if trees is None:
+            return None
+        rows, background = np.split(inputs.matrix.astype(np.float32).astype(float), [self._count])
+        bundles, values = min(len(trees), BUNDLES, len(background)), np.zeros(rows.shape)
+        for start in range(bundles):
+            # The library would thin out more than 100 rows by itself.
+            own = background[start::bundles][:100]
+            explainer = self._shap.TreeExplainer(
+                {"trees": trees[start::bundles]}, own, feature_perturbation="interventional"
+            )
+            values += explainer.shap_values(rows, check_additivity=False).reshape(rows.shape)
+        # A row's values add up to its probability, less a constant. If not, the trees were misread.
+        chances = inputs.predict_proba(inputs.matrix[: self._count])[:, 1]
+        return values if np.ptp(chances - values.sum(axis=1)) < 1e-4 else None
+
+    def _sampled(self, predict: Callable[[Any], Any], players: Any, width: int) -> Any:
+        """Kernel SHAP. The rows are the outputs of one game, so that the model gets large batches."""
+        values = np.zeros((self._count, self._pool.shape[1]))
+        own = np.repeat(np.arange(self._count), DONORS_PER_ROW)[:, None]
+
+        def game(coalitions: Any) -> Any:
+            kept = np.zeros((len(coalitions), 1, values.shape[1]), bool)
+            kept[:, 0, players] = coalitions
+            batches = np.array_split(kept, min(len(kept), 1 + len(kept) * len(own) * width // BATCH_CELLS))
+            chances = [
+                predict(np.where(batch, own, self._donors).reshape(-1, values.shape[1]))[:, 1] for batch in batches
+            ]
+            return np.concatenate(chances).reshape(len(kept), self._count, DONORS_PER_ROW).mean(axis=2)
+
+        if len(players):
+            with _seeded(self._seed):
+                explainer = self._shap.KernelExplainer(game, np.zeros((1, len(players))))
+                samples = 2 * len(players) + max(128, 4 * len(players))
+                found = explainer.shap_values(np.ones(len(players)), nsamples=samples, l1_reg=False, silent=True)
+            values[:, players] = found.reshape(len(players), self._count).T
+        return values
+
+
+@contextmanager
+def _seeded(seed: int) -> Iterator[None]:
+    """KernelExplainer draws from NumPy's global generator."""
+    state = np.random.get_state()
+    np.random.seed(seed)
+    try:
+        yield
+    finally:
+        np.random.set_state(state)

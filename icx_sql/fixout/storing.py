@@ -1,0 +1,120 @@
+"""Audit a trial's predictions, and store them with its tables: all of it, or none."""
+
+from collections.abc import Iterator
+from importlib.metadata import version
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from msgspec.structs import replace
+
+from ..compiler.plan import Names, Step, result_names
+from ..compiler.relations import ownership_mark
+from ..compiler.templates import purpose, render
+from ..engines import DuckDBEngine, Row
+from ..errors import AuditError
+from ..reading.frames import frame_source
+from ..reading.resolution import resolve
+from ..record import SOURCE_MARK
+from ..repairs import MODELS, REPAIR_RELATIONS, audit_name, repair_name, repair_tables
+from ..results import stored_records
+from ..runner import Run
+from ..spec import Outcome
+from ..spec.loading import draft_spec
+from .dataset import Dataset
+from .suggestions import suggestions
+from .trial import Trial
+
+_SUGGESTIONS = pa.schema(
+    {"column_name": "string", "in_model": "bool", "reason": "string", "protected": "string", "strength": "double"}
+)
+
+
+def check_names(engine: DuckDBEngine, label: str, name: str) -> None:
+    """A run replaces only an earlier FixOut run of its name."""
+    wanted = [audit_name(name, model).lower() for model in MODELS]
+    for record in stored_records(engine, label):
+        if record.name.lower() in wanted and repair_name(record) is None:
+            raise AuditError(f"The audit {record.name!r} is not from FixOut, so it stays. Choose another --name.")
+    select = render("3_results/0_guard", engine.dialect, relation_names=repair_tables(name), mark=_mark(name))
+    engine.run(Step("ownership", "check", purpose("3_results/0_guard"), select, []))
+
+
+def store(engine: DuckDBEngine, label: str, data: Dataset, trial: Trial, settings: Row) -> None:
+    name, dialect = data.model.spec.name, engine.dialect
+    check_names(engine, label, name)
+    steps = [step for model in MODELS for step in _audit(engine, data, trial, model)]
+    for key, table in _computed(data, trial, settings):
+        engine.connection.register(f"icx_fixout_{key}", table)
+    context = {
+        "t": Names(lambda key: f"icx_fixout_{key}"),
+        "r": result_names(dialect, f"{name}_fixout"),
+        "audits": {model: result_names(dialect, audit_name(name, model)) for model in MODELS},
+        "protected": list(data.model.spec.protected),
+    }
+    for relation, table in zip(REPAIR_RELATIONS, repair_tables(name), strict=True):
+        info, target = REPAIR_RELATIONS[relation], dialect.result_name(table)
+        select = f"SELECT * FROM icx_fixout_{relation}"
+        if relation in ("comparison", "summary"):
+            select = render(f"5_fixout/{relation}", dialect, **context)
+        create = dialect.create_result("TABLE", target, select, f"{_mark(name)} {info.description}")
+        steps.append(Step(table, "result", info.description, select, [dialect.drop("TABLE", target), *create]))
+    with engine.publishing():
+        for step in steps:
+            engine.run(step)
+
+
+def _mark(name: str) -> str:
+    return ownership_mark(f"{name}_fixout")
+
+
+def _audit(engine: DuckDBEngine, data: Dataset, trial: Trial, model: str) -> list[Step]:
+    """The model's decisions are the outcome. What it was trained to predict is the truth."""
+    spec, tested = data.model.spec, trial.models[model]
+    decision, probability = data.unused_name("prediction"), data.unused_name("probability")
+    rows = data.table.take(trial.test).append_column(decision, pa.array(tested.predictions))
+    source = frame_source(engine, rows.append_column(probability, pa.array(tested.probabilities)))
+    source.label = f"{SOURCE_MARK}{data.label}"
+    audited = replace(
+        spec, name=audit_name(spec.name, model), id=data.id, outcome=Outcome(decision, 1), truth=spec.outcome
+    )
+    return Run(engine, source, resolve(engine, source, draft_spec(audited)), prefix=f"{model}_").compute()
+
+
+def _computed(data: Dataset, trial: Trial, settings: Row) -> Iterator[tuple[str, pa.Table]]:
+    classifier, name = trial.classifier, data.model.spec.name
+    yield "contributions", pa.Table.from_pandas(classifier.contributions_, preserve_index=False)
+    dropped = [", ".join(map(str, member.dropped)) for member in classifier.members_]
+    yield (
+        "members",
+        pa.table({"member": np.arange(len(dropped)) + 1, "dropped": dropped, "weight": classifier.weights_}),
+    )
+    yield "suggestions", pa.Table.from_pylist(list(suggestions(data)), _SUGGESTIONS)
+
+    columns: dict[str, Any] = {"id": data.table[data.id].take(trial.test), "outcome": data.y[trial.test]}
+    for model, tested in trial.models.items():
+        columns |= {f"{model}_probability": tested.probabilities, f"{model}_prediction": tested.predictions}
+    yield "predictions", pa.table(columns)
+    models = [
+        {"model": model, "audit": audit_name(name, model), "threshold": t.threshold, "shuffle_change": t.shuffle_change}
+        for model, t in trial.models.items()
+    ]
+    yield "models", pa.Table.from_pylist(models)
+
+    summary = {
+        "name": name,
+        "unfair": classifier.unfair_,
+        "unfair_after": classifier.unfair_after_,
+        "stability": classifier.stability_,
+        "top_k": classifier.top_k_,
+        "automatic_k": classifier.top_k == "auto",
+        **{
+            key: getattr(classifier, key)
+            for key in ("min_sensitive", "explainer", "sampling", "aggregation", "weighting")
+        },
+        **settings,
+        "explained_rows": min(classifier.explained_rows, len(trial.training)),
+        **{f"{part}_rows": len(getattr(trial, part)) for part in ("training", "validation", "test")},
+        "libraries": ", ".join(f"{library} {version(library)}" for library in ("scikit-learn", classifier.explainer)),
+    }
+    yield "summary", pa.Table.from_pylist([summary])

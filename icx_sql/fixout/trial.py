@@ -1,0 +1,91 @@
+"""Train on some rows, and set three models side by side on the others."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.model_selection import train_test_split
+
+from ..errors import ModelError
+from ..runner import Progress
+from .classifier import FixOutClassifier
+from .encoding import spliced
+from .members import Member
+
+TEST_SHARE, VALIDATION_SHARE = 0.3, 0.25
+# Enough for both classes to reach every split.
+LEAST_PER_CLASS = 4
+SHUFFLES = 10
+
+
+@dataclass
+class Tested:
+    """One model's answers for the test rows."""
+
+    threshold: float
+    probabilities: Any
+    predictions: Any
+    # The share of predictions that change when the sensitive columns are shuffled.
+    shuffle_change: float
+
+
+@dataclass
+class Trial:
+    classifier: FixOutClassifier
+    # Positions in the table.
+    training: Any
+    validation: Any
+    test: Any
+    models: dict[str, Tested]
+
+
+def split(y: Any, seed: int, tune: bool) -> tuple[Any, Any, Any]:
+    if len(set(y)) < 2:
+        side = "positive" if y[0] else "negative"
+        raise ModelError(f"The outcome has only one class: every row is {side}. Check the spec's positive value.")
+    if (rarer := np.bincount(y).min()) < LEAST_PER_CLASS:
+        raise ModelError(f"One outcome has only {rarer} of the {LEAST_PER_CLASS} rows it needs. Supply more rows.")
+    training, test = train_test_split(np.arange(len(y)), test_size=TEST_SHARE, stratify=y, random_state=seed)
+    validation = training[:0]
+    if tune:
+        training, validation = train_test_split(
+            training, test_size=VALIDATION_SHARE, stratify=y[training], random_state=seed
+        )
+    return np.sort(training), np.sort(validation), np.sort(test)
+
+
+def run_trial(
+    classifier: FixOutClassifier, rows: pd.DataFrame, y: Any, tune: bool, progress: Progress | None = None
+) -> Trial:
+    seed, sensitive = classifier.random_state, list(classifier.sensitive)
+    training, validation, test = split(y, seed, tune)
+    classifier.fit(rows.iloc[training], y[training], progress)
+    blind = classifier.members_[-1]
+    if set(blind.dropped) != set(sensitive):
+        blind = Member(classifier.estimator_, rows.iloc[training], y[training], sensitive)
+
+    # The sensitive columns move together, so that each row gets a combination that someone has.
+    rng, own = np.random.default_rng(seed), np.tile(test, SHUFFLES)[:, None]
+    others = np.concatenate([rng.permutation(test) for _ in range(SHUFFLES)])[:, None]
+    shuffled = spliced(rows, np.where(rows.columns.isin(sensitive), others, own))
+
+    def tested(model: Any) -> Tested:
+        threshold = best_threshold(model.predict_proba(rows.iloc[validation])[:, 1], y[validation]) if tune else 0.5
+        probabilities = model.predict_proba(rows.iloc[test])[:, 1]
+        predictions = probabilities > threshold
+        changed = (model.predict_proba(shuffled)[:, 1] > threshold) != np.tile(predictions, SHUFFLES)
+        return Tested(threshold, probabilities, predictions.astype(int), float(changed.mean()))
+
+    models = {"original": tested(classifier.estimator_), "ensemble": tested(classifier), "dropped": tested(blind)}
+    classifier.set_params(threshold=models["ensemble"].threshold)
+    return Trial(classifier, training, validation, test, models)
+
+
+def best_threshold(probabilities: Any, y: Any) -> float:
+    """The most accurate, and of equally accurate ones the nearest to a half."""
+    values = np.unique(probabilities)
+    candidates = np.append((values[1:] + values[:-1]) / 2, 0.5)
+    candidates = candidates[np.argsort(np.abs(candidates - 0.5), kind="stable")]
+    negatives, positives = (np.searchsorted(np.sort(probabilities[y == c]), candidates, "right") for c in (0, 1))
+    return float(candidates[np.argmax(negatives - positives)])

@@ -92,7 +92,7 @@ def spark_cluster(data: Path, scratch: Path) -> None:
     }
     with spark_server("local-cluster[2,1,3072]", **settings) as (session, url):
         session.read.parquet(str(source)).repartition(4).write.saveAsTable("scaled")
-        seconds, audit = timed(lambda: icx_sql.audit(url, spec, table="scaled"))
+        audit = icx_sql.audit(url, spec, table="scaled")
         assert audit.scores.to_dicts() == icx_sql.audit(source, spec).scores.to_dicts()
 
         def status(path: str) -> list[dict]:
@@ -111,7 +111,6 @@ def spark_cluster(data: Path, scratch: Path) -> None:
     large = [stage for stage in stages if stage["shuffleReadRecords"] >= rows / 2]
     facts = {
         "Executor processes that ran tasks": workers,
-        "Whole audit": f"{seconds:.0f} s",
         "Bytes shuffled per row, all stages": per_row(sum(stage["shuffleWriteBytes"] for stage in stages)),
         "Bytes shuffled per row, largest stage": per_row(max(stage["shuffleWriteBytes"] for stage in stages)),
         "Bytes written to tables per row": per_row(sum(stage["outputBytes"] for stage in stages)),

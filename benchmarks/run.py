@@ -6,10 +6,12 @@ from pathlib import Path
 
 from engines import postgres, spark, spark_cluster
 from pages import pages
+from repair import fixout_speed, fixout_study
 from search import five_million, growth, peers, resources, shapes
 
 USUAL = (peers, growth, resources, shapes, pages)
-SECTIONS = {section.__name__: section for section in (*USUAL, five_million, postgres, spark, spark_cluster)}
+SLOW = (five_million, postgres, spark, spark_cluster, fixout_study, fixout_speed)
+SECTIONS = {section.__name__: section for section in (*USUAL, *SLOW)}
 
 if __name__ == "__main__":
     if len(sys.argv) < 2 or set(sys.argv[2:]) - set(SECTIONS):

@@ -4,9 +4,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
+from msgspec.structs import asdict
+
 from icx_sql.columns import Column, fold_name
 from icx_sql.engines import DuckDBStore, Reader
 from icx_sql.reading.opening import opened
+from icx_sql.reading.options import ReadOptions
 
 PREVIEW_ROWS = 8
 # A column with more values than this is not offered as a list to pick from or to put in order.
@@ -19,6 +22,7 @@ class Preview:
     first_rows: list[list[str | None]]
     # By column.
     levels: dict[str, list[str] | None]
+    notices: list[str]
 
 
 def levels_of(reader: Reader, relation: str, column: Column, sql_name: str) -> list[str] | None:
@@ -37,8 +41,8 @@ def levels_of(reader: Reader, relation: str, column: Column, sql_name: str) -> l
 
 
 @lru_cache(maxsize=8)
-def preview(path: Path) -> Preview:
-    with opened(DuckDBStore(None), path, None) as (engine, source):
+def preview(path: Path, options: ReadOptions) -> Preview:
+    with opened(DuckDBStore(None), path, None, asdict(options)) as (engine, source):
         dialect = engine.dialect
         cells = ", ".join(
             f"{dialect.as_text(dialect.quote(column.sql_name), column.kind)} AS icx_{position}"
@@ -49,4 +53,5 @@ def preview(path: Path) -> Preview:
             engine.rows(f"SELECT count(*) AS n FROM {source.relation}")[0]["n"],
             [list(row.values()) for row in first],
             {column.name: levels_of(engine, source.relation, column, column.sql_name) for column in source.columns},
+            [message for _, message in source.notices],
         )

@@ -20,7 +20,7 @@ from .reading.source import Source
 from .results import Audit
 from .runner import Progress, Run
 from .spec import SpecLike
-from .spec.loading import draft_spec
+from .spec.loading import Draft, draft_spec
 
 
 def audit(
@@ -38,6 +38,7 @@ def audit(
     threads: int | None = None,
     memory_limit: str | None = None,
     progress: Progress | None = None,
+    **reading: Any,
 ) -> Audit:
     """Find everyone's nearest neighbours in `source`, and score how alike they were treated.
 
@@ -45,7 +46,8 @@ def audit(
     with `table`, it is a DuckDB file or a warehouse's URL. `spec` is a TOML file's path, a dict or a
     `Spec`; `name`, `k`, `delta` and `situation` override it. Results go to the DuckDB file `db`.
     Without one, those of a database source stay in that database, in `schema` if it is a warehouse,
-    and any others in memory. `copy` fetches a remote table instead. Bad input raises `AuditError`.
+    and any others in memory. `copy` fetches a remote table instead. `reading` settles an ambiguous file:
+    `sheet`, `header_row`, `encoding`, `decimal`, `date_order` and `first_year`. Bad input raises `AuditError`.
     """
     draft = draft_spec(spec, name=name, k=k, delta=delta, situation=situation)
     if is_url(db) and db != source:
@@ -63,7 +65,7 @@ def audit(
         store = local_store(source, table, db, threads=threads, memory_limit=memory_limit)
     if progress:
         progress("Reading the source", 0.0)
-    with opened(store, source, table) as (engine, rows):
+    with opened(store, source, table, reading, draft) as (engine, rows):
         model = resolve(engine, rows, draft)
         Run(engine, rows, model, progress).complete()
         result = Audit(store, engine, model.spec.name)
@@ -88,12 +90,15 @@ def compile_sql(
     name: str | None = None,
     dialect: str | None = None,
     schema: str | None = None,
+    **reading: Any,
 ) -> str:
     """A script that builds the audit's tables with nothing but the database, and can be rerun as rows change.
 
     `dialect` is by default the source's own. For another, the source is a sample of the warehouse's `table`.
     """
-    model, census, rows, target = _compilable(source, spec, table, name, dialect, schema)
+    model, census, rows, target = _compilable(source, draft_spec(spec, name=name), table, dialect, schema, reading)
+    if target.name == "duckdb" and rows.untyped and not rows.load:
+        raise AuditError(f"A script cannot read {rows.label} with DuckDB alone. Save it as plain CSV in UTF-8.")
     load = rows.load if target.name == "duckdb" else None
     relation = target.scratch_name("raw") if load else rows.standalone or rows.relation
     return compile_script(Planner(model, target, relation), census, runner.TUNING, rows.label, load)
@@ -108,19 +113,21 @@ def export_dbt(
     dialect: str | None = None,
     schema: str | None = None,
     ref: str | None = None,
+    **reading: Any,
 ) -> dict[str, str]:
     """The files of a dbt project that builds the audit, by path."""
-    model, census, _, target = _compilable(source, spec, table, name, dialect, schema, in_table=True)
+    draft = draft_spec(spec, name=name)
+    model, census, _, target = _compilable(source, draft, table, dialect, schema, reading, in_table=True)
     return dbt_project(model, target, census, runner.TUNING, table or _stem(source), ref)
 
 
 def _compilable(
     source: Location,
-    spec: SpecLike,
+    draft: Draft,
     table: str | None,
-    name: str | None,
     dialect: str | None,
     schema: str | None,
+    reading: dict[str, Any],
     in_table: bool = False,
 ) -> tuple[Model, Census, Source, Dialect]:
     if dialect is not None and dialect not in DIALECTS:
@@ -128,8 +135,8 @@ def _compilable(
     warehouse = warehouse_of(source, schema)
     in_table |= dialect not in (None, "duckdb")
     is_sample = in_table and not warehouse and Path(source).suffix.lower() not in (".duckdb", ".db", ".ddb")
-    with opened(warehouse or DuckDBStore(None), source, None if is_sample else table) as (engine, rows):
-        model = resolve(engine, rows, draft_spec(spec, name=name), rows_may_change=True)
+    with opened(warehouse or DuckDBStore(None), source, None if is_sample else table, reading, draft) as (engine, rows):
+        model = resolve(engine, rows, draft, rows_may_change=True)
         census = Run(engine, rows, model).prepare()
         target = DIALECTS[dialect or engine.dialect.name](schema)
     if target.name == "duckdb" and schema:

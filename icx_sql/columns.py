@@ -19,6 +19,8 @@ class Reading:
     pattern: str
     # Regular-expression replacements that turn a match into the spelling that engines can cast.
     rewrites: tuple[tuple[str, str], ...] = ()
+    # For strptime, where a cast will not do.
+    formats: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import duckdb
 import pyarrow as pa
 from click.testing import CliRunner
 
@@ -44,3 +45,9 @@ def dict_rows(connection, sql):
     cursor = connection.execute(sql)
     names = [description[0] for description in cursor.description]
     return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
+
+
+def everything_in(db):
+    with duckdb.connect(db, read_only=True) as connection:
+        names = [name for (name,) in connection.execute("SHOW TABLES").fetchall()]
+        return {name: sorted(map(str, dict_rows(connection, f'FROM "{name}"'))) for name in names}

@@ -107,6 +107,28 @@ def test_the_demo_ends_in_the_site_and_forty_attributes_fit(tmp_path):
             fits_a_phone(page, path.replace("/", "-"))
 
 
+def test_fixout_and_the_choice_of_a_sheet(tmp_path):
+    db = tmp_path / "audits.duckdb"
+    icx_sql.run_fixout(*demo_files("compas"), "lr", db=db, explained_rows=20, top_k=6, min_sensitive=1)
+    with pd.ExcelWriter(tmp_path / "loans.xlsx") as book:
+        for year in (2023, 2024):
+            pd.DataFrame({"year": [year] * 3, "decision": "yes"}).to_excel(book, sheet_name=f"of {year}", index=False)
+    with serving("serve", db) as link, browsing(link) as page:
+        page.get_by_role("link", name="FixOut", exact=True).click()
+        expect(page.locator(".contributions")).to_contain_text("race sensitive")
+        fits_a_phone(page, "fixout")
+        page.get_by_role("link", name="All dropped").click()
+        expect(page.get_by_role("heading", name="Overview")).to_be_visible()
+
+        page.get_by_role("link", name="Bring data").click()
+        page.set_input_files("#file", tmp_path / "loans.xlsx")
+        page.get_by_role("button", name="Upload and preview").click()
+        page.get_by_label("Sheet").select_option("of 2024")
+        page.get_by_role("button", name="Read it again").click()
+        expect(page.locator("tbody td").first).to_have_text("2024")
+        fits_a_phone(page, "sheet")
+
+
 def test_findings_and_accepting_a_reason(tmp_path):
     db = tmp_path / "audits.duckdb"
     audit = icx_sql.audit(*demo_files("compas"), db=db, situation=True)

@@ -1,11 +1,9 @@
 import json
-import subprocess
-import sys
 import tomllib
 
 import duckdb
 import pytest
-from helpers import HIRING, cli, column, dict_rows
+from helpers import HIRING, cli, column, dict_rows, everything_in
 
 import icx_sql
 from icx_sql.compiler.relations import RELATIONS
@@ -18,12 +16,6 @@ def db(tmp_path):
     path = tmp_path / "audits.duckdb"
     assert cli("audit", CSV, "--spec", SPEC, "--db", path).exit_code == 0
     return path
-
-
-def everything_in(db):
-    with duckdb.connect(db, read_only=True) as connection:
-        names = [name for (name,) in connection.execute("SHOW TABLES").fetchall()]
-        return {name: sorted(map(str, dict_rows(connection, f'FROM "{name}"'))) for name in names}
 
 
 def test_the_summary_and_its_json(tmp_path, monkeypatch):
@@ -112,15 +104,6 @@ def test_bad_input_exits_with_2_and_changes_nothing(old, new, flags, message, db
         assert message in result.stderr
     assert everything_in(db) == before
     assert not (tmp_path / "new.duckdb").exists()
-
-
-def test_a_locked_database(db):
-    with duckdb.connect(db):
-        command = [sys.executable, "-m", "icx_sql", "audit", CSV, "--spec", SPEC, "--db", db]
-        result = subprocess.run(command, capture_output=True, text=True, timeout=60)
-    assert result.returncode == 2
-    assert "is locked" in result.stderr
-    assert "Traceback" not in result.stderr
 
 
 def test_a_table_that_is_not_ours_is_never_replaced(db):

@@ -3,6 +3,7 @@
 import inspect
 import re
 import shlex
+import shutil
 import tomllib
 from collections import Counter
 from pathlib import Path
@@ -58,21 +59,8 @@ def run(*arguments):
 def loans(tmp_path, monkeypatch):
     """A working folder with the table that the examples speak of."""
     monkeypatch.chdir(tmp_path)
-    rows = [
-        {
-            "applicant_id": i,
-            "product": ["card", "loan"][i % 2],
-            "income": 20_000 + 1_500 * i,
-            "applied_on": f"2024-03-{i % 28 + 1:02}",
-            "purpose": ["car", "home", "study"][i % 3],
-            "education": ["school", "bachelor", "master"][i // 3 % 3],
-            "age": 20 + i * 7 % 50,
-            "sex": ["female", "male"][i // 2 % 2],
-            "decision": ["refused", "approved", "refused", "approved with conditions", "approved"][i % 5],
-        }
-        for i in range(1, 41)
-    ]
-    pd.DataFrame(rows).to_csv("loans.csv", index=False)
+    for name in ("loans.csv", "loans.toml"):
+        shutil.copy(ROOT / "examples" / name, name)
     return tmp_path
 
 
@@ -167,19 +155,19 @@ def test_every_result_column_is_documented(demo_db):
 @pytest.mark.parametrize("example", examples("toml"))
 def test_toml_example_audits_the_loans(example, loans):
     Path("example.toml").write_text(example, encoding="utf-8")
-    assert icx_sql.audit("loans.csv", "example.toml").metrics.to_dicts()[0]["individuals"] == 40
+    assert icx_sql.audit("loans.csv", "example.toml").metrics.to_dicts()[0]["individuals"] == 400
 
 
 @pytest.mark.filterwarnings("error::icx_sql.AuditWarning")
 @pytest.mark.parametrize("example", examples("python"))
 def test_python_example_runs(example, loans, capsys):
-    Path("loans.toml").write_text(blocks(text_of("docs/spec.md"), "toml")[0], encoding="utf-8")
     exec(example, {})
     assert capsys.readouterr().out.strip()
 
 
-def test_readme_walkthrough(loans):
-    commands = re.findall(r"^icx-sql (.*)", "".join(blocks(text_of("README.md"), "sh")), re.M)
+@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md"])
+def test_walkthrough(page, loans):
+    commands = re.findall(r"^icx-sql (.*)", "".join(blocks(text_of(page), "sh")), re.M)
     outputs = [run(*shlex.split(command, comments=True)) for command in commands if not command.startswith("serve")]
     assert any(output.startswith("Individual 17") for output in outputs)
 
@@ -207,8 +195,11 @@ def test_public_names_and_spec_keys_are_documented():
     reference = text_of("docs/commands.md")
     assert unmentioned(icx_sql.__all__, reference) == []
     for function in filter(inspect.isfunction, (getattr(icx_sql, name) for name in icx_sql.__all__)):
-        listed = re.search(rf"`{function.__name__}\((.*?)\)`", reference)[1].replace("*, ", "").split(", ")
+        listed = (
+            re.search(rf"`{function.__name__}\((.*?)\)`", reference)[1].replace("*, ", "").replace("*", "").split(", ")
+        )
         assert listed == list(inspect.signature(function).parameters)
+    assert unmentioned(inspect.signature(icx_sql.FixOutClassifier).parameters, text_of("docs/fixout.md")) == []
     for kind in (icx_sql.Spec, icx_sql.Outcome, icx_sql.Attribute, icx_sql.Protected):
         assert unmentioned(kind.__struct_fields__, text_of("docs/spec.md")) == []
 

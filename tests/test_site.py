@@ -256,11 +256,11 @@ def test_uploads_stay_in_their_folder_and_within_the_limit(officer, workspace, m
 
     page = officer.json(upload("../../loans.csv", HIRING[0].read_bytes()).headers["location"])
     assert (page["file"], page["preview"]["rows"]) == ("loans.csv", 6)
-    assert "empty.csv is empty" in upload("empty.csv", b"").text
+    assert "empty.csv is empty" in officer.get(upload("empty.csv", b"").headers["location"]).text
     monkeypatch.setattr(forms, "MAX_UPLOAD_MB", 1)
     too_large = upload("large.csv", b"a,b\n" * 300_000)
     assert (too_large.status_code, "limit of 1 MB" in too_large.text) == (413, True)
-    assert [path.name for path in workspace.uploads.glob("*/*")] == ["loans.csv"]
+    assert sorted(path.name for path in workspace.uploads.glob("*/*")) == ["empty.csv", "loans.csv"]
 
 
 def test_the_snapshot_follows_a_database_that_another_program_holds(officer, workspace):

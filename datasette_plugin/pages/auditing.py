@@ -13,6 +13,7 @@ from icx_sql.columns import Column
 from icx_sql.demo import DEMOS, demo_files
 from icx_sql.engines import DuckDBStore
 from icx_sql.reading.opening import opened
+from icx_sql.reading.options import read_options
 from icx_sql.spec import load_spec
 from icx_sql.starter import starting_model
 
@@ -20,7 +21,7 @@ from ..similarity import TYPES, filled_form, typed_spec
 from ..tables import levels_of, preview
 from ..views import Download, Missing, Page, Visit, see_other
 from ..workspace import Job
-from .uploading import choose, data_file, without_folder
+from .uploading import choose, data_file, reading_of, without_folder
 
 Levels = Callable[[Column], list[str] | None]
 
@@ -47,8 +48,9 @@ def define_for_data(visit: Visit) -> Any:
     }
     if query.get("truth"):
         choices["truth"] = {"column": query.get("truth"), "positive": query.get("truth_positive").strip() or None}
+    reading = reading_of(visit)
     try:
-        with without_folder(path), opened(DuckDBStore(None), path, None) as (engine, source):
+        with without_folder(path), opened(DuckDBStore(None), path, None, reading) as (engine, source):
             model = starting_model(engine, source, choices)
     except AuditError as error:
         return choose(visit, error.problems)
@@ -60,8 +62,9 @@ def define_for_data(visit: Visit) -> Any:
             attributes={name: a for name, a in (demo.attributes or {}).items() if name not in spec.protected},
             protected={name: demo.protected.get(name, group) for name, group in spec.protected.items()},
         )
-    levels = preview(path).levels
-    return _define(visit, spec, model.columns, lambda column: levels[column.name], {"source": path.name}, path.parent)
+    levels = preview(path, read_options(reading)).levels
+    order = {"source": path.name, **reading}
+    return _define(visit, spec, model.columns, lambda column: levels[column.name], order, path.parent)
 
 
 def _define(

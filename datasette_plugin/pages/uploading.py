@@ -10,6 +10,9 @@ from typing import Any
 
 from icx_sql import AuditError
 from icx_sql.demo import DEMOS, demo_files
+from icx_sql.reading.opening import is_workbook
+from icx_sql.reading.options import ReadOptions, read_options
+from icx_sql.reading.workbooks import sheet_names
 from icx_sql.spec import load_spec
 
 from .. import forms
@@ -30,8 +33,6 @@ def bring(visit: Visit) -> Any:
             path = folder / (re.sub(r"[^\w. -]", "_", written)[-60:].strip(". ") or "upload.csv")
             folder.mkdir()
             visit.form.save_file(path)
-            with without_folder(path):
-                preview(path)
             return see_other(visit.urls.page("-", "data", folder.name))
         except AuditError as error:
             shutil.rmtree(folder, ignore_errors=True)
@@ -42,8 +43,13 @@ def bring(visit: Visit) -> Any:
 
 def choose(visit: Visit, errors: tuple[str, ...] = ()) -> Page:
     path = data_file(visit)
-    with without_folder(path):
-        table = preview(path)
+    table, sheets = None, []
+    try:
+        with without_folder(path):
+            sheets = sheet_names(path, path.name) if is_workbook(path) else []
+            table = preview(path, read_options(reading_of(visit)))
+    except AuditError as error:
+        errors = error.problems
     if visit.path["data"] in DEMOS and "outcome" not in visit.query.values:
         spec = load_spec(demo_files(visit.path["data"])[1])
         visit.query.values = {
@@ -54,8 +60,12 @@ def choose(visit: Visit, errors: tuple[str, ...] = ()) -> Page:
             "truth": [spec.truth.column if spec.truth else ""],
             "truth_positive": [str(spec.truth.positives[0]) if spec.truth else ""],
         }
-    data = {"file": path.name, "preview": table, "errors": errors}
+    data = {"file": path.name, "preview": table, "sheets": sheets, "reading": reading_of(visit), "errors": errors}
     return Page("choose.html", data, 400 if errors else 200)
+
+
+def reading_of(visit: Visit) -> dict[str, str]:
+    return {key: visit.query.get(key) for key in ReadOptions.__struct_fields__ if visit.query.get(key).strip()}
 
 
 def data_file(visit: Visit) -> Path:

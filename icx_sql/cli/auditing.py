@@ -13,7 +13,9 @@ from ..engines import DuckDBStore, warehouse_of
 from ..errors import AuditError
 from ..gates import Gate
 from ..reading.opening import opened
+from ..reading.options import ReadOptions
 from ..results import Audit
+from ..spec.loading import draft_spec
 from ..starter import starter_spec
 from . import options
 from .output import progress_bar, tell, tell_notices
@@ -92,8 +94,10 @@ def init(source: str, table: str | None, schema: str | None, output: Path | None
     """Print a commented spec for a table, ready to edit."""
     if output and output.exists():
         raise AuditError(f"{output} already exists. Remove it, or choose another name.")
-    with opened(warehouse_of(source, schema) or DuckDBStore(None), source, table) as (engine, rows):
-        text, notices = starter_spec(engine, rows, options.flags_as_spec(**flags))
+    reading = {key: flags.pop(key) for key in ReadOptions.__struct_fields__}
+    store, choices = warehouse_of(source, schema) or DuckDBStore(None), options.flags_as_spec(**flags)
+    with opened(store, source, table, reading, draft_spec(choices)) as (engine, rows):
+        text, notices = starter_spec(engine, rows, choices)
     tell_notices(notices)
     if output:
         output.write_text(text, encoding="utf-8")

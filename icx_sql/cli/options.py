@@ -25,6 +25,12 @@ def together(*decorators: Decorator) -> Decorator:
 source = together(
     click.argument("source"),
     click.option("--table", metavar="TABLE", help="The table to read, when SOURCE is a database."),
+    click.option("--sheet", metavar="SHEET", help="The sheet to read, when a workbook has several tables."),
+    click.option("--header-row", type=int, metavar="N", help="The header's line, from 1.  [default: found]"),
+    click.option("--encoding", metavar="NAME", help="Such as cp1250.  [default: UTF-8, UTF-16 or Windows-1252]"),
+    click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark, when 1,234 could be either."),
+    click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="Whether 01/02/2024 has the day first."),
+    click.option("--first-year", type=int, metavar="YEAR", help="The earliest that a year of two digits can be."),
 )
 results = together(
     click.option("--db", metavar="FILE", help="Where results go.  [default: a database SOURCE, or audits.duckdb]"),

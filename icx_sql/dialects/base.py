@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple, Self
 
 from ..columns import Kind
+from ..errors import AuditError
 
 
 class Numbering(NamedTuple):
@@ -112,6 +113,9 @@ class Dialect:
 
     def try_cast(self, value: str, kind: Kind) -> str:
         return f"TRY_CAST({value} AS {self.type_of(kind)})"
+
+    def try_strptime(self, text: str, formats: Iterable[str], kind: Kind) -> str:
+        raise AuditError(f"On {self.name}, dates in text must be written like 2024-07-31. Store them as dates.")
 
     def by_code_point(self, text: str) -> str:
         return text

@@ -1,6 +1,7 @@
 """DuckDB's spelling."""
 
 import glob
+from collections.abc import Iterable
 from pathlib import Path
 
 from ..columns import Kind
@@ -45,6 +46,11 @@ class DuckDBDialect(Dialect):
 
     def epoch(self, value: str) -> str:
         return f"epoch({value})"
+
+    def try_strptime(self, text: str, formats: Iterable[str], kind: Kind) -> str:
+        # By way of the epoch, a zoned time becomes UTC whatever this machine's zone is.
+        moment = f"try_strptime({text}, [{', '.join(map(self.string, formats))}])"
+        return f"CAST(make_timestamp(epoch_us({moment})) AS {self.type_of(kind)})"
 
     def normalise(self, text: str) -> str:
         return f"nfc_normalize({text})"

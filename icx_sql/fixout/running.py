@@ -7,6 +7,7 @@ from typing import Any
 from ..engines import DuckDBStore, Location, Row, Store, is_url, local_store, warehouse_of
 from ..errors import AuditError, AuditWarning, ModelError
 from ..reading.opening import opened
+from ..reading.options import ReadOptions
 from ..record import choose_record
 from ..repairs import MAX_REPAIR_NAME_BYTES, MODELS, audit_name, load_repair
 from ..results import Audit, stored_records
@@ -52,7 +53,8 @@ def run_fixout(
 ) -> FixOutResult:
     """Learn the spec's outcome with `model`, repair the model if it is unfair, and audit the test rows' predictions.
 
-    `source`, `spec`, `table`, `db` and `name` are as for `audit`. `parameters` go to `FixOutClassifier`.
+    `source`, `spec`, `table`, `db` and `name` are as for `audit`. `parameters` are its reading
+    options, and those of `FixOutClassifier`.
     """
     if is_url(db) or (not copy and warehouse_of(source, None)):
         raise AuditError(
@@ -60,8 +62,10 @@ def run_fixout(
         )
     report, estimator = progress or (lambda stage, share: None), estimator_for(model, smote)
     report("Reading the source", 0.0)
-    with opened(DuckDBStore(None), source, table) as (engine, rows):
-        data = read_dataset(engine, rows, draft_spec(spec, name=name))
+    draft = draft_spec(spec, name=name)
+    reading = {key: parameters.pop(key) for key in ReadOptions.__struct_fields__ if key in parameters}
+    with opened(DuckDBStore(None), source, table, reading, draft) as (engine, rows):
+        data = read_dataset(engine, rows, draft)
     name, k = data.model.spec.name, data.model.spec.k
     if len(name.encode()) > MAX_REPAIR_NAME_BYTES:
         raise AuditError(

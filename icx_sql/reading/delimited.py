@@ -1,96 +1,77 @@
-"""CSV and its kin. DuckDB reads every cell as text; the spec, not a guess, decides the types."""
+"""CSV and its kin."""
 
 import csv
 import gzip
-import re
+import io
+import zlib
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Callable, Iterator, Set
+from functools import partial
 from pathlib import Path
+from typing import Any
 
-import duckdb
-
-from ..columns import Column
 from ..engines import DuckDBEngine
 from ..errors import AuditError
-from .source import Source, unique_headers
+from .grid import Record, find_grid, load_directly, load_tidied, sample
+from .options import ReadOptions
+from .source import Source
 
 DELIMITERS = ",;\t|"
-SAMPLE_ROWS = 200
-MAX_LINE_BYTES = 2_000_000
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+MAX_TEXT_BYTES, MAX_CELL_LENGTH = 2 * 10**9, 2_000_000
 
 
-@dataclass(frozen=True)
-class Shape:
-    delimiter: str
-    header: list[str]
-    # Lines up to and including the header's.
-    skip: int
+def read_delimited(
+    engine: DuckDBEngine, path: Path, label: str, is_gzip: bool, options: ReadOptions, wanted: Set[str]
+) -> Source:
+    open_bytes: Callable[[], Any] = partial(gzip.open if is_gzip else open, path, "rb")
+    encoding = _encoding(open_bytes, label, options.encoding)
 
-
-def read_delimited(engine: DuckDBEngine, path: Path, label: str) -> Source:
-    shape = _find_shape(path, label)
-    names, repeated, unnamed = unique_headers(shape.header)
-    dialect = engine.dialect
-    columns = ", ".join(f"{dialect.string(name)}: 'VARCHAR'" for name in names)
-    load = (
-        f"SELECT * FROM read_csv({dialect.file(path)}, auto_detect = false, header = false, skip = {shape.skip},\n"
-        f"  delim = {dialect.string(shape.delimiter)}, quote = '\"', escape = '\"', columns = {{{columns}}})"
-    )
-    relation = dialect.scratch_name("raw")
-    try:
-        engine.rows(*dialect.create_scratch(relation, load))
-    except duckdb.Error as error:
-        raise AuditError(f"Cannot read {label}: {_explain(error) or engine.explain(error)}") from None
-
-    def locate(column: str, value: str) -> str | None:
-        position = names.index(column)
-        matches = (
-            line
-            for line, row in _records(path, shape.delimiter)
-            if line > shape.skip and [cell.strip() for cell in row[position : position + 1]] == [value.strip()]
-        )
-        return next((f"line {line}" for line in matches), None)
-
-    return Source(label, relation, [Column(name, "text") for name in names], load, repeated, unnamed, [], locate)
-
-
-def _records(path: Path, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    """Each record, after the number of the line on which it ends."""
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
-    with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rt", encoding="utf-8-sig", newline="") as text:
-        reader = csv.reader(text, delimiter=delimiter)
-        for record in reader:
-            yield reader.line_num, record
-
-
-def _find_shape(path: Path, label: str) -> Shape:
-    try:
-        samples = {d: [r for r in islice(_records(path, d), SAMPLE_ROWS) if any(r[1])] for d in DELIMITERS}
-    except (UnicodeDecodeError, csv.Error, OSError, EOFError) as error:
-        raise AuditError(f"Cannot read {label} as UTF-8 text: {error}.") from None
+    def records(delimiter: str, strict: bool = False) -> Iterator[Record]:
+        csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_LENGTH))
+        with io.TextIOWrapper(open_bytes(), "utf_8_sig" if encoding == "utf_8" else encoding, newline="") as text:
+            reader, line = csv.reader(text, delimiter=delimiter, skipinitialspace=True, strict=strict), 1
+            try:
+                for cells in reader:
+                    yield line, cells
+                    line = reader.line_num + 1
+            except (csv.Error, UnicodeError) as error:
+                raise AuditError(f"Cannot read {label} from line {line}: {error}. Check the quotes there.") from None
 
     def agreement(delimiter: str) -> tuple[int, int]:
-        widths = Counter(len(row) for _, row in samples[delimiter] if len(row) > 1)
+        widths = Counter(len(c) for _, c in sample(partial(records, delimiter), options.header_row) if len(c) > 1)
         return max(((rows, width) for width, rows in widths.items()), default=(0, 0))
 
     delimiter = max(DELIMITERS, key=agreement)
-    if not samples[delimiter]:
-        raise AuditError(f"{label} is empty. It needs a header and at least k + 1 rows.")
-    line, header = samples[delimiter][0]
-    return Shape(delimiter, header, line)
+    grid = find_grid(label, partial(records, delimiter), "line", options.header_row, wanted)
+    source = None
+    if encoding == "utf_8":
+        source = load_directly(engine, grid, path, delimiter) or load_directly(engine, grid, path, f"{delimiter} ")
+    if source is None:
+        grid.records = partial(records, delimiter, strict=True)
+        source = load_tidied(engine, grid)
+    if encoding not in ("utf_8", "utf_16") and not options.encoding:
+        source.notices.append(("notice", "The text is read as Windows-1252. If accents look wrong, set --encoding."))
+    source.delimiter = delimiter
+    return source
 
 
-def _explain(error: duckdb.Error) -> str | None:
-    ragged = re.search(
-        r"Line: (\d+)\nOriginal Line: (.*?)\nExpected Number of Columns: (\d+) Found: (\d+)", str(error), re.S
-    )
-    if not ragged:
-        return None
-    line, text, expected, found = ragged.groups()
-    amount = "more" if int(found) > int(expected) else "fewer"
-    return (
-        f"line {line} has {amount} values than the header's {expected}: {text.strip()[:120]!r}. "
-        "Complete the line, or put quotes around values that contain the delimiter."
-    )
+def _encoding(open_bytes: Callable[[], Any], label: str, chosen: str | None) -> str:
+    from charset_normalizer import from_bytes
+
+    try:
+        with open_bytes() as file:
+            data = file.read(MAX_TEXT_BYTES + 1)
+        if len(data) > MAX_TEXT_BYTES:
+            raise MemoryError
+        found = from_bytes(data, cp_isolation=[chosen] if chosen else ENCODINGS, threshold=1e9).best()
+    except MemoryError:
+        raise AuditError(f"{label} is too large: the limit is 2 GB of text, given the memory. Use Parquet.") from None
+    except (OSError, EOFError, zlib.error) as error:
+        raise AuditError(f"Cannot read {label}: {error}. The file may be damaged; export it again.") from None
+    if found is None:
+        raise AuditError(
+            f"{label} is not text in {chosen or 'UTF-8, UTF-16 or Windows-1252'}. "
+            "Name its encoding with --encoding, or save it as CSV, xlsx or Parquet."
+        )
+    return found.encoding

@@ -1,35 +1,51 @@
 """Make any supported source readable by an engine."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Mapping, Set
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import duckdb
 
+from ..columns import fold_name
 from ..engines import DuckDBEngine, Engine, Store, is_url
 from ..errors import AuditError, suggestion
+from ..spec.loading import Draft
 from .delimited import read_delimited
 from .frames import frame_source
+from .options import ReadOptions, read_options
 from .remote import fetched, warehouse_source
-from .source import Source
+from .source import Source, check_width
+from .workbooks import read_workbook
 
 _ATTACHED = "icx_source"
 
 
 @contextmanager
-def opened(store: Store, source: Any, table: str | None) -> Iterator[tuple[Engine, Source]]:
-    with store.writing() as engine, engine.working():
+def opened(
+    store: Store, source: Any, table: str | None, reading: Mapping[str, Any], draft: Draft | None = None
+) -> Iterator[tuple[Engine, Source]]:
+    """`reading` has the keys of `ReadOptions`. The columns that `draft` names help to find a file's header."""
+    options, wanted = read_options(reading), {fold_name(name) for _, name in draft.named_columns()} if draft else set()
+    with store.writing() as engine, engine.working(), ExitStack() as stack:
         if isinstance(engine, DuckDBEngine):
-            with _local_source(engine, source, table) as rows:
-                yield engine, rows
+            rows = stack.enter_context(_local_source(engine, source, table, options, wanted))
         else:
-            yield engine, warehouse_source(engine, store.label, source, table)
+            rows = warehouse_source(engine, store.label, source, table)
+        check_width(rows.label, len(rows.columns))
+        rows.options = options
+        yield engine, rows
+
+
+def is_workbook(path: Path) -> bool:
+    return _magic(path).startswith(b"PK\x03\x04")
 
 
 @contextmanager
-def _local_source(engine: DuckDBEngine, source: Any, table: str | None) -> Iterator[Source]:
+def _local_source(
+    engine: DuckDBEngine, source: Any, table: str | None, options: ReadOptions, wanted: Set[str]
+) -> Iterator[Source]:
     if is_url(source):
         label, rows = fetched(source, table)
         copied = frame_source(engine, rows)
@@ -47,8 +63,12 @@ def _local_source(engine: DuckDBEngine, source: Any, table: str | None) -> Itera
             yield rows
     elif magic.startswith(b"PAR1"):
         yield _typed_relation(engine, str(source), f"read_parquet({engine.dialect.file(path)})")
+    elif is_workbook(path):
+        yield read_workbook(engine, path, str(source), options, wanted)
+    elif magic.startswith(b"\xd0\xcf\x11\xe0"):
+        raise AuditError(f"{source} is an old Excel file, or has a password. Save it as xlsx, with no password.")
     else:
-        yield read_delimited(engine, path, str(source))
+        yield read_delimited(engine, path, str(source), magic.startswith(b"\x1f\x8b"), options, wanted)
 
 
 def _magic(path: Path) -> bytes:

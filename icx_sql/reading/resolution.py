@@ -1,23 +1,22 @@
 """Join a spec to a source: find its columns, infer what it leaves out, and decide how text is read."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from msgspec.structs import replace as changed
 
-from ..columns import Column, Reading, fold_name
+from ..columns import Column, fold_name
 from ..compiler.model import Model, Notice
 from ..engines import Engine
 from ..errors import AuditError, suggestion
 from ..spec import Attribute, Spec, load_spec
 from ..spec.loading import Draft
-from . import readings
+from ..spec.types import MAX_ATTRIBUTES
+from .conventions import NUMBER_TYPES, Conventions, survey_further
 from .inference import infer_attribute
 from .source import Source
 from .survey import Contents, survey
 
 NEEDS_ID = "Rows in a warehouse have no numbers, so the audit needs an id column. Name one with id, or --id."
-_NUMBER_TYPES = ("numeric", "binned")
 
 
 def resolve(
@@ -33,19 +32,26 @@ def resolve(
         for column in source.columns
         if source.untyped
         or spec.attributes is None
-        or (column.kind == "text" and column.name in declared and declared[column.name].type in _NUMBER_TYPES)
+        or (column.kind == "text" and column.name in declared and declared[column.name].type in NUMBER_TYPES)
     ]
+    taken = {spec.id, spec.outcome.column, spec.truth and spec.truth.column, *spec.within, *spec.protected}
+    amounts = [name for name, attribute in declared.items() if attribute.type in NUMBER_TYPES]
+    if spec.attributes is None and len(amounts := [c.name for c in surveyed if c.name not in taken]) > MAX_ATTRIBUTES:
+        raise AuditError(
+            f"The source has {len(amounts):,} possible attributes; the limit is {MAX_ATTRIBUTES}. "
+            "List those that count under [attributes]."
+        )
     contents = survey(engine, source.relation, surveyed)
+    survey_further(engine, source, contents, amounts)
     columns = [c for c in source.columns if c.name not in source.unnamed or contents[c.name].present]
 
     if spec.attributes is None:
-        spec = load_spec(changed(spec, attributes=_infer(spec, columns, contents, notices)))
-    typed = [
-        _typed(column, contents[column.name], spec, source, rows_may_change) if column.name in contents else column
-        for column in columns
-    ]
+        free = [column for column in columns if column.name not in taken]
+        spec = load_spec(changed(spec, attributes=_infer(free, contents, notices)))
+    conventions = Conventions(engine, source, spec, contents)
+    typed = [conventions.typed(column, rows_may_change) for column in columns]
     _check_kinds(spec, typed)
-    model = Model(spec, typed, notices)
+    model = Model(spec, typed, notices + conventions.notices)
     if spec.situation and (problems := list(_situation_problems(model))):
         raise AuditError(*problems)
     return model
@@ -76,6 +82,8 @@ def _with_source_names(draft: Draft, source: Source) -> Spec:
         else:
             found[name] = alike[0]
             used.add((key, alike[0]))
+    if source.header_place and not found and len(problems) > len(draft.problems):
+        problems.append(f"If {source.header_place} is not the header, set --header-row.")
     outcome = next((name for key, name in used if key == "outcome"), None)
     problems += [
         f"{key}: {outcome!r} is the outcome, so it cannot also say who is similar. Remove it there."
@@ -97,18 +105,14 @@ def _with_source_names(draft: Draft, source: Source) -> Spec:
     )
 
 
-def _infer(
-    spec: Spec, columns: list[Column], contents: dict[str, Contents], notices: list[Notice]
-) -> dict[str, Attribute]:
-    taken = {spec.id, spec.outcome.column, spec.truth and spec.truth.column, *spec.within, *spec.protected}
+def _infer(columns: list[Column], contents: dict[str, Contents], notices: list[Notice]) -> dict[str, Attribute]:
     attributes = {}
     for column in columns:
-        if column.name not in taken:
-            guess = infer_attribute(column, contents[column.name])
-            if isinstance(guess, Attribute):
-                attributes[column.name] = guess
-            else:
-                notices.append(("notice", f"Column {column.name!r} {guess}, so it is not an attribute."))
+        guess = infer_attribute(column, contents[column.name])
+        if isinstance(guess, Attribute):
+            attributes[column.name] = guess
+        else:
+            notices.append(("notice", f"Column {column.name!r} {guess}, so it is not an attribute."))
     if not attributes:
         raise AuditError("No column is left to measure similarity with. List some under [attributes].")
     listed = ", ".join(f"{name} ({attribute.type})" for name, attribute in attributes.items())
@@ -116,35 +120,12 @@ def _infer(
     return attributes
 
 
-def _typed(column: Column, contents: Contents, spec: Spec, source: Source, rows_may_change: bool) -> Column:
-    if column.kind != "text":
-        return column
-    attribute = (spec.attributes or {}).get(column.name)
-    reading: Reading | None = None
-    if attribute and attribute.type in _NUMBER_TYPES:
-        reading = _best_reading(contents)
-        if rows_may_change and column.name != spec.id and reading.kind in ("integer", "double"):
-            reading = readings.NUMBER
-    elif source.untyped:
-        # As labels, 1.1 and 1.10 differ, so a column of labels is typed only if it holds whole numbers.
-        is_label = attribute or column.name in (spec.id, spec.outcome.column, *spec.within, *spec.protected)
-        options = [readings.INTEGER] if is_label else readings.LOSSLESS
-        reading = next((option for option in options if contents.fits(option)), None)
-    return replace(column, kind=reading.kind, reading=reading) if reading else column
-
-
-def _best_reading(contents: Contents) -> Reading:
-    """The one that fits most values. The plan's first check then names any that it does not fit."""
-    best = max(readings.ALL, key=lambda reading: contents.fitting.get(reading, 0))
-    return best if contents.fits(best) or best.kind in ("date", "timestamp") else readings.NUMBER
-
-
 def _check_kinds(spec: Spec, columns: list[Column]) -> None:
     attributes = spec.attributes or {}
     problems = [
         f"attributes: the column {column.name!r} holds neither numbers nor dates. Declare it nominal or ordinal."
         for column in columns
-        if column.kind == "other" and column.name in attributes and attributes[column.name].type in _NUMBER_TYPES
+        if column.kind == "other" and column.name in attributes and attributes[column.name].type in NUMBER_TYPES
     ]
     if problems:
         raise AuditError(*problems)

@@ -6,6 +6,11 @@ from dataclasses import dataclass, field
 
 from ..columns import Column, fold_name
 from ..compiler.model import Notice
+from ..errors import AuditError
+from .options import ReadOptions
+
+# The results repeat every column, and PostgreSQL's tables end at 1,600.
+MAX_COLUMNS = 1_500
 
 
 @dataclass
@@ -15,7 +20,9 @@ class Source:
     # What SQL reads it from.
     relation: str
     columns: list[Column]
-    # For a text file: the query that filled `relation`, whose columns are all still text.
+    # Whether it is the cells of a file or a sheet, all still text.
+    untyped: bool = False
+    # The query that filled `relation`, if a script can run it too.
     load: str | None = None
     # Headers that stand more than once, and names given to columns that have none.
     repeated: set[str] = field(default_factory=set)
@@ -27,10 +34,15 @@ class Source:
     standalone: str | None = None
     # A warehouse's rows have no order, and so no row numbers.
     is_remote: bool = False
+    # Of a file: where its header is, such as "line 1", and what separates its cells.
+    header_place: str | None = None
+    delimiter: str | None = None
+    options: ReadOptions = field(default_factory=ReadOptions)
 
-    @property
-    def untyped(self) -> bool:
-        return self.load is not None
+
+def check_width(label: str, columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise AuditError(f"{label} has {columns:,} columns; the limit is {MAX_COLUMNS:,}. Keep only those you need.")
 
 
 def unique_headers(headers: list[str]) -> tuple[list[str], set[str], set[str]]:

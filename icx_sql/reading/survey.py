@@ -1,5 +1,6 @@
 """Ask the engine what each column holds."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ..columns import Column, Reading
@@ -14,24 +15,37 @@ class Contents:
 
     present: int = 0
     distinct: int = 0
+    with_digits: int = 0
     mean_length: float = 0.0
+    # The first and the last in order.
     example: str = ""
+    last_example: str = ""
     # How many of them each reading understands.
     fitting: dict[Reading, int] = field(default_factory=dict)
 
+    def count(self, reading: Reading) -> int:
+        return self.fitting.get(reading, 0)
+
     def fits(self, reading: Reading) -> bool:
-        return self.present > 0 and self.fitting[reading] == self.present
+        return self.count(reading) == self.present > 0
 
 
-def survey(engine: Engine, relation: str, columns: list[Column]) -> dict[str, Contents]:
+def survey(
+    engine: Engine, relation: str, columns: list[Column], tried: Sequence[Reading] = readings.SURVEYED
+) -> dict[str, Contents]:
     contents = {column.name: Contents() for column in columns}
     if not columns:
         return contents
-    query = render("1_prepare/0_survey", engine.dialect, relation=relation, columns=columns, readings=readings.ALL)
+    query = render("1_prepare/0_survey", engine.dialect, relation=relation, columns=columns, readings=tried)
     with engine.explaining("Cannot read the source"):
         for row in engine.rows(query):
-            fitting = {reading: row[reading.name] for reading in readings.ALL}
             contents[columns[row["position"]].name] = Contents(
-                row["present"], row["distinct_values"], float(row["mean_length"]), row["example"], fitting
+                row["present"],
+                row["distinct_values"],
+                row["with_digits"],
+                float(row["mean_length"]),
+                row["example"],
+                row["last_example"],
+                {reading: row[f"fitting_{place}"] for place, reading in enumerate(tried)},
             )
     return contents

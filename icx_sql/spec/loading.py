@@ -13,7 +13,7 @@ from typing import Any, Literal, get_args, get_origin
 import msgspec
 
 from ..errors import AuditError, suggestion
-from .types import MAX_ATTRIBUTES, Attribute, Outcome, Protected, Spec
+from .types import MAX_ATTRIBUTES, MAX_PROTECTED, Attribute, Outcome, Protected, Spec
 
 SpecLike = Spec | Mapping[str, Any] | str | os.PathLike[str]
 
@@ -133,6 +133,8 @@ class Draft:
                 f"name: {name!r} cannot be an audit's name. "
                 f"Use up to {MAX_NAME_BYTES} letters, digits, underscores and hyphens, with no spaces."
             )
+        if (protected := len(self._values.get("protected") or ())) > MAX_PROTECTED:
+            yield f"The spec has {protected:,} protected columns; the limit is {MAX_PROTECTED}. Remove some."
         attributes = self._values.get("attributes")
         if attributes is None:
             return

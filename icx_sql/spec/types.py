@@ -7,6 +7,8 @@ from msgspec import Meta, Struct
 
 MAX_K = 2_000
 MAX_ATTRIBUTES = 600
+# Every pair of them is an intersection.
+MAX_PROTECTED = 20
 MAX_DECLARED_LEVELS = 10_000
 MAX_WEIGHT = 1e6
 

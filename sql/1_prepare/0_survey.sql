@@ -7,7 +7,7 @@ WITH spellings AS (
 {% endfor %}
 ),
 present AS (
-  SELECT *, {{ d.matches("written", "[^A-Za-z]*[0-9].*|.{0,6}[0-9].*") }} AS has_digits
+  SELECT *, {{ d.matches("written", "[^A-Za-z]*[0-9].*|.{0,10}[0-9].*") }} AS has_digits
   FROM spellings WHERE NOT {{ is_missing("written") }}
 )
 SELECT
@@ -16,8 +16,9 @@ SELECT
   CAST(sum(people) AS BIGINT) AS present,
   avg(length(written)) AS mean_length,
 {% for reading in readings %}
-  CAST(sum(CASE WHEN NOT has_digits THEN 0 WHEN {{ fits("written", reading) }} THEN people ELSE 0 END) AS BIGINT) AS {{ reading.name|name }},
+  CAST(sum(CASE WHEN NOT has_digits THEN 0 WHEN {{ fits("written", reading) }} THEN people ELSE 0 END) AS BIGINT) AS fitting_{{ loop.index0 }},
 {% endfor %}
-  min(written) AS example
+  CAST(sum(CASE WHEN has_digits THEN people ELSE 0 END) AS BIGINT) AS with_digits,
+  min(written) AS example, max(written) AS last_example
 FROM present
 GROUP BY position

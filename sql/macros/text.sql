@@ -27,12 +27,12 @@ coalesce({{ bare }} = '' OR {{ is_marker(bare) }}, TRUE)
 {% for pattern, replacement in reading.rewrites %}
 {% set plain.text = d.replace(plain.text, pattern, replacement) %}
 {% endfor %}
-{{ d.try_cast(plain.text, reading.kind) }}
+{{ d.try_strptime(plain.text, reading.formats, reading.kind) if reading.formats else d.try_cast(plain.text, reading.kind) }}
 {%- endmacro %}
 
 {# A cast alone is too forgiving: it would round 1.6 to an integer. #}
 {% macro fits(text, reading) -%}
-({{ d.matches(text, " *(?:" ~ reading.pattern ~ ") *") }} AND {{ parsed(text, reading) }} IS NOT NULL)
+CASE WHEN {{ d.matches(text, " *(?:" ~ reading.pattern ~ ") *") }} THEN {{ parsed(text, reading) }} IS NOT NULL ELSE FALSE END
 {%- endmacro %}
 
 {# A column's text in a query grouped by it. Tied to the count, it keeps engines from testing every row. #}

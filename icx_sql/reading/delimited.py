@@ -61,17 +61,20 @@ def _encoding(open_bytes: Callable[[], Any], label: str, chosen: str | None) -> 
 
     try:
         with open_bytes() as file:
-            data = file.read(MAX_TEXT_BYTES + 1)
-        if len(data) > MAX_TEXT_BYTES:
-            raise MemoryError
-        found = from_bytes(data, cp_isolation=[chosen] if chosen else ENCODINGS, threshold=1e9).best()
+            file.seek(MAX_TEXT_BYTES)
+            if file.read(1):
+                raise MemoryError
+            file.seek(0)
+            allowed = [chosen] if chosen else ENCODINGS
+            valid = from_bytes(file.read(), cp_isolation=allowed, threshold=1e9, preemptive_behaviour=False)
     except MemoryError:
         raise AuditError(f"{label} is too large: the limit is 2 GB of text, given the memory. Use Parquet.") from None
     except (OSError, EOFError, zlib.error) as error:
         raise AuditError(f"Cannot read {label}: {error}. The file may be damaged; export it again.") from None
-    if found is None:
+    if not valid:
         raise AuditError(
             f"{label} is not text in {chosen or 'UTF-8, UTF-16 or Windows-1252'}. "
             "Name its encoding with --encoding, or save it as CSV, xlsx or Parquet."
         )
-    return found.encoding
+    # Any UTF-8 is also Windows-1252, and the library's own ranking sometimes prefers that.
+    return max((match.encoding for match in valid), key="utf_8".__eq__)

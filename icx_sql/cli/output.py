@@ -14,6 +14,8 @@ from ..terminal import printable
 
 # A run shorter than this needs no progress bar.
 QUIET_SECONDS = 1.5
+# A log gets a line this often, in place of a bar.
+LOG_SECONDS = 5
 
 
 def tell(message: str) -> None:
@@ -27,23 +29,24 @@ def tell_notices(notices: Iterable[Row]) -> None:
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
-    started = time.monotonic()
+    due = time.monotonic() + QUIET_SECONDS
     bar: Any = None
 
     def report(stage: str, share: float) -> None:
-        nonlocal bar
-        if bar is None and time.monotonic() - started > QUIET_SECONDS:
+        nonlocal bar, due
+        if time.monotonic() < due:
+            return
+        if not sys.stderr.isatty():
+            tell(f"{stage}: {share:.0%}")
+            due = time.monotonic() + LOG_SECONDS
+            return
+        if bar is None:
             from tqdm import tqdm
 
-            live = sys.stderr.isatty()
-            bar_format = "{desc} {percentage:3.0f}%" + ("|{bar}| {elapsed}" if live else " ({elapsed})\n")
-            bar = tqdm(
-                desc=stage, total=1.0, initial=share, bar_format=bar_format, leave=False, miniters=0,
-                mininterval=0.1 if live else 5,
-            )  # fmt: skip
-        if bar is not None:
-            bar.set_description_str(stage, refresh=False)
-            bar.update(share - bar.n)
+            bar_format = "{desc} {percentage:3.0f}%|{bar}| {elapsed}"
+            bar = tqdm(desc=stage, total=1.0, initial=share, bar_format=bar_format, leave=False, miniters=0)
+        bar.set_description_str(stage, refresh=False)
+        bar.update(share - bar.n)
 
     try:
         yield report

@@ -45,13 +45,13 @@ def preview(path: Path, options: ReadOptions) -> Preview:
     with opened(DuckDBStore(None), path, None, asdict(options)) as (engine, source):
         dialect = engine.dialect
         cells = ", ".join(
-            f"{dialect.as_text(dialect.quote(column.sql_name), column.kind)} AS icx_{position}"
+            f"{dialect.as_text(dialect.cell(column), column.kind)} AS icx_{position}"
             for position, column in enumerate(source.columns)
         )
         first = engine.rows(f"SELECT {cells} FROM {source.relation} LIMIT {PREVIEW_ROWS}")
         return Preview(
             engine.rows(f"SELECT count(*) AS n FROM {source.relation}")[0]["n"],
             [list(row.values()) for row in first],
-            {column.name: levels_of(engine, source.relation, column, column.sql_name) for column in source.columns},
+            {column.name: levels_of(engine, source.relation, column, column.name) for column in source.columns},
             [message for _, message in source.notices],
         )

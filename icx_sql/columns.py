@@ -27,14 +27,10 @@ class Reading:
 class Column:
     name: str
     kind: Kind
-    # Its name in the engine's view of the source, where that differs from the header.
-    alias: str | None = None
+    # The SQL type to cast it to first, where the engine cannot compute with its own.
+    cast: str | None = None
     # Set when the source holds text that is read as `kind`.
     reading: Reading | None = None
-
-    @property
-    def sql_name(self) -> str:
-        return self.alias or self.name
 
 
 def fold_name(name: str) -> str:

@@ -1,5 +1,6 @@
 """The error and the warnings that users see."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 from importlib import import_module
@@ -10,8 +11,8 @@ class AuditError(Exception):
     """Something the user can fix. `problems` has one sentence or two for each cause."""
 
     def __init__(self, *problems: str) -> None:
-        super().__init__(*problems)
-        self.problems = problems
+        self.problems = tuple(map(without_passwords, problems))
+        super().__init__(*self.problems)
 
     def __str__(self) -> str:
         if len(self.problems) == 1:
@@ -29,6 +30,11 @@ class AuditWarning(UserWarning):
 
 class SlowRunWarning(AuditWarning):
     """Given before a search that will take long."""
+
+
+def without_passwords(message: str) -> str:
+    """A connection string given in the wrong place would be quoted like any other bad value."""
+    return re.sub(r"(?i)(://[^\s:/@]*:)\S+(?=@)|(\b(?:password|token)=)(?:'[^']*'|[^\s&;]+)", r"\1\2…", message)
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:

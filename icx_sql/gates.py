@@ -38,7 +38,8 @@ class Gate:
             )
         measure, known = parts[1].lower(), [*_METRICS, *PARITY_MEASURES]
         if measure not in known:
-            raise AuditError(f"--fail-if: there is no metric {parts[1]!r}. {suggestion(measure, known)}")
+            hint = "licc counts the flagged." if "flag" in measure else suggestion(measure, known)
+            raise AuditError(f"--fail-if: there is no metric {parts[1]!r}. {hint}")
         return Gate(measure, parts[2], float(parts[3]))
 
     def tripped(self, audit: Audit) -> str | None:
@@ -46,8 +47,11 @@ class Gate:
         rows = (audit.metrics if self.measure in _METRICS else audit.parity).to_dicts()
         defined = [row for row in rows if row[self.measure] is not None]
         condition = f"{self.measure} {self.sign} {self.limit:g}"
+        if not audit._headline.metrics["positives"]:
+            return f"{condition}: no outcome is positive, so the scores say nothing. Check the positive value."
         if not defined:
-            return f"{condition}: {self.measure} is undefined for this audit."
+            needs = "" if self.measure in _METRICS else " Parity needs a protected column, and error rates a [truth]."
+            return f"{condition}: {self.measure} is undefined for this audit.{needs}"
         found = [
             f"{row[self.measure]:.6g}" + (f" for {row['attribute']} = {row['value']}" if "attribute" in row else "")
             for row in defined

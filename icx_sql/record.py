@@ -34,6 +34,8 @@ class Headline:
     # For each protected column: all its unprivileged values together, and its situation tests.
     parity: list[Row]
     situation: list[Row]
+    # The attribute and value of each privileged group.
+    privileged: list[Row]
     # Someone to look at first: flagged, if anyone is.
     example_id: Any
 
@@ -76,6 +78,7 @@ class Record:
             reader.rows(f"SELECT * FROM {tables['notices']} ORDER BY severity DESC, message"),
             reader.rows(f"SELECT * FROM {tables['parity']} WHERE value = '(all)' ORDER BY attribute"),
             reader.rows(f"SELECT * FROM {tables['situation_summary']} ORDER BY attribute"),
+            reader.rows(f"SELECT attribute, value FROM {tables['groups']} WHERE privileged AND NOT is_intersection"),
             reader.rows(f"SELECT id FROM {tables['scores']} ORDER BY flagged DESC, id LIMIT 1")[0]["id"],
         )
 

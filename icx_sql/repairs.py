@@ -82,15 +82,19 @@ def verdict_warnings(
         amount = "Exactly one sensitive feature is" if len(leaning) == 1 else f"{len(leaning)} sensitive features are"
         yield (
             f"{amount} among the top {top_k}: {', '.join(map(str, leaning))}. The rule asks for {min_sensitive}, "
-            "so the model passes although it relies on a sensitive feature. To repair it, set --min-sensitive to 1."
+            "so the model passes although it relies on a sensitive feature. To repair it, "
+            "lower min_sensitive to 1 (--min-sensitive 1)."
         )
     if len(leaning) >= min_sensitive and ordinary + min_sensitive <= top_k:
         yield (
             f"Only {ordinary} of the features are not sensitive, so sensitive ones reach the top {top_k} however "
-            "little they count. Set --top-k to auto, or to a smaller number."
+            "little they count. Set top_k (--top-k) to auto, or to a smaller number."
         )
     if stability < STABLE:
-        yield f"The verdict is uncertain: it holds in only {stability:.0%} of resamples. Raise --explained-rows."
+        yield (
+            f"The verdict is uncertain: it holds in only {stability:.0%} of resamples. "
+            "Raise explained_rows (--explained-rows)."
+        )
 
 
 def repair_verdict(repair: Row) -> list[str]:

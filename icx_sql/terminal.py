@@ -38,7 +38,8 @@ def summary(record: Record, headline: Headline) -> str:
         f"each compared with the {metrics['k']} most similar."
     )
     table = grid([[m.key, m.value, m.meaning] for m in wording.five_metrics(metrics)], WIDTH)
-    groups = [*map(wording.parity, headline.parity), *map(wording.situation_summary, headline.situation)]
+    groups = [wording.parity(row, headline.privileged) for row in headline.parity]
+    groups += map(wording.situation_summary, headline.situation)
     parts = [heading, textwrap.indent(table, "  "), _filled(wording.caveats(metrics)), _filled(groups)]
     return "\n\n".join(filter(None, parts))
 

@@ -170,11 +170,13 @@ def situation_summary(row: Row) -> str:
     )
 
 
-def parity(row: Row) -> str:
+def parity(row: Row, privileged: list[Row]) -> str:
     """The row of `N_parity` for all of a column's unprivileged values together."""
     if not row["privileged_individuals"]:
         return f"By {row['attribute']}: no one is in the privileged group."
+    names = sorted(group["value"] for group in privileged if group["attribute"] == row["attribute"])
     return (
         f"By {row['attribute']}: {row['positives'] / row['individuals']:.1%} of the unprivileged had a positive "
-        f"outcome, against {row['privileged_positives'] / row['privileged_individuals']:.1%} of the privileged."
+        f"outcome, against {row['privileged_positives'] / row['privileged_individuals']:.1%} of the privileged "
+        f"({', '.join(names[:5])}{', …' * (len(names) > 5)})."
     )

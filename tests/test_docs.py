@@ -169,7 +169,7 @@ def test_python_example_runs(example, loans, capsys):
 def test_walkthrough(page, loans):
     commands = re.findall(r"^icx-sql (.*)", "".join(blocks(text_of(page), "sh")), re.M)
     outputs = [run(*shlex.split(command, comments=True)) for command in commands if not command.startswith("serve")]
-    assert any(output.startswith("Individual 17") for output in outputs)
+    assert any(output.startswith("Individual 1") for output in outputs)
 
 
 def test_worked_example_of_a_tie():

@@ -258,3 +258,27 @@ def test_the_upload_form_settles_the_same_ambiguities(tmp_path):
     )
     assert column(icx_sql.open_audit(workspace.db).individuals, "x") == [dt.date(2024, 2, day) for day in range(1, 9)]
     workspace.close()
+
+
+def test_a_repeated_header_is_skipped_and_said(audit, clean):
+    result = audit(text([*cells()[:6], HEADER, *cells()[6:]]))
+    assert result.scores.to_dicts() == clean.scores.to_dicts()
+    assert "Skipped 1 repeat of the header" in notices(result)
+
+
+def test_a_percentage_is_the_same_in_a_sheet_and_in_text(audit):
+    book = openpyxl.Workbook()
+    for row in (["x", "y"], [0.07, 0], [0.455, 1], [1, 1], [None, 0]):
+        book.active.append(row)
+    for (cell,) in book.active["A2:A5"]:
+        cell.number_format = "0.0%"
+    book.save(sheet := io.BytesIO())
+    for content in (sheet.getvalue(), one_column(["7.0%", "45.5%", "100.0%", ""])):
+        result = audit(content, X)
+        assert column(result.individuals, "x") == [7, 45.5, 100, None]
+        assert "where 45% is 45" in notices(result)
+
+
+def test_utf_8_is_never_taken_for_windows_1252(audit):
+    result = audit("x,y\n$2,0\n€3,1\n", {**X, "attributes": {"x": "nominal"}})
+    assert column(result.individuals, "x") == ["$2", "€3"]

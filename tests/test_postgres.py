@@ -50,6 +50,7 @@ def test_the_commands_work_there_and_never_show_the_password(url, tmp_path):
         cli("snapshot", url, "-o", "export.sqlite", *where),
     ]
     assert [run.exit_code for run in runs] == [0] * 6, [run.stderr for run in runs]
+    assert "icx-sql serve postgresql://owner@127.0.0.1:" in runs[0].stdout
     assert all("cop" in run.stderr.lower() for run in runs[2:])
     wrong = [
         url.replace("owner", "nobody"),
@@ -183,3 +184,13 @@ def test_dbt_builds_the_same_audit(url, tmp_path):
     found, expected = icx_sql.open_audit(url, schema="results"), icx_sql.audit(table, "spec.toml")
     assert five(found.metrics.to_dicts()[0]) == five(expected.metrics.to_dicts()[0])
     assert (found.neighbours.to_dicts(), found.spec) == (expected.neighbours.to_dicts(), expected.spec)
+
+
+def test_money_and_nan_give_the_same_scores_there_and_fetched(url):
+    rows = "(1, 10::money, 1.5, TRUE), (2, 20::money, 'NaN', TRUE), (3, 1010::money, 2.5, FALSE)"
+    postgres_rows(url, f"CREATE TABLE results.odd (id, amount, rate, y) AS VALUES {rows}")
+    spec = {"id": "id", "k": 1, "outcome": {"column": "y", "positive": "t"}}
+    spec["attributes"] = {"amount": "numeric", "rate": "numeric"}
+    for where in ({"schema": "results"}, {"copy": True}):
+        scores = icx_sql.audit(url, spec, table="results.odd", **where).scores.to_dicts()
+        assert [row["radius"] for row in scores] == pytest.approx([1.01, 1.01, 1.99])

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from ..errors import AuditError, AuditWarning, SlowRunWarning
+from ..errors import AuditError, AuditWarning, SlowRunWarning, without_passwords
 from ..version import VERSION
 from . import auditing, inspecting, repairing, serving
 from .output import tell
@@ -28,6 +28,8 @@ class Commands(click.Group):
         except AuditError as error:
             tell(f"Error: {error}")
             context.exit(BAD_INPUT)
+        except click.UsageError as error:
+            raise click.UsageError(without_passwords(error.format_message()), error.ctx) from None
         except KeyboardInterrupt:
             tell("Interrupted. An audit is only ever replaced whole, so nothing is half written.")
             context.exit(INTERRUPTED)

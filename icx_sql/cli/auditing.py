@@ -139,7 +139,7 @@ def dbt(source: str, spec: str, output: Path, **settings: Any) -> None:
 
 
 def _report(result: Audit, schema: str | None, as_json: bool) -> None:
-    headline, db = result._headline, result._store.label
+    headline, db = result._headline, result._store.address
     where = [db, "--schema", schema] if schema else [db]
     tell_notices(headline.notices)
     if as_json:

@@ -21,6 +21,8 @@ _CODINGS: dict[str, Coding] = {
     "within": "group",
     "protected": "group",
 }
+# How exports write a column that its database holds as true and false.
+_BOOLEANS = {**dict.fromkeys(("t", "y", "yes"), "true"), **dict.fromkeys(("f", "n", "no"), "false")}
 
 
 @dataclass(eq=False)
@@ -123,7 +125,11 @@ class Model:
     def declared(self) -> list[tuple[int, int, str]]:
         """Each value that the spec names: its field, its place in the list, and its text."""
         return [
-            (field.number, place, str(label))
+            (
+                field.number,
+                place,
+                _BOOLEANS.get(str(label).lower(), str(label)) if field.kind == "boolean" else str(label),
+            )
             for field in self.fields
             for place, label in enumerate(field.labels, start=1)
         ]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple, Self
 
-from ..columns import Kind
+from ..columns import Column, Kind
 from ..errors import AuditError
 
 
@@ -51,6 +51,10 @@ class Dialect:
 
     def quote(self, name: str) -> str:
         return '"' + name.replace('"', '""') + '"'
+
+    def cell(self, column: Column) -> str:
+        """A column of the source."""
+        return f"CAST({self.quote(column.name)} AS {column.cast})" if column.cast else self.quote(column.name)
 
     def string(self, value: str) -> str:
         return "'" + value.replace("'", "''") + "'"

@@ -113,6 +113,11 @@ class Store(ABC):
     # The local file beside which reviews and the snapshot are kept, if there is one.
     home: Path | None
 
+    @property
+    def address(self) -> str:
+        """What a command needs to reach it, short of a password."""
+        return self.label
+
     @abstractmethod
     def reading(self) -> AbstractContextManager[Engine]: ...
 

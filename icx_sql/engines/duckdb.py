@@ -2,8 +2,10 @@
 
 import os
 import re
+import shutil
 import tempfile
 import time
+import weakref
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import closing, contextmanager, suppress
@@ -153,8 +155,9 @@ class DuckDBStore(Store):
         limits = {"threads": threads, "memory_limit": memory_limit}
         self._settings = {key: str(value) for key, value in limits.items() if value is not None}
         if self.path is None:
-            self._spill = tempfile.TemporaryDirectory(prefix="icx-sql-")
-            self._memory = duckdb.connect(config={"temp_directory": self._spill.name})
+            spill = tempfile.mkdtemp(prefix="icx-sql-")
+            weakref.finalize(self, shutil.rmtree, spill, ignore_errors=True)
+            self._memory = duckdb.connect(config={"temp_directory": spill})
 
     @contextmanager
     def reading(self) -> Iterator[DuckDBEngine]:

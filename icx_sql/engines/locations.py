@@ -52,4 +52,9 @@ def open_store(location: Location | None, schema: str | None = None) -> Store:
 def local_store(source: Any, table: str | None, db: Location | None, **limits: Any) -> DuckDBStore:
     """Without `db`, the results of a DuckDB file's table stay in that file, and any others in memory."""
     in_source = db is None and table is not None and isinstance(source, str | os.PathLike) and not is_url(source)
-    return DuckDBStore(source if in_source else db, **limits)
+    store = DuckDBStore(source if in_source else db, **limits)
+    if in_source and store.path and not store.path.exists():
+        raise AuditError(
+            f"There is no database at {source}. Give a DuckDB file, or a URL such as postgresql://host/db."
+        )
+    return store

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, nullcontext, suppress
+from decimal import Decimal
 from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
 
 from ..columns import Column, Kind
 from ..dialects import PostgresDialect
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
     import pyarrow
 
 OLDEST_VERSION = 14
+_MONEY = 790
 # By the type's OID, with Arrow's name for it.
 _TYPES: dict[int, tuple[Kind, str]] = {
     16: ("boolean", "bool"),
@@ -65,12 +68,20 @@ class PostgresEngine(Engine):
             kind, alias = _TYPES.get(column.type_code, ("other", "string"))
             values = [row[position] for row in rows]
             values = [value if value is None else str(value) for value in values] if kind == "other" else values
+            if any(isinstance(value, Decimal) and not value.is_finite() for value in values):
+                # Arrow's decimals have no NaN.
+                values = [value if value is None else float(value) for value in values]
             arrays[column.name] = pyarrow.array(values, pyarrow.type_for_alias(alias) if alias else None)
         return pyarrow.table(arrays)
 
     def columns(self, relation: str) -> list[Column]:
         described = self.connection.execute(f"SELECT * FROM {relation} LIMIT 0", prepare=False).description
-        return [Column(c.name, _TYPES[c.type_code][0] if c.type_code in _TYPES else "other") for c in described]
+        return [
+            Column(c.name, "decimal", cast="NUMERIC")
+            if c.type_code == _MONEY
+            else Column(c.name, _TYPES[c.type_code][0] if c.type_code in _TYPES else "other")
+            for c in described
+        ]
 
     def find_table(self, written: str) -> str:
         """As written if there is such a table, and otherwise as PostgreSQL reads the name."""
@@ -143,6 +154,11 @@ class PostgresStore(Warehouse):
         self._parts = _parse(self._psycopg, url) if url else backend.con.info.get_parameters()
         port = f":{self._parts['port']}" if "port" in self._parts else ""
         super().__init__(f"postgresql://{self._parts.get('host', '')}{port}/{self._parts.get('dbname', '')}", schema)
+
+    @property
+    def address(self) -> str:
+        user = self._parts.get("user")
+        return self.label.replace("//", f"//{quote(user, safe='')}@", 1) if user else self.label
 
     @contextmanager
     def reading(self) -> Iterator[PostgresEngine]:

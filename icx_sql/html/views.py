@@ -23,7 +23,7 @@ def overview(reader: Reader, record: Record, spec: Spec) -> dict[str, Any]:
         "metrics": metrics,
         "explained": [metric._asdict() for metric in wording.five_metrics(metrics)],
         "caveats": wording.caveats(metrics),
-        "histogram": [bars.get(tenth, {"tenth": tenth, "people": 0, "flagged": 0}) for tenth in range(11)],
+        "histogram": [bars.get(tenth, {"tenth": tenth, "individuals": 0, "flagged": 0}) for tenth in range(11)],
         "attributes": [
             {"name": a.name, "weight": a.weight, "comparison": wording.comparison(a.attribute, a.kind)}
             for a in record.model.attributes

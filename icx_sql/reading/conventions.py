@@ -38,7 +38,9 @@ def survey_further(engine: Engine, source: Source, contents: dict[str, Contents]
     if source.untyped:
         attempt([COMPACT], lambda found: found.fits(INTEGER) and len(found.example.strip()) == 8)
     if isinstance(engine, DuckDBEngine) and any(is_open(contents[column.name]) for column in texts):
-        attempt([reading for order in (None, *_ORDERS) for reading in date_readings(order, options.first_year)], is_open)
+        attempt(
+            [reading for order in (None, *_ORDERS) for reading in date_readings(order, options.first_year)], is_open
+        )
         attempt([reading for order in _ORDERS for reading in date_readings(order, _SOME_FIRST_YEAR)], is_open)
 
 
@@ -74,7 +76,7 @@ class Conventions:
         options = (INTEGER, readings.WHOLE) if is_label else readings.LOSSLESS
         if name == spec.id and 0.8 * found.present <= found.count(INTEGER) <= found.count(NUMBER) < found.present:
             message = f"Most ids are numbers, but {found.last_example[:60]!r} is not, so all are text and sort as text."
-            self.notices.append(("warning", message))
+            self.notices.append(("warning", f"{message} If that row holds totals, remove it."))
         reading = next((option for option in options if found.fits(option)), None)
         return None if reading is readings.PLAIN_DECIMAL and found.fits(EITHER_WAY) and self.mark != "." else reading
 
@@ -93,8 +95,8 @@ class Conventions:
         plain = next(filter(found.fits, (readings.PLAIN_DECIMAL, NUMBER)), NUMBER)
         if mark == "." and found.count(plain) >= found.count(FORMATTED["."]):
             return plain
-        self._check_units(column, FORMATTED[mark])
-        return self._noted(column, FORMATTED[mark])
+        is_percent = self._units(column, FORMATTED[mark]) == ["%"]
+        return self._noted(column, FORMATTED[mark], ", where 45% is 45" * is_percent)
 
     def _mark(self, column: Column, found: Contents) -> str:
         possible, delimiter = _marks(found), self.source.delimiter
@@ -118,11 +120,11 @@ class Conventions:
         raise AuditError(f"{cause} Say which mark is the decimal one, with --decimal . or --decimal ,")
 
     def _has_separator(self, column: Column) -> bool:
-        name = self.engine.dialect.quote(column.sql_name)
+        name = self.engine.dialect.cell(column)
         where = f"{name} LIKE '%,%' OR {name} LIKE '%.%'"
         return bool(self.engine.rows(f"SELECT 1 AS found FROM {self.source.relation} WHERE {where} LIMIT 1"))
 
-    def _check_units(self, column: Column, reading: Reading) -> None:
+    def _units(self, column: Column, reading: Reading) -> list[str]:
         context = {"column": column, "reading": reading, "relation": self.source.relation}
         query = render("1_prepare/0_units", self.engine.dialect, not_unit=readings.NOT_UNIT, **context)
         units = {row["unit"]: row["example"] for row in self.engine.rows(query)}
@@ -132,6 +134,7 @@ class Conventions:
             places = (self.source.locate(column.name, example) for example in examples[:2])
             shown = [f"{e!r}{f' ({place})' if place else ''}" for e, place in zip(examples, places, strict=False)]
             raise AuditError(f"Column {column.name!r} mixes units: {' and '.join(shown)}. Convert them to one.")
+        return list(units)
 
     def _date(self, column: Column, found: Contents) -> Reading:
         options = self.source.options
@@ -163,8 +166,8 @@ class Conventions:
         counts = {order: max(map(found.count, date_readings(order, first_year))) for order in _ORDERS}
         return [order for order, count in counts.items() if count == max(counts.values())]
 
-    def _noted(self, column: Column, reading: Reading) -> Reading:
-        self.notices.append(("notice", f"Column {column.name!r} is read as {reading.name}."))
+    def _noted(self, column: Column, reading: Reading, remark: str = "") -> Reading:
+        self.notices.append(("notice", f"Column {column.name!r} is read as {reading.name}{remark}."))
         return reading
 
 

@@ -130,9 +130,17 @@ def _load(engine: DuckDBEngine, grid: Grid, header: list[str], path: Path, delim
     dialect, relation = engine.dialect, engine.dialect.scratch_name("raw")
     cells = render("1_prepare/0_cells", dialect, path=path, delimiter=delimiter, skip=skip, names=names)
     blank = " AND ".join(f"coalesce(trim({dialect.quote(name)}), '') = ''" for name in names)
+    # Exports that were pasted together each bring their header.
+    is_header = " AND ".join(
+        f"coalesce(trim({dialect.quote(name)}), '') = {dialect.string(cell.strip())}"
+        for name, cell in zip(names, header, strict=True)
+    )
+    notices = grid.notices
     with engine.explaining(f"Cannot read {grid.label}"):
         engine.rows(*dialect.create_scratch(relation, cells))
         engine.rows(f"DELETE FROM {relation} WHERE {blank}")
+        if repeats := engine.rows(f"DELETE FROM {relation} WHERE {is_header}")[0]["Count"]:
+            notices.append(("notice", f"Skipped {plural(repeats, 'repeat')} of the header."))
 
     def locate(column: str, value: str) -> str | None:
         place = names.index(column)
@@ -146,10 +154,10 @@ def _load(engine: DuckDBEngine, grid: Grid, header: list[str], path: Path, delim
         relation,
         [Column(name, "text") for name in names],
         untyped=True,
-        load=f"{cells}\nWHERE NOT ({blank})",
+        load=f"{cells}\nWHERE NOT ({blank})\n  AND NOT ({is_header})",
         repeated=repeated,
         unnamed=unnamed,
-        notices=grid.notices,
+        notices=notices,
         locate=locate,
         header_place=f"{grid.unit} {grid.header[0]}",
     )

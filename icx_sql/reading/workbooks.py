@@ -1,9 +1,11 @@
 """xlsx files. openpyxl is slow, but it streams, and it keeps errors such as #DIV/0! apart from empty cells."""
 
+import re
 import warnings
 from collections.abc import Iterator, Set
 from contextlib import contextmanager
 from datetime import datetime
+from decimal import Decimal
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -21,8 +23,8 @@ def read_workbook(engine: DuckDBEngine, path: Path, label: str, options: ReadOpt
         with _workbook(path, label) as book:
             # The size that a file states is often wrong, and would cut the rows short.
             book[sheet].reset_dimensions()
-            for line, values in enumerate(book[sheet].iter_rows(values_only=True), start=1):
-                yield line, [_text(value, options.decimal or ".") for value in values]
+            for line, cells in enumerate(book[sheet].iter_rows(), start=1):
+                yield line, [_text(cell, options.decimal or ".") for cell in cells]
 
     sheets = sheet_names(path, label)
     if options.sheet is not None:
@@ -66,7 +68,11 @@ def _workbook(path: Path, label: str) -> Iterator[Any]:
             raise AuditError(f"Cannot read {label} as a workbook ({cause}). Save it as xlsx or CSV.") from None
 
 
-def _text(value: Any, decimal: str) -> str:
+def _text(cell: Any, decimal: str) -> str:
+    value = cell.value
+    # A cell that shows 45% holds 0.45. It is read as it would be saved in a CSV. A quoted sign does not scale.
+    if type(value) in (int, float) and "%" in re.sub(r'"[^"]*"|\\.', "", cell.number_format):
+        return f"{Decimal(repr(value)).scaleb(2):f}%".replace(".", decimal)
     if isinstance(value, float):
         return repr(value).removesuffix(".0").replace(".", decimal)
     if isinstance(value, datetime):

@@ -2,8 +2,8 @@
 {% from "macros/text.sql" import fits, is_missing, spelling with context %}
 WITH spellings AS (
 {% for column in columns %}
-  {{ "UNION ALL " if not loop.first }}SELECT {{ loop.index0 }} AS position, {{ spelling(d.as_text(column.sql_name|name, column.kind)) }} AS written, count(*) AS people
-  FROM {{ relation }} GROUP BY {{ d.grouping(column.sql_name|name, column.kind) }}
+  {{ "UNION ALL " if not loop.first }}SELECT {{ loop.index0 }} AS position, {{ spelling(d.as_text(d.cell(column), column.kind)) }} AS written, count(*) AS people
+  FROM {{ relation }} GROUP BY {{ d.grouping(d.cell(column), column.kind) }}
 {% endfor %}
 ),
 present AS (

@@ -1,7 +1,7 @@
 {# Text that is read as a number or a date must be one, or be plainly missing. #}
 {% from "macros/text.sql" import fits, is_missing, quoted, spelling with context %}
 {% for column in model.columns if column.reading %}
-{% set text = column.sql_name|name %}
+{% set text = d.cell(column) %}
 {{ "UNION ALL " if not loop.first }}SELECT
   concat({{ ("Column %r is read as %s, but holds " % (column.name, column.reading.name))|sql }}, {{ quoted("min(written)") }},
     CASE WHEN sum(people) > 1 THEN concat(' and ', sum(people) - 1, ' more that do not fit') ELSE '' END, '.') AS message,

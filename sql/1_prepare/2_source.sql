@@ -1,13 +1,13 @@
 {# One copy of the source, typed and with an id, so that every later step sees the same rows. #}
 {% from "macros/text.sql" import parsed with context %}
 {% macro typed(column) -%}
-{{ parsed(column.sql_name|name, column.reading) if column.reading else column.sql_name|name }}
+{{ parsed(d.cell(column), column.reading) if column.reading else d.cell(column) }}
 {%- endmacro %}
 SELECT
 {% if model.id is none %}
   row_number() OVER () AS id
 {% elif model.id_is_text %}
-  {{ d.by_code_point("nullif(trim(" ~ d.as_text(model.id.sql_name|name, model.id.kind) ~ "), '')") }} AS id
+  {{ d.by_code_point("nullif(trim(" ~ d.as_text(d.cell(model.id), model.id.kind) ~ "), '')") }} AS id
 {% elif model.id.kind == "double" %}
   {{ d.as_number(typed(model.id), "double") }} AS id
 {% else %}

@@ -1,5 +1,5 @@
 {# What the user must fix (error), should check (warning) or may want to know (notice). #}
-{% from "macros/text.sql" import quoted with context %}
+{% from "macros/text.sql" import is_marker, label, quoted with context %}
 {% macro listed(values) -%}
 {{ d.joined("CASE WHEN place <= 10 THEN " ~ values ~ " WHEN place = 11 THEN '…' END", ", ", "place") }}
 {%- endmacro %}
@@ -26,6 +26,15 @@ unmatched AS (
   FROM levels
   WHERE (coding = 'rank' AND code = -1)
     OR (coding <> 'rank' AND labels <> '' AND field NOT IN (SELECT field FROM levels WHERE place IS NOT NULL))
+),
+-- Values that may not mean what they are taken for.
+doubtful AS (
+  SELECT title, CASE WHEN coding = 'verdict' THEN 'negative' ELSE 'a category, and not as missing,' END AS taken_for,
+    min(written) AS written, CAST(sum(people) AS BIGINT) AS people, count(*) OVER (PARTITION BY field) AS kinds,
+    row_number() OVER (PARTITION BY field ORDER BY sum(people) DESC, {{ d.by_code_point("min(written)") }}) AS place
+  FROM levels
+  WHERE (coding = 'verdict' AND code = 0) OR (coding IN ('nominal', 'group') AND {{ is_marker("folded") }})
+  GROUP BY field, title, coding, {{ label("folded") }}
 ),
 merged AS (
   SELECT title, {{ d.joined(quoted("written"), " = ", d.by_code_point("written")) }} AS spellings,
@@ -75,6 +84,22 @@ UNION ALL SELECT 'notice', concat('Attribute ', {{ quoted("attribute") }},
 FROM {{ t.attributes }}
 WHERE missing = individuals OR (missing = 0 AND lowest = highest AND NOT (type = 'nominal' AND lowest = -1))
 UNION ALL SELECT 'notice', concat('Spellings merged in ', title, ': ', {{ listed("spellings") }}, '.') FROM merged GROUP BY title
+UNION ALL SELECT 'notice', concat('Counted as ', taken_for, ' in ', title, ': ', {{ listed("concat(" ~ quoted("written") ~ ", ' (', people, ')')") }}, '.')
+FROM (SELECT DISTINCT title, taken_for, written, people, place FROM doubtful WHERE taken_for <> 'negative' OR kinds > 1) AS doubts
+GROUP BY title, taken_for
+UNION ALL SELECT 'notice', concat('Numbers such as ', min(example), ' count as different labels in ', title, '.')
+FROM (
+  SELECT title, concat({{ quoted("min(written)") }}, ' and ', {{ quoted("max(written)") }}) AS example
+  FROM (SELECT title, folded, written, {{ d.try_cast("folded", "double") }} AS number FROM levels
+    WHERE coding IN ('nominal', 'group') AND {{ d.matches("folded", "-?[0-9]+[.][0-9]+") }}) AS fractions
+  GROUP BY title, number HAVING count(DISTINCT folded) > 1
+) AS alike GROUP BY title
+{% for field in model.protected if not field.labels %}
+UNION ALL SELECT 'notice', concat({{ ("The spec names no privileged value of %r, so the largest group is the reference: " % field.name)|sql }}, {{ quoted("value") }}, '.')
+FROM {{ t.group_names }} WHERE field = {{ field.number }} AND privileged
+{% endfor %}
+UNION ALL SELECT 'warning', concat('Every value of ', {{ quoted("attribute") }}, ' is at or beyond one end of its range. Check the units.')
+FROM {{ t.attributes }} WHERE type = 'numeric' AND low < high AND lowest = highest AND lowest IN (low, high)
 {% for severity, message in model.notices %}
 UNION ALL SELECT {{ severity|sql }}, {{ message|sql }}
 {% endfor %}

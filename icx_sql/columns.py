@@ -31,6 +31,12 @@ class Column:
     cast: str | None = None
     # Set when the source holds text that is read as `kind`.
     reading: Reading | None = None
+    # Whether the reading is known to fit every value.
+    verified: bool = False
+
+    @property
+    def may_have_strays(self) -> bool:
+        return self.reading is not None and not self.verified
 
 
 def fold_name(name: str) -> str:

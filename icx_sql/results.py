@@ -9,11 +9,9 @@ from .comparison import compare
 from .compiler.relations import AUDITS_TABLE, RELATIONS
 from .engines import Engine, Row, Store, Warehouse
 from .errors import AuditError, suggestion
-from .html.report import report
 from .reading.resolution import resolve
 from .reading.source import Source
 from .record import Record, choose_record, read_records
-from .reviews import Reviews
 from .runner import Progress, Run
 from .spec import Spec, SpecLike
 from .spec.loading import draft_spec
@@ -119,6 +117,9 @@ class Audit:
 
     def report(self, cases: int = 10) -> str:
         """One self-contained HTML page, with this many of the least consistent cases."""
+        from .html.report import report
+        from .reviews import Reviews
+
         with self._store.reading() as engine:
             reviews = Reviews(self._store.home) if self._store.home else None
             return report(engine, self._record, reviews, cases, stored_records(engine, self._store.label))

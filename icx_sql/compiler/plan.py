@@ -21,8 +21,8 @@ _PREPARATION = (
     {"attributes": "5_attributes", "group_names": "9_groups"},
 )
 SUMMARIES = (
-    {"sweep": "sweep", "tallies": "0_tallies", "opposite": "opposite", "comparisons": "0_comparisons"},
-    {"parity": "parity", "groups": "groups"},
+    {"tallies": "0_tallies", "opposite": "opposite"},
+    {"parity": "parity", "groups": "groups", "sweep": "sweep", "comparisons": "0_comparisons"},
 )
 
 
@@ -89,7 +89,7 @@ class Planner:
         return render(template, self.dialect, model=self.model, spec=self.spec, **defaults | context)
 
     def prepare(self) -> Iterator[Step]:
-        if any(column.reading for column in self.model.columns):
+        if any(column.may_have_strays for column in self.model.columns):
             yield self.check("strays", purpose("1_prepare/1_strays"), self.select("1_prepare/1_strays"))
         for wave in _PREPARATION:
             yield from _together(self._table(name, f"1_prepare/{template}") for name, template in wave.items())

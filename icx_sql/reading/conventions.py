@@ -67,7 +67,11 @@ class Conventions:
                 reading = FORMATTED[","] if self.mark == "," else NUMBER
         else:
             reading = self._lossless(column.name) if self.source.untyped else None
-        return replace(column, kind=reading.kind, reading=reading) if reading else column
+        if reading is None:
+            return column
+        # Only a file's cells are a private copy, which cannot change after the survey.
+        verified = self.source.untyped and not rows_may_change and self.contents[column.name].fits(reading)
+        return replace(column, kind=reading.kind, reading=reading, verified=verified)
 
     def _lossless(self, name: str) -> Reading | None:
         spec, found = self.spec, self.contents[name]

@@ -1,6 +1,6 @@
 {# Text that is read as a number or a date must be one, or be plainly missing. #}
 {% from "macros/text.sql" import fits, is_missing, quoted, spelling with context %}
-{% for column in model.columns if column.reading %}
+{% for column in model.columns if column.may_have_strays %}
 {% set text = d.cell(column) %}
 {{ "UNION ALL " if not loop.first }}SELECT
   concat({{ ("Column %r is read as %s, but holds " % (column.name, column.reading.name))|sql }}, {{ quoted("min(written)") }},

@@ -22,7 +22,9 @@ RELATIONS = {
     "scores": RelationInfo("TABLE", "Each individual's consistency score and flag."),
     "neighbours": RelationInfo("TABLE", "Each individual's k nearest, by distance and then id.", "id, rank"),
     "distribution": RelationInfo(
-        "TABLE", "How many individuals have each score.", "consistency, outcome, consistency_low, consistency_high"
+        "TABLE",
+        "How many individuals have each score.",
+        "consistency NULLS LAST, outcome, consistency_low, consistency_high",
     ),
     "metrics": RelationInfo("TABLE", "The five metrics of the whole audit.", "k"),
     "sweep": RelationInfo("TABLE", "The five metrics at each k up to the audit's, and each delta.", "k, delta"),

@@ -110,6 +110,15 @@ def test_a_random_case_with_strata(audited, tiny_leaves):
     assert_matches(Oracle(rows, spec), result.scores.to_dicts(), result.neighbours.to_dicts())
 
 
+@pytest.mark.parametrize("audited", ["duckdb", "postgres"], indirect=True)
+def test_seventy_nominals(audited):
+    rng, attributes = random.Random(0), {f"c{number}": "nominal" for number in range(70)}
+    rows = [{"id": n, "y": n % 2, **{c: rng.choice(["a", "A", "b", None]) for c in attributes}} for n in range(30)]
+    spec = {"id": "id", "outcome": {"column": "y", "positive": 1}, "attributes": attributes}
+    result = audited(pa.Table.from_pylist(rows), spec)
+    assert_matches(Oracle(rows, spec), result.scores.to_dicts(), result.neighbours.to_dicts())
+
+
 @pytest.mark.parametrize("seed", range(700, 712))
 def test_more_random_cases_on_postgres(postgres, seed, tiny_leaves):
     rows, spec = random_case(seed)

@@ -282,3 +282,10 @@ def test_a_percentage_is_the_same_in_a_sheet_and_in_text(audit):
 def test_utf_8_is_never_taken_for_windows_1252(audit):
     result = audit("x,y\n$2,0\n€3,1\n", {**X, "attributes": {"x": "nominal"}})
     assert column(result.individuals, "x") == ["$2", "€3"]
+
+
+@pytest.mark.parametrize("attributes", [{"x": "numeric"}, None])
+@pytest.mark.parametrize("written", [[" $1,200.50 ", " $ -   ", " $(3.00)"], ["1.200,50 €", " -   € ", "-3,00 €"]])
+def test_a_dash_beside_a_currency_is_zero(written, attributes, audit):
+    result = audit(one_column(written), {**X, "attributes": attributes})
+    assert column(result.individuals, "x") == [1200.5, 0, -3]

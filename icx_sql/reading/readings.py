@@ -32,10 +32,13 @@ def _formatted(name: str, mark: str, separator: str) -> Reading:
     digits = rf"(?:(?:[1-9][0-9]{{0,2}}(?:{groups})|[0-9]+)(?:{mark}[0-9]*)?|{mark}[0-9]+){_EXPONENT}"
     before, after = rf"(?:{_CURRENCY}{_SPACE}*)?", rf"(?:{_SPACE}*(?:{_CURRENCY}|%))?"
     signed = rf"[-−+]?{before}{digits}|{before}(?:[-−]{digits}|{digits}-|\({digits}\))|\({before}{digits}{after}\)"
+    # An accountant's zero is a dash beside the currency.
+    signed += rf"|{_CURRENCY}{_SPACE}*-|-{_SPACE}*{_CURRENCY}"
     rewrites = (
         (rf"{_CURRENCY}|{_SPACE}|{separator}|[%'’)]", ""),
         ("[(−]", "-"),
         ("^(.*)-$", r"-\1"),
+        ("^-$", "0"),
         (mark, "."),
     )
     return Reading(name, "double", rf"{_SPACE}*(?:{signed}){after}{_SPACE}*", rewrites)

@@ -6,8 +6,9 @@ WITH spellings AS (
   FROM {{ relation }} GROUP BY {{ d.grouping(d.cell(column), column.kind) }}
 {% endfor %}
 ),
+-- `has_digits` spares plain words the patterns. A currency sign counts, because "$ -" is 0.
 present AS (
-  SELECT *, {{ d.matches("written", "[^A-Za-z]*[0-9].*|.{0,10}[0-9].*") }} AS has_digits
+  SELECT *, {{ d.matches("written", "[^A-Za-z]*[0-9$€£¥].*|.{0,10}[0-9].*") }} AS has_digits
   FROM spellings WHERE NOT {{ is_missing("written") }}
 )
 SELECT

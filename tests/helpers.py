@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from pathlib import Path
 
 import duckdb
@@ -14,6 +16,14 @@ FIVE = ("consistency", "licc", "pcs", "bcc", "bcc_penalty")
 
 def cli(*arguments):
     return CliRunner().invoke(main, [str(argument) for argument in arguments], catch_exceptions=False)
+
+
+def start(*arguments, before="pass", cwd=None):
+    """The command as a process of its own, which first runs the statement `before`."""
+    # `preexec_fn` would run Python in a fork of this process, which is unsafe while a Spark client's threads are alive.
+    script = f"import resource, signal; {before}; from icx_sql.__main__ import run; run()"
+    command = [sys.executable, "-c", script, *map(str, arguments)]
+    return subprocess.Popen(command, cwd=cwd, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
 
 
 def audit_columns(attributes, y=None, spec=None, **columns):

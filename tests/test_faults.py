@@ -1,6 +1,5 @@
 """Real kills, signals, full disks and races. The previous audit and every review survive, and the next run works."""
 
-import resource
 import shutil
 import signal
 import sqlite3
@@ -15,7 +14,7 @@ import httpx
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import HIRING, cli, column, everything_in
+from helpers import HIRING, cli, column, everything_in, start
 from site_helpers import eventually, serving
 
 import icx_sql
@@ -33,11 +32,6 @@ def db(tmp_path):
     icx_sql.audit(*HIRING, db=folder / "audits.duckdb")
     Reviews(folder / "audits.duckdb").add("audit", "0", "unjustified", "first", "officer", "")
     return folder / "audits.duckdb"
-
-
-def start(*arguments, **options):
-    command = [sys.executable, "-m", "icx_sql", *map(str, arguments)]
-    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options)
 
 
 def killed_at_each_step(task, db):
@@ -104,9 +98,15 @@ def test_a_kill_among_reviews_loses_none_that_was_confirmed(db):
 def test_ctrl_c_and_a_second_run_during_a_long_search(db, tmp_path):
     before = everything_in(db)
     # A shell starts background jobs with this signal ignored.
-    listening = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.default_int_handler)}
-    with start("audit", random_table(tmp_path / "t.parquet", 40_000, 40), *FLAGS, "--db", db, **listening) as run:
-        assert any("quadratic" in line for line in run.stderr)
+    listening = "signal.signal(signal.SIGINT, signal.default_int_handler)"
+    with start("audit", random_table(tmp_path / "t.parquet", 40_000, 40), *FLAGS, "--db", db, before=listening) as run:
+        said = []
+        for line in run.stderr:
+            said.append(line)
+            if "quadratic" in line:
+                break
+        else:
+            pytest.fail(f"The run ended with status {run.wait()} before its search: {''.join(said)}")
         second = cli("audit", HIRING[0], "--spec", HIRING[1], "--db", db)
         run.send_signal(signal.SIGINT)
         errors = run.stderr.read()
@@ -130,8 +130,8 @@ def test_runs_that_start_together_take_turns_or_are_refused(db, existing):
 @pytest.mark.parametrize("room", [0, 600_000])
 def test_a_disk_that_fills(db, tmp_path, room):
     before, size = everything_in(db), (db.stat().st_size + room if room else 100_000)
-    full = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))}
-    run = start("audit", random_table(tmp_path / "t.parquet", 150_000, 2), *FLAGS, "--db", db, **full)
+    full = f"resource.setrlimit(resource.RLIMIT_FSIZE, ({size}, {size}))"
+    run = start("audit", random_table(tmp_path / "t.parquet", 150_000, 2), *FLAGS, "--db", db, before=full)
     errors = run.communicate()[1]
     assert (run.returncode, "Free some disk space" in errors, "Traceback" in errors) == (2, True, False), errors
     assert everything_in(db) == before

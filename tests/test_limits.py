@@ -1,13 +1,10 @@
 """Large inputs inside the limits are exact. Past them, the refusal comes before the work."""
 
-import resource
-import subprocess
-import sys
-
 import numpy as np
 import pandas as pd
 import pytest
 import tomli_w
+from helpers import start
 
 import icx_sql
 
@@ -50,8 +47,8 @@ def test_refusal_under_a_memory_cap(content, spec, message, tmp_path):
     with (tmp_path / "t.csv").open("w") as file:
         file.write(content) if content else file.truncate(3 * 10**9)
     (tmp_path / "t.toml").write_text(tomli_w.dumps(OUTCOME | spec))
-    command = [sys.executable, "-m", "icx_sql", "audit", "t.csv", "--spec", "t.toml", "--threads", "2"]
-    capped = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_DATA, (10**9, 10**9))}
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, **capped)
-    assert done.returncode == 2
-    assert message in done.stderr
+    capped = "resource.setrlimit(resource.RLIMIT_DATA, (10**9, 10**9))"
+    run = start("audit", "t.csv", "--spec", "t.toml", "--threads", 2, before=capped, cwd=tmp_path)
+    errors = run.communicate()[1]
+    assert run.returncode == 2
+    assert message in errors

@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,7 +14,7 @@ import numpy as np
 HERE = Path(__file__).parent
 ICX_SQL = Path(sys.executable).with_name("icx-sql")
 # A quick command is repeated, and its best time kept, until this much time is spent.
-REPEAT_SECONDS, MOST_REPEATS = 10, 5
+REPEAT_SECONDS, MOST_REPEATS = 15, 10
 
 
 @dataclass
@@ -40,31 +40,38 @@ def once(command: list[object], folder: str | None = None) -> tuple[Measure, str
         return Measure(*json.loads(usage)), "\n".join(printed)
 
 
-def repeated(measure_once) -> Measure:
-    started, measures = time.monotonic(), []
-    while len(measures) < MOST_REPEATS and time.monotonic() - started < REPEAT_SECONDS:
-        measures.append(measure_once())
+def in_turns(*sides: Callable[[], Measure]) -> list[Measure]:
+    """The best of each side. They alternate, so that a slow spell of the machine falls on all of them."""
+    runs: list[list[Measure]] = [[] for _ in sides]
+    for _ in range(MOST_REPEATS):
+        for side, measures in zip(sides, runs, strict=True):
+            if sum(measure.whole for measure in measures) < REPEAT_SECONDS:
+                measures.append(side())
+    return [best_of(measures) for measures in runs]
+
+
+def best_of(measures: list[Measure]) -> Measure:
     searches = [measure.search for measure in measures if measure.search is not None]
     whole, megabytes = min(m.whole for m in measures), max(m.megabytes for m in measures)
     return Measure(whole, megabytes, min(searches, default=None), measures[0].radii)
 
 
-def contender(name: str, source: Path, spec: Path, k: int = 5, threads: int = 0) -> Measure:
+def contender(name: str, source: Path, spec: Path, k: int = 5, threads: int = 0) -> Callable[[], Measure]:
     def measure_once() -> Measure:
         with tempfile.TemporaryDirectory() as folder:
             radii = Path(folder, "radii.npy")
             measure, printed = once([sys.executable, HERE / "contenders.py", name, source, spec, k, threads, radii])
             return Measure(measure.whole, measure.megabytes, float(printed.splitlines()[-1]), np.load(radii))
 
-    return repeated(measure_once)
+    return measure_once
 
 
-def whole_audit(source: Path, spec: Path, *flags: object) -> Measure:
+def whole_audit(source: Path, spec: Path, *flags: object) -> Callable[[], Measure]:
     def measure_once() -> Measure:
         with tempfile.TemporaryDirectory() as folder:
             return once([ICX_SQL, "audit", source, "--spec", spec, *flags], folder)[0]
 
-    return repeated(measure_once)
+    return measure_once
 
 
 def print_table(title: str, header: list[str], rows: list[list[object]]) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 import workloads
-from measure import ICX_SQL, once, print_table, repeated
+from measure import ICX_SQL, in_turns, once, print_table
 
 import icx_sql
 
@@ -81,9 +81,8 @@ def fixout_speed(data: Path, scratch: Path) -> None:
 
     def command(*flags: object) -> float:
         with tempfile.TemporaryDirectory() as folder:
-            return repeated(
-                lambda: once([ICX_SQL, "fixout", source, "--spec", spec, "--model", "rf", *flags], folder)[0]
-            ).whole
+            arguments = [ICX_SQL, "fixout", source, "--spec", spec, "--model", "rf", *flags]
+            return in_turns(lambda: once(arguments, folder)[0])[0].whole
 
     result = icx_sql.run_fixout(source, spec, "lr")
     table, columns = pd.read_csv(source), result.classifier.feature_names_in_

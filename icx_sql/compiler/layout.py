@@ -140,7 +140,9 @@ class Layout:
         self.pilot_stride = (census.rows // PILOT_QUERIES | 1) + 2 if is_costly and self.levels else None
 
     def _share_out(self, batches: float) -> None:
-        self.batches = self._workers * math.ceil(min(batches, MAX_BATCHES) / self._workers)
+        # Each round has a cost of its own, so batches stretch by up to a half to save one.
+        rounds = min(batches, MAX_BATCHES) / self._workers
+        self.batches = self._workers * (round(rounds) or math.ceil(rounds))
 
     def adapt(self, pilot: Pilot) -> float:
         """Fit the batches to what the pilot found. Returns the terms that the search will compute."""

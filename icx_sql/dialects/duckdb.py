@@ -64,6 +64,10 @@ class DuckDBDialect(Dialect):
     def divide(self, dividend: str, divisor: int) -> str:
         return f"({dividend} // {divisor})"
 
+    def shifted(self, bits: str, left: int) -> str:
+        # DuckDB multiplies faster than it shifts left.
+        return f"({bits} * {2**left})" if left > 0 else super().shifted(bits, left)
+
     def nth_smallest(self, value: str, n: str, at_most: int) -> str:
         return f"min({value}, {at_most})[{n}]"
 

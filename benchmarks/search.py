@@ -1,6 +1,7 @@
 """The search against its peers, and how it scales."""
 
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -15,14 +16,17 @@ def cell(seconds: float, measure: Measure) -> str:
     return f"{seconds:.2f} s, {measure.megabytes:,.0f} MB"
 
 
-def race(workload: tuple[Path, Path], names: tuple[str, ...]) -> dict[str, Measure]:
-    """The searches by name, and our whole command as "audit"."""
-    sides = {name: contender(name, *workload) for name in ("icx-sql", *names)} | {"audit": whole_audit(*workload)}
-    results = dict(zip(sides, in_turns(*sides.values()), strict=True))
+def race(
+    workload: tuple[Path, Path], names: tuple[str, ...], *others: Callable[[], Measure]
+) -> tuple[dict[str, Measure], list[Measure]]:
+    """The searches by name, and the measures of any other commands that take turns with them."""
+    searches = {name: contender(name, *workload) for name in ("icx-sql", *names)}
+    measures = in_turns(*searches.values(), *others)
+    results = dict(zip(searches, measures, strict=False))
     for name in names:
         # FAISS and gower work in single precision.
         np.testing.assert_allclose(results[name].radii, results["icx-sql"].radii, atol=1e-4, err_msg=name)
-    return results
+    return results, measures[len(searches) :]
 
 
 def peers(data: Path, scratch: Path) -> None:
@@ -30,16 +34,14 @@ def peers(data: Path, scratch: Path) -> None:
     tables["scaled"] = workloads.scaled(data, scratch, 100_000)
     searches, processes = [], []
     for title, workload in tables.items():
-        results = race(workload, PEERS)
-        whole = results.pop("audit")
+        results, (whole,) = race(workload, PEERS, whole_audit(*workload))
         lead = min(results[name].search for name in PEERS) / results["icx-sql"].search
         cells = [cell(measure.search, measure) for measure in results.values()]
         searches.append([title, f"{len(results['icx-sql'].radii):,}", *cells, f"{lead:.2f}"])
         best = min(PEERS, key=lambda name: results[name].whole)
         processes.append([title, cell(whole.whole, whole), f"{best}: {cell(results[best].whole, results[best])}"])
     head = workloads.adult_head(data, scratch, 5_000)
-    results = race(head, ("gower", "gower on codes"))
-    whole = results.pop("audit")
+    results, (whole,) = race(head, ("gower", "gower on codes"), whole_audit(*head))
     for name in ("gower", "gower on codes"):
         processes.append(
             ["adult, 5,000 rows", cell(whole.whole, whole), f"{name}: {cell(results[name].whole, results[name])}"]
@@ -53,9 +55,9 @@ def growth(data: Path, scratch: Path) -> None:
 
     lines: dict[str, dict[int, float]] = {}
     for rows in (10_000, 20_000, 40_000, 100_000, 300_000, 1_000_000):
-        for name, measure in race(workloads.scaled(data, scratch, rows), PEERS if rows <= 40_000 else ()).items():
-            if measure.search is not None:
-                lines.setdefault(name, {})[rows] = measure.search
+        results, _ = race(workloads.scaled(data, scratch, rows), PEERS if rows <= 40_000 else ())
+        for name, measure in results.items():
+            lines.setdefault(name, {})[rows] = measure.search
     figure, axes = plt.subplots(figsize=(7, 3.8), layout="constrained")
     for (name, points), marker in zip(lines.items(), "os^D", strict=True):
         axes.loglog(list(points), list(points.values()), marker=marker, label=name)
@@ -94,7 +96,8 @@ def shapes(data: Path, scratch: Path) -> None:
     for name, (title, _) in workloads.SHAPES.items():
         workload, against = workloads.hard_shape(scratch, name), ""
         if name == "independent":
-            ours, theirs, whole = race(workload, ("all-pairs SQL",)).values()
+            results, (whole,) = race(workload, ("all-pairs SQL",), whole_audit(*workload))
+            ours, theirs = results.values()
             against = f". Its search takes {ours.search / theirs.search:.2f} times as long as all-pairs SQL."
         else:
             (whole,) = in_turns(whole_audit(*workload))

@@ -1,7 +1,0 @@
-{# The flagged individuals' scores beside their source columns. #}
-SELECT scores.*
-{% for stored, shown in model.names_beside_scores.items() %}
-  , individuals.{{ stored|name }} AS {{ shown|name }}
-{% endfor %}
-FROM {{ r.scores }} AS scores JOIN {{ r.individuals }} AS individuals ON individuals.id = scores.id
-WHERE scores.flagged

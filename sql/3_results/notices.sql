@@ -1,3 +1,0 @@
-{# The run's warnings and notices. #}
-SELECT severity, message FROM {{ t.notices }}
-{{ d.stored_order("severity DESC, message") }}

@@ -1,5 +1,0 @@
-{# What differs between each flagged person and the nearest individual with the other outcome. #}
-{% set pairs = r.opposite %}
-SELECT * FROM (
-{% include "3_results/components.sql" %}
-) AS components WHERE distance > 0

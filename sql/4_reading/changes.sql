@@ -1,6 +1,0 @@
-{# The individuals who are in both of two audits, with their flag in each. #}
-SELECT first_audit.id, first_audit.consistency AS consistency_before, second_audit.consistency AS consistency_after,
-  first_audit.flagged AS flagged_before, second_audit.flagged AS flagged_after
-FROM {{ r.scores }} AS first_audit
-JOIN {{ other.scores }} AS second_audit
-  ON {{ "second_audit.id = first_audit.id" if same_kind else d.to_text("second_audit.id") ~ " = " ~ d.to_text("first_audit.id") }}

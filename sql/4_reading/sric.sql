@@ -1,7 +1,0 @@
-{# SRIC is the share of the individuals in both audits whose flag changed. #}
-{% from "macros/metrics.sql" import ratio, tally with context %}
-SELECT count(*) AS in_both,
-  {{ tally("flagged_after AND NOT flagged_before") }} AS became_flagged,
-  {{ tally("flagged_before AND NOT flagged_after") }} AS stopped_being_flagged,
-  {{ ratio(tally("flagged_before <> flagged_after"), "count(*)") }} AS sric
-FROM ({% include "4_reading/changes.sql" %}) AS changes

@@ -1,0 +1,23 @@
+{# Values that count as different, though only the form of their letters, spaces or punctuation tells them apart. #}
+{% from "prepare/formulas/text.sql" import quoted %}
+{% set fancy = "’‘“”–—\u00a0\u202f０１２３４５６７８９ａｂｃｄｅｆｇｈｉｊｋｌｍｎｏｐｑｒｓｔｕｖｗｘｙｚ" %}
+{% set plain = "''\"\"--  0123456789abcdefghijklmnopqrstuvwxyz" %}
+{% set written = d.by_code_point("written") %}
+WITH plainly AS (
+  SELECT field, folded, {{ written }} AS written,
+    TRIM(TRAILING '.' FROM replace(translate(folded, {{ fancy|sql }}, {{ plain|sql }}), '  ', ' ')) AS plain
+  FROM {{ t.levels }}
+),
+
+alike AS (
+  SELECT field, concat({{ quoted("min(written)") }}, ' and ', {{ quoted("max(written)") }}) AS example
+  FROM plainly
+  GROUP BY field, plain
+  HAVING min(folded) <> max(folded)
+)
+
+SELECT named.field, 'look_alikes' AS kind,
+  concat('In ', title, ', values such as ', min(example), ' look alike, but count as different.') AS finding
+FROM alike
+JOIN {{ t.named }} AS named ON named.field = alike.field
+GROUP BY named.field, title

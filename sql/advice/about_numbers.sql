@@ -1,0 +1,63 @@
+{# Codes among numbers, outliers that flatten an attribute, and a protected column with a group for every number. #}
+{% macro text(number) %}{{ d.as_text(number, "double") }}{% endmacro %}
+{# To a multiple of 10^digits. It goes by way of text, so that 0.3 does not come out as 0.30000000000000004. #}
+{% macro rounded(number, way) -%}
+CAST(concat(CAST({{ way }}({{ number }} / power(10e0, digits)) AS BIGINT), 'e', digits) AS {{ d.double }})
+{%- endmacro %}
+WITH apart AS (
+  -- A code stands well clear of the other numbers. It must be further still if it is lone, or could be a cap.
+  SELECT ranked.field, title, role, value, concat({{ d.whole("value") }}, '') AS written
+  FROM {{ t.ranked }} AS ranked
+  JOIN {{ t.spreads }} AS spreads ON spreads.field = ranked.field
+  WHERE may_be_code AND treated_as IN ('numbers', 'groups', 'bands') AND (role = 'attribute' OR distinct_values > 20)
+    AND CASE WHEN plain_low IS NULL THEN value > 1000 ELSE
+      greatest(value - plain_high, plain_low - value)
+        >= greatest(5, (plain_high - plain_low) * CASE WHEN people < 2 OR value >= 99999 THEN 3e0 ELSE 0.25e0 END)
+    END
+),
+
+codes AS (
+  SELECT field, title, {{ d.joined("written", ", ", "value") }} AS listed FROM apart GROUP BY field, title
+),
+
+flattened AS (
+  -- The range to propose takes in every value that is no further from the bulk than the bulk is wide.
+  SELECT spreads.field, title, lowest, highest,
+    min(value) AS kept_low, max(value) AS kept_high,
+    CAST(floor(log10((bulk_high - bulk_low) / 3)) AS INTEGER) AS digits
+  FROM {{ t.spreads }} AS spreads
+  JOIN {{ t.attributes }} AS attributes ON attributes.position = spreads.field
+  JOIN {{ t.ranked }} AS ranked ON ranked.field = spreads.field
+  WHERE treated_as = 'numbers' AND spreads.present >= {{ enough_rows }}
+    AND bulk_high - bulk_low > 1e-100 AND 50 * (bulk_high - bulk_low) < highest - lowest
+    AND value BETWEEN 2 * bulk_low - bulk_high AND 2 * bulk_high - bulk_low
+  GROUP BY spreads.field, title, lowest, highest, bulk_low, bulk_high
+  HAVING count(*) >= 5
+),
+
+ranges AS (
+  SELECT *, {{ rounded("kept_low", "floor") }} AS range_low, {{ rounded("kept_high", "ceil") }} AS range_high
+  FROM flattened
+)
+
+SELECT field, 'missing_values' AS kind,
+  concat('Column ', title, ' holds ', listed,
+    ', far from any other numbers that it has, like a code for a missing value.') AS finding,
+  concat('missing_values = [', listed, ']') AS proposal
+FROM codes
+
+UNION ALL SELECT field, 'range',
+  concat('Attribute ', title, ' runs from ', {{ text("lowest") }}, ' to ', {{ text("highest") }},
+    ', but nearly everyone is in a small part of that, so it adds next to nothing to most distances.'),
+  concat('range = [', {{ text("range_low") }}, ', ', {{ text("range_high") }}, ']')
+FROM ranges
+
+UNION ALL SELECT field, 'bands',
+  concat('The protected column ', title, ' has ', distinct_values, ' different numbers, each a group of its own.'),
+  CASE WHEN characteristic = 'age' AND second_third < 120 THEN 'edges = [25, 40, 62]'
+    WHEN first_third = second_third THEN concat('edges = [', {{ text("bulk_high") }}, ']')
+    ELSE concat('edges = [', {{ text("first_third") }}, ', ', {{ text("second_third") }}, ']')
+  END
+FROM {{ t.spreads }}
+WHERE treated_as = 'groups' AND holds = ''
+  AND distinct_values > CASE characteristic WHEN 'age' THEN 12 WHEN '' THEN 20 ELSE 1000 END

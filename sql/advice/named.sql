@@ -1,0 +1,18 @@
+{# Each attribute and protected column, with what the spec says of it and what its name suggests. #}
+SELECT * FROM (VALUES
+{% for field in looked_at %}
+{% if field.role == "protected" %}
+{% set group = spec.protected[field.name] %}
+{% set treated_as = "bands" if group.edges else "named groups" if group.groups else "groups" %}
+{% elif field.kind in ("date", "timestamp") and field.type == "numeric" %}
+{% set treated_as = "dates" %}
+{% elif field.type == "numeric" %}
+{% set treated_as = "clamped" if field.attribute.range else "numbers" %}
+{% else %}
+{% set treated_as = field.type %}
+{% endif %}
+  ({{ field.number }}, {{ field.title|sql }}, {{ field.role|sql }}, {{ treated_as|sql }}, {{ field.scaled|sql }},
+    {{ headers.holds(field.name)|sql }}, {{ headers.characteristic(field.name)|sql }},
+    {{ headers.is_seldom_lawful(field.name)|sql }}){{ "," if not loop.last }}
+{% endfor %}
+) AS listed (field, title, role, treated_as, scaled, holds, characteristic, is_seldom_lawful)

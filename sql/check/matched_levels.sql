@@ -1,0 +1,30 @@
+{#
+  The audit's code for each spelling in the new rows, or -1, which matches no one, for a level that it never saw.
+  Someone who was alone in their level no longer is, so that level gets a new code. They are its `holder`.
+#}
+{% from "prepare/formulas/text.sql" import folded %}
+WITH spellings AS (
+  SELECT 0 AS field, {{ d.null("text") }} AS written WHERE FALSE
+{% for field in categories %}
+  UNION ALL SELECT DISTINCT {{ field.number }}, written_{{ field.number }} FROM {{ t.read }} WHERE {{ field.slot }} <> 0
+{% endfor %}
+),
+
+known AS (
+  SELECT field, folded, code, id FROM {{ t.levels }}
+  UNION ALL SELECT DISTINCT field, folded, code, (SELECT min(id) FROM {{ t.levels }} WHERE FALSE) FROM {{ t.strata }}
+),
+
+last_codes AS (
+  SELECT field, greatest(max(code), 0) AS last_code FROM {{ t.levels }} GROUP BY field
+)
+
+SELECT spellings.field, written,
+  CAST(CASE
+    WHEN known.code = -1 THEN last_code + dense_rank() OVER (PARTITION BY spellings.field, known.code ORDER BY known.id)
+    ELSE coalesce(known.code, -1)
+  END AS INTEGER) AS code,
+  CASE WHEN known.code = -1 THEN known.id END AS holder
+FROM (SELECT *, {{ d.by_code_point(folded("written")) }} AS folded FROM spellings) AS spellings
+LEFT JOIN known ON known.field = spellings.field AND known.folded = spellings.folded
+LEFT JOIN last_codes ON last_codes.field = spellings.field

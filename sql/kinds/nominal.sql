@@ -1,0 +1,96 @@
+{# Categories, which are the same or not. #}
+{% set compared_as = "nominal" %}
+{% set levels = "nominal" %}
+
+{#
+  THE CODING. The level's code, from 1 for the commonest. Missing is 0, so two missing values are equal.
+  A level that only one row has matches nobody, so it needs no code of its own: all such levels are -1.
+#}
+{% macro coding(a, code) -%}
+coalesce({{ code }}, 0)
+{%- endmacro %}
+
+{% macro is_missing(a) -%}
+{{ a.slot }} = 0
+{%- endmacro %}
+
+{# Categories have no scale. #}
+{% macro lowest(a) -%}
+CAST(NULL AS {{ d.double }})
+{%- endmacro %}
+
+{% set highest = lowest %}
+
+{# THE COMPONENT, between the rows q and c: 1 if they differ, and otherwise 0. #}
+{% macro component(a, span) -%}
+CAST(CAST({{ differ(a) }} AS INTEGER) AS {{ d.double }})
+{%- endmacro %}
+
+{% macro differ(a) -%}
+q.{{ a.slot }} <> c.{{ a.slot }}{% if a.may_be_unique %} OR q.{{ a.slot }} = -1{% endif %}
+{%- endmacro %}
+
+{# The rest is for the search alone. #}
+
+{# Codes go by falling frequency, so a wide nominal's rare levels are those past its common ones. #}
+{% macro is_rare(a) -%}
+{{ a.slot }} > {{ a.common_levels }}
+{%- endmacro %}
+
+{# In a pool, a rare level becomes one that matches nobody. #}
+{% macro blurred(a) -%}
+CASE WHEN {{ is_rare(a) }} THEN -1 ELSE {{ a.slot }} END
+{%- endmacro %}
+
+{# The code, for sorting. Rare levels sort as one, because apart they would scatter all that is sorted after them. #}
+{% macro cell(a, bits) -%}
+{% if a.is_wide %}
+CAST({{ blurred(a) }} + 1 AS BIGINT)
+{%- else %}
+CAST({{ a.slot }} + 1 AS BIGINT)
+{%- endif %}
+{%- endmacro %}
+
+{#
+  A point holds its level as one bit of a mask, which several attributes of one weight share. A box holds the
+  bits of all its points. A compiled script may be run on newer rows. Levels that it did not count all take the
+  attribute's last bit.
+#}
+{% macro bit(a, member) -%}
+{% set place %}{{ member.offset }} + least({{ a.slot }}, {{ member.last_code }}){% endset %}
+CASE WHEN {{ a.slot }} < 0 THEN 0 ELSE {{ d.bit(place) }} END
+{%- endmacro %}
+
+{# Two such levels look equal in a mask, so an estimate from a point with one can fall short by this much. #}
+{% macro doubt(a, member) -%}
+CASE WHEN {{ a.slot }} >= {{ member.last_code }} THEN {{ a.weight|sql }} ELSE 0 END
+{%- endmacro %}
+
+{#
+  A wide nominal has more levels than a mask has bits. Its common levels share the bits, which can only
+  lower a bound. Its rare levels have no bit, and the descent finds those who share one by a join.
+#}
+{% macro wide_bit(a, member) -%}
+{% set place %}{{ a.slot }} % {{ member.width }}{% endset %}
+CASE WHEN {{ a.slot }} < 0 OR {{ is_rare(a) }} THEN 0 ELSE {{ d.bit(place) }} END
+{%- endmacro %}
+
+{# From point q to point c, for the attributes of one mask. #}
+{% macro estimate(mask, real) -%}
+{{ unmatched(mask, "q." ~ mask.name ~ " & c." ~ mask.name, real) }}
+{%- endmacro %}
+
+{# A point carries a wide nominal's code as well. #}
+{% macro wide_estimate(a, real) -%}
+CAST(CAST({{ differ(a) }} AS INTEGER) AS {{ real }}) * CAST({{ a.weight|sql }} AS {{ real }})
+{%- endmacro %}
+
+{# THE LOWER BOUND, from point q to anything in box b: each attribute whose level no one in the box has. #}
+{% macro lower_bound(mask, real) -%}
+{{ unmatched(mask, "q." ~ mask.name ~ " & b." ~ mask.name, real) }}
+{%- endmacro %}
+
+{% macro unmatched(mask, common_bits, real) -%}
+CAST({{ mask.members|length }} - {{ d.bit_count(common_bits) }} AS {{ real }})
+{%- if mask.weight != 1 %} * CAST({{ mask.weight|sql }} AS {{ real }}){% endif %}
+{%- endmacro %}

@@ -1,0 +1,16 @@
+{# Numbers in bands, with `ordered = true`. The bands, from 1, have the component and the lower bound of numbers. #}
+{% from "kinds/binned.sql" import band %}
+{% set compared_as = "numeric" %}
+{% set levels = none %}
+
+{% macro coding(a, number) -%}
+CAST({{ band(number, a.attribute.edges) }} AS {{ d.double }})
+{%- endmacro %}
+
+{% macro lowest(a) -%}
+1e0
+{%- endmacro %}
+
+{% macro highest(a) -%}
+{{ (a.attribute.edges|length + 1)|sql }}
+{%- endmacro %}

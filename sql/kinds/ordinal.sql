@@ -1,0 +1,15 @@
+{# Levels in a declared order. Their ranks, from 1, have the component and the lower bound of numbers. #}
+{% set compared_as = "numeric" %}
+{% set levels = "rank" %}
+
+{% macro coding(a, rank) -%}
+CAST({{ rank }} AS {{ d.double }})
+{%- endmacro %}
+
+{% macro lowest(a) -%}
+1e0
+{%- endmacro %}
+
+{% macro highest(a) -%}
+{{ a.attribute.order|length|sql }}
+{%- endmacro %}

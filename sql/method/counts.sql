@@ -1,0 +1,20 @@
+{# For each person: the radius, how many lie inside it and how many on it, and the total of each lot's outcomes. #}
+{% from "method/formulas/amounts.sql" import total_type %}
+{% from "method/formulas/sums.sql" import tally %}
+{% macro total(condition) -%}
+CAST(sum(CASE WHEN {{ condition }} THEN neighbour_outcome ELSE 0 END) AS {{ total_type(model.scale) }})
+{%- endmacro %}
+WITH with_radius AS (
+  SELECT *, max(distance) OVER (PARTITION BY id) AS radius
+  FROM {{ t.nearest }}
+)
+
+SELECT people.id, people.outcome, max(radius) AS radius,
+  {{ tally("distance < radius") }} AS closer,
+  {{ total("distance < radius") }} AS closer_total,
+  {{ tally("distance = radius") }} AS tied,
+  {{ total("distance = radius") }} AS tied_total
+FROM {{ t.people }} AS people
+LEFT JOIN with_radius ON with_radius.id = people.id
+WHERE people.is_query = 1
+GROUP BY people.id, people.outcome

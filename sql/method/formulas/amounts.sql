@@ -1,0 +1,48 @@
+{#
+  An amount is compared as y: itself, or its logarithm if the tolerance is a percentage. Sums of y are taken in
+  whole steps, so that they are exact in any order. `scale` is described in `compiler/scale.py`.
+#}
+
+{% macro y_of(amount, scale) -%}
+{% if scale.is_relative %}ln({{ amount }}){% else %}{{ amount }}{% endif %}
+{%- endmacro %}
+
+{% macro amount_of(y, scale) -%}
+{% if scale.is_relative %}exp({{ y }}){% else %}{{ y }}{% endif %}
+{%- endmacro %}
+
+{# A difference in y as it is reported: in the column's units, or as a fraction. #}
+{% macro reported(difference, scale) -%}
+{% if scale.is_relative %}(exp({{ difference }}) - 1){% else %}({{ difference }}){% endif %}
+{%- endmacro %}
+
+{# What `people`, whose amounts add up to `total`, would gain if their difference in y were closed. #}
+{% macro shortfall(difference, people, total, scale) -%}
+{% set change %}-({{ difference }}){% endset %}
+CASE WHEN {{ scale.sign }} * ({{ difference }}) >= 0 THEN 0e0
+    ELSE abs({{ total if scale.is_relative else people }} * {{ reported(change, scale) }}) END
+{%- endmacro %}
+
+{# What the search adds up: 1 or 0, or the steps of y. #}
+{% macro outcome_in_steps(scale) -%}
+{% if scale.is_amount %}{{ whole_steps(y_of("amount", scale), scale.steps) }}{% else %}outcome{% endif %}
+{%- endmacro %}
+
+{# The type of a sum of those. #}
+{% macro total_type(scale) -%}
+{{ d.wide_integer if scale.is_amount else "INTEGER" }}
+{%- endmacro %}
+
+{# `value` × `steps`, as a whole number. A double is good for 15 digits, so any further ones are made 0. #}
+{% macro whole_steps(value, steps) -%}
+{% set scaled %}({{ value }} * {{ steps|sql }}){% endset %}
+{% set zeros %}power(10e0, floor(log10(greatest(abs({{ scaled }}), 1e14))) - 14){% endset %}
+CASE WHEN abs({{ scaled }}) < 1e15 THEN CAST({{ d.whole(scaled ~ " + 0.5e0") }} AS {{ d.wide_integer }})
+    ELSE CAST({{ d.whole(scaled ~ " / " ~ zeros ~ " + 0.5e0") }} AS {{ d.wide_integer }})
+      * {{ d.whole(zeros ~ " + 0.5e0") }} END
+{%- endmacro %}
+
+{# The sum of amounts in their own units, to nine decimals, and the same in any order. #}
+{% macro sum_of_amounts(amount) -%}
+(CAST(sum({{ whole_steps(amount, 1e9) }}) AS {{ d.double }}) / 1e9)
+{%- endmacro %}

@@ -1,0 +1,30 @@
+{# Gower distance. Each kind of attribute has its component, from 0 to 1, in `kinds/`. #}
+
+{# Between the rows q and c: the sum of the weighted components. It needs the one row of `spans`. #}
+{% macro distance(attributes) -%}
+{% set total %}{% call(a) sum_over(attributes) %}{{ weighted_component(a) }}{% endcall %}{% endset %}
+{{ rounded(total) }}
+{%- endmacro %}
+
+{% macro weighted_component(a) -%}
+{% if a.weight == 1 %}
+{{ kind_of(a).component(a, a.span) }}
+{%- else %}
+{{ a.weight|sql }} * ({{ kind_of(a).component(a, a.span) }})
+{%- endif %}
+{%- endmacro %}
+
+{# Distances that are equal on paper can differ in their last bits. Rounded to a multiple of 2^-30, they tie. #}
+{% macro rounded(distance) -%}
+CAST(floor(({{ distance }}) * 1073741824e0 + 0.5e0) AS {{ d.double }}) / 1073741824e0
+{%- endmacro %}
+
+{# Whether `max_distance`, if there is one, lets someone at this distance be a neighbour. #}
+{% macro is_near_enough(distance, max_distance) -%}
+{% if max_distance is none %}TRUE{% else %}{{ distance }} <= {{ rounded(max_distance|sql) }}{% endif %}
+{%- endmacro %}
+
+{# More conditions for a join: people are compared only if they are equal on the `within` columns. #}
+{% macro and_same_stratum(strata, left, right) -%}
+{% for column in strata %} AND {{ left }}.{{ column }} = {{ right }}.{{ column }}{% endfor %}
+{%- endmacro %}

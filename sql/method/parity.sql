@@ -1,0 +1,30 @@
+{# Each unprivileged group u, and all of them together, against the privileged p. A difference is u minus p. #}
+{% from "method/formulas/intervals.sql" import difference_high, difference_low, ratio_high, ratio_low %}
+{% from "method/formulas/metrics.sql" import is_small %}
+SELECT u.attribute, u.value,
+  u.demographic_parity / nullif(p.demographic_parity, 0) AS disparate_impact,
+  CASE WHEN p.demographic_parity > 0
+    THEN {{ ratio_low("u.demographic_parity", "p.demographic_parity") }} END AS disparate_impact_low,
+  {{ ratio_high("u.demographic_parity", "p.demographic_parity") }} AS disparate_impact_high,
+{% for rate in (
+  "demographic_parity", "equal_opportunity", "predictive_equality", "equal_accuracy", "false_discovery"
+) %}
+  u.{{ rate }} - p.{{ rate }} AS {{ rate }},
+  {{ difference_low("u." ~ rate, "p." ~ rate) }} AS {{ rate }}_low,
+  {{ difference_high("u." ~ rate, "p." ~ rate) }} AS {{ rate }}_high,
+{% endfor %}
+  u.individuals, coalesce(p.individuals, 0) AS privileged_individuals,
+  u.positives, coalesce(p.positives, 0) AS privileged_positives,
+  u.true_positives, p.true_positives AS privileged_true_positives,
+  u.false_positives, p.false_positives AS privileged_false_positives,
+  u.false_negatives, p.false_negatives AS privileged_false_negatives,
+  u.true_negatives, p.true_negatives AS privileged_true_negatives,
+  {{ is_small("least(u.individuals, coalesce(p.individuals, 0))") }} AS small,
+  u.negative_rate / nullif(p.negative_rate, 0) AS adverse_ratio,
+  CASE WHEN p.negative_rate > 0 THEN {{ ratio_low("u.negative_rate", "p.negative_rate") }} END AS adverse_ratio_low,
+  CASE WHEN p.negative_rate > 0 THEN {{ ratio_high("u.negative_rate", "p.negative_rate") }} END AS adverse_ratio_high,
+  u.unexpected_refusals - p.unexpected_refusals AS unexpected_refusals,
+  {{ difference_low("u.unexpected_refusals", "p.unexpected_refusals") }} AS unexpected_refusals_low,
+  {{ difference_high("u.unexpected_refusals", "p.unexpected_refusals") }} AS unexpected_refusals_high
+FROM (SELECT * FROM {{ t.rates }} WHERE NOT privileged) AS u
+LEFT JOIN (SELECT * FROM {{ t.rates }} WHERE privileged AND together) AS p ON p.attribute = u.attribute

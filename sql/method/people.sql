@@ -1,0 +1,12 @@
+{# Who takes part in a search: queries get neighbours, and candidates can be neighbours. For scores, all are both. #}
+{% from "method/formulas/amounts.sql" import outcome_in_steps %}
+{% from "method/formulas/limits.sql" import value_of %}
+SELECT id, {{ search.coded_columns|join(", ") }},
+  {{ outcome_in_steps(model.scale) if search.finds == "scores" else "0" }} AS outcome,
+{% for limit in search.limits %}
+  {{ value_of(limit, "coded") }} AS {{ limit.value }},
+{% endfor %}
+  CASE WHEN {{ search.queries }} THEN 1 ELSE 0 END AS is_query,
+  CASE WHEN {{ search.candidates }} THEN 1 ELSE 0 END AS is_candidate
+FROM {{ t.coded }} AS coded
+WHERE reason IS NULL AND ({{ search.queries }} OR {{ search.candidates }})

@@ -1,0 +1,36 @@
+{#
+  Situation testing. People with a negative outcome have been scored against each side of each protected
+  column. For them, consistency is the neighbours' rate of negative outcomes.
+#}
+{% from "method/formulas/intervals.sql" import difference_high, difference_low, wilson %}
+WITH paired AS (
+  SELECT {{ d.to_text("''") }} AS attribute, {{ d.to_text("''") }} AS value, id, FALSE AS privileged,
+    consistency AS own_rate, neighbour_count AS own_neighbours,
+    consistency AS other_rate, neighbour_count AS other_neighbours
+  FROM {{ t.scores }} WHERE FALSE
+{% for test in situation_tests %}
+
+  UNION ALL SELECT {{ test.column.name|sql }}, value, own.id, privileged,
+    own.consistency, own.neighbour_count, other.consistency, other.neighbour_count
+  FROM {{ t[test.own.prefix ~ "scores"] }} AS own
+  JOIN {{ t[test.other.prefix ~ "scores"] }} AS other ON other.id = own.id
+  JOIN {{ t.coded }} AS coded ON coded.id = own.id
+  JOIN {{ t.group_names }} ON field = {{ test.column.number }} AND code = coded.{{ test.column.slot }}
+{% endfor %}
+),
+
+rated AS (
+  SELECT attribute, value, id, privileged, own_neighbours, other_neighbours,
+    {{ wilson("ours", "own_rate", "own_neighbours") }},
+    {{ wilson("theirs", "other_rate", "other_neighbours") }}
+  FROM paired
+),
+
+bounded AS (
+  SELECT *, ours - theirs AS difference,
+    {{ difference_low("ours", "theirs") }} AS ci_low,
+    {{ difference_high("ours", "theirs") }} AS ci_high
+  FROM rated
+)
+
+SELECT *, coalesce(ci_low > 0, FALSE) AS significant FROM bounded

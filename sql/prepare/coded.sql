@@ -1,0 +1,56 @@
+{# Each row as numbers and codes, with the reason, if any, why it is left out. #}
+{% macro number(field) -%}
+{{ d.as_number(field.stored|name, field.kind) }}
+{%- endmacro %}
+{# 1 for positive and 0 for negative. An amount is judged after the search. #}
+{% macro verdict(field) -%}
+{% if field.rule.is_amount %}
+CASE WHEN {{ number(field) }} IS NOT NULL THEN 1 END
+{%- elif field.rule.at_least is not none %}
+CAST({{ number(field) }} >= {{ field.rule.at_least|sql }} AS INTEGER)
+{%- elif field.rule.below is not none %}
+CAST({{ number(field) }} < {{ field.rule.below|sql }} AS INTEGER)
+{%- else %}
+nullif({{ model.code_column(field) }}, -1)
+{%- endif %}
+{%- endmacro %}
+WITH coded AS (
+  SELECT id,
+    {{ verdict(model.outcome) }} AS outcome,
+    {{ verdict(model.truth) if model.truth else "CAST(NULL AS INTEGER)" }} AS truth,
+{% for field in model.fields if field.listed_under("negative") %}
+    coalesce({{ model.code_column(field) }} = -1, FALSE) AS {{ field.slot }}_is_neither,
+{% endfor %}
+{% if spec.outcome.is_amount %}
+    {{ number(model.outcome) }} AS amount,
+{% endif %}
+{% for field in model.fields if not field.rule %}
+    {{ kind_of(field).coding(field, model.code_column(field) if field.coding else number(field)) }} AS {{ field.slot }},
+{% endfor %}
+{% for a in model.limiting %}
+    CAST({{ model.code_column(a) if a.coding else number(a) }} AS {{ d.double }}) AS {{ a.unclamped }},
+{% endfor %}
+    CASE WHEN FALSE THEN 0
+{% for field in model.fields if field.may_be_infinite %}
+      WHEN abs({{ number(field) }}) > 1e300 THEN {{ field.number }}
+{% endfor %}
+    END AS infinite_field
+  FROM {{ t.looked_up if model.labelled else t.source }}
+)
+
+SELECT *,
+  CASE
+{% for test, field, reason in model.exclusions %}
+{% if test == "no outcome" %}
+    WHEN outcome IS NULL{{ " AND NOT outcome_is_neither" if field.listed_under("negative") }}
+{% elif test == "not above 0" %}
+    WHEN amount <= 0
+{% elif test == "neither" %}
+    WHEN {{ field.slot }}_is_neither
+{% else %}
+    WHEN {{ kind_of(field).is_missing(field) }}
+{% endif %}
+      THEN {{ reason|sql }}
+{% endfor %}
+  END AS reason
+FROM coded

@@ -1,0 +1,45 @@
+{# Whether a row of the source meets a condition `c` of `[where]`. A missing number meets no bounds. #}
+{% from "prepare/formulas/stand_ins.sql" import keys_and_values, stood_in %}
+{% from "prepare/formulas/text.sql" import is_among, key %}
+
+{# The relation `raw`, with the value of each column that has bounds. #}
+{% macro with_values(where, raw, numbered=false) -%}
+{% set bounded = where.tested|selectattr("bounds")|list %}
+(
+  SELECT *
+{% for c in bounded %}
+    , {{ stood_in(where.stand_ins(c)) }} AS {{ value_of(where, c) }}
+{% endfor %}
+  FROM (
+    SELECT *
+{% if numbered %}
+      , row_number() OVER () AS {{ where.row_column }}
+{% endif %}
+{% for c in bounded %}
+      , {{ keys_and_values(where.stand_ins(c), may_not_fit=true) }}
+{% endfor %}
+    FROM {{ raw }}
+  ) AS cells
+) AS with_values
+{%- endmacro %}
+
+{% macro value_of(where, c) -%}
+{{ where.prefix }}where_{{ c.number }}
+{%- endmacro %}
+
+{% macro is_within(where, c) -%}
+{% set number = d.as_number(value_of(where, c), where.stand_ins(c).column.kind) %}
+{% set low, high = c.bounds.ends %}
+coalesce(
+  {%- if low is not none %}{{ number }} >= {{ low|sql }}{% endif %}
+  {{- " AND " if low is not none and high is not none }}
+  {%- if high is not none %}{{ number }} < {{ high|sql }}{% endif %}, FALSE)
+{%- endmacro %}
+
+{% macro written(c) -%}
+{{ d.as_text(d.cell(c.column), c.column.kind) }}
+{%- endmacro %}
+
+{% macro is_listed(c, text) -%}
+{{ is_among(key(text), c.keys()) }}
+{%- endmacro %}

@@ -1,0 +1,91 @@
+{# How a row of the source, which is the relation `raw`, gets its id, and its cells their types. #}
+{% from "prepare/formulas/text.sql" import fits, is_missing, parsed %}
+{% from "prepare/formulas/stand_ins.sql" import keys_and_values, listed_text, stood_in %}
+
+{# A column as it is stored, in a query of `numbered_rows`. #}
+{% macro stored_value(model, column, raw) -%}
+{{ stood_in(model.stand_ins[column.name]) if column.name in model.stand_ins else typed(column, raw) }}
+{%- endmacro %}
+
+{# The same, for a column with no `missing_values` or `read_as`. #}
+{% macro typed(column, raw) -%}
+{% if column.reading_if_all_fit %}
+CASE WHEN {{ all_fit(column, raw) }}
+    THEN {{ respelled(d.cell(column), column.reading_if_all_fit) }} ELSE {{ d.cell(column) }} END
+{%- elif column.reading %}
+{{ parsed(d.cell(column), column.reading) }}
+{%- else %}
+{{ d.cell(column) }}
+{%- endif %}
+{%- endmacro %}
+
+{# A script cannot know whether a word will have arrived among a column's digits, so it asks when it runs. #}
+{% macro all_fit(column, raw) -%}
+(
+      SELECT bool_and({{ is_missing("written") }} OR {{ fits("written", column.reading_if_all_fit) }})
+        AND bool_or(NOT {{ is_missing("written") }})
+      FROM (SELECT DISTINCT {{ d.cell(column) }} AS written FROM {{ raw }}) AS spellings
+    )
+{%- endmacro %}
+
+{# Text as it would be written again after being read. #}
+{% macro respelled(text, reading) -%}
+{{ d.as_text(parsed(text, reading), reading.kind) }}
+{%- endmacro %}
+
+{# A cell's text, or NULL if its stored value spells the same. #}
+{% macro lost_spelling(model, column, raw) -%}
+{% set cell = d.as_text(d.cell(column), "text") %}
+{% if column.name in model.stand_ins %}
+{% set stand_ins = model.stand_ins[column.name] %}
+{% if column.reading %}
+coalesce({{ listed_text(stand_ins) }}, nullif({{ cell }}, {{ d.as_text(stand_ins.value, column.kind) }}))
+{%- else %}
+{{ listed_text(stand_ins) }}
+{%- endif %}
+{%- elif column.reading_if_all_fit %}
+nullif({{ cell }}, {{ typed(column, raw) }})
+{%- elif not column.reading %}
+nullif({{ cell }}, trim({{ cell }}))
+{%- elif column.reading.formats or column.reading.rewrites|length > 1 %}
+{# Reading these again would be slow, and few of them are spelled plainly. #}
+{{ cell }}
+{%- else %}
+nullif({{ cell }}, {{ respelled(d.cell(column), column.reading) }})
+{%- endif %}
+{%- endmacro %}
+
+{% macro id_of_row(model, raw) -%}
+{% if model.id is none %}
+{{ row_number(model) }}
+{%- elif model.id_is_text %}
+{% set trimmed %}nullif(trim({{ d.as_text(d.cell(model.id), model.id.kind) }}), ''){% endset %}
+{{ d.by_code_point(trimmed) }}
+{%- elif model.id.kind == "double" %}
+{{ d.as_number(typed(model.id, raw), "double") }}
+{%- else %}
+{{ typed(model.id, raw) }}
+{%- endif %}
+{%- endmacro %}
+
+{# Where deciding how to read a column takes a subquery, rows may leave it in any order. So they are numbered first. #}
+{% macro numbered_rows(model, raw) -%}
+{% if model.decides_readings_late or model.stand_ins %}
+(
+  SELECT *
+{% if model.decides_readings_late and not model.has_row_numbers %}
+    , row_number() OVER () AS {{ row_number(model) }}
+{% endif %}
+{% for stand_ins in model.stand_ins.values() %}
+    , {{ keys_and_values(stand_ins) }}
+{% endfor %}
+  FROM {{ raw }}
+) AS numbered
+{%- else %}
+{{ raw }}
+{%- endif %}
+{%- endmacro %}
+
+{% macro row_number(model) -%}
+{{ model.where.row_column if model.decides_readings_late or model.has_row_numbers else "row_number() OVER ()" }}
+{%- endmacro %}

@@ -1,0 +1,76 @@
+{# The code of each spelling: 1 or 0 for an outcome, a rank for an ordinal, and otherwise from 1 for the commonest. #}
+{% from "kinds/binned.sql" import band %}
+{% from "prepare/formulas/text.sql" import is_marker, label %}
+{% set no_text = d.null("text") %}
+WITH meant AS (
+  -- `under` is the key of the spec that lists a value. One that joins a group or a band takes that as its folded text.
+{% if model.meanings or model.banded %}
+  SELECT field, coding, written, people, under, listed_key,
+    {{ d.by_code_point("coalesce(group_name, band)") }} AS group_name,
+    {{ d.by_code_point("coalesce(folded_name, band, folded)") }} AS folded
+  FROM (
+    SELECT spellings.*, under, listed_key, group_name, folded_name,
+      CASE WHEN FALSE THEN {{ no_text }}
+{% for field in model.banded %}
+        WHEN spellings.field = {{ field.number }} THEN CASE {{ band("number", field.edges) }}
+{% for name in field.bands %}
+          WHEN {{ loop.index }} THEN {{ name|sql }}
+{% endfor %}
+        END
+{% endfor %}
+      END AS band
+    FROM {{ t.spellings }} AS spellings
+    LEFT JOIN (VALUES
+{% for row in model.meanings %}
+      ({% for value in row %}{{ value if loop.first else value|sql }}{{ ", " if not loop.last }}{% endfor %}),
+{% endfor %}
+      (0, '', '', '', '')
+    ) AS listed (field, listed_key, under, group_name, folded_name)
+      ON listed.field = spellings.field AND listed_key = {{ label("spellings.folded") }}
+    WHERE folded IS NOT NULL AND coalesce(under, '') <> 'missing_values'
+  ) AS with_meanings
+{% if model.banded %}
+  -- Among numbers, a marker such as NA is missing.
+  WHERE field NOT IN ({{ model.banded|map(attribute="number")|join(", ") }})
+    OR coalesce(group_name, band) IS NOT NULL OR NOT {{ is_marker("folded") }}
+{% endif %}
+{% else %}
+  SELECT *, {{ no_text }} AS under, {{ no_text }} AS listed_key, {{ no_text }} AS group_name
+  FROM {{ t.spellings }} WHERE folded IS NOT NULL
+{% endif %}
+),
+
+matched AS (
+  SELECT meant.*, declared.place,
+    sum(people) OVER (PARTITION BY meant.field, folded) AS level_people
+  FROM meant
+  LEFT JOIN {{ t.declared }} AS declared
+    ON declared.field = meant.field AND declared.label = {{ label("meant.folded") }}
+),
+
+marked AS (
+  SELECT *, coding = 'nominal' AND level_people = 1 AS is_unique FROM matched
+)
+
+SELECT field, written, folded, people, place, under, listed_key, group_name,
+  CAST(CASE
+    WHEN coding = 'verdict' THEN CASE
+      WHEN place IS NOT NULL THEN 1
+      WHEN under = 'negative' THEN 0
+      WHEN {{ is_marker("folded") }} THEN NULL
+{% for field in model.fields if field.listed_under("negative") %}
+      -- A value in neither of its lists is -1, which leaves the row out.
+      WHEN field = {{ field.number }} THEN -1
+{% endfor %}
+      ELSE 0
+    END
+    -- A value that is not in an ordinal's order is -1, which stops the run.
+    WHEN coding = 'rank' THEN CASE WHEN place IS NOT NULL THEN place WHEN NOT {{ is_marker("folded") }} THEN -1 END
+    -- A level that only one row has matches nobody, so it needs no code of its own.
+    WHEN is_unique THEN -1
+    -- Such levels can be as many as the rows. Each gets a partition to itself, so that they are never sorted together.
+    ELSE dense_rank() OVER (
+      PARTITION BY field, CASE WHEN is_unique THEN folded END ORDER BY level_people DESC, folded
+    )
+  END AS INTEGER) AS code
+FROM marked

@@ -1,0 +1,11 @@
+{# The rows with the codes of some more columns. A few joins at a time plan far faster than hundreds at once. #}
+{% from "prepare/formulas/stand_ins.sql" import text_of %}
+SELECT source.*
+{% for field in fields %}
+  , level_{{ field.number }}.code AS {{ model.code_column(field) }}
+{% endfor %}
+FROM {{ t[rows] }} AS source
+{% for field in fields %}
+LEFT JOIN (SELECT written, code FROM {{ t.levels }} WHERE field = {{ field.number }}) AS level_{{ field.number }}
+  ON level_{{ field.number }}.written = {{ text_of(field.stored, field.kind, field.stand_ins, "source.") }}
+{% endfor %}

@@ -1,0 +1,80 @@
+{# The condition of `[where]` that leaves no rows, listed values that never occur, and text that bounds cannot judge. #}
+{% from "prepare/formulas/text.sql" import is_missing, key, listed, quoted %}
+{# One row: the commonest values of a condition's column among some rows, and how many rows have any. #}
+{% macro commonest(c, among) -%}
+(
+  SELECT coalesce({{ listed(quoted("written")) }}, 'none') AS found, CAST(sum(people) AS BIGINT) AS people
+  FROM (
+    SELECT written_{{ c.number }} AS written, sum(people) AS people,
+      row_number() OVER (ORDER BY sum(people) DESC, {{ d.by_code_point("written_" ~ c.number) }}) AS place
+    FROM {{ t.sieve }} WHERE written_{{ c.number }} IS NOT NULL AND {{ among }}
+    GROUP BY written_{{ c.number }}
+  ) AS ranked
+) AS commonest
+{%- endmacro %}
+{% for c in where.tested %}
+{% set reaching = "coalesce(first_failed >= %d, TRUE)" % c.number %}
+{% set title = c.name|pprint %}
+SELECT 'error' AS severity,
+  concat({{ ("[where] leaves no rows: " ~ c.description|truncate(300) ~ " is met by none of the ")|sql }},
+    reaching, {{ (" rows." if loop.first else " that meet the conditions before it.")|sql }},
+{% if c.bounds %}
+{% set kind = where.stand_ins(c).column.kind %}
+    CASE WHEN lowest IS NOT NULL THEN
+      concat(' Values found: from ', {{ d.as_text("lowest", kind) }}, ' to ', {{ d.as_text("highest", kind) }}, '.')
+      ELSE concat(' Values found: ', found, '.') END
+{% else %}
+    ' Values found: ', found, '.'
+{% endif %}
+  ) AS message
+FROM (
+  SELECT CAST(sum(people) AS BIGINT) AS reaching
+{% if c.bounds %}
+    , min(lowest_{{ c.number }}) AS lowest, max(highest_{{ c.number }}) AS highest
+{% endif %}
+  FROM {{ t.sieve }} WHERE {{ reaching }}
+  HAVING count(*) > 0 AND count(CASE WHEN met_{{ c.number }} THEN 1 END) = 0
+) AS none_met
+CROSS JOIN {{ commonest(c, reaching) }}
+{% if c.column.reading %}
+{% set doubtful %}
+NOT {{ is_missing("written_" ~ c.number) }}
+{%- for other in where.tested if other is not sameas c %} AND met_{{ other.number }}{% endfor %}
+{% endset %}
+
+UNION ALL SELECT 'warning',
+  concat('[where] leaves out ', people, CASE WHEN people = 1 THEN ' row' ELSE ' rows' END,
+    {{ (" only because " ~ title ~ " could not be read as " ~ c.column.reading.name ~ ". Values found: ")|sql }}, found,
+    '. List what means missing in missing_values, or give the number that it stands for in read_as.')
+FROM {{ commonest(c, doubtful) }}
+WHERE people > 0
+{% elif c.labels|length > 1 %}
+
+UNION ALL SELECT 'warning',
+  concat('[where] lists ', absent, {{ (", which " ~ title ~ " never holds. Values found: ")|sql }}, found, '.')
+FROM (
+  SELECT {{ listed("label") }} AS absent
+  FROM (
+    SELECT label, row_number() OVER (ORDER BY min(position)) AS place
+    FROM (VALUES
+{% for label in c.labels %}
+{% set position = loop.index %}
+{% for own_key in c.keys([label]) %}
+      ({{ position }}, {{ label|pprint|sql }}, {{ own_key|sql }}),
+{% endfor %}
+{% endfor %}
+      (0, '', '')
+    ) AS named (position, label, own_key)
+    LEFT JOIN (
+      SELECT DISTINCT {{ key("written_" ~ c.number) }} AS cell_key FROM {{ t.sieve }} WHERE met_{{ c.number }}
+    ) AS cells ON cell_key = own_key
+    WHERE position > 0
+    GROUP BY label
+    HAVING count(cell_key) = 0
+  ) AS ranked
+  HAVING count(*) > 0
+) AS unmatched
+CROSS JOIN {{ commonest(c, "TRUE") }}
+{% endif %}
+{{ "\nUNION ALL" if not loop.last }}
+{% endfor %}

@@ -1,0 +1,48 @@
+{# How many rows meet which conditions of `[where]`, by the values that decide it. No row is copied. #}
+{% from "prepare/formulas/conditions.sql" import is_listed, is_within, value_of, with_values, written %}
+{% from "prepare/formulas/stand_ins.sql" import cell_text, listed_text %}
+WITH judged AS (
+  SELECT
+{% for c in where.tested %}
+{% if c.bounds %}
+    {{ is_within(where, c) }} AS met_{{ c.number }}, {{ value_of(where, c) }} AS value_{{ c.number }},
+{% if c.column.reading %}
+    -- Text that could not be read.
+    CASE WHEN {{ value_of(where, c) }} IS NULL AND {{ listed_text(where.stand_ins(c)) }} IS NULL
+      THEN {{ cell_text(c.column) }} END
+{% else %}
+    {{ d.null("text") }}
+{% endif %}
+{% else %}
+    {{ written(c) }}
+{% endif %}
+      AS written_{{ c.number }}{{ "," if not loop.last }}
+{% endfor %}
+  FROM {{ with_values(where, t.raw) }}
+),
+
+counted AS (
+  SELECT count(*) AS people
+{% for c in where.tested %}
+    , written_{{ c.number }}
+{% if c.bounds %}
+    , met_{{ c.number }}, min(value_{{ c.number }}) AS lowest_{{ c.number }}
+    , max(value_{{ c.number }}) AS highest_{{ c.number }}
+{% else %}
+    , {{ is_listed(c, "written_" ~ c.number) }} AS met_{{ c.number }}
+{% endif %}
+{% endfor %}
+  FROM judged
+  GROUP BY
+{% for c in where.tested %}
+    written_{{ c.number }}{{ ", met_" ~ c.number if c.bounds }}{{ "," if not loop.last }}
+{% endfor %}
+)
+
+SELECT *,
+  CASE
+{% for c in where.tested %}
+    WHEN NOT met_{{ c.number }} THEN {{ c.number }}
+{% endfor %}
+  END AS first_failed
+FROM counted

@@ -1,0 +1,11 @@
+{# One copy of the source, typed and with an id, so that every later step sees the same rows. #}
+{% from "prepare/formulas/source.sql" import id_of_row, numbered_rows, stored_value %}
+{% from "prepare/formulas/stand_ins.sql" import listed_text %}
+SELECT {{ id_of_row(model, t[model.rows]) }} AS id
+{% for stored, column in model.stored.items() %}
+  , {{ stored_value(model, column, t[model.rows]) }} AS {{ stored|name }}
+{% endfor %}
+{% for stand_ins in model.stand_ins.values() %}
+  , {{ listed_text(stand_ins) }} AS {{ stand_ins.listed }}
+{% endfor %}
+FROM {{ numbered_rows(model, t[model.rows]) }}

@@ -1,0 +1,34 @@
+{# Every spelling in every column that is compared as text, with how many people have it. #}
+{% from "prepare/formulas/stand_ins.sql" import text_of %}
+{% from "prepare/formulas/text.sql" import folded, number_in, spelling %}
+{# For a protected column in bands. #}
+{% macro number(field) -%}
+{% if not field.edges %}
+CAST(NULL AS {{ d.double }})
+{%- elif field.band_reading %}
+{{ number_in("min(" ~ d.as_text(field.stored|name, "text") ~ ")", field.band_reading) }}
+{%- else %}
+min({{ d.as_number(field.stored|name, field.kind) }})
+{%- endif %}
+{%- endmacro %}
+WITH found AS (
+{% for field in model.labelled %}
+  SELECT {{ field.number }} AS field, {{ field.coding|sql }} AS coding,
+    {{ spelling(text_of(field.stored, field.kind, field.stand_ins)) }} AS written, count(*) AS people
+{% if model.banded %}
+    , {{ number(field) }} AS number
+{% endif %}
+  FROM {{ t.source }}
+  GROUP BY {{ d.grouping(field.stored|name, field.kind) }}{{ ", " ~ field.stand_ins.listed if field.stand_ins }}
+  {{ "UNION ALL" if not loop.last }}
+{% else %}
+  SELECT 0 AS field, 'none' AS coding, {{ d.null("text") }} AS written, 0 AS people WHERE FALSE
+{% endfor %}
+)
+
+SELECT *, {{ d.by_code_point(folded("written")) }} AS folded
+FROM (
+  SELECT field, coding, written, CAST(sum(people) AS BIGINT) AS people{{ ", min(number) AS number" if model.banded }}
+  FROM found
+  GROUP BY field, coding, written
+) AS merged

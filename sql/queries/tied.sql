@@ -1,0 +1,47 @@
+{#
+  Everyone at exactly `radius` from the individual `own`, whom the search counted but did not list.
+  With `field`, on one side of that protected column's situation test.
+#}
+{% from "method/formulas/distance.sql" import distance, rounded %}
+{% from "prepare/formulas/text.sql" import folded %}
+{% set attributes = model.unprotected if field else model.weighted %}
+{# Format 1 stored no one's stratum or group, and pooled everyone outside the reference group. #}
+{% set is_format_1 = "gaps" not in relations %}
+{% macro level(row, column) -%}
+coalesce({{ folded(d.as_text(row ~ "." ~ column.stored|name, column.kind)) }}, '')
+{%- endmacro %}
+SELECT c.id, scores.outcome
+FROM (
+  SELECT count(*) AS attributes
+{% for a in attributes if a.scaled %}
+    , max(CASE WHEN position = {{ a.number }} THEN span END) AS {{ a.span }}
+{% endfor %}
+  FROM {{ r.attributes }}
+) AS spans
+{# SQLite keeps the order of cross joins, so only those at the radius are looked up. #}
+CROSS JOIN {{ r.codes }} AS q
+CROSS JOIN {{ r.individuals }} AS own
+CROSS JOIN {{ r.codes }} AS c
+CROSS JOIN {{ r.individuals }} AS other
+CROSS JOIN {{ r.scores }} AS scores
+WHERE q.id = {{ own }} AND own.id = q.id AND c.id <> q.id AND other.id = c.id AND scores.id = c.id
+  AND {{ distance(attributes) }} = {{ rounded(radius|sql) }}
+{% for column in model.within %}
+{% if is_format_1 %}
+  AND {{ level("other", column) }} = {{ level("own", column) }}
+{% else %}
+  AND c.{{ column.slot }} = q.{{ column.slot }}
+{% endif %}
+{% endfor %}
+{% if field and is_format_1 %}
+  AND {{ level("other", field) }} {{ "IN" if privileged else "NOT IN" }} (
+    SELECT {{ folded("value") }} FROM {{ r.groups }}
+    WHERE attribute = {{ field.name|sql }} AND privileged AND NOT is_intersection
+  )
+{% elif field and privileged %}
+  AND c.group_{{ field.number }} IN (
+    SELECT value FROM {{ r.groups }} WHERE attribute = {{ field.name|sql }} AND privileged AND NOT is_intersection
+  )
+{% elif field %}
+  AND c.{{ field.slot }} = q.{{ field.slot }}
+{% endif %}

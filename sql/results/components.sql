@@ -1,0 +1,23 @@
+{# Each attribute's weighted share of the distance of each pair. As a table, it would dwarf the source. #}
+SELECT pairs.id, pairs.neighbour_id, attributes.attribute,
+  CASE attributes.position
+{% for a in model.attributes %}
+    WHEN {{ a.number }} THEN {{ d.as_text("own." ~ a.stored|name, a.kind) }}
+{% endfor %}
+  END AS value,
+  CASE attributes.position
+{% for a in model.attributes %}
+    WHEN {{ a.number }} THEN {{ d.as_text("other." ~ a.stored|name, a.kind) }}
+{% endfor %}
+  END AS neighbour_value,
+  attributes.weight * CASE attributes.position
+{% for a in model.attributes %}
+    WHEN {{ a.number }} THEN {{ kind_of(a).component(a, "attributes.span") }}
+{% endfor %}
+  END AS distance
+FROM {{ pairs or r.neighbours }} AS pairs
+JOIN {{ r.codes }} AS q ON q.id = pairs.id
+JOIN {{ r.codes }} AS c ON c.id = pairs.neighbour_id
+JOIN {{ r.individuals }} AS own ON own.id = pairs.id
+JOIN {{ r.individuals }} AS other ON other.id = pairs.neighbour_id
+CROSS JOIN {{ r.attributes }} AS attributes

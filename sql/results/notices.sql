@@ -1,0 +1,14 @@
+{# The run's warnings and notices. #}
+SELECT severity, message FROM {{ t.notices }}
+UNION ALL SELECT severity, message FROM {{ t.advice }}
+{% for first, second in (scorecard.overlapping if scorecard else []) %}
+UNION ALL SELECT 'warning', concat({{ first.title|sql }}, ' and ', {{ second.title|sql }},
+  ' pick out much the same people, so the gaps of each include any gap of the other. Do not add them up.')
+{% endfor %}
+{% if scorecard and scorecard.fingerprint %}
+UNION ALL SELECT 'warning', concat(
+  'The scorecard was fitted when this audit was compiled, on {{ scorecard.rows }} rows that differ from these ',
+  audited_rows, '. Until it is compiled again, do not rely on the verdicts or on supported flags.')
+FROM {{ t.record }} WHERE fingerprint <> {{ scorecard.fingerprint|sql }}
+{% endif %}
+{{ d.stored_order("severity DESC, message") }}

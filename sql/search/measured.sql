@@ -1,0 +1,20 @@
+{# The exact distance to each finalist, by the method's own formula. No estimate is used from here on. #}
+{% from "method/formulas/distance.sql" import distance %}
+{% from "search/formulas/batches.sql" import among %}
+WITH query_profiles AS (
+  SELECT * FROM {{ t.profiles }} WHERE is_query = 1 AND {{ in_batch }}
+),
+
+candidate_profiles AS (
+  SELECT * FROM {{ t.profiles }} WHERE {{ among("profile", "candidate", t.finalists, layout.in_ranges) }}
+)
+
+SELECT q.profile, c.profile AS candidate, c.people, c.total, c.first_positive, c.first_negative,
+{% if layout.has_pools %}
+  c.pool, c.is_pool,
+{% endif %}
+  {{ distance(layout.attributes) }} AS distance
+FROM {{ t.finalists }} AS finalists
+JOIN query_profiles AS q ON q.profile = finalists.profile
+JOIN candidate_profiles AS c ON c.profile = finalists.candidate
+CROSS JOIN {{ t.spans }}

@@ -1,0 +1,15 @@
+{# Each person beside their profile. No number is as large as 1e308, so that can stand for a missing one. #}
+SELECT people.id, people.outcome, people.is_query, people.is_candidate, profiles.profile,
+  {{ "pools.profile" if layout.has_pools else d.null("integer") }} AS pool
+FROM {{ t.people }} AS people
+JOIN {{ t.profiles }} AS profiles ON {{ "NOT profiles.is_pool" if layout.has_pools else "TRUE" }}
+{% for column in layout.complete_columns %}
+  AND people.{{ column }} = profiles.{{ column }}
+{% endfor %}
+{% for a in layout.nullable %}
+  AND coalesce(people.{{ a.slot }}, 1e308) = coalesce(profiles.{{ a.slot }}, 1e308)
+{% endfor %}
+{% if layout.has_pools %}
+LEFT JOIN (SELECT pool, profile FROM {{ t.profiles }} WHERE is_pool) AS pools ON pools.pool = profiles.pool
+{% endif %}
+{{ d.stored_order("profiles.profile") if layout.in_ranges }}

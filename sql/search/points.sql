@@ -1,0 +1,61 @@
+{# Each profile in the narrow form that estimates and bounds use, with the leaf of the tree that holds it. #}
+{% import "kinds/nominal.sql" as nominal %}
+{% import "kinds/numeric.sql" as numeric %}
+{% from "method/formulas/limits.sql" import most %}
+{% from "search/formulas/nodes.sql" import cuts, is_in_tree, node %}
+WITH centres AS (
+  SELECT
+{% for a in layout.numbers %}
+    max(CASE WHEN position = {{ a.number }} THEN centre END) AS {{ a.centre }},
+{% endfor %}
+    count(*) AS centres
+  FROM {{ t.attributes }}
+),
+
+cuts AS (
+  {{ cuts(t.profiles, "position", "split", layout.leaf_size) }}
+)
+
+SELECT profile, is_query, {{ is_in_tree(layout) }} AS is_candidate,
+{% if layout.has_pools %}
+  people > 0 AS may_share,
+{% endif %}
+  {{ node("position") }} AS leaf,
+  {{ d.divide(node("position"), layout.run_leaves) }} AS run,
+  CASE WHEN position = cut THEN split ELSE 0 END AS split,
+{% for limit in search.limits %}
+  {{ limit.value }}, {{ most(limit, limit.value) }} AS {{ limit.most }},
+{% endfor %}
+{% if search.finds == "comparators" %}
+  -- No one is their own comparator, so k other points are enough.
+  {{ spec.k }} AS needed,
+{% else %}
+  -- This many of the nearest profiles hold k + 1 people: the point's own holds `people`, and each other at least one.
+  CAST(greatest({{ spec.k + 2 }} - greatest(people, 1), 1) AS INTEGER) AS needed,
+{% endif %}
+{% for column in layout.codes %}
+  {{ column }},
+{% endfor %}
+{% for a in layout.numbers %}
+  CAST({{ numeric.coordinate(a) }} AS {{ layout.real }}) AS {{ a.slot }},
+{% endfor %}
+{% for mask in layout.masks %}
+  {% call(m) sum_over(mask.members) %}{{ kind_of(m.field).bit(m.field, m) }}{% endcall %} AS {{ mask.name }},
+{% endfor %}
+{% for mask in layout.wide_masks %}
+  {{ nominal.wide_bit(mask.members[0].field, mask.members[0]) }} AS {{ mask.name }},
+{% endfor %}
+  -- How far an estimate from this point can be out: by the rounding of its coordinates, by the rounding of exact
+  -- distances to a multiple of 2^-30, and by levels that share a bit.
+  CAST(
+    {{ layout.tolerance|sql }}
+      * {% call(a) sum_over(layout.numbers) %}coalesce(abs({{ numeric.coordinate(a) }}), 0){% endcall %}
+
+    + 2e-9
+    + {% call(m) sum_over(layout.masked_nominals) %}{{ nominal.doubt(m.field, m) }}{% endcall %}
+
+  AS {{ layout.real }}) AS doubt
+FROM {{ t.profiles }} AS profiles
+JOIN cuts ON cuts.stretch = {{ d.divide("profiles.position", layout.leaf_size) }}
+CROSS JOIN {{ t.spans }}
+CROSS JOIN centres

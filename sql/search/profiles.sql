@@ -1,0 +1,27 @@
+{# The merged rows are the profiles. Each gets its number in sort order. #}
+{% from "search/formulas/nodes.sql" import is_in_tree %}
+{% set numbering = d.numbering(t.keyed, layout.sort_columns|join(", ")) %}
+WITH numbered AS ({{ numbering.select }})
+
+SELECT {{ search.columns|join(", ") }}, is_query, people, total, first_id, first_positive, first_negative,
+{% if layout.has_pools %}
+  pool, is_pool,
+{% endif %}
+  {{ numbering.number }} AS profile,
+{% if search.everyone and not layout.has_pools %}
+  {{ numbering.number }} AS position,
+{% else %}
+  -- Only those in the tree move the position on, so that the leaves are full.
+  {{ numbering.offset }} + CAST(
+    sum(CASE WHEN {{ is_in_tree(layout) }} THEN 1 ELSE 0 END) OVER ({{ numbering.window }} ROWS UNBOUNDED PRECEDING)
+  AS BIGINT) AS position,
+{% endif %}
+  -- How much the sort keys differ from those of the profile before. `formulas/nodes.sql` cuts where that is most.
+  coalesce(
+{% for column, importance in layout.sort_columns.items() %}
+{% set previous %}lag({{ column }}) OVER ({{ numbering.window }}){% endset %}
+    CAST({{ d.xor(column, previous) }} AS {{ d.double }}) * {{ importance|sql }}{{ "," if loop.last else " +" }}
+{% endfor %}
+    1e300
+  ) AS split
+FROM numbered

@@ -1,0 +1,12 @@
+{# For the sweep: what `counts` would hold if each of a person's shells were the radius. Equal rows are merged. #}
+{% from "search/formulas/own_shell.sql" import counts_without_self %}
+WITH each_shell AS (
+  SELECT m.outcome, s.is_last,
+    {{ counts_without_self() }}
+  FROM {{ t.askers }} AS m
+  JOIN {{ t.shells }} AS s ON s.profile = m.profile
+)
+
+SELECT *, count(*) AS people
+FROM each_shell
+GROUP BY outcome, is_last, closer, closer_total, tied, tied_total

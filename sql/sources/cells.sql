@@ -1,0 +1,22 @@
+{# A text file's cells, all as text: the spec decides their types, not a guess from the first rows. #}
+{# With `headers`, each of `names` is found by its header, and without them by its position. #}
+{% if headers %}
+SELECT
+{% for name in names %}
+{% set cell = headers[loop.index0]|name %}
+  {{ "nullif(ltrim(%s, ' '), '')" % cell if skip_spaces else cell }} AS {{ name|name }}{{ "," if not loop.last }}
+{% endfor %}
+{% else %}
+SELECT *
+{% endif %}
+FROM read_csv({{ d.file(path) }}, compression = '{{ "gzip" if is_gzip else "none" }}', hive_partitioning = false,
+  skip = {{ skip }}, delim = {{ delimiter|sql }}, quote = '"', escape = '"', comment = '',
+{% if new_line %}
+  new_line = {{ new_line|sql }},
+{% endif %}
+{% if names and not headers %}
+  auto_detect = false, header = false,
+  columns = { {% for name in names %}{{ name|sql }}: 'VARCHAR'{{ ", " if not loop.last }}{% endfor %} })
+{% else %}
+  header = true, all_varchar = true)
+{% endif %}

@@ -1,0 +1,14 @@
+{# For `init`: a column's commonest values, starting with those that do not fit a reading. #}
+{% from "prepare/formulas/text.sql" import fits, is_missing, spelling %}
+SELECT {{ d.trim("written") }} AS value, people, is_number
+FROM (
+  SELECT written, people, {{ fits("written", reading) }} AS is_number
+  FROM (
+    SELECT {{ spelling(d.as_text(d.cell(column), column.kind)) }} AS written, count(*) AS people
+    FROM {{ relation }}
+    GROUP BY {{ d.grouping(d.cell(column), column.kind) }}
+  ) AS spellings
+  WHERE NOT {{ is_missing("written") }}
+) AS present
+ORDER BY is_number, people DESC, {{ d.by_code_point("written") }}
+LIMIT {{ limit }}

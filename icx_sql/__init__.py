@@ -3,38 +3,58 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from .errors import AuditError, AuditWarning
+from .errors import AuditError, AuditWarning, SlowRunWarning
 from .version import VERSION
 
 if TYPE_CHECKING:
     from .api import audit, compile_sql, export_dbt, open_audit
+    from .exploring import PRESETS, READABLE_FILES, demos, preview, sheet_names, starting_spec
     from .fixout import FixOutClassifier, run_fixout
+    from .managing import list_audits, remove_audit
+    from .rehearsing import found_values, rehearse
     from .results import Audit, Relation
-    from .spec import Attribute, Outcome, Protected, Spec
+    from .spec import Attribute, Bounds, Outcome, Protected, Spec, SpecError, load_spec
 
 __version__ = VERSION
 __all__ = [
+    "PRESETS",
+    "READABLE_FILES",
     "Attribute",
     "Audit",
     "AuditError",
     "AuditWarning",
+    "Bounds",
     "FixOutClassifier",
     "Outcome",
     "Protected",
     "Relation",
+    "SlowRunWarning",
     "Spec",
+    "SpecError",
     "audit",
     "compile_sql",
+    "demos",
     "export_dbt",
+    "found_values",
+    "list_audits",
+    "load_spec",
     "open_audit",
+    "preview",
+    "rehearse",
+    "remove_audit",
     "run_fixout",
+    "sheet_names",
+    "starting_spec",
 ]
 # Each is imported on first use: scikit-learn alone takes longer to import than a small audit takes to run.
 _HOMES = {
     "api": ("audit", "compile_sql", "export_dbt", "open_audit"),
+    "exploring": ("PRESETS", "READABLE_FILES", "demos", "preview", "sheet_names", "starting_spec"),
     "fixout": ("FixOutClassifier", "run_fixout"),
+    "managing": ("list_audits", "remove_audit"),
+    "rehearsing": ("found_values", "rehearse"),
     "results": ("Audit", "Relation"),
-    "spec": ("Attribute", "Outcome", "Protected", "Spec"),
+    "spec": ("Attribute", "Bounds", "Outcome", "Protected", "Spec", "SpecError", "load_spec"),
 }
 
 

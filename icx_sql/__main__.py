@@ -1,12 +1,21 @@
 """Start the command."""
 
 import gc
+import sys
+
+from .process.exits import OUR_FAULT, fault_message
+from .process.streams import guard_streams
 
 
 def run() -> None:
+    guard_streams()
     # Imports make many objects and no garbage. Searching them, now and at exit, is a tenth of a small audit's time.
     gc.disable()
-    from .cli import main
+    try:
+        from .cli import main
+    except Exception as error:
+        print(fault_message(error), file=sys.stderr)
+        sys.exit(OUR_FAULT)
 
     gc.freeze()
     gc.enable()

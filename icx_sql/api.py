@@ -1,24 +1,22 @@
-"""The functions that the package exports."""
+"""The public functions that run, open and compile an audit."""
 
-import warnings
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from . import runner
 from .compiler.dbt import dbt_project
-from .compiler.layout import Census
 from .compiler.model import Model
 from .compiler.plan import Planner
-from .compiler.script import compile_script
+from .compiler.script import Measured, compile_script
 from .dialects import DIALECTS, Dialect
 from .engines import NO_SCHEMA, DuckDBStore, Location, Store, is_url, local_store, open_store, warehouse_of
-from .errors import AuditError, AuditWarning, suggestion
-from .reading.opening import opened
-from .reading.resolution import NEEDS_ID, resolve
-from .reading.source import Source
-from .results import Audit
-from .runner import Progress, Run
+from .errors import AuditError, suggestion
+from .results import Audit, warn_of_notices
+from .running import run as runner
+from .running.run import Progress, Run
+from .sources.opening import opened
+from .sources.resolution import NEEDS_ID, resolve
+from .sources.samples import table_like
+from .sources.source import Source
 from .spec import SpecLike
 from .spec.loading import Draft, draft_spec
 
@@ -35,6 +33,7 @@ def audit(
     k: int | None = None,
     delta: float | None = None,
     situation: bool | None = None,
+    scorecard: bool | None = None,
     threads: int | None = None,
     memory_limit: str | None = None,
     progress: Progress | None = None,
@@ -44,12 +43,12 @@ def audit(
 
     `source` is a file's path, a pandas, Arrow or Polars table, a DuckDB relation or an Ibis table;
     with `table`, it is a DuckDB file or a warehouse's URL. `spec` is a TOML file's path, a dict or a
-    `Spec`; `name`, `k`, `delta` and `situation` override it. Results go to the DuckDB file `db`.
+    `Spec`; `name`, `k`, `delta`, `situation` and `scorecard` override it. Results go to the DuckDB file `db`.
     Without one, those of a database source stay in that database, in `schema` if it is a warehouse,
     and any others in memory. `copy` fetches a remote table instead. `reading` settles an ambiguous file:
     `sheet`, `header_row`, `encoding`, `decimal`, `date_order` and `first_year`. Bad input raises `AuditError`.
     """
-    draft = draft_spec(spec, name=name, k=k, delta=delta, situation=situation)
+    draft = draft_spec(spec, name=name, k=k, delta=delta, situation=situation, scorecard=scorecard)
     if is_url(db) and db != source:
         raise AuditError(
             "Results can go to a warehouse only if the rows are there. Load them, and give its URL as SOURCE."
@@ -69,9 +68,7 @@ def audit(
         model = resolve(engine, rows, draft)
         Run(engine, rows, model, progress).complete()
         result = Audit(store, engine, model.spec.name)
-    for notice in result._headline.notices:
-        if notice["severity"] == "warning":
-            warnings.warn(notice["message"], AuditWarning, stacklevel=2)
+    warn_of_notices(result)
     return result
 
 
@@ -90,18 +87,17 @@ def compile_sql(
     name: str | None = None,
     dialect: str | None = None,
     schema: str | None = None,
+    plain: bool = False,
     **reading: Any,
 ) -> str:
     """A script that builds the audit's tables with nothing but the database, and can be rerun as rows change.
 
     `dialect` is by default the source's own. For another, the source is a sample of the warehouse's `table`.
+    `plain` compares all pairs, as the method defines it: the same results, for reading and for small tables.
     """
-    model, census, rows, target = _compilable(source, draft_spec(spec, name=name), table, dialect, schema, reading)
-    if target.name == "duckdb" and rows.untyped and not rows.load:
-        raise AuditError(f"A script cannot read {rows.label} with DuckDB alone. Save it as plain CSV in UTF-8.")
-    load = rows.load if target.name == "duckdb" else None
-    relation = target.scratch_name("raw") if load else rows.standalone or rows.relation
-    return compile_script(Planner(model, target, relation), census, runner.TUNING, rows.label, load)
+    model, measured, rows, target = _compilable(source, draft_spec(spec, name=name), table, dialect, schema, reading)
+    relation = target.scratch_name("raw") if rows.load else rows.standalone or rows.relation
+    return compile_script(Planner(model, target, relation), measured, runner.TUNING, rows.label, rows.load, plain)
 
 
 def export_dbt(
@@ -117,8 +113,8 @@ def export_dbt(
 ) -> dict[str, str]:
     """The files of a dbt project that builds the audit, by path."""
     draft = draft_spec(spec, name=name)
-    model, census, _, target = _compilable(source, draft, table, dialect, schema, reading, in_table=True)
-    return dbt_project(model, target, census, runner.TUNING, table or _stem(source), ref)
+    model, measured, _, target = _compilable(source, draft, table, dialect, schema, reading, in_table=True)
+    return dbt_project(model, target, measured, runner.TUNING, table or _stem(source), ref)
 
 
 def _compilable(
@@ -129,27 +125,34 @@ def _compilable(
     schema: str | None,
     reading: dict[str, Any],
     in_table: bool = False,
-) -> tuple[Model, Census, Source, Dialect]:
+) -> tuple[Model, Measured, Source, Dialect]:
     if dialect is not None and dialect not in DIALECTS:
         raise AuditError(f"There is no dialect {dialect!r}. {suggestion(dialect, DIALECTS)}")
     warehouse = warehouse_of(source, schema)
     in_table |= dialect not in (None, "duckdb")
     is_sample = in_table and not warehouse and Path(source).suffix.lower() not in (".duckdb", ".db", ".ddb")
-    with opened(warehouse or DuckDBStore(None), source, None if is_sample else table, reading, draft) as (engine, rows):
+    store, source_table = warehouse or DuckDBStore(None), None if is_sample else table
+    with opened(store, source, source_table, reading, draft, for_script=not in_table) as (engine, rows):
+        if rows.is_sheet and not in_table:
+            raise AuditError(f"A script cannot read {rows.label} with DuckDB alone. Save it as plain CSV in UTF-8.")
         model = resolve(engine, rows, draft, rows_may_change=True)
-        census = Run(engine, rows, model).prepare()
+        run = Run(engine, rows, model)
+        if is_sample:
+            model = table_like(engine, rows, model)
+        elif in_table:
+            # A warehouse's rows have no order to keep.
+            model.keeps_row_order = False
+        measured = run.measure()
         target = DIALECTS[dialect or engine.dialect.name](schema)
-    if target.name == "duckdb" and schema:
+    if schema and not target.takes_schema:
         raise AuditError(NO_SCHEMA)
     if in_table and model.id is None:
         raise AuditError(NEEDS_ID)
-    if is_sample and rows.untyped:
-        # The table is taken to hold real numbers and dates where the file has text that spells them.
-        model = Model(model.spec, [replace(column, reading=None) for column in model.columns])
-    if is_sample or target.name != engine.dialect.name:
+    if is_sample or not isinstance(engine.dialect, type(target)):
+        rows.load = None
         rows.label = table or _stem(source)
         rows.standalone = target.table_name(rows.label)
-    return model, census, rows, target
+    return model, measured, rows, target
 
 
 def _stem(source: Location) -> str:

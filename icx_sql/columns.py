@@ -21,6 +21,8 @@ class Reading:
     rewrites: tuple[tuple[str, str], ...] = ()
     # For strptime, where a cast will not do.
     formats: tuple[str, ...] = ()
+    # The SQL type, where the usual one for `kind` has too few digits.
+    sql_type: str | None = None
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ class Column:
     reading: Reading | None = None
     # Whether the reading is known to fit every value.
     verified: bool = False
+    # For text that a later file may fill with words: how it is read for as long as every value allows it.
+    reading_if_all_fit: Reading | None = None
 
     @property
     def may_have_strays(self) -> bool:

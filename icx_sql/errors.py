@@ -29,7 +29,7 @@ class AuditWarning(UserWarning):
 
 
 class SlowRunWarning(AuditWarning):
-    """Given before a search that will take long."""
+    """Given before a search that will take long, or that may not fit in the memory or on the disk."""
 
 
 def without_passwords(message: str) -> str:

@@ -1,27 +1,33 @@
 """A finished audit, as Python sees it."""
 
-from html import escape
+import warnings
 from typing import TYPE_CHECKING, Any
 
-from . import terminal, wording
-from .case import load_case
-from .comparison import compare
-from .compiler.relations import AUDITS_TABLE, RELATIONS
+from .compiler.relations import RELATIONS
 from .engines import Engine, Row, Store, Warehouse
-from .errors import AuditError, suggestion
-from .reading.resolution import resolve
-from .reading.source import Source
-from .record import Record, choose_record, read_records
-from .runner import Progress, Run
+from .errors import AuditError, AuditWarning, suggestion
+from .grammar import plural
+from .presenting import layout, terminal
+from .presenting.comparisons import comparison_with_warnings
+from .presenting.summary import summary
+from .running.rerun import resolve_stored
+from .running.run import Progress, Run
 from .spec import Spec, SpecLike
 from .spec.loading import draft_spec
+from .stored.amounts import worse_off
+from .stored.case import load_case
+from .stored.headline import load_headline
+from .stored.record import choose_record, stored_records
 
 if TYPE_CHECKING:
     import ibis
     import pandas
     import pyarrow
 
+    from .checking.result import Checked
+
 PREVIEW_ROWS = 10
+_STORED_EARLIER = "An earlier release stored this audit, with no relation {!r}. Audit it again, or rerun it."
 
 
 class Relation:
@@ -51,16 +57,17 @@ class Relation:
 
     def _preview(self) -> tuple[str, list[list[str]]]:
         rows = self.to_dicts(PREVIEW_ROWS + 1)
-        extent = f"first {PREVIEW_ROWS} rows" if len(rows) > PREVIEW_ROWS else wording.plural(len(rows), "row")
+        extent = f"first {PREVIEW_ROWS} rows" if len(rows) > PREVIEW_ROWS else plural(len(rows), "row")
         cells = [[f"{v:.6g}" if isinstance(v, float) else str(v) for v in row.values()] for row in rows]
         return f"{self.name}: {extent}", [list(rows[0]), *cells[:PREVIEW_ROWS]] if rows else []
 
     def __repr__(self) -> str:
         title, rows = self._preview()
-        return f"{title}\n{terminal.grid(rows)}"
+        return f"{title}\n{layout.grid(rows)}"
 
     def _repr_html_(self) -> str:
-        return _html_table(*self._preview())
+        title, rows = self._preview()
+        return layout.html_table(rows, title)
 
 
 class Audit:
@@ -74,6 +81,8 @@ class Audit:
     metrics: Relation
     distribution: Relation
     excluded: Relation
+    funnel: Relation
+    exclusions: Relation
     attributes: Relation
     notices: Relation
     sweep: Relation
@@ -81,14 +90,30 @@ class Audit:
     parity: Relation
     opposite: Relation
     situation: Relation
+    scorecard: Relation
+    gaps: Relation
+    gaps_by: Relation
+    matches: Relation
+    balance: Relation
+    amounts: Relation
+    comparators: Relation
+    comparator_summary: Relation
 
     def __init__(self, store: Store, engine: Engine, name: str | None) -> None:
         self._store = store
         self._record = choose_record(stored_records(engine, store.label), name, store.label)
-        self._headline = self._record.headline(engine)
+        self._headline = load_headline(engine, self._record)
         self.name = self._record.name
-        for relation in RELATIONS:
+        for relation in self._record.relations:
             setattr(self, relation, self.relation(relation))
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name):
+            # Only a name that was not found comes here, such as a relation that an earlier release did not store.
+            if name in RELATIONS:
+                raise AttributeError(_STORED_EARLIER.format(name))
+            return object.__getattribute__(self, name)
 
     @property
     def spec(self) -> Spec:
@@ -98,27 +123,47 @@ class Audit:
     def relation(self, name: str) -> Relation:
         if name not in RELATIONS:
             raise AuditError(f"An audit has no relation {name!r}. {suggestion(name, RELATIONS)}")
+        if name not in self._record.relations:
+            raise AuditError(_STORED_EARLIER.format(name))
         return Relation(self._store, self.name, name)
 
     def summary(self) -> str:
-        """The metrics in plain words."""
-        return terminal.summary(self._record, self._headline)
+        """The verdict on each group, worst first, and then the metrics, in plain words."""
+        return layout.as_text(summary(self._record, self._headline))
 
     def show(self, id: Any) -> str:
         """One individual beside their neighbours, with the differences marked."""
         with self._store.reading() as engine:
             return terminal.case_text(engine, self._record, load_case(engine, self._record, id))
 
+    def shortfalls(self) -> list[Row]:
+        """For an amount: who is worse off than their neighbours by more than the tolerance, and by how much."""
+        with self._store.reading() as engine:
+            return worse_off(engine, self._record)
+
     def compare(self, other: str) -> Row:
-        """This audit beside another of the same database: metrics, specs, changed flags and their share, `sric`."""
+        """This audit beside another of the same database: the change in each gap, metrics, specs and changed flags."""
         with self._store.reading() as engine:
             second = choose_record(stored_records(engine, self._store.label), other, self._store.label)
-            return compare(engine, self._record, second)
+            return comparison_with_warnings(engine, self._record, second)
+
+    def check(self, source: Any, *, table: str | None = None, **reading: Any) -> "Checked":
+        """Set each new row of `source` beside its nearest individuals of this audit. Nothing stored changes.
+
+        `source`, `table` and `reading` are as for `audit`. The rows need no outcome and no id.
+        """
+        from .checking.run import check
+
+        checked = check(self._store, self.name, source, table, reading)
+        for notice in checked.notices:
+            if notice["severity"] == "warning":
+                warnings.warn(notice["message"], AuditWarning, stacklevel=2)
+        return checked
 
     def report(self, cases: int = 10) -> str:
         """One self-contained HTML page, with this many of the least consistent cases."""
-        from .html.report import report
-        from .reviews import Reviews
+        from .presenting.html.report import report
+        from .stored.reviews import Reviews
 
         with self._store.reading() as engine:
             reviews = Reviews(self._store.home) if self._store.home else None
@@ -129,33 +174,22 @@ class Audit:
         draft = draft_spec(spec, name=name)
         with self._store.writing() as engine, engine.working():
             record = choose_record(stored_records(engine, self._store.label), self.name, self._store.label)
-            relation = f"({record.query(engine, '4_reading/source_rows')}) AS stored"
-            rows = Source(
-                record.facts["source"], relation, record.model.columns, is_remote=isinstance(self._store, Warehouse)
-            )
-            model = resolve(engine, rows, draft)
+            rows, model = resolve_stored(engine, record, draft, is_remote=isinstance(self._store, Warehouse))
             Run(engine, rows, model, progress).complete()
-            return Audit(self._store, engine, model.spec.name)
+            result = Audit(self._store, engine, model.spec.name)
+        warn_of_notices(result)
+        return result
 
     def __repr__(self) -> str:
         return self.summary()
 
     def _repr_html_(self) -> str:
-        metrics = self._headline.metrics
-        title = f"Audit {self.name}: {wording.plural(metrics['individuals'], 'individual')}, k = {metrics['k']}"
-        rows = [["Metric", "Value", "Meaning"], *(list(m[1:]) for m in wording.five_metrics(metrics))]
-        notes = wording.caveats(metrics) + [row["message"] for row in self._headline.notices]
-        return _html_table(title, rows) + "<ul>" + "".join(f"<li>{escape(note)}</li>" for note in notes) + "</ul>"
+        notices = [f"{row['severity'].capitalize()}: {row['message']}" for row in self._headline.notices]
+        return layout.as_html([*summary(self._record, self._headline), notices])
 
 
-def stored_records(engine: Engine, label: str) -> list[Record]:
-    with engine.explaining(f"Cannot read the audits in {label}"):
-        return read_records(engine) if engine.has_table(AUDITS_TABLE) else []
-
-
-def _html_table(title: str, rows: list[list[str]]) -> str:
-    def line(cells: list[str], tag: str) -> str:
-        return "<tr>" + "".join(f'<{tag} style="text-align:left">{escape(c)}</{tag}>' for c in cells) + "</tr>"
-
-    body = "".join(line(row, "td" if number else "th") for number, row in enumerate(rows))
-    return f"<table><caption>{escape(title)}</caption>{body}</table>"
+def warn_of_notices(result: Audit) -> None:
+    """Raise the audit's warnings, as from the line that asked for it."""
+    for notice in result._headline.notices:
+        if notice["severity"] == "warning":
+            warnings.warn(notice["message"], AuditWarning, stacklevel=3)

@@ -1,44 +1,61 @@
 """The `icx-sql` command: a thin layer on the Python API."""
 
-import os
-import sys
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import click
+from click.exceptions import Exit
 
 from ..errors import AuditError, AuditWarning, SlowRunWarning, without_passwords
+from ..process.exits import BAD_INPUT, INTERRUPTED, OUR_FAULT, fault_message
 from ..version import VERSION
-from . import auditing, inspecting, repairing, serving
+from . import auditing, checking, inspecting, managing, repairing, serving, starting
 from .output import tell
 
-BAD_INPUT = 2
-INTERRUPTED = 130
+
+@contextmanager
+def exit_statuses() -> Iterator[None]:
+    """Gives every failure its status. Python and click would end most of them with 1, which means a gate."""
+    try:
+        yield
+    except (Exit, click.exceptions.NoArgsIsHelpError):
+        raise
+    except click.UsageError as error:
+        raise click.UsageError(without_passwords(error.format_message()), error.ctx) from None
+    except (AuditError, click.ClickException) as error:
+        tell(f"Error: {error}")
+        raise Exit(BAD_INPUT) from None
+    except OSError as error:
+        tell(without_passwords(f"Error: {error.strerror or error}{f': {error.filename}' if error.filename else ''}."))
+        raise Exit(BAD_INPUT) from None
+    except MemoryError:
+        tell("Error: This machine ran out of memory. Close other programs, or use fewer rows.")
+        raise Exit(BAD_INPUT) from None
+    except (KeyboardInterrupt, click.Abort):
+        tell("Interrupted. An audit is only ever replaced whole, so nothing is half written.")
+        raise Exit(INTERRUPTED) from None
+    except BaseException as error:
+        # This includes a library that calls sys.exit, or that panics in native code.
+        tell(fault_message(error))
+        raise Exit(OUR_FAULT) from None
 
 
 class Commands(click.Group):
+    def parse_args(self, context: click.Context, args: list[str]) -> list[str]:
+        # --help and --version print at this stage.
+        with exit_statuses():
+            return super().parse_args(context, args)
+
     def invoke(self, context: click.Context) -> Any:
         context.with_resource(warnings.catch_warnings())
         # Most warnings are stored, and printed with the notices. One about time cannot wait.
         warnings.simplefilter("ignore", AuditWarning)
         warnings.simplefilter("always", SlowRunWarning)
         warnings.showwarning = lambda message, *_, **__: tell(f"Warning: {message}")
-        try:
+        with exit_statuses():
             return super().invoke(context)
-        except AuditError as error:
-            tell(f"Error: {error}")
-            context.exit(BAD_INPUT)
-        except click.UsageError as error:
-            raise click.UsageError(without_passwords(error.format_message()), error.ctx) from None
-        except KeyboardInterrupt:
-            tell("Interrupted. An audit is only ever replaced whole, so nothing is half written.")
-            context.exit(INTERRUPTED)
-        except BrokenPipeError:
-            # Python would otherwise complain again when it flushes the stream at exit.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        except OSError as error:
-            tell(f"Error: {error.strerror or error}{f': {error.filename}' if error.filename else ''}.")
-            context.exit(BAD_INPUT)
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -50,7 +67,7 @@ def main() -> None:
     """
 
 
-for module in (auditing, inspecting, repairing, serving):
+for module in (auditing, checking, inspecting, managing, repairing, serving, starting):
     for command in vars(module).values():
         if isinstance(command, click.Command):
             main.add_command(command)

@@ -9,19 +9,18 @@ import click
 
 from .. import api
 from ..demo import DEMOS, demo_files
-from ..engines import DuckDBStore, warehouse_of
+from ..engines import Row
 from ..errors import AuditError
-from ..gates import Gate
-from ..reading.opening import opened
-from ..reading.options import ReadOptions
+from ..files import write_new_files
+from ..presenting.gates import tripped_gate, unchecked
+from ..presenting.verdicts import ABSENCES, finding
+from ..process.exits import GATE_TRIPPED
 from ..results import Audit
-from ..spec.loading import draft_spec
-from ..starter import starter_spec
+from ..stored.gates import Gate
+from ..stored.verdicts import Verdicts
 from . import options
 from .output import progress_bar, tell, tell_notices
 from .serving import start_site
-
-GATE_TRIPPED = 1
 
 
 @click.command()
@@ -34,9 +33,12 @@ GATE_TRIPPED = 1
 @click.option("-k", type=int, help="How many neighbours, in place of the spec's.")
 @click.option("--delta", type=float, help="Flag below this consistency, in place of the spec's.")
 @click.option("--situation", is_flag=True, default=None, help="Add situation tests of the protected columns.")
-@click.option("--fail-if", metavar="CONDITION", multiple=True, help='Exit with 1 if, say, "pcs < 0.9". Repeatable.')
-@click.option("--threads", type=click.IntRange(1, 1024), help="How many cores to use.  [default: all]")
-@click.option("--memory-limit", metavar="SIZE", help="Spill to disk beyond this, such as 1GB.")
+@click.option("--scorecard/--no-scorecard", default=None, help="Fit the model that verdicts rest on.  [default: on]")
+@click.option("--fail-if", metavar="CONDITION", multiple=True, help='Exit 1 if, say, "verdict = worse". Repeatable.')
+@click.option("--threads", type=click.IntRange(1, 1024), help="How many cores to use.  [default: all that fit]")
+@click.option(
+    "--memory-limit", metavar="SIZE", help="Spill to disk beyond this, such as 1GB. The process takes up to 900MB more."
+)
 @options.as_json
 def audit(
     source: str,
@@ -64,9 +66,8 @@ def audit(
     with progress_bar() as progress:
         result = api.audit(source, definition, db=db, progress=progress, **settings)
     _report(result, settings["schema"], as_json)
-    if tripped := [reason for gate in gates if (reason := gate.tripped(result))]:
-        tell("\n".join(f"Gate tripped: {reason}" for reason in tripped))
-        raise SystemExit(GATE_TRIPPED)
+    if gates:
+        _check_gates(result, gates)
 
 
 @click.command()
@@ -85,33 +86,13 @@ def demo(data_set: str, db: str, no_serve: bool, port: int) -> None:
         start_site(db, port, audit=result.name)
 
 
-@click.command()
-@options.source
-@options.spec_by_flags(required=True)
-@click.option("-o", "--output", type=click.Path(path_type=Path), help="Write to this new file, not standard output.")
-@options.schema
-def init(source: str, table: str | None, schema: str | None, output: Path | None, **flags: Any) -> None:
-    """Print a commented spec for a table, ready to edit."""
-    if output and output.exists():
-        raise AuditError(f"{output} already exists. Remove it, or choose another name.")
-    reading = {key: flags.pop(key) for key in ReadOptions.__struct_fields__}
-    store, choices = warehouse_of(source, schema) or DuckDBStore(None), options.flags_as_spec(**flags)
-    with opened(store, source, table, reading, draft_spec(choices)) as (engine, rows):
-        text, notices = starter_spec(engine, rows, choices)
-    tell_notices(notices)
-    if output:
-        output.write_text(text, encoding="utf-8")
-        tell(f"Wrote {output}.")
-    else:
-        click.echo(text.encode(), nl=False)
-
-
 @click.command("compile")
 @options.source
 @options.spec(required=True)
 @options.new_name
 @options.dialect
 @options.schema
+@click.option("--plain", is_flag=True, help="Compare all pairs, as the method defines it. Slow, but easy to check.")
 def compile_(source: str, spec: str, **settings: Any) -> None:
     """Print the audit as a SQL script that needs only the database."""
     click.echo(api.compile_sql(source, spec, **settings).encode(), nl=False)
@@ -132,10 +113,27 @@ def dbt(source: str, spec: str, output: Path, **settings: Any) -> None:
         del files[output / "dbt_project.yml"]
     if taken := [path.parent for path in files if path.exists()]:
         raise AuditError(f"{taken[0]} already holds an export. Remove the audit's folders in models and tests first.")
-    for path, text in files.items():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, encoding="utf-8")
+    write_new_files(files)
     tell(f"Wrote {len(files)} files to {output}. Run `dbt build` there.")
+
+
+def _check_gates(result: Audit, gates: list[Gate]) -> None:
+    metrics, verdicts = result._headline.metrics, result._headline.verdicts
+    with result._store.reading() as engine:
+        checked = [gate.check(metrics, gate.rows(engine, result._record, verdicts)) for gate in gates]
+    for warning in unchecked(gates, verdicts):
+        tell(f"Warning: {warning}")
+    if trips := [trip for trip in checked if trip]:
+        tell("\n".join(f"Gate tripped: {tripped_gate(trip, verdicts)}" for trip in trips))
+        raise click.exceptions.Exit(GATE_TRIPPED)
+
+
+def _gaps_for_json(verdicts: Verdicts) -> Row:
+    """An audit with no protected column prints the row of metrics alone."""
+    if verdicts.absence == "no protected column":
+        return {}
+    gaps = [row | {"sentence": finding(row, verdicts).text} for row in verdicts.gaps]
+    return {"gaps": gaps, "no_verdict": ABSENCES[verdicts.absence] if verdicts.absence else None}
 
 
 def _report(result: Audit, schema: str | None, as_json: bool) -> None:
@@ -143,10 +141,13 @@ def _report(result: Audit, schema: str | None, as_json: bool) -> None:
     where = [db, "--schema", schema] if schema else [db]
     tell_notices(headline.notices)
     if as_json:
-        click.echo(json.dumps(headline.metrics))
+        click.echo(json.dumps(_gaps_for_json(headline.verdicts) | headline.metrics))
         return
     click.echo(result.summary())
-    click.echo(f"\nThe tables {result.name}_scores, {result.name}_flagged and others are in {db}. Next:")
+    click.echo(f"\nThe tables {result.name}_gaps, {result.name}_flagged and others are in {db}. Next:")
     command = shlex.join(["icx-sql", "show", *where, str(headline.example_id), "--name", result.name])
     click.echo(f"  {command}    # one person beside their neighbours")
+    if headline.worse_off and headline.worse_off["people"]:
+        command = shlex.join(["icx-sql", "shortfalls", *where, "--name", result.name, "-o", "shortfalls.csv"])
+        click.echo(f"  {command}    # who is worse off, and by how much")
     click.echo(f"  {shlex.join(['icx-sql', 'serve', *where])}    # browse and review every case")

@@ -8,8 +8,12 @@ import click
 from ..api import open_audit
 from ..engines import is_url
 from ..errors import AuditError
+from ..files import write_whole
+from ..presenting import amounts
+from ..presenting.spreadsheets import csv_chunks
+from ..presenting.terminal import comparison_text
 from ..results import Audit
-from ..terminal import comparison_text
+from ..stored.amounts import worse_off_columns
 from . import options
 from .output import tell
 
@@ -31,7 +35,7 @@ def show(db: str, individual: str, name: str | None, schema: str | None) -> None
 @options.schema
 @options.as_json
 def compare(db: str, first: str, second: str, schema: str | None, as_json: bool) -> None:
-    """Set two audits side by side, and say whose flag changed."""
+    """Set two audits side by side: how each gap changed, and whose flag did."""
     compared = _opened(db, first, schema, "The metrics and some ids are").compare(second)
     for warning in compared["warnings"]:
         tell(f"Warning: {warning}")
@@ -47,8 +51,30 @@ def report(db: str, output: Path, cases: int, name: str | None, schema: str | No
     """Write a self-contained report that prints well."""
     if output.exists() and output.suffix.lower() not in (".html", ".htm"):
         raise AuditError(f"{output} exists and is not an HTML file, so it is not replaced. Choose another name.")
-    output.write_text(_opened(db, name, schema, f"The metrics and {cases} cases are").report(cases), encoding="utf-8")
+    write_whole(output, _opened(db, name, schema, f"The metrics and {cases} cases are").report(cases))
     tell(f"Wrote {output}.")
+
+
+@click.command()
+@click.argument("db")
+@click.option("-o", "--output", type=click.Path(path_type=Path), help="Write to this new file, not standard output.")
+@options.pick_audit
+def shortfalls(db: str, output: Path | None, name: str | None, schema: str | None) -> None:
+    """List who is worse off by more than the tolerance, as CSV.
+
+    For an audit of an amount. Each row has what would bring that person to their neighbours' level.
+    """
+    if output and output.exists():
+        raise AuditError(f"{output} already exists. Remove it, or choose another name.")
+    audit = _opened(db, name, schema, "The rows of those who are worse off are")
+    rows = audit.shortfalls()
+    text = "".join(csv_chunks(worse_off_columns(audit._record), ([*row.values()] for row in rows)))
+    if output:
+        write_whole(output, text)
+    else:
+        click.echo(text.removeprefix("\ufeff").encode(), nl=False)
+    if total := audit._headline.worse_off:
+        tell(amounts.worse_off(total, audit.spec.outcome) + (f" Wrote {output}." if output else ""))
 
 
 @click.command()

@@ -7,6 +7,7 @@ import click
 
 from ..dialects import DIALECTS
 from ..engines import is_url
+from ..engines.locations import keeps_its_results
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -24,7 +25,7 @@ def together(*decorators: Decorator) -> Decorator:
 
 source = together(
     click.argument("source"),
-    click.option("--table", metavar="TABLE", help="The table to read, when SOURCE is a database."),
+    click.option("--table", metavar="TABLE", help="The table to read, when SOURCE is a database or a zip."),
     click.option("--sheet", metavar="SHEET", help="The sheet to read, when a workbook has several tables."),
     click.option("--header-row", type=int, metavar="N", help="The header's line, from 1.  [default: found]"),
     click.option("--encoding", metavar="NAME", help="Such as cp1250.  [default: UTF-8, UTF-16 or Windows-1252]"),
@@ -33,7 +34,9 @@ source = together(
     click.option("--first-year", type=int, metavar="YEAR", help="The earliest that a year of two digits can be."),
 )
 results = together(
-    click.option("--db", metavar="FILE", help="Where results go.  [default: a database SOURCE, or audits.duckdb]"),
+    click.option(
+        "--db", metavar="FILE", help="Where results go.  [default: a DuckDB or warehouse SOURCE, or audits.duckdb]"
+    ),
     click.option("--copy", is_flag=True, help="Fetch a remote table, and work on it in a local DuckDB."),
 )
 schema = click.option("--schema", metavar="SCHEMA", help="Where a warehouse keeps the results.")
@@ -50,7 +53,7 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON o
 
 def results_db(db: str | None, source: str, settings: dict[str, Any]) -> str | None:
     """None keeps the results in the source's own database."""
-    in_database = (settings["table"] or is_url(source)) and not settings["copy"]
+    in_database = not settings["copy"] and (is_url(source) or keeps_its_results(source, settings["table"]))
     return db or (None if in_database else DEFAULT_DB)
 
 

@@ -2,15 +2,16 @@
 
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import click
 
 from ..engines import Row
-from ..runner import Progress
-from ..terminal import printable
+from ..presenting.layout import printable
+from ..presenting.time_left import TimeLeft
+from ..running.run import Progress
 
 # A run shorter than this needs no progress bar.
 QUIET_SECONDS = 1.5
@@ -28,24 +29,29 @@ def tell_notices(notices: Iterable[Row]) -> None:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Progress]:
-    due = time.monotonic() + QUIET_SECONDS
+def progress_bar(clock: Callable[[], float] = time.monotonic) -> Iterator[Progress]:
+    due, time_left = clock() + QUIET_SECONDS, TimeLeft(clock)
     bar: Any = None
 
     def report(stage: str, share: float) -> None:
         nonlocal bar, due
-        if time.monotonic() < due:
+        estimate = time_left.at(share)
+        if clock() < due:
             return
         if not sys.stderr.isatty():
-            tell(f"{stage}: {share:.0%}")
-            due = time.monotonic() + LOG_SECONDS
+            tell(f"{stage}: {share:.0%}, {estimate}" if estimate else f"{stage}: {share:.0%}")
+            due = clock() + LOG_SECONDS
             return
         if bar is None:
             from tqdm import tqdm
 
-            bar_format = "{desc} {percentage:3.0f}%|{bar}| {elapsed}"
-            bar = tqdm(desc=stage, total=1.0, initial=share, bar_format=bar_format, leave=False, miniters=0)
+            # tqdm puts a comma before the postfix, if there is one.
+            layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed}{postfix}"
+            bar = tqdm(
+                desc=stage, total=1.0, initial=share, postfix=estimate, bar_format=layout, leave=False, miniters=0
+            )
         bar.set_description_str(stage, refresh=False)
+        bar.set_postfix_str(estimate, refresh=False)
         bar.update(share - bar.n)
 
     try:

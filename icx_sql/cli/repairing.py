@@ -8,7 +8,8 @@ from typing import Any
 import click
 
 from ..errors import AuditError
-from ..repairs import CHOICES
+from ..files import write_whole
+from ..stored.repairs import CHOICES
 from . import options
 from .output import progress_bar, tell, tell_notices
 
@@ -70,9 +71,10 @@ def _save(model: Any, path: Path) -> None:
     import pickle
 
     try:
-        path.write_bytes(pickle.dumps(model))
+        pickled = pickle.dumps(model)
     except (pickle.PicklingError, AttributeError, TypeError) as error:
         raise AuditError(
             f"The results are stored, but the model cannot be saved: {error}. Avoid lambdas in it."
         ) from None
+    write_whole(path, pickled)
     tell(f"Wrote {path}.")

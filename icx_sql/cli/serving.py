@@ -1,24 +1,30 @@
 """Commands that hand audits to Datasette. They alone import the plugin, and only when they run."""
 
 import getpass
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 import click
 
-from ..engines import is_url, open_store
+from ..engines import is_url
 from ..errors import AuditError
 from . import options
-from .output import tell
+from .output import progress_bar, tell
 
 
 @click.command()
 @click.argument("db")
 @options.port
-@click.option("--user", metavar="NAME", help="The author of reviews.  [default: your login name]")
+@click.option(
+    "--user",
+    metavar="NAME",
+    multiple=True,
+    help="Someone who may review cases and run audits. Repeat it for a link each.  [default: your login name]",
+)
 @click.option("--create", is_flag=True, help="Start with no audits if DB does not exist yet.")
 @options.schema
-def serve(db: str, port: int, user: str | None, create: bool, schema: str | None) -> None:
+def serve(db: str, port: int, user: tuple[str, ...], create: bool, schema: str | None) -> None:
     """Browse, review and run audits in a browser."""
     if not create and not is_url(db) and not Path(db).exists():
         raise AuditError(f"There is no database at {db}. Check the path, or pass --create to start an empty one.")
@@ -26,14 +32,22 @@ def serve(db: str, port: int, user: str | None, create: bool, schema: str | None
 
 
 def start_site(
-    db: str, port: int, user: str | None = None, audit: str | None = None, schema: str | None = None
+    db: str, port: int, users: Sequence[str] = (), audit: str | None = None, schema: str | None = None
 ) -> None:
     from datasette_icx_sql import server, workspace
 
-    place = workspace.Workspace(db, tell, schema)
-    place.user = user or getpass.getuser()
+    team = list(dict.fromkeys(name.strip() for name in users if name.strip())) or [_login_name()]
     with suppress(KeyboardInterrupt):
-        server.serve(place, port, audit, click.echo)
+        server.serve(workspace.Workspace(db, tell, schema, progress_bar), team, port, audit, click.echo)
+
+
+def _login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        raise AuditError(
+            "This account has no login name. Name the reviews' author: icx-sql serve DB --user NAME"
+        ) from None
 
 
 @click.command()
@@ -42,7 +56,7 @@ def start_site(
 @options.schema
 def snapshot(db: str, output: Path, schema: str | None) -> None:
     """Export the audits as SQLite, for a Datasette of your own."""
-    from datasette_icx_sql.snapshot import export
+    from ..stored.snapshot import export
 
-    export(open_store(db, schema), output, tell)
+    export(db, schema, output, tell, progress_bar)
     tell(f"Wrote {output}. Serve it with: datasette {output}")

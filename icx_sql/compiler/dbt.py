@@ -8,12 +8,13 @@ from typing import Any
 from ..dialects import Dialect
 from ..errors import AuditError
 from ..version import VERSION
-from .layout import Census, Tuning
+from .layout import Tuning
 from .model import Model
-from .plan import Names, Planner, Step
+from .plan import Planner
 from .publication import Publication
-from .relations import AUDITS_TABLE, RELATIONS, SCORE_COLUMNS
-from .script import searches
+from .relations import AMOUNT_SCORE_COLUMNS, AUDITS_TABLE, LATER_SCORE_COLUMNS, RELATIONS, SCORE_COLUMNS
+from .script import Measured, pruned_searches, validity
+from .steps import Names, Step
 
 # Stands on each side of dbt's own Jinja while the SQL is rendered. No spec or name can hold it.
 _EDGE = "\0"
@@ -21,7 +22,7 @@ _KEYED = ("individuals", "scores", "flagged", "excluded")
 
 
 def dbt_project(
-    model: Model, dialect: Dialect, census: Census, tuning: Tuning, table: str, ref: str | None
+    model: Model, dialect: Dialect, measured: Measured, tuning: Tuning, table: str, ref: str | None
 ) -> dict[str, str]:
     """Its files by path. They read the model `ref`, or else `table` as a source."""
     name, (*schema, identifier) = model.spec.name.lower(), table.split(".")
@@ -32,24 +33,26 @@ def dbt_project(
     origin = f"ref({ref!r})" if ref else f"source('{name}_input', 'decisions')"
     scratch, results = Names(lambda step: _ref(f"{name}_work_{step}")), Names(lambda step: _ref(f"{name}_{step}"))
     planner = Planner(model, dialect, f"{_EDGE}{{{{ {origin} }}}}{_EDGE}", scratch)
+    planner.use(measured.scorecard)
     publication, files = Publication(planner, ref or table), {}
 
     def write(path: str, step: Step, after: list[str], **config: Any) -> None:
-        lines = [f"{{{{ config({', '.join(f'{k}={v!r}' for k, v in config.items())}) }}}}"] * bool(config)
+        arguments = ", ".join(f"{key}={value!r}" for key, value in config.items())
+        lines = [f"{{{{ config({arguments}) }}}}"] if config else []
         lines += [f"-- depends_on: {_jinja(model)}" for model in after]
         files[path] = "\n".join([*lines, _jinja(f"-- {step.purpose}\n{step.select}\n")])
 
-    # DuckDB's settings would reach every model that runs at the same time.
     session = [dialect.setting(*pair) for pair in dialect.session_settings]
-    tuned = session + [dialect.setting(*pair) for pair in dialect.search_settings if dialect.name != "duckdb"]
-    analyse = ["ANALYZE {{ this }}"] * (dialect.name == "postgres")
-    searching = searches(planner, census, tuning)
+    # Shared settings would reach every model that runs at the same time.
+    tuned = session if dialect.shares_settings else session + [dialect.setting(*p) for p in dialect.search_settings]
+    analyse = dialect.analyse("{{ this }}")
+    searching = pruned_searches(planner, measured.census, tuning)
     for step in (*planner.prepare(), *searching, *planner.summarise()):
         if step.kind == "check":
             write(f"tests/{name}/{name}_{step.name}.sql", step, [])
         elif step.kind != "drop":
             # dbt skips whatever depends on a model whose test fails.
-            gate = [scratch["notices"]] * (step.name == "spans")
+            gate = [scratch["notices"]] if step.name == "profiles" else []
             settings = {"pre_hook": tuned if step in searching else session, "post_hook": analyse}
             config = {"materialized": "view"} if step.kind == "view" else {"materialized": "table", **settings}
             write(f"models/{name}/work/{name}_work_{step.name}.sql", step, gate, **config)
@@ -57,7 +60,9 @@ def dbt_project(
         step = publication.result(relation, results)
         write(f"models/{name}/{name}_{relation}.sql", step, [scratch["scores"]], materialized=info.kind.lower())
 
-    register, own_row = f"{{{{ this.schema }}}}.{AUDITS_TABLE}", "SELECT * FROM {{ this }}"
+    # dbt qualifies and quotes it as it does the model beside it.
+    register = f"{{{{ this.replace_path(identifier='{AUDITS_TABLE}') }}}}"
+    own_row = "SELECT * FROM {{ this }}"
     hooks = dialect.create_register(register, own_row, "icx-sql: one row for each audit.")
     hooks += dialect.replace_registered(register, model.spec.name, own_row)
     row = publication.register(f"-- The dbt models named {name}_*")
@@ -75,7 +80,8 @@ def dbt_project(
     # JSON is YAML.
     files[f"models/{name}/schema.yml"] = json.dumps(properties, indent=2) + "\n"
     files["dbt_project.yml"] = (
-        f"# Written by icx-sql {VERSION}.\nname: icx_{name}\nconfig-version: 2\nprofile: default\n"
+        f"# Written by icx-sql {VERSION}.\n{validity(measured, '#')}"
+        f"name: icx_{name}\nconfig-version: 2\nprofile: default\n"
     )
     return files
 
@@ -95,6 +101,9 @@ def _described(name: str) -> Iterator[dict[str, Any]]:
         columns: dict[str, dict[str, Any]] = {}
         if relation in ("scores", "flagged"):
             columns = {column: {"description": text} for column, text in SCORE_COLUMNS.items()}
+            if relation == "scores":
+                later = LATER_SCORE_COLUMNS | AMOUNT_SCORE_COLUMNS
+                columns |= {column: {"description": text} for column, text in later.items()}
             columns["flagged"]["data_tests"] = ["not_null"]
         if relation in _KEYED:
             columns.setdefault("id", {})["data_tests"] = ["unique", "not_null"]

@@ -1,21 +1,26 @@
-"""The shape of a search: sort keys, bit masks, tree and batches. It affects speed, never results."""
+"""The shape of a pruned search: its points, tree and batches. It affects speed, never results."""
 
 import math
-from dataclasses import dataclass, field
-from itertools import groupby
+from dataclasses import dataclass, replace
 
 from ..dialects import Dialect
-from .model import Field
+from ..spec import Spec
+from .census import Census, Pilot
+from .fields import Field
+from .masks import WORD_BITS, bits_for, packed, wide_mask
+from .ordering import SortOrder
+from .searches import Search
 
-# Bits of a BIGINT that every engine can shift and add without touching the sign.
-WORD_BITS = 62
 MAX_ROOTS = 24
-MAX_BATCHES = 512
+MAX_BATCHES = 1024
+STRIPE_LEAVES = 16
 # Below this many pairs times attributes, even comparing everyone is quick.
 WORTH_A_PILOT = 4e10
 PILOT_QUERIES = 64
 # A pair costs about twice as much in a descent as in a plain product, and the boxes cost too.
 TREE_PAYS_BELOW = 0.3
+# Further than any two people can be apart.
+NO_LIMIT = 1e30
 
 
 @dataclass(frozen=True)
@@ -31,118 +36,122 @@ class Tuning:
     # The first guess at a radius looks at this many leaves, or at this many profiles for each neighbour.
     run_leaves: int = 3
     run_per_neighbour: int = 10
-
-
-@dataclass(frozen=True)
-class Census:
-    """What the prepared rows hold, by field number."""
-
-    rows: int
-    # The highest code of each attribute that is compared by equality.
-    levels: dict[int, int]
-    with_missing: set[int]
-    with_loners: set[int]
-    # The highest code that is not rare.
-    common_levels: dict[int, int]
-    spreads: dict[int, float]
-
-
-@dataclass(frozen=True)
-class Pilot:
-    """Counts from a trial of the descent on a few queries."""
-
-    queries: int
-    profiles: int
-    compared: int
-    near: int
-
-    @property
-    def share_compared(self) -> float:
-        return self.compared / max(self.queries * self.profiles, 1)
-
-
-@dataclass(frozen=True)
-class MaskMember:
-    field: Field
-    offset: int
-    width: int
-
-
-@dataclass
-class Mask:
-    """Attributes of one weight, each with one bit set. In a shared mask, several codes have the same bit."""
-
-    name: str
-    weight: float
-    shared: bool
-    members: list[MaskMember] = field(default_factory=list)
-
-    @property
-    def used(self) -> int:
-        return sum(member.width for member in self.members)
-
-
-@dataclass(frozen=True)
-class KeyPart:
-    field: Field
-    mask: int
-    shift: int
-
-
-@dataclass
-class Key:
-    name: str
-    parts: list[KeyPart] = field(default_factory=list)
+    # A second guess looks into this many of the leaves' parents, and then this many leaves.
+    promising: tuple[int, int] = (4, 6)
+    # Up to this many batches, each may as well read all the candidates.
+    few_batches: int = 4
 
 
 class Layout:
     def __init__(
-        self, attributes: list[Field], census: Census, k: int, dialect: Dialect, tuning: Tuning, workers: int
+        self, search: Search, spec: Spec, census: Census, dialect: Dialect, tuning: Tuning, workers: int
     ) -> None:
-        self.numbers = [a for a in attributes if a.scaled]
-        self.nullable = [a for a in self.numbers if a.number in census.with_missing]
-        self.with_loners = [a for a in attributes if a.number in census.with_loners]
-        self._levels = {a: census.levels[a.number] for a in attributes if not a.scaled}
-        # Too many levels for a bit each: points carry the code itself.
-        self.wide = [a for a, levels in self._levels.items() if levels + 2 > WORD_BITS]
-        self.common_levels = {a: census.common_levels[a.number] for a in self.wide}
-        self.masks = self._masks()
-        self.key_numbers: dict[Field, int] = {}
-        self.keys = self._keys(census)
+        self._search, self._k, self._dialect, self._tuning = search, spec.k, dialect, tuning
+        max_distance = search.under(spec).max_distance
+        self.furthest = NO_LIMIT if max_distance is None else max_distance
+        # This many profiles hold k people besides any query.
+        self.needed = spec.k if search.finds != "scores" else spec.k + 1
+        self.attributes = [_as_found(attribute, census) for attribute in search.attributes]
+        self.order = SortOrder(self.attributes, census, bool(search.limits))
+        self._choose_points(census)
+        self._choose_precision(dialect)
+        self._choose_tree(census, tuning)
+        self._workers = workers if self.tree else 1
+        # A small table's pairs are all compared anyway.
+        self.has_pools = bool(self.wide and self.tree)
+        # Until a pilot has counted the profiles, there may be as many as rows.
+        self._profiles = census.rows
+        self._share_out(self._batches_by_size())
 
+        self.pilot_stride = None
+        count = len(self.attributes)
+        if self.tree and (census.rows**2 * count > WORTH_A_PILOT or count > 24):
+            # An odd stride does not keep landing on the same place in the leaves.
+            self.pilot_stride = (census.rows // PILOT_QUERIES | 1) + 2
+
+    def _choose_points(self, census: Census) -> None:
+        self.numbers = [a for a in self.attributes if a.scaled]
+        self.nullable = [a for a in self.numbers if a.may_be_missing]
+        self.wide = [a for a in self.attributes if a.is_wide]
+        widths = {a: bits_for(census.levels[a.number]) for a in self.attributes if not a.scaled and not a.is_wide}
+        self.masks = packed(widths | dict.fromkeys(self.nullable, 2))
+        self.wide_masks = [wide_mask(a) for a in self.wide]
+        self.all_masks = self.masks + self.wide_masks
+        self.masked_nominals = [member for mask in self.masks for member in mask.members if not member.field.scaled]
+        # The coded columns that a point keeps as they are, and all the columns that say where it is.
+        self.codes = list(dict.fromkeys([*self._search.strata, *(a.slot for a in self.wide)]))
+        self.point_columns = [*self.codes, *(a.slot for a in self.numbers), *(mask.name for mask in self.all_masks)]
+        self.point_columns += [limit.most for limit in self._search.limits]
+
+    def _choose_precision(self, dialect: Dialect) -> None:
         # Beside a very heavy attribute, single precision cannot tell light ones apart.
-        weights = [a.weight for a in attributes]
+        weights = [a.weight for a in self.attributes]
         single = dialect.has_fast_floats and max(weights) <= 200 * min(weights) and min(weights) > 1e-6
         self.real = "FLOAT" if single else dialect.double
-        # Each operation of an estimate errs by at most one unit in the last place; this is four times that.
-        operations = 2 * len(self.numbers) + len(self.masks) + len(self.wide) + 8
+        # Each operation of an estimate errs by at most one unit in the last place. This allows four times that.
+        operations = 2 * len(self.numbers) + len(self.all_masks) + len(self.wide) + 8
         self.tolerance = 4 * operations * (2.0**-24 if single else 2.0**-53)
+        self.widening = 1 + self.tolerance
 
-        # Nominals cost next to nothing, so the more numbers a pair has, the more a tight box is worth.
-        mostly_numbers = len(self.numbers) >= 6 and len(self.numbers) > 2 * len(self._levels)
-        self.leaf_size, self.fan_out = tuning.leaf_size // (2 if mostly_numbers else 1), tuning.fan_out
-        self.run_leaves = max(tuning.run_leaves, math.ceil(tuning.run_per_neighbour * (k + 1) / self.leaf_size))
-        leaves = census.rows / self.leaf_size
-        roots = min(MAX_ROOTS, 2 * self.fan_out)
-        self.levels = 1 + max(0, math.ceil(math.log(max(leaves, 1) / roots, self.fan_out)))
-        if census.rows < tuning.smallest_tree:
-            self.levels = 0
-
+    def _choose_tree(self, census: Census, tuning: Tuning) -> None:
+        # Nominals cost next to nothing to compare, so the more numbers there are, the more a small leaf saves.
+        nominals = len(self.attributes) - len(self.numbers)
+        mostly_numbers = len(self.numbers) >= 6 and len(self.numbers) > 2 * nominals
+        self.leaf_size = tuning.leaf_size // 2 if mostly_numbers else tuning.leaf_size
+        self.fan_out = tuning.fan_out
+        if limits := self._dialect.tree_limits:
+            self.leaf_size, self.fan_out = min(self.leaf_size, limits[0]), min(self.fan_out, limits[1])
+        # There, too, a first guess is loosest and a pair dearest, so it pays to shorten the reach halfway.
+        self.takes_turns = mostly_numbers and bool(self._dialect.materialized)
+        self.run_leaves = max(tuning.run_leaves, math.ceil(tuning.run_per_neighbour * (self._k + 1) / self.leaf_size))
+        if self._search.limits:
+            # Only some of a run are within a query's limits.
+            self.run_leaves *= 4
         self.merged_runs = 1
-        self._batch_scale = dialect.batch_scale
-        self._k, self._workers = k, workers if self.levels else 1
-        self._share_out(census.rows * max(1, (k + 1) / 12) / tuning.batch_rows / dialect.batch_scale)
+        leaves, roots = max(census.rows / self.leaf_size, 1), min(MAX_ROOTS, 2 * self.fan_out)
+        height = 1 + max(0, math.ceil(math.log(leaves / roots, self.fan_out)))
+        # A query that is no candidate may be sorted far from its neighbours, and then its first guess is poor.
+        self.promising = None if self._search.everyone else tuning.promising
+        # The tables of boxes, from the leaves up.
+        self.tree = [f"boxes_{number}" for number in range(1, height + 1)]
+        if census.rows < tuning.smallest_tree:
+            self.tree = []
 
-        # What one pair costs, in arithmetic terms.
-        self.terms = len(self.numbers) + 2 * len(self.masks) + len(self.wide) + 4
-        is_costly = census.rows**2 * len(attributes) > WORTH_A_PILOT or len(attributes) > 24
-        # Odd, so that it does not fall in step with the leaves.
-        self.pilot_stride = (census.rows // PILOT_QUERIES | 1) + 2 if is_costly and self.levels else None
+    @property
+    def sorted_numbers(self) -> list[Field]:
+        return [a for a in self.order.bits if a.scaled]
 
-    def _share_out(self, batches: float) -> None:
-        # Each round has a cost of its own, so batches stretch by up to a half to save one.
-        rounds = min(batches, MAX_BATCHES) / self._workers
-        self.batches = self._workers * (round(rounds) or math.ceil(rounds))
+    @property
+    def sort_columns(self) -> dict[str, float]:
+        """Each column of the sort order, with a factor that makes a difference in it outweigh any in the next."""
+        columns = [*self._search.strata, *(key.name for key in self.order.keys)]
+        return {name: 2.0 ** (WORD_BITS * min(len(columns) - 1 - place, 3)) for place, name in enumerate(columns)}
+
+    @property
+    def complete_columns(self) -> list[str]:
+        """The search's columns that are never NULL."""
+        return [column for column in self._search.columns if column not in {a.slot for a in self.nullable}]
+
+    @property
+    def finds_pairs_twice(self) -> bool:
+        """Two people who share a rare level may meet in a leaf as well."""
+        return self.has_pools
+
+    @property
+    def in_ranges(self) -> bool:
+        """Whether each batch is one stretch of the sort order, and reads only the candidates that it needs."""
+        return self.batches > self._tuning.few_batches and self._dialect.numbers_densely
+
+    def in_batch(self, number: int) -> str:
+        """The condition on `profile` of a batch, from 1. Together they cover any number, since a table may grow."""
+        if self.batches == 1:
+            return "TRUE"
+        if not self.in_ranges:
+            # Some stretches take longer than others, so a few batches get stripes from all along the order.
+            return f"{self._dialect.divide('profile', STRIPE_LEAVES * self.leaf_size)} % {self.batches} = {number - 1}"
+        size = math.ceil(self._profiles / self.batches)
+        start = f"profile > {(number - 1) * size}"
+        return start if number == self.batches else f"{start} AND profile <= {number * size}"
 
     def adapt(self, pilot: Pilot) -> float:
         """Fit the batches to what the pilot found. Returns the terms that the search will compute."""
@@ -150,76 +159,32 @@ class Layout:
         if share > TREE_PAYS_BELOW:
             # Sorting did not bring the similar together, so first guesses need more candidates.
             run = self.run_leaves * self.leaf_size
-            self.levels, self.merged_runs = 0, math.ceil(2 * math.sqrt(pilot.profiles * (self._k + 1)) / run)
+            self.tree, self.merged_runs = [], math.ceil(2 * math.sqrt(pilot.profiles * (self._k + 1)) / run)
             share, near = 0.5, near / self.merged_runs
-        work = share * pilot.profiles**2 * self.terms
+        terms_per_pair = len(self.numbers) + 2 * len(self.all_masks) + len(self.wide) + 4
+        work = share * pilot.profiles**2 * terms_per_pair
         # Each batch holds a few million near pairs at most, and moves the progress bar within seconds.
         needed = max(near * pilot.profiles / 4e6, min(work / 4e9, pilot.profiles / 2048))
-        self._share_out(max(self.batches, needed / self._batch_scale))
+        # A search with no one in it still makes its tables, in one round of batches.
+        self._profiles = max(pilot.profiles, 1)
+        self._share_out(max(self._batches_by_size(), needed / self._dialect.batch_scale))
         return work
 
-    def _masks(self) -> list[Mask]:
-        # One bit for each level, one for the missing value, and one for levels yet to appear.
-        widths = {a: levels + 2 for a, levels in self._levels.items() if a not in self.wide}
-        widths |= dict.fromkeys(self.nullable, 2)
-        masks: list[Mask] = []
-        for attribute in sorted(widths, key=lambda a: -widths[a]):
-            width = widths[attribute]
-            mask = next((m for m in masks if m.weight == attribute.weight and m.used + width <= WORD_BITS), None)
-            if mask is None:
-                masks.append(mask := Mask(f"mask_{len(masks) + 1}", attribute.weight, shared=False))
-            mask.members.append(MaskMember(attribute, mask.used, width))
-        for attribute in self.wide:
-            member = MaskMember(attribute, 0, WORD_BITS)
-            masks.append(Mask(f"mask_{len(masks) + 1}", attribute.weight, True, [member]))
-        return masks
+    def _batches_by_size(self) -> float:
+        return self._profiles * max(1, (self._k + 1) / 12) / self._tuning.batch_rows / self._dialect.batch_scale
 
-    def _keys(self, census: Census) -> list[Key]:
-        """Bits in falling order of the distance that they stand for: whole codes, and halves of ranges."""
-        # (importance, width, attribute, depth); depth 0 of a number is the bit that says it is missing.
-        splits: list[tuple[float, int, Field, int]] = []
-        for attribute, levels in self._levels.items():
-            # Rare levels sort as one: apart, they would scatter everything sorted after them.
-            splits.append(
-                (attribute.weight, (self.common_levels.get(attribute, levels) + 1).bit_length(), attribute, 0)
-            )
-        for attribute in self.numbers:
-            depths = range(0 if attribute in self.nullable else 1, 31)
-            # Halving a range that a few outliers stretch separates hardly anyone, so it waits its turn.
-            spread = census.spreads[attribute.number] + 1e-9
-            splits += [
-                (attribute.weight * (1.5 * min(spread, 2**-depth) if depth else 1), 1, attribute, depth)
-                for depth in depths
-            ]
-        splits.sort(key=lambda split: (-split[0], split[1]))
+    def _share_out(self, batches: float) -> None:
+        # The workers run a round of batches at a time. A round has a cost, so batches grow by up to a half to save one.
+        rounds = min(batches, MAX_BATCHES) / self._workers
+        self.batches = self._workers * (round(rounds) or math.ceil(rounds))
 
-        words: list[list[tuple[Field, int, int, int]]] = [[]]
-        free, budget = (
-            WORD_BITS,
-            min(
-                2 * WORD_BITS,
-                5 * census.rows.bit_length() + sum(width for _, width, attribute, _ in splits if not attribute.scaled),
-            ),
-        )
-        for _, width, attribute, depth in splits:
-            budget -= width
-            if budget < 0:
-                break
-            if width > free:
-                words.append([])
-                free = WORD_BITS
-            free -= width
-            words[-1].append((attribute, width, depth, free))
-            if attribute.scaled:
-                self.key_numbers[attribute] = depth
 
-        keys: list[Key] = []
-        for word in words:
-            keys.append(key := Key(f"key_{len(keys) + 1}"))
-            moves = []
-            for attribute, width, depth, target in word:
-                origin = self.key_numbers[attribute] - depth if attribute.scaled else 0
-                moves.append((attribute, target - origin, (2**width - 1) << origin))
-            for (attribute, shift), alike in groupby(moves, key=lambda move: move[:2]):
-                key.parts.append(KeyPart(attribute, sum(move[2] for move in alike), shift))
-        return keys
+def _as_found(attribute: Field, census: Census) -> Field:
+    number = attribute.number
+    return replace(
+        attribute,
+        may_be_missing=number in census.with_missing,
+        may_be_unique=number in census.with_unique,
+        is_wide=not attribute.scaled and bits_for(census.levels[number]) > WORD_BITS,
+        common_levels=census.common_levels[number],
+    )

@@ -1,98 +1,189 @@
 """A spec joined to a source's columns: what the templates are written against."""
 
-import re
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import combinations
+from typing import Any, NamedTuple
 
-from ..columns import NUMBER_KINDS, Column, fold_name, without_clashes
-from ..spec import Attribute, Label, Spec
-from .relations import SCORE_COLUMNS
+from ..columns import NUMBER_KINDS, TIME_KINDS, Column, Reading, fold_name, without_clashes
+from ..spec import Attribute, Label, Outcome, Protected, Spec
+from ..spec.values import UNKNOWN_GROUP, band_named, folded, label_key
+from .conditions import Condition, Where
+from .fields import Field, Role
+from .listed import Listed, StandIns, missing_values_of, spellings_of, stand_ins_of
+from .relations import AMOUNT_SCORE_COLUMNS, LATER_SCORE_COLUMNS, SCORE_COLUMNS
+from .scale import Scale
 
-Role = Literal["attribute", "within", "outcome", "truth", "protected"]
-Coding = Literal["nominal", "rank", "verdict", "group"]
 Notice = tuple[str, str]
 
-_CODINGS: dict[str, Coding] = {
-    "nominal": "nominal",
-    "ordinal": "rank",
-    "outcome": "verdict",
-    "truth": "verdict",
-    "within": "group",
-    "protected": "group",
-}
-# How exports write a column that its database holds as true and false.
-_BOOLEANS = {**dict.fromkeys(("t", "y", "yes"), "true"), **dict.fromkeys(("f", "n", "no"), "false")}
+NUMBER_TYPES = ("numeric", "binned")
 
 
-@dataclass(eq=False)
-class Field:
-    """One use of a column. A column that is both an attribute and protected is two fields."""
+class Exclusion(NamedTuple):
+    """A reason for leaving a row out."""
 
-    number: int
-    role: Role
-    column: Column
-    # The column's name in `N_individuals`.
-    stored: str
-    # Its order of levels, or its positive or privileged values.
-    labels: list[Label]
-    attribute: Attribute
-
-    def __post_init__(self) -> None:
-        self.name, self.kind = self.column.name, self.column.kind
-        self.type, self.weight = self.attribute.type, self.attribute.weight
-        # How its text becomes a code, or None for a number.
-        self.coding = _CODINGS.get(self.type if self.role == "attribute" else self.role)
-        # Whether it is compared by difference, and not by equality.
-        self.scaled = self.type in ("numeric", "ordinal") or self.attribute.ordered
-        # Its name in the coded rows. Stored audits rely on this staying as it is.
-        hint = re.sub(r"[^a-z0-9]+", "_", self.name.lower())[:16].strip("_")
-        self.slot = self.role if self.coding == "verdict" else f"{self.role[0]}{self.number}_{hint}"
-
-    @property
-    def fixed_range(self) -> tuple[float, float] | None:
-        """The ends of the scale, unless the data sets them."""
-        if self.attribute.order:
-            return 1, len(self.attribute.order)
-        if self.attribute.edges and self.attribute.ordered:
-            return 1, len(self.attribute.edges) + 1
-        return self.attribute.range
+    test: str
+    field: Field
+    # As `N_excluded` gives it.
+    reason: str
 
 
 class Model:
     """The spec must have its attributes, and name columns exactly as the source does."""
 
-    def __init__(self, spec: Spec, columns: list[Column], notices: list[Notice] | None = None) -> None:
-        self.spec = spec
+    def __init__(
+        self,
+        spec: Spec,
+        columns: list[Column],
+        notices: list[Notice] | None = None,
+        delimiter: str | None = None,
+        has_row_order: bool = False,
+        band_readings: Mapping[str, Reading] | None = None,
+        conditions: Sequence[Condition] = (),
+        is_numbered: bool = False,
+    ) -> None:
+        """`delimiter` is that of a text file, "" for a sheet, and None for a source whose columns have types.
+
+        `is_numbered` says that the source has a column of row numbers, since it lacks some of its rows.
+        """
+        self.spec, self.delimiter = spec, delimiter
         self.columns = columns
         self.notices = notices or []
+        self.band_readings = band_readings or {}
+        self._conditions, self._is_numbered = list(conditions), is_numbered
         self._by_name = {column.name: column for column in columns}
         self.id = self._by_name[spec.id] if spec.id is not None else None
         self.id_is_text = self.id is not None and self.id.kind not in NUMBER_KINDS
+
+        # Without an id column, the ids are the order.
+        self.keeps_row_order = has_row_order and self.id is not None
 
         # An id column that is called `id` is stored once.
         others = [column for column in columns if column is not self.id or column.name.lower() != "id"]
         self.stored = dict(zip(without_clashes([c.name for c in others], {"id"}), others, strict=True))
         self._stored_names = {column.name: name for name, column in self.stored.items()}
 
+        # By column. An id is never taken for anything but itself.
+        self.stand_ins: dict[str, StandIns] = {}
+        for place, name in enumerate(number_columns(spec), start=1):
+            found = StandIns.of(stand_ins_of(spec, name), self._by_name[name], f"{self.own_prefix}{place}_")
+            if found.entries and name != spec.id:
+                self.stand_ins[name] = found
+
         self.fields: list[Field] = []
         self.attributes = [
-            self._add("attribute", name, attribute.order or [], attribute)
+            self._add("attribute", name, attribute.order or [], attribute=attribute)
             for name, attribute in (spec.attributes or {}).items()
         ]
         self.within = [self._add("within", name, []) for name in spec.within]
-        self.outcome = self._add("outcome", spec.outcome.column, spec.outcome.positives)
-        self.truth = spec.truth and self._add("truth", spec.truth.column, spec.truth.positives)
-        self.protected = [self._add("protected", name, p.privileged) for name, p in spec.protected.items()]
+        self.outcome = self._add_outcome("outcome", spec.outcome)
+        self.truth = spec.truth and self._add_outcome("truth", spec.truth)
+        self.protected = [self._add_protected(name, protected) for name, protected in spec.protected.items()]
+        self.by = [self._add("by", name, []) for name in spec.by]
+        self.scale = Scale.of(spec.outcome)
+        # With only protected attributes, nothing is left to say who is similar.
+        self.has_scorecard = spec.scorecard is not False and bool(self.unprotected)
 
-    def _add(self, role: Role, name: str, labels: list[Label], attribute: Attribute | None = None) -> Field:
-        column, stored = self._by_name[name], self.stored_name(name)
-        field = Field(len(self.fields) + 1, role, column, stored, labels, attribute or Attribute("nominal"))
+    def _add(self, role: Role, name: str, labels: list[Label], listed: Sequence[Listed] = (), **more: Any) -> Field:
+        more = {"attribute": Attribute("nominal"), "stand_ins": self.stand_ins.get(name), **more}
+        field = Field(len(self.fields) + 1, role, self._by_name[name], self.stored_name(name), labels, **more)
+        if field.coding:
+            missing = missing_values_of(self.spec, name, except_for=[*labels, *(entry.label for entry in listed)])
+            field.listed = [*listed, *(Listed(label, "missing_values") for label in missing)]
         self.fields.append(field)
         return field
 
+    def _add_outcome(self, role: Role, rule: Outcome) -> Field:
+        negatives = [Listed(label, "negative") for label in rule.negatives]
+        return self._add(role, rule.column, rule.positives, negatives, rule=rule)
+
+    def _add_protected(self, name: str, protected: Protected) -> Field:
+        edges = protected.edges
+        privileged = [(edges and band_named(label, edges)) or label for label in protected.privileged]
+        listed = [Listed(label, "unknown", UNKNOWN_GROUP) for label in protected.unknown]
+        for group, labels in protected.groups.items():
+            listed += [Listed(label, "groups", (edges and band_named(group, edges)) or group) for label in labels]
+        # A value that is spelled like a group's name belongs to that group.
+        listed += [Listed(entry.group, "name", entry.group) for entry in listed if entry.group]
+        return self._add("protected", name, privileged, listed, edges=edges, band_reading=self.band_readings.get(name))
+
     def stored_name(self, column: str) -> str:
         return self._stored_names.get(column, "id")
+
+    @cached_property
+    def own_prefix(self) -> str:
+        """For columns of ours that stand beside the source's: none of those starts with it."""
+        return own_prefix(self.columns)
+
+    @property
+    def where(self) -> Where:
+        needs_numbers = self.id is None or self.keeps_row_order
+        return Where(self._conditions, self.columns, self.own_prefix, self._is_numbered, needs_numbers)
+
+    @property
+    def rows(self) -> str:
+        """The relation of the source's rows that meet `[where]`."""
+        return "kept" if self.where.tested else "raw"
+
+    @property
+    def has_row_numbers(self) -> bool:
+        """Whether that relation has them in a column, wherever they are needed."""
+        return self._is_numbered or self.rows == "kept"
+
+    def code_column(self, field: Field) -> str:
+        return f"{self.own_prefix}code_{field.number}"
+
+    @property
+    def required(self) -> list[Field]:
+        """A row is left out if one of these is missing."""
+        return [] if self.spec.missing == "compare" else self.attributes + self.within
+
+    @property
+    def exclusions(self) -> list[Exclusion]:
+        """In the order in which they are tested. `prepare/coded.sql` has the tests."""
+        found = [Exclusion("no outcome", self.outcome, "no outcome")]
+        if self.spec.outcome.is_amount and self.spec.outcome.parsed_tolerance.is_percentage:
+            found.append(Exclusion("not above 0", self.outcome, "amount of 0 or less"))
+        found += [
+            Exclusion("neither", field, f"{field.role} neither positive nor negative")
+            for field in self.fields
+            if field.listed_under("negative")
+        ]
+        # A column may be required twice, as an attribute and under `within`.
+        required = {field.name: field for field in reversed(self.required)}
+        return found + [Exclusion("missing", f, f"missing {f.name}") for f in self.required if required[f.name] is f]
+
+    @property
+    def further_notices(self) -> list[str]:
+        """The templates in `prepare/notices/` that only some specs need."""
+        needed = {
+            "about_conditions": self.where.tested,
+            "about_amounts": self.spec.outcome.is_amount,
+            "about_stand_ins": self.stand_ins,
+            "about_lists": any(field.edges or field.checked_lists for field in self.fields),
+        }
+        return [name for name, is_needed in needed.items() if is_needed]
+
+    @property
+    def limiting(self) -> list[Field]:
+        """The attributes with `better` or `tolerance`, which limit who can be a comparator."""
+        return [field for field in self.attributes if field.attribute.limits_comparators]
+
+    @property
+    def banded(self) -> list[Field]:
+        return [field for field in self.protected if field.edges]
+
+    @property
+    def decides_readings_late(self) -> bool:
+        return any(column.reading_if_all_fit for column in self.columns)
+
+    @property
+    def retyped(self) -> list[Column]:
+        """The columns whose stored values may be spelled otherwise than in the source."""
+        trimmed_id = self.id if self.id and self.id.kind == "text" and self.id.name.lower() == "id" else None
+        return [
+            c for c in self.columns if c.reading or c.reading_if_all_fit or c is trimmed_id or c.name in self.stand_ins
+        ]
 
     def names_beside(self, result_columns: Iterable[str]) -> dict[str, str]:
         """What each stored column is called in a relation that also has these columns."""
@@ -103,19 +194,61 @@ class Model:
         return self.names_beside(SCORE_COLUMNS)
 
     @property
+    def later_score_names(self) -> dict[str, str]:
+        """What the later score columns are called beside the source's columns, which keep their names."""
+        taken, names = {name.lower() for name in self.names_beside_scores.values()}, {}
+        for column in LATER_SCORE_COLUMNS | (AMOUNT_SCORE_COLUMNS if self.scale.is_amount else {}):
+            names[column] = column
+            while names[column] in taken:
+                names[column] += "_audit"
+        return names
+
+    @property
+    def names_beside_reason(self) -> dict[str, str]:
+        return self.names_beside(["id", "reason"])
+
+    @property
+    def intersections(self) -> list[tuple[Field, Field]]:
+        return list(combinations(self.protected, 2))
+
+    @property
+    def numbers(self) -> list[Field]:
+        return [attribute for attribute in self.weighted if attribute.scaled]
+
+    @property
     def weighted(self) -> list[Field]:
         """The attributes that count, by name, so that the order of columns cannot change a sum."""
-        return sorted((a for a in self.attributes if a.weight > 0), key=lambda a: fold_name(a.name))
+        return _by_name(a for a in self.attributes if a.weight > 0)
 
     @property
     def tested(self) -> list[Field]:
         """The protected columns that get situation tests."""
-        return self.protected if self.spec.situation else []
+        return self.protected if self.spec.situation and not self.scale.is_amount else []
 
     @property
     def unprotected(self) -> list[Field]:
-        """The attributes of a situation test's distance."""
+        """The attributes of the distance between groups, in gaps and situation tests."""
         return [attribute for attribute in self.weighted if attribute.name not in self.spec.protected]
+
+    @property
+    def matched(self) -> list[Field]:
+        """The protected columns that get gaps."""
+        return self.protected if self.has_scorecard else []
+
+    @property
+    def scorecard_categories(self) -> list[Field]:
+        """The fields whose levels have terms in the scorecard, by name within each role."""
+        nominals = [attribute for attribute in self.unprotected if not attribute.scaled]
+        taken = {*self.spec.protected, *(attribute.name for attribute in nominals)}
+        strata = [column for column in self.within if column.name not in taken]
+        return nominals + _by_name(strata) + _by_name(self.protected)
+
+    @property
+    def scorecard_columns(self) -> list[str]:
+        """The coded columns that the scorecard is fitted on. A sample is even across the first of them."""
+        numbers = [attribute for attribute in self.unprotected if attribute.scaled]
+        outcome = "amount" if self.scale.is_amount else "outcome"
+        return [outcome, *(field.slot for field in self.scorecard_categories[::-1] + numbers)]
 
     @property
     def labelled(self) -> list[Field]:
@@ -125,11 +258,65 @@ class Model:
     def declared(self) -> list[tuple[int, int, str]]:
         """Each value that the spec names: its field, its place in the list, and its text."""
         return [
-            (
-                field.number,
-                place,
-                _BOOLEANS.get(str(label).lower(), str(label)) if field.kind == "boolean" else str(label),
-            )
+            (field.number, place, text)
             for field in self.fields
             for place, label in enumerate(field.labels, start=1)
+            for text in spellings_of(label, field.kind)
         ]
+
+    @property
+    def meanings(self) -> list[tuple[int, str, str, str | None, str | None]]:
+        """Each listed value: its field, its key, the spec's key that lists it, and its group as named and folded."""
+        return list(_meanings(self.fields))
+
+    @property
+    def expected_values(self) -> list[tuple[int, str, Label, str]]:
+        """Each listed value that should occur: its field, the spec's key that lists it, itself, and its key."""
+        return [
+            (field.number, under, label, label_key(text))
+            for field in self.fields
+            for under in field.checked_lists
+            for label in field.listed_under(under)
+            for text in spellings_of(label, field.kind)
+        ]
+
+    def advice_on_strays(self, column: Column) -> str:
+        """What to do about text in a column of numbers."""
+        attribute = (self.spec.attributes or {}).get(column.name)
+        if column is self.id or column.name not in number_columns(self.spec):
+            return "Leave such rows out with [where]."
+        if attribute is None or column.kind in TIME_KINDS:
+            return "List what means missing in missing_values, or leave such rows out with [where]."
+        known = f" Its read_as has {', '.join(map(repr, attribute.read_as))[:300]}." if attribute.read_as else ""
+        return (
+            "List what means missing in missing_values, or give the number that it stands for in read_as. "
+            f"Or declare the column nominal, or leave a row of totals out with [where].{known}"
+        )
+
+
+def number_columns(spec: Spec) -> list[str]:
+    """The columns that are stored as numbers or dates."""
+    attributes = [name for name, attribute in (spec.attributes or {}).items() if attribute.type in NUMBER_TYPES]
+    outcomes = [rule.column for rule in (spec.outcome, spec.truth) if rule and rule.is_number]
+    return list(dict.fromkeys(attributes + outcomes))
+
+
+def own_prefix(columns: Iterable[Column]) -> str:
+    names, prefix = [column.name.lower() for column in columns], "icx_"
+    while any(name.startswith(prefix) for name in names):
+        prefix += "_"
+    return prefix
+
+
+def _meanings(fields: Iterable[Field]) -> Iterator[tuple[int, str, str, str | None, str | None]]:
+    for field in fields:
+        seen = set()
+        for label, under, group in field.listed:
+            for key in (label_key(text) for text in spellings_of(label, field.kind)):
+                if key not in seen:
+                    seen.add(key)
+                    yield field.number, key, under, group, group and folded(group)
+
+
+def _by_name(fields: Iterable[Field]) -> list[Field]:
+    return sorted(fields, key=lambda field: fold_name(field.name))

@@ -1,15 +1,20 @@
 """The steps that replace an audit's relations and its row of `icx_audits`."""
 
 import json
+from dataclasses import replace
+from typing import Any
 
 from ..dialects import Dialect
 from ..version import FORMAT_VERSION, VERSION
-from .plan import SUMMARIES, Names, Planner, Step, result_names
-from .relations import AUDITS_TABLE, RELATIONS, ownership_mark
+from .assembly import Assembler
+from .plan import Planner
+from .relations import AUDITS_TABLE, RELATIONS, SCORE_COLUMNS, RelationInfo, ownership_mark
+from .steps import Names, Step, result_names
 from .templates import purpose, render
 
 # The format of a row whose audit is halfway through being switched. Readers pass over it.
 UNFINISHED = 0
+_RESULT_CONTEXT: dict[str, Any] = {"pairs": None, "first_score_columns": SCORE_COLUMNS}
 
 
 class Publication:
@@ -19,13 +24,19 @@ class Publication:
         self._final = result_names(self.dialect, self.name)
         self._register = self.dialect.result_name(AUDITS_TABLE)
 
+    @property
+    def _build(self) -> Assembler:
+        return self.planner.build
+
     def guard(self) -> Step:
         names = [f"{self.name}_{relation}" for relation in RELATIONS]
-        select = self.planner.select("3_results/0_guard", relation_names=names, mark=ownership_mark(self.name))
-        return self.planner.check("ownership", purpose("3_results/0_guard"), select)
+        return self._build.check("ownership", "results/guard", relation_names=names, mark=ownership_mark(self.name))
 
     def format_check(self) -> Step:
-        return self.planner.check("format", purpose("3_results/0_format"), newer_format_query(self.dialect))
+        return self._build.check("format", "results/format", audits=self._register, known=FORMAT_VERSION)
+
+    def namesake_check(self) -> Step:
+        return self._build.check("namesake", "results/namesake", audits=self._register)
 
     def create_register(self) -> Step:
         create = self.dialect.create_register(self._register, self.audit_row(""), "icx-sql: one row for each audit.")
@@ -33,37 +44,59 @@ class Publication:
 
     def replacement(self, guard: Step) -> list[Step]:
         """Everything up to the audit's new row."""
-        drops = [self.dialect.drop(info.kind, self._final[relation]) for relation, info in reversed(RELATIONS.items())]
+        drops = []
+        for relation, info in reversed(RELATIONS.items()):
+            drops += self.dialect.drop_result(info.kind, f"{self.name}_{relation}")
         drop = Step("replace", "drop", "Remove the earlier audit of this name.", "", drops)
-        checks = [guard, self.create_register(), self.format_check()]
+        # A guard that is no query of the catalogue reads the list of audits, which must exist by then.
+        checks = [guard, self.create_register()] if guard.kind == "check" else [self.create_register(), guard]
+        checks += [self.format_check(), self.namesake_check()]
         if self.dialect.transactional:
-            return [*checks, drop, *(self.result(relation, self._final) for relation in RELATIONS)]
+            return [*checks, drop, *map(self._final_result, RELATIONS)]
 
         tables = [relation for relation, info in RELATIONS.items() if info.kind == "TABLE"]
-        staged = Names(lambda relation: self.planner.scratch[f"new_{relation}"])
+        staged = Names(lambda relation: self.dialect.staged_name(f"new_{relation}"))
         renames = [self.dialect.rename(staged[relation], self._final[relation]) for relation in tables]
         return [
-            *(self.result(relation, staged) for relation in tables),
-            *([checks[1], guard, checks[2]] if guard.kind != "check" else checks),
+            *(replace(self.result(relation, staged), table=staged[relation]) for relation in tables),
+            *checks,
             self.register("", UNFINISHED),
             drop,
             Step("switch", "register", "Give the new tables their names.", "", renames),
-            *(self.result(relation, self._final) for relation in RELATIONS if relation not in tables),
+            *(self._final_result(relation) for relation in RELATIONS if relation not in tables),
         ]
 
-    def result(self, relation: str, names: Names) -> Step:
-        (kind, description, order), template = RELATIONS[relation], f"3_results/{relation}"
-        if any(relation in wave for wave in SUMMARIES):
-            select = f"SELECT * FROM {self.planner.scratch[relation]} {self.dialect.stored_order(order)}"
-        else:
-            select = self.planner.select(template, r=names, pairs=None)
-        comment = f"{ownership_mark(self.name)} {description}"
-        statements = self.dialect.create_result(kind, names[relation], select, comment)
-        return Step(f"{self.name}_{relation}", "result", purpose(template), select, statements)
+    def _final_result(self, relation: str) -> Step:
+        in_view = Names(lambda other: self.dialect.name_in_view(f"{self.name}_{other}"))
+        return self.result(relation, self._final, in_view if RELATIONS[relation].kind == "VIEW" else None)
+
+    def result(self, relation: str, names: Names, reading: Names | None = None) -> Step:
+        """`reading` names the results that it reads, where `names` will not do."""
+        info = RELATIONS[relation]
+        templates = self._templates(relation, info)
+        select = self._build.select(*templates, r=reading or names, relation=relation, info=info, **_RESULT_CONTEXT)
+        comment = f"{ownership_mark(self.name)} {info.description}"
+        statements = self.dialect.create_result(info.kind, names[relation], select, comment)
+        return Step(f"{self.name}_{relation}", "result", info.description, select, statements, templates=templates)
+
+    def _templates(self, relation: str, info: RelationInfo) -> tuple[str, ...]:
+        model, is_amount = self.planner.model, self.planner.model.scale.is_amount
+        has = {
+            "scorecard": model.has_scorecard,
+            "gaps": bool(model.matched),
+            "yes or no": not is_amount,
+            "groups and an amount": is_amount and bool(model.protected),
+            "comparators": bool(self.planner.searches.comparisons),
+        }
+        if info.needs and not has[info.needs]:
+            return ("results/empty",)
+        if is_amount and info.for_amount:
+            return (info.for_amount,)
+        return info.templates or (f"results/{relation}",)
 
     def audit_row(self, sql_that_ran: str, format_version: int = FORMAT_VERSION) -> str:
-        return self.planner.select(
-            "3_results/audits",
+        return self._build.select(
+            "results/audits",
             format_version=format_version,
             version=VERSION,
             source_label=self._label,
@@ -73,10 +106,10 @@ class Publication:
         )
 
     def register(self, sql_that_ran: str, format_version: int = FORMAT_VERSION) -> Step:
-        row = self.audit_row(sql_that_ran, format_version)
+        template, row = "results/audits", self.audit_row(sql_that_ran, format_version)
         statements = self.dialect.replace_registered(self._register, self.name, row)
-        return Step(AUDITS_TABLE, "register", purpose("3_results/audits"), row, statements)
+        return Step(AUDITS_TABLE, "register", purpose(template), row, statements, templates=(template,))
 
 
 def newer_format_query(dialect: Dialect) -> str:
-    return render("3_results/0_format", dialect, audits=dialect.result_name(AUDITS_TABLE), known=FORMAT_VERSION)
+    return render("results/format", dialect, audits=dialect.result_name(AUDITS_TABLE), known=FORMAT_VERSION)

@@ -1,19 +1,84 @@
-"""Render the templates in `sql/`."""
+"""Render the templates in `sql/`. `sql/README.md` says what a template can use."""
 
 import re
-from functools import cache
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import cache, partial
 from importlib.resources import files
+from types import SimpleNamespace
 from typing import Any
 
 import jinja2
 from jinja2.runtime import Context
 
-from ..dialects import Dialect
+from ..dialects import Dialect, DuckDBDialect
+
+# A longer chain of terms would overflow an engine's parser, so it is bracketed in parts.
+LONGEST_CHAIN = 32
+DialectClass = Callable[[], Dialect]
 
 
+def render(template: str, dialect: Dialect, **context: Any) -> str:
+    kind: DialectClass = type(dialect)
+    text = _environment(kind).get_template(f"{template}.sql").render(d=dialect, **context)
+    return dialect.finish(text.strip())
+
+
+@cache
+def purpose(template: str) -> str:
+    """The comment that opens a template."""
+    text = (files("icx_sql.sql") / f"{template}.sql").read_text(encoding="utf-8")
+    return re.sub(r"\s+", " ", text[text.index("{#") + 2 : text.index("#}")]).strip()
+
+
+@cache
+def attribute_kind(name: str, dialect: DialectClass = DuckDBDialect) -> SimpleNamespace:
+    """The settings and macros of a file in `sql/kinds/`. It takes any that it lacks from the kind it is compared as."""
+    own = vars(_environment(dialect).get_template(f"kinds/{name}.sql").module)
+    inherited = {} if own["compared_as"] == name else vars(attribute_kind(own["compared_as"], dialect))
+    return SimpleNamespace(**inherited | own)
+
+
+class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
+    def dump_bytecode(self, bucket: Any) -> None:
+        # The cache only saves time, so a full disk is no reason to stop.
+        with suppress(OSError):
+            super().dump_bytecode(bucket)
+
+
+@cache
+def _environment(dialect: DialectClass) -> jinja2.Environment:
+    """One for each dialect, so that a file of macros is loaded once and needs no context from its importer."""
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(str(files("icx_sql.sql"))),
+        bytecode_cache=_CompiledTemplates(pattern="icx_sql_%s.cache"),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.globals.update(
+        d=dialect(),
+        kind_of=lambda field: attribute_kind(field.attribute_kind, dialect),
+        sum_over=partial(_over, "\n    + "),
+        bits_over=partial(_over, " | "),
+        any_over=partial(_over, " OR "),
+        concatenation_over=lambda items, first, caller: dialect().concatenated(
+            [first, *(caller(item).strip() for item in items)]
+        ),
+    )
+    environment.filters.update(sql=_literal, name=_identifier, summed=_summed)
+    return environment
+
+
+# With the context as an argument, Jinja cannot work a filter out in advance and cache one dialect's spelling.
 @jinja2.pass_context
-def _literal(context: Context, value: str | float) -> str:
+def _literal(context: Context, value: str | bool | float | None) -> str:
     dialect: Dialect = context["d"]
+    if value is None:
+        return "NULL"
+    if isinstance(value, bool):
+        return "TRUE" if value else "FALSE"
     return dialect.string(value) if isinstance(value, str) else dialect.number(value)
 
 
@@ -23,36 +88,18 @@ def _identifier(context: Context, name: str) -> str:
     return dialect.quote(name)
 
 
-def _combined(terms: list[str], operator: str, gap: str = " ") -> str:
-    # A chain of hundreds of terms would overflow an engine's parser, so long ones are grouped.
-    if len(terms) > 32:
-        terms = [_combined(terms[start : start + 32], operator, gap) for start in range(0, len(terms), 32)]
-    return "(" + f"{gap}{operator} ".join(terms) + ")"
+def _over(operator: str, items: Iterable[Any], caller: Callable[[Any], str]) -> str:
+    """The body of a `call` block for each item, joined by an operator."""
+    return _chain([caller(item).strip() for item in items], operator)
 
 
-@cache
-def _environment() -> jinja2.Environment:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(str(files("icx_sql.sql"))),
-        bytecode_cache=jinja2.FileSystemBytecodeCache(pattern="icx_sql_%s.cache"),
-        extensions=["jinja2.ext.do"],
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        auto_reload=False,
-    )
-    environment.filters.update(
-        sql=_literal, name=_identifier, combined=_combined, summed=lambda terms: _combined(terms, "+", "\n    ")
-    )
-    return environment
+def _summed(block: str) -> str:
+    """The sum of a block's lines. An indented line continues the one before."""
+    return _chain(re.split(r"\n(?! )", block.strip()), "\n    + ")
 
 
-def render(template: str, dialect: Dialect, **context: Any) -> str:
-    return dialect.finish(_environment().get_template(f"{template}.sql").render(d=dialect, **context).strip())
-
-
-@cache
-def purpose(template: str) -> str:
-    """The comment that opens a template."""
-    text = (files("icx_sql.sql") / f"{template}.sql").read_text(encoding="utf-8")
-    return re.sub(r"\s+", " ", text[text.index("{#") + 2 : text.index("#}")]).strip()
+def _chain(terms: list[str], operator: str) -> str:
+    if len(terms) > LONGEST_CHAIN:
+        starts = range(0, len(terms), LONGEST_CHAIN)
+        terms = [_chain(terms[start : start + LONGEST_CHAIN], operator) for start in starts]
+    return f"({operator.join(terms) or 0})"

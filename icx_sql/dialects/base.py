@@ -1,6 +1,7 @@
 """The SQL fragments that templates ask for. Defaults are what most engines accept."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Collection, Iterable
 from typing import NamedTuple, Self
 
 from ..columns import Column, Kind
@@ -20,9 +21,15 @@ class Dialect:
     name: str
     double = "DOUBLE"
     text = "VARCHAR"
+    # A whole number of up to 38 digits.
+    wide_integer = "DECIMAL(38, 0)"
     # Single precision speeds up the bounds only where the engine is vectorised.
     has_fast_floats = False
     materialized = "MATERIALIZED "
+    # Ends a subquery whose columns the engine would otherwise compute twice: in a filter, and again for the result.
+    fence = "OFFSET 0"
+    # Whether `numbering` leaves no gaps.
+    numbers_densely = True
     nan_text = "'NaN'"
     # A regular expression for any Unicode space, or a byte-order mark.
     spaces: str
@@ -33,14 +40,24 @@ class Dialect:
     # Settings that hold for a whole run, and while the search runs.
     session_settings: tuple[tuple[str, str], ...] = ()
     search_settings: tuple[tuple[str, str], ...] = ()
+    # Whether a search setting reaches the database's other connections too.
+    shares_settings = False
+
+    # Whether a number must be quoted to match a stored one, and whether a user can choose the results' schema.
+    quotes_numbers = False
+    takes_schema = True
 
     # How many times as large as DuckDB's a batch may be.
     batch_scale: int
+    # The most batches that later steps may read through a view. More are copied into one table.
+    most_batches_in_view = math.inf
+    # Where every pair is dear, a finer tree pays: the most points in a leaf, and the most children of a node.
+    tree_limits: tuple[int, int] | None = None
     # Whether tables can be replaced inside a transaction. If not, they are built under other names first.
     transactional = True
 
     def __init__(self, schema: str | None = None) -> None:
-        """`schema` holds the results. Without one, the current schema does."""
+        """`schema` holds the results. Only a script has none: it uses the current schema of whoever runs it."""
         self.schema = schema
 
     def finish(self, sql: str) -> str:
@@ -67,6 +84,10 @@ class Dialect:
     def result_name(self, name: str) -> str:
         return f"{self.quote(self.schema)}.{self.quote(name)}" if self.schema else self.quote(name)
 
+    def name_in_view(self, name: str) -> str:
+        """How a stored view refers to a result beside it."""
+        return self.result_name(name)
+
     def table_name(self, written: str) -> str:
         """`schema.table` as a user writes it."""
         return ".".join(map(self.quote, written.split(".")))
@@ -78,10 +99,18 @@ class Dialect:
     def scratch_name(self, name: str) -> str:
         return f"icx_work_{name}"
 
+    def staged_name(self, name: str) -> str:
+        """A table that is renamed to become a result."""
+        return self.scratch_name(name)
+
     # Values
 
     def type_of(self, kind: Kind) -> str:
-        return {"integer": "BIGINT", "double": self.double, "date": "DATE", "timestamp": "TIMESTAMP"}[kind]
+        own = {"integer": "BIGINT", "double": self.double, "text": self.text}
+        return own.get(kind, kind.upper())
+
+    def null(self, kind: Kind) -> str:
+        return f"CAST(NULL AS {self.type_of(kind)})"
 
     def to_text(self, value: str) -> str:
         return f"CAST({value} AS {self.text})"
@@ -96,7 +125,8 @@ class Dialect:
             return f"CASE WHEN abs({value}) < 1e15 THEN {whole} ELSE nullif({text}, {self.nan_text}) END"
         if kind == "decimal":
             shortest = self.replace(text, r"(?:(\.[0-9]*[1-9])|\.)0*$", r"\1")
-            return f"nullif({shortest}, {self.nan_text})"
+            # A single-precision zero may have a sign.
+            return f"CASE WHEN {value} = 0 THEN '0' ELSE nullif({shortest}, {self.nan_text}) END"
         return text
 
     def grouping(self, value: str, kind: Kind) -> str:
@@ -165,6 +195,10 @@ class Dialect:
     def whole(self, value: str) -> str:
         return f"CAST(floor({value}) AS BIGINT)"
 
+    def nearest_whole(self, value: str) -> str:
+        """Still a double, so that no value is too large."""
+        return f"floor({value} + 0.5e0)"
+
     def xor(self, left: str, right: str) -> str:
         return f"xor({left}, {right})"
 
@@ -183,8 +217,8 @@ class Dialect:
         """An aggregate: the n-th smallest value, counting from 1, or NULL when there are fewer."""
         raise NotImplementedError
 
-    def smallest(self, value: str, count: int) -> str:
-        """An aggregate: a list of the `count` smallest values."""
+    def values_at_least(self, value: str, by: str, count: int) -> str:
+        """An aggregate: a list of the values of the `count` rows in which `by` is least."""
         raise NotImplementedError
 
     def value_at_max(self, value: str, by: str) -> str:
@@ -216,6 +250,18 @@ class Dialect:
     def drop(self, kind: str, name: str) -> str:
         return f"DROP {kind} IF EXISTS {name}"
 
+    def drop_result(self, kind: str, name: str) -> list[str]:
+        """Statements that make way for a result. They must not reach a namesake in any other schema."""
+        return [self.drop(kind, self.result_name(name))]
+
+    def pin_schema(self) -> list[str]:
+        """Statements after which a script's bare names mean those of the current schema."""
+        return []
+
+    def analyse(self, table: str) -> list[str]:
+        """Statements that gather a new table's statistics, where the engine does not."""
+        return []
+
     def create_result(self, kind: str, name: str, select: str, comment: str) -> list[str]:
         return [f"CREATE {kind} {name} AS\n{select}", f"COMMENT ON {kind} {name} IS {self.string(comment)}"]
 
@@ -234,6 +280,9 @@ class Dialect:
             f"INSERT INTO {table}\n{row}",
         ]
 
+    def unregister(self, table: str, audit_name: str) -> str:
+        return f"DELETE FROM {table} WHERE name = {self.string(audit_name)}"
+
     def raise_if_any(self, messages: str) -> str:
         """A statement that fails with the `message` of any row of a query."""
         raise NotImplementedError
@@ -245,7 +294,7 @@ class Dialect:
     def setting(self, key: str, value: str) -> str:
         return f"SET {key} = {self.string(value)}"
 
-    def probes(self, audit_name: str, relations: Iterable[str]) -> list[str] | None:
+    def probes(self, audit_name: str, relations: Collection[str]) -> list[str] | None:
         """Where a script cannot query the catalogue: statements that fail if the audit's names are taken."""
         return None
 

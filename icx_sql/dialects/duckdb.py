@@ -4,33 +4,56 @@ import glob
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..columns import Kind
+from ..columns import Column, Kind
 from .base import Dialect
+
+_TEMPORARY = "temp.main."
 
 
 class DuckDBDialect(Dialect):
     name = "duckdb"
+    wide_integer = "HUGEINT"
     has_fast_floats = True
     batch_scale = 1
+    # A join that spills holds on to a few megabytes for each branch of a union, which cannot spill in turn.
+    most_batches_in_view = 8
     nan_text = "'nan'"
     spaces = r"[\s\pZ\x{FEFF}\x{200B}]"
     now = "make_timestamp(epoch_us(now()))"
+    # A temporary table would hide a result of its name, so it counts as someone else's.
     catalogue = """(
-  SELECT table_name AS name, comment, database_name, schema_name FROM duckdb_tables()
-  UNION ALL SELECT view_name, comment, database_name, schema_name FROM duckdb_views() WHERE NOT internal
-) WHERE database_name = current_database() AND schema_name = current_schema()"""
+  SELECT name, CASE WHEN NOT temporary THEN comment END AS comment
+  FROM (
+    SELECT table_name AS name, comment, temporary, database_name, schema_name FROM duckdb_tables()
+    UNION ALL SELECT view_name, comment, temporary, database_name, schema_name FROM duckdb_views() WHERE NOT internal
+  ) WHERE temporary OR (database_name = current_database() AND schema_name = current_schema())
+)"""
 
-    # The search is written with the small side of each join on the right, and its filters run
-    # faster after a join than inside it. Pull-up without push-down would turn joins into products.
-    search_settings = (("disabled_optimizers", "join_order,build_side_probe_side,filter_pushdown,filter_pullup"),)
+    # The search is written with the small side of each join on the right.
+    search_settings = (("disabled_optimizers", "join_order,build_side_probe_side"),)
+    shares_settings = True
+    takes_schema = False
 
-    def __init__(self, schema: str | None = None, workspace: str | None = None) -> None:
-        """`workspace` is an attached database for scratch tables; without one they are temporary."""
+    def __init__(self, schema: str | None = None, workspace: str | None = None, database: str | None = None) -> None:
+        """`database` holds the schema. `workspace` is attached for scratch tables; without one they are temporary."""
         super().__init__(schema)
-        self.workspace = workspace
+        self.workspace, self.database = workspace, database
+
+    def result_name(self, name: str) -> str:
+        within = super().result_name(name)
+        return f"{self.quote(self.database)}.{within}" if self.database else within
+
+    def name_in_view(self, name: str) -> str:
+        # A database is named after its file, which may be renamed. A view looks in its own schema first.
+        return self.quote(name)
 
     def scratch_name(self, name: str) -> str:
-        return f"{self.workspace}.{name}" if self.workspace else super().scratch_name(name)
+        return f"{self.workspace}.main.{name}" if self.workspace else _TEMPORARY + super().scratch_name(name)
+
+    def cell(self, column: Column) -> str:
+        # The column's own collation might take Peña for Pena, and every copy would inherit it.
+        cell = super().cell(column)
+        return f'({self.to_text(cell)} COLLATE "C")' if column.kind == "text" else cell
 
     def file(self, path: Path) -> str:
         """DuckDB would take brackets and stars in a file's name for a pattern."""
@@ -45,7 +68,9 @@ class DuckDBDialect(Dialect):
         return value
 
     def epoch(self, value: str) -> str:
-        return f"epoch({value})"
+        # epoch() makes an infinite date NULL, which would pass for missing.
+        infinity = f"CAST({self.to_text(value)} AS DOUBLE)"
+        return f"CASE WHEN isinf({value}) THEN {infinity} ELSE epoch({value}) END"
 
     def try_strptime(self, text: str, formats: Iterable[str], kind: Kind) -> str:
         # By way of the epoch, a zoned time becomes UTC whatever this machine's zone is.
@@ -71,9 +96,8 @@ class DuckDBDialect(Dialect):
     def nth_smallest(self, value: str, n: str, at_most: int) -> str:
         return f"min({value}, {at_most})[{n}]"
 
-    def smallest(self, value: str, count: int) -> str:
-        # min(value, count) would set aside room for `count` values in every group, and most hold one.
-        return f"CASE WHEN count(*) > {count} THEN list_sort(list({value}))[:{count}] ELSE list({value}) END"
+    def values_at_least(self, value: str, by: str, count: int) -> str:
+        return f"min_by({value}, {by}, {count})"
 
     def series(self, first: str, last: str) -> str:
         return f"unnest(generate_series({first}, {last}))"
@@ -87,6 +111,14 @@ class DuckDBDialect(Dialect):
     def create_scratch_view(self, name: str, select: str) -> list[str]:
         return [f"CREATE {'' if self.workspace else 'TEMPORARY '}VIEW {name} AS\n{select}"]
 
+    def drop_result(self, kind: str, name: str) -> list[str]:
+        # A script cannot qualify a name, and DROP would search other schemas for it. CREATE OR REPLACE does not.
+        return super().drop_result(kind, name) if self.database else []
+
+    def create_result(self, kind: str, name: str, select: str, comment: str) -> list[str]:
+        create, *rest = super().create_result(kind, name, select, comment)
+        return [create if self.database else create.replace("CREATE", "CREATE OR REPLACE", 1), *rest]
+
     def raise_if_any(self, messages: str) -> str:
         # A DuckDB client may skip a SELECT whose result nobody fetches, but never a SET.
         problems = f"SELECT error(string_agg(message, ' ')) FROM (\n{messages}\n) HAVING count(*) > 0"
@@ -94,7 +126,7 @@ class DuckDBDialect(Dialect):
 
     def require_scratch(self, names: list[str]) -> list[str]:
         # A query that fails to bind does not abort a DuckDB transaction, and the shell carries on.
-        listed = ", ".join(map(self.string, names))
+        listed = ", ".join(self.string(name.removeprefix(_TEMPORARY)) for name in names)
         found = f"FROM duckdb_tables() WHERE temporary AND table_name IN ({listed})"
         return [
             self.raise_if_any(f"SELECT 'An earlier step failed.' AS message {found} HAVING count(*) < {len(names)}")

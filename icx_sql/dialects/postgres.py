@@ -25,7 +25,17 @@ class PostgresDialect(Dialect):
     now = "CAST(now() AT TIME ZONE 'UTC' AS TIMESTAMP)"
     engine_version = "current_setting('server_version')"
     batch_scale = 4
-    session_settings = (("TimeZone", "UTC"), ("DateStyle", "ISO"), ("extra_float_digits", "1"), ("jit", "off"))
+    tree_limits = (12, 5)
+    # Few pairs pass a filter, and it is cheaper to compute theirs twice than to pass all of them up to it.
+    fence = ""
+    session_settings = (
+        ("TimeZone", "UTC"),
+        ("DateStyle", "ISO"),
+        ("extra_float_digits", "1"),
+        ("jit", "off"),
+        # Every table is analysed, and the plans need little more than its size.
+        ("default_statistics_target", "10"),
+    )
     # The search is written in the order in which it should run, for hash joins.
     search_settings = (
         ("join_collapse_limit", "1"),
@@ -89,26 +99,41 @@ class PostgresDialect(Dialect):
         return f"({left} # {right})"
 
     def bit_count(self, mask: str) -> str:
-        return f"bit_count(int8send({mask}))"
+        return f"bit_count(CAST({mask} AS BIT(64)))"
 
     def nth_smallest(self, value: str, n: str, at_most: int) -> str:
-        return f"(array_agg({value} ORDER BY {value}))[{n}]"
-
-    def smallest(self, value: str, count: int) -> str:
-        return f"(array_agg({value} ORDER BY {value}))[1:{count}]"
+        # An aggregate with an order of its own would have all groups' rows sorted together first.
+        return f"(SELECT icx_value FROM unnest(array_agg({value})) AS icx_value ORDER BY 1 OFFSET {n} - 1 LIMIT 1)"
 
     def value_at_max(self, value: str, by: str) -> str:
         return f"(array_agg({value} ORDER BY {by} DESC))[1]"
+
+    def values_at_least(self, value: str, by: str, count: int) -> str:
+        return f"(array_agg({value} ORDER BY {by}))[1:{count}]"
 
     def series(self, first: str, last: str) -> str:
         return f"generate_series({first}, {last})"
 
     def create_scratch(self, name: str, select: str) -> list[str]:
-        # Nothing else gathers statistics on a temporary table.
-        return [*super().create_scratch(name, select), f"ANALYZE {name}"]
+        return [*super().create_scratch(name, select), *self.analyse(name)]
+
+    def analyse(self, table: str) -> list[str]:
+        return [f"ANALYZE {table}"]
+
+    def drop_result(self, kind: str, name: str) -> list[str]:
+        if self.schema:
+            return super().drop_result(kind, name)
+        drop = f"{self.string(self.drop(kind, ''))} || quote_ident(current_schema())"
+        return [f"DO $icx$ BEGIN EXECUTE {drop} || {self.string('.' + self.result_name(name))}; END $icx$"]
+
+    def pin_schema(self) -> list[str]:
+        # Unless the path names pg_temp, temporary tables come first.
+        pin = "set_config('search_path', quote_ident(current_schema()) || ', pg_temp', TRUE)"
+        return [] if self.schema else [f"DO $icx$ BEGIN PERFORM {pin}; END $icx$"]
 
     def create_result(self, kind: str, name: str, select: str, comment: str) -> list[str]:
-        return super().create_result(kind, name, select, comment) + [f"ANALYZE {name}"] * (kind == "TABLE")
+        create = super().create_result(kind, name, select, comment)
+        return [*create, *self.analyse(name)] if kind == "TABLE" else create
 
     def raise_if_any(self, messages: str) -> str:
         tag = next(tag for tag in (f"$icx{number}$" for number in count()) if tag not in messages)

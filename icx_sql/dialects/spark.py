@@ -1,7 +1,7 @@
 """Spark's spelling, for version 4 and later."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection
 from copy import copy
 from hashlib import sha256
 from typing import Self
@@ -10,19 +10,24 @@ from ..columns import Kind
 from ..errors import AuditError
 from .base import Dialect, Numbering
 
+# Scratch tables outlive a run that crashes. This comment shows the next run which are ours.
+SCRATCH_COMMENT = "icx-sql: scratch."
+
 
 class SparkDialect(Dialect):
     name = "spark"
     text = "STRING"
     materialized = ""
+    fence = ""
+    numbers_densely = False
     transactional = False
     batch_scale = 200
     spaces = r"[\t\n\f\r\p{Z}\uFEFF\u200B]"
     now = "current_timestamp()"
     engine_version = "split(version(), ' ')[0]"
-    # Spark's catalogue cannot be queried, so the engine copies it into this view.
+    # Spark's catalogue cannot be queried, so the engine puts a list in place of this name.
     catalogue = "icx_catalogue"
-    session_settings = (
+    session_settings: tuple[tuple[str, str], ...] = (
         ("spark.sql.session.timeZone", "UTC"),
         ("spark.sql.variable.substitute", "false"),
         ("spark.sql.parser.escapedStringLiterals", "false"),
@@ -45,6 +50,10 @@ class SparkDialect(Dialect):
         # spark-sql splits a script at semicolons and fills in ${…} before it parses anything.
         escaped = re.sub(r"[\\']", r"\\\g<0>", value)
         return "'" + re.sub(r"[;\r\n]|\$(?=\{)", lambda found: f"\\u{ord(found[0]):04X}", escaped) + "'"
+
+    def result_name(self, name: str) -> str:
+        """The schema may be written `catalog.schema`."""
+        return f"{self.table_name(self.schema)}.{self.quote(name)}" if self.schema else self.quote(name)
 
     def scratch_name(self, name: str) -> str:
         return self.result_name(self.scratch_prefix + name)
@@ -80,14 +89,14 @@ class SparkDialect(Dialect):
     def divide(self, dividend: str, divisor: int) -> str:
         return f"({dividend} DIV {divisor})"
 
+    def nearest_whole(self, value: str) -> str:
+        return f"rint({value})"
+
     def xor(self, left: str, right: str) -> str:
         return f"({left} ^ {right})"
 
     def nth_smallest(self, value: str, n: str, at_most: int) -> str:
         return f"try_element_at(sort_array(collect_list({value})), {n})"
-
-    def smallest(self, value: str, count: int) -> str:
-        return f"slice(sort_array(collect_list({value})), 1, {count})"
 
     def numbering(self, relation: str, order: str) -> Numbering:
         # One window over all rows would run in one partition. This id counts within each, from a multiple of 2^33.
@@ -97,14 +106,17 @@ class SparkDialect(Dialect):
     def unnest(self, values: str) -> str:
         return f"explode({values})"
 
+    def values_at_least(self, value: str, by: str, count: int) -> str:
+        return f"slice(sort_array(collect_list(struct({by}, {value}))), 1, {count}).{value}"
+
     def series(self, first: str, last: str) -> str:
         return f"explode(sequence({first}, {last}))"
 
     def create_scratch(self, name: str, select: str) -> list[str]:
-        return [f"CREATE TABLE {name} USING PARQUET AS\n{select}"]
+        return self.create_result("TABLE", name, select, SCRATCH_COMMENT)
 
     def create_scratch_view(self, name: str, select: str) -> list[str]:
-        return [f"CREATE VIEW {name} AS\n{select}"]
+        return self.create_result("VIEW", name, select, SCRATCH_COMMENT)
 
     def create_result(self, kind: str, name: str, select: str, comment: str) -> list[str]:
         storage = " USING PARQUET" if kind == "TABLE" else ""
@@ -117,8 +129,16 @@ class SparkDialect(Dialect):
             f" AS\nSELECT *, 'none' AS name_key FROM ({row}) WHERE FALSE"
         ]
 
+    def rename(self, old: str, new: str) -> str:
+        # A table stays in its catalog, and the new name may not say which that is.
+        catalog, dot, _ = (self.schema or "").rpartition(".")
+        return super().rename(old, new.removeprefix(f"{self.table_name(catalog)}.") if dot else new)
+
     def replace_registered(self, table: str, audit_name: str, row: str) -> list[str]:
         return [f"INSERT OVERWRITE {table} PARTITION (name_key = {self.string(audit_name.lower())})\n{row}"]
+
+    def unregister(self, table: str, audit_name: str) -> str:
+        return f"ALTER TABLE {table} DROP IF EXISTS PARTITION (name_key = {self.string(audit_name.lower())})"
 
     def raise_if_any(self, messages: str) -> str:
         return f"SELECT raise_error(message) FROM (\n{messages}\n)"
@@ -126,12 +146,18 @@ class SparkDialect(Dialect):
     def setting(self, key: str, value: str) -> str:
         return f"SET {key} = {value}"
 
-    def probes(self, audit_name: str, relations: Iterable[str]) -> list[str]:
+    def probes(self, audit_name: str, relations: Collection[str]) -> list[str]:
+        statements = []
+        if not self.schema:
+            # A bare name would mean a temporary view, if there were one. Making one of each name shows that none is.
+            for name in ("icx_audits", *(f"{audit_name}_{relation}" for relation in relations)):
+                view = self.quote(name)
+                statements += [f"CREATE TEMPORARY VIEW {view} AS SELECT 1 AS free", f"DROP VIEW {view}"]
         # Unless the audit is on record, making a view of each of its names shows that none is taken.
-        schema = f"{self.quote(self.schema)}." if self.schema else ""
+        schema = f"{self.table_name(self.schema)}." if self.schema else ""
         harmless, real = (self.string(schema + prefix) for prefix in (f"{self.scratch_prefix}probe", audit_name))
         on_record = f"FROM {self.result_name('icx_audits')} WHERE name_key = {self.string(audit_name.lower())}"
-        statements = ["DECLARE OR REPLACE VARIABLE icx_prefix STRING"]
+        statements.append("DECLARE OR REPLACE VARIABLE icx_prefix STRING")
         statements.append(f"SET VAR icx_prefix = (SELECT if(count(*) > 0, {harmless}, {real}) {on_record})")
         for relation in relations:
             view = f"IDENTIFIER(icx_prefix || '_{relation}')"
@@ -140,3 +166,33 @@ class SparkDialect(Dialect):
 
     def script_frame(self) -> tuple[list[str], list[str]]:
         return [self.setting(*pair) for pair in self.session_settings], []
+
+
+class SmallSparkDialect(SparkDialect):
+    """For a run on few rows, where writing a scratch table's files would take longer than computing it."""
+
+    session_settings = (
+        # With every table in one partition, a step is one task, and nothing is shuffled or broadcast.
+        ("spark.sql.shuffle.partitions", "1"),
+        ("spark.sql.leafNodeDefaultParallelism", "1"),
+        ("spark.sql.maxSinglePartitionBytes", str(2**63 - 1)),
+        ("spark.sql.autoBroadcastJoinThreshold", "-1"),
+        ("spark.sql.adaptive.enabled", "false"),
+        # These would cost more than they save.
+        ("spark.sql.constraintPropagation.enabled", "false"),
+        ("spark.sql.codegen.wholeStage", "false"),
+        ("spark.sql.codegen.factoryMode", "NO_CODEGEN"),
+        ("spark.sql.ui.explainMode", "simple"),
+    )
+
+    def scratch_name(self, name: str) -> str:
+        return self.quote(self.scratch_prefix + name)
+
+    def staged_name(self, name: str) -> str:
+        return super().scratch_name(name)
+
+    def create_scratch(self, name: str, select: str) -> list[str]:
+        return [f"CACHE TABLE {name} AS\n{select}"]
+
+    def create_scratch_view(self, name: str, select: str) -> list[str]:
+        return [f"CREATE TEMPORARY VIEW {name} AS\n{select}"]

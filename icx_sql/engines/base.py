@@ -2,13 +2,15 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from hashlib import sha256
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 from ..columns import Column
-from ..compiler.plan import Step
+from ..compiler.steps import Step
 from ..dialects import Dialect
 from ..errors import AuditError
 
@@ -17,6 +19,9 @@ if TYPE_CHECKING:
     import pyarrow
 
 Row = dict[str, Any]
+
+# File systems refuse even to look for a name of over 255 bytes, and the reviews' suffix adds five.
+_LONGEST_NAME = 250
 
 
 class Reader(Protocol):
@@ -72,6 +77,13 @@ class Engine(ABC):
     def check_writable(self) -> None:  # noqa: B027
         """Fail early if the results could not be stored."""
 
+    def make_room(self, values: int) -> None:  # noqa: B027
+        """A large run is about to store this many values. Fail or warn now if they will not fit."""
+
+    def dialect_for(self, source: str) -> Dialect:
+        """The dialect of a run on this relation. An engine may suit itself to its size until `working` ends."""
+        return self.dialect
+
     def claim_scratch(self, dialect: Dialect) -> None:  # noqa: B027
         """A run is about to make scratch tables under this dialect's names."""
 
@@ -90,7 +102,16 @@ class Engine(ABC):
             elif problems := self.rows(step.select):
                 raise CheckFailed(problems)
 
+    def run_all(self, steps: Iterable[Step], finished: Callable[[Step], None] = lambda step: None) -> None:
+        for may_overlap, group in groupby(steps, key=lambda step: bool(step.table)):
+            adjacent = list(group)
+            if may_overlap and len(adjacent) > 1:
+                self.run_together(adjacent, finished)
+            else:
+                Engine.run_together(self, adjacent, finished)
+
     def run_together(self, steps: list[Step], finished: Callable[[Step], None]) -> None:
+        """An engine that can runs those at once that do not depend on each other."""
         for step in steps:
             self.run(step)
             finished(step)
@@ -131,9 +152,23 @@ class Store(ABC):
 class Warehouse(Store):
     """A database server, where the rows stay."""
 
-    def __init__(self, label: str, schema: str | None) -> None:
+    def __init__(self, label: str, schema: str | None, first_label: str | None = None) -> None:
+        """`first_label` is the label that icx-sql's first release gave it, if that was another."""
         self.label, self.schema = label, schema
-        self.home = Path(re.sub(r"\W+", "-", f"{label} {schema or ''}").strip("-") + ".warehouse").absolute()
+        digest = sha256(repr((label, schema)).encode()).hexdigest()[:8]
+        self.home = Path(f"{_file_stem(label, schema)[:60]}-{digest}.warehouse").absolute()
+        # The first release's names had no digest, so two servers could share one. Its reviews stay in use.
+        earlier = Path(f"{_file_stem(first_label or label, schema)}.warehouse").absolute()
+        if _has_reviews(earlier) and not _has_reviews(self.home):
+            self.home = earlier
 
     def writing(self) -> AbstractContextManager[Engine]:
         return self.reading()
+
+
+def _file_stem(label: str, schema: str | None) -> str:
+    return re.sub(r"\W+", "-", f"{label} {schema or ''}").strip("-")
+
+
+def _has_reviews(home: Path) -> bool:
+    return len(home.name.encode()) < _LONGEST_NAME and home.with_suffix(".reviews.sqlite").exists()

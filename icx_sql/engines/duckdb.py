@@ -4,31 +4,30 @@ import os
 import re
 import shutil
 import tempfile
-import time
 import weakref
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import duckdb
 
 from ..columns import Column, Kind
-from ..compiler.plan import Step
+from ..compiler.steps import Step
 from ..dialects import DuckDBDialect
 from ..errors import AuditError
 from .base import Engine, Row, Store
+from .duckdb_files import OFFLINE, connect, sole_writer
+from .duckdb_room import Budget, budget_for, check_disk, check_memory, in_bytes, threads_within
+from .scheduling import run_when_ready
 
 if TYPE_CHECKING:
     import ibis
     import pyarrow
 
 WORKSPACE = "icx_work"
-# The newest file format that every supported DuckDB can open.
-STORAGE_VERSION = "v1.4.0"
-# Long enough to outlast another program's brief look at the file.
-LOCK_PATIENCE_SECONDS = 2.0
+T = TypeVar("T")
 
 _KINDS: dict[str, Kind] = {
     r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER": "integer",
@@ -46,11 +45,22 @@ class DuckDBEngine(Engine):
     failures = (duckdb.Error,)
 
     def __init__(self, connection: duckdb.DuckDBPyConnection, settings: dict[str, str] | None = None) -> None:
-        self.connection = connection
-        self.dialect = DuckDBDialect(workspace=WORKSPACE)
+        self.connection, self._budget = connection, Budget()
+        # The statements of the open transaction, if there is one.
+        self._uncommitted: list[str] = []
+        here = self.rows("SELECT current_database() AS database, current_schema() AS schema")[0]
+        # A database is named after its file, which may have taken the workspace's name.
+        workspace = f"{WORKSPACE}_2" if here["database"].lower() == WORKSPACE else WORKSPACE
+        self.dialect = DuckDBDialect(here["schema"], workspace, here["database"])
         self._settings = settings or {}
 
     def rows(self, sql: str) -> list[Row]:
+        found = self._beyond_budget_if_need_be(self._rows, sql)
+        if self._uncommitted:
+            self._uncommitted.append(sql)
+        return found
+
+    def _rows(self, sql: str) -> list[Row]:
         try:
             cursor = self.connection.execute(sql)
             names = [column[0] for column in cursor.description]
@@ -67,7 +77,47 @@ class DuckDBEngine(Engine):
         return iter(lambda: cursor.fetchmany(10_000), [])
 
     def arrow(self, sql: str) -> "pyarrow.Table":
-        return self.connection.sql(sql).to_arrow_table()
+        return self._beyond_budget_if_need_be(lambda query: self.connection.sql(query).to_arrow_table(), sql)
+
+    def _beyond_budget_if_need_be(self, execute: Callable[[str], T], sql: str) -> T:
+        had_budget = self._budget.lifted is not None
+        try:
+            return execute(sql)
+        except (duckdb.OutOfMemoryException, duckdb.IOException):
+            if not had_budget:
+                raise
+        # It did not fit, or could not spill. The failure has undone any open transaction, so that starts again.
+        if self._uncommitted:
+            self._rows("ROLLBACK")
+        self._lift_budget()
+        for statement in self._uncommitted:
+            self._rows(statement)
+        return execute(sql)
+
+    def _lift_budget(self) -> None:
+        if limit := self._budget.lifted:
+            self._rows(f"SET memory_limit = {self.dialect.string(limit)}")
+            self._budget.lifted = None
+
+    def _setting(self, key: str) -> Any:
+        return self.rows(f"SELECT current_setting('{key}') AS v")[0]["v"]
+
+    def make_room(self, values: int) -> None:
+        self._lift_budget()
+        limit = self._setting("memory_limit")
+        file = self.rows(
+            "SELECT path, free_blocks * block_size AS reusable FROM duckdb_databases() "
+            "JOIN pragma_database_size() USING (database_name) WHERE database_name = current_database()"
+        )[0]
+        if file["path"]:
+            check_disk(Path(file["path"]), file["reusable"], values, in_bytes(limit))
+        check_memory(in_bytes(limit), values, self.workers)
+        budget = budget_for(values, self.workers)
+        if "memory_limit" not in self._settings and budget < in_bytes(limit):
+            # DuckDB refuses if it cannot spill enough, and then the run goes on without a budget.
+            with suppress(duckdb.OutOfMemoryException, duckdb.IOException):
+                self.rows(f"SET memory_limit = '{budget:.0f} bytes'")
+                self._budget.lifted = limit
 
     def columns(self, relation: str) -> list[Column]:
         def kind(type_name: str) -> Kind:
@@ -80,20 +130,26 @@ class DuckDBEngine(Engine):
     def working(self) -> Iterator[None]:
         # Scratch tables live in memory and spill to a temporary folder, so a killed run leaves
         # nothing in the audit's file. Unlike temporary tables, every cursor sees them.
-        with self.configured(self._settings):
-            self.workers = int(self.rows("SELECT current_setting('threads') AS n")[0]["n"])
+        with self.configured(self._settings), self.configured(self._threads_that_fit()):
+            self.workers = int(self._setting("threads"))
             with self.explaining("Another audit is running on this database; wait for it to finish"):
-                self.rows(f"ATTACH ':memory:' AS {WORKSPACE}")
+                self.rows(f"ATTACH ':memory:' AS {self.dialect.workspace} (READ_WRITE)")
             try:
                 yield
             finally:
                 with suppress(duckdb.Error):
-                    self.rows(f"DETACH {WORKSPACE}")
+                    self._lift_budget()
+                    self.rows(f"DETACH {self.dialect.workspace}")
+
+    def _threads_that_fit(self) -> dict[str, str]:
+        threads = int(self._setting("threads"))
+        fitting = threads_within(in_bytes(self._setting("memory_limit")), threads)
+        return {"threads": str(fitting)} if fitting < threads and "threads" not in self._settings else {}
 
     @contextmanager
     def configured(self, settings: dict[str, str]) -> Iterator[None]:
         # Settings belong to the whole database, which the caller may have open too.
-        before = {key: self.rows(f"SELECT current_setting('{key}') AS v")[0]["v"] for key in settings}
+        before = {key: self._setting(key) for key in settings}
         try:
             for key, value in settings.items():
                 with self.explaining(f"Cannot set {key} to {value!r}"):
@@ -107,39 +163,56 @@ class DuckDBEngine(Engine):
     @contextmanager
     def publishing(self) -> Iterator[None]:
         self.rows("BEGIN")
+        self._uncommitted = ["BEGIN"]
         try:
             yield
+            # A commit that fails cannot be tried again.
+            self._lift_budget()
             with self.explaining("The results could not be saved"):
                 self.rows("COMMIT")
         except BaseException:
             with suppress(duckdb.Error):
                 self.rows("ROLLBACK")
             raise
+        finally:
+            self._uncommitted = []
 
     def run_together(self, steps: list[Step], finished: Callable[[Step], None]) -> None:
         # DuckDB scans a table of under 120,000 rows on one thread, so the steps share out the cores.
-        if len(steps) == 1:
-            return super().run_together(steps, finished)
-        cursors = {step.name: DuckDBEngine(self.connection.cursor()) for step in steps}
-        pool = ThreadPoolExecutor(self.workers)
+        cursors = [DuckDBEngine(self.connection.cursor()) for _ in steps[: self.workers]]
+        for cursor in cursors:
+            cursor._budget = self._budget
+        idle, pool = list(cursors), ThreadPoolExecutor(len(cursors))
+
+        def run(step: Step) -> None:
+            cursor = idle.pop()
+            cursor.run(step)
+            idle.append(cursor)
+
         try:
-            running = {pool.submit(cursors[step.name].run, step): step for step in steps}
-            for future in as_completed(running):
-                future.result()
-                finished(running[future])
+            run_when_ready(steps, pool, len(cursors), run, finished)
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
-            for cursor in cursors.values():
+            for cursor in cursors:
                 cursor.connection.interrupt()
             pool.shutdown()
-            for cursor in cursors.values():
+            for cursor in cursors:
                 cursor.connection.close()
+
+    def is_empty(self) -> bool:
+        everything = "SELECT database_name FROM duckdb_tables() UNION ALL SELECT database_name FROM duckdb_views()"
+        return not self.rows(f"FROM ({everything}) WHERE database_name = current_database()")
 
     def explain(self, error: Exception) -> str:
         cause = str(error).strip().splitlines()[0]
-        if isinstance(error, duckdb.OutOfMemoryException):
-            return f"{cause} Raise --memory-limit, or lower --threads or k."
-        if re.search("No space left|File too large|Could not write", cause):
+        if isinstance(error, duckdb.OutOfMemoryException) and "offload" not in cause:
+            return (
+                f"{cause}. Raise --memory-limit: each of the --threads needs about 500MB, and more if k is large. "
+                "Any previous audit is intact."
+            )
+        if "sqlite_scanner" in cause:
+            return "it is a SQLite database. Give it as sqlite://PATH, with --table and --copy."
+        if re.search("No space left|File too large|Could not write|offload", cause):
             return f"{cause}. Free some disk space and run again; the previous audit is intact."
         return cause
 
@@ -157,27 +230,34 @@ class DuckDBStore(Store):
         if self.path is None:
             spill = tempfile.mkdtemp(prefix="icx-sql-")
             weakref.finalize(self, shutil.rmtree, spill, ignore_errors=True)
-            self._memory = duckdb.connect(config={"temp_directory": spill})
+            self._memory = duckdb.connect(config={**OFFLINE, "temp_directory": spill})
 
     @contextmanager
     def reading(self) -> Iterator[DuckDBEngine]:
         if self.path and not self.path.is_file():
             raise AuditError(f"There is no database at {self.label}. `icx-sql audit` creates one.")
-        with self._engine(True, {}) as engine:
+        connection = connect(self.path, self.label, read_only=True)[0] if self.path else self._memory.cursor()
+        with self._engine(connection) as engine:
             yield engine
 
     @contextmanager
     def writing(self) -> Iterator[DuckDBEngine]:
-        is_new = self.path is not None and not self.path.exists()
-        with self._engine(False, {"storage_compatibility_version": STORAGE_VERSION} if is_new else {}) as engine:
-            try:
+        if self.path is None:
+            with self._engine(self._memory.cursor()) as engine:
                 yield engine
-            except BaseException:
-                # Still under the lock, so the file cannot be another run's.
-                with suppress(OSError, duckdb.Error):
-                    if self.path and is_new and not engine.rows("SHOW TABLES"):
-                        self.path.unlink()
-                raise
+            return
+        with sole_writer(self.path, self.label):
+            connection, created = connect(self.path, self.label, read_only=False)
+            with self._engine(connection) as engine:
+                try:
+                    yield engine
+                except BaseException:
+                    # Another run may have got in first and stored an audit. None can now: we hold both locks.
+                    with suppress(OSError, duckdb.Error):
+                        if created and engine.is_empty():
+                            Path(f"{self.path.resolve()}.wal").unlink(missing_ok=True)
+                            self.path.resolve().unlink()
+                    raise
 
     def ibis_table(self, name: str) -> "ibis.Table":
         import ibis
@@ -187,33 +267,15 @@ class DuckDBStore(Store):
             return ibis.memtable(engine.arrow(f"SELECT * FROM {engine.dialect.result_name(name)}"))
 
     @contextmanager
-    def _engine(self, read_only: bool, config: dict[str, str]) -> Iterator[DuckDBEngine]:
-        with closing(self._connect(read_only, config) if self.path else self._memory.cursor()) as connection:
+    def _engine(self, connection: duckdb.DuckDBPyConnection) -> Iterator[DuckDBEngine]:
+        with closing(connection):
             connection.execute("SET enable_progress_bar = false").fetchall()
             engine = DuckDBEngine(connection, self._settings)
             # Asked to open a CSV or Parquet file, DuckDB makes a database in memory, where results would vanish.
             current = engine.rows("SELECT path FROM duckdb_databases() WHERE database_name = current_database()")
             if self.path and not current[0]["path"]:
                 raise AuditError(f"{self.label} is not a DuckDB database. Choose a file that ends in .duckdb.")
-            yield engine
-
-    def _connect(self, read_only: bool, config: dict[str, str]) -> duckdb.DuckDBPyConnection:
-        path, deadline = str(self.path), time.monotonic() + LOCK_PATIENCE_SECONDS
-        while True:
-            try:
-                return duckdb.connect(path, read_only=read_only, config={**config})
-            except duckdb.Error as error:
-                held_here = isinstance(error, duckdb.ConnectionException) or "handle conflict" in str(error)
-                if held_here and read_only:
-                    # This process has it open for writing, and DuckDB shares it only on the same terms.
-                    read_only = False
-                elif not held_here and "lock" not in str(error).replace(str(self.path), "").lower().split():
-                    cause = str(error).replace(path, self.label)
-                    raise AuditError(f"Cannot open {self.label} as a DuckDB database. {cause}") from None
-                elif time.monotonic() > deadline:
-                    raise AuditError(
-                        f"The database {self.label} is locked: another program or audit has it open. "
-                        "Close that, or choose another file with --db."
-                    ) from None
-                else:
-                    time.sleep(0.05)
+            # The caller may have opened the database first, with downloads allowed.
+            may_download = engine.rows("SELECT current_setting('autoinstall_known_extensions') AS v")[0]["v"]
+            with engine.configured(OFFLINE if may_download else {}):
+                yield engine

@@ -2,11 +2,15 @@
 
 import os
 import re
+from pathlib import Path
 from typing import Any
+
+import duckdb
 
 from ..errors import AuditError
 from .base import Store, Warehouse
 from .duckdb import DuckDBStore
+from .duckdb_files import OFFLINE
 from .postgres import PostgresStore
 from .spark import SparkStore
 
@@ -49,9 +53,34 @@ def open_store(location: Location | None, schema: str | None = None) -> Store:
     return DuckDBStore(location)
 
 
+def is_sqlite_or_zip(path: Path) -> bool:
+    """Not for a file that DuckDB may have open: closing any handle on a file drops this process's lock on it."""
+    try:
+        with path.open("rb") as file:
+            return file.read(16).startswith((b"SQLite format 3\0", b"PK\x03\x04"))
+    except OSError:
+        return False
+
+
+def keeps_its_results(source: Any, table: str | None) -> bool:
+    """Whether a local source is a DuckDB file's table. A SQLite file and a zip have tables too, but are only read."""
+    if table is None or not isinstance(source, str | os.PathLike) or is_url(source):
+        return False
+    path = Path(source).expanduser().absolute()
+    try:
+        with duckdb.connect(path, read_only=True, config={**OFFLINE}) as connection:
+            # Where its extension is installed, DuckDB opens SQLite files too.
+            return not connection.execute("FROM duckdb_databases() WHERE type = 'sqlite'").fetchall()
+    except (duckdb.ConnectionException, duckdb.BinderException):
+        # This process has it open already, on other terms.
+        return True
+    except duckdb.Error:
+        return not is_sqlite_or_zip(path)
+
+
 def local_store(source: Any, table: str | None, db: Location | None, **limits: Any) -> DuckDBStore:
     """Without `db`, the results of a DuckDB file's table stay in that file, and any others in memory."""
-    in_source = db is None and table is not None and isinstance(source, str | os.PathLike) and not is_url(source)
+    in_source = db is None and keeps_its_results(source, table)
     store = DuckDBStore(source if in_source else db, **limits)
     if in_source and store.path and not store.path.exists():
         raise AuditError(

@@ -1,16 +1,15 @@
 """PostgreSQL, through psycopg."""
 
-import re
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, nullcontext, suppress
-from decimal import Decimal
 from typing import TYPE_CHECKING, Any
-from urllib.parse import quote
 
 from ..columns import Column, Kind
 from ..dialects import PostgresDialect
 from ..errors import AuditError, needed, suggestion
+from . import postgres_urls
 from .base import Engine, Row, Warehouse
+from .postgres_values import arrow_array, lenient
 
 if TYPE_CHECKING:
     import ibis
@@ -32,7 +31,14 @@ _TYPES: dict[int, tuple[Kind, str]] = {
     1184: ("timestamp", ""),
     **dict.fromkeys((19, 25, 1042, 1043), ("text", "string")),
 }
+_READ_ONLY = "A standby or a read-only session cannot run an audit. Use the primary, or audit a local copy with --copy."
+_TOO_WIDE = "PostgreSQL has room for about 500 numeric attributes. Use fewer, or audit a local copy with --copy."
 _FIXES = {
+    "25006": _READ_ONLY,
+    "54000": _TOO_WIDE,
+    "54011": _TOO_WIDE,
+    "22003": "PostgreSQL cannot compute with numbers beyond about 1e150, or as near to 0 as 1e-300. "
+    "Rescale the column, or audit a local copy with --copy.",
     "42501": "Ask for USAGE on the source's schema, SELECT on its table, TEMPORARY on the database, "
     "and CREATE on the schema for the results, which --schema chooses.",
     "2BP01": "Drop what depends on the old audit, or give this one another name.",
@@ -46,32 +52,39 @@ class PostgresEngine(Engine):
     terms_per_second = 3e7
 
     def __init__(self, connection: Any, schema: str | None) -> None:
-        self.connection, self.dialect = connection, PostgresDialect(schema)
+        self.connection = connection
         self.failures = (needed("psycopg", "postgres").Error,)
+        with self.explaining("PostgreSQL failed"):
+            here = self.rows("SELECT current_schema() AS schema, pg_backend_pid() AS process")[0]
+        self.dialect = PostgresDialect(schema or here["schema"])
+        # A pooler such as PgBouncer makes up the process id that it announces.
+        self._is_pooled: bool = here["process"] != connection.info.backend_pid
+
+    @contextmanager
+    def session(self) -> Iterator[None]:
+        """A pooler may hand the server's connection to someone else after each transaction, so there we use one."""
+        transaction = self.connection.transaction() if self._is_pooled else nullcontext()
+        with transaction, self.configured(dict(self.dialect.session_settings)):
+            yield
 
     def rows(self, sql: str) -> list[Row]:
-        cursor = self.connection.execute(sql, prepare=False)
+        cursor = lenient(self.connection.cursor()).execute(sql, prepare=False)
         names = [column.name for column in cursor.description or ()]
         return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()] if names else []
 
     def batches(self, sql: str) -> Iterator[list[tuple[Any, ...]]]:
         with self.connection.transaction(), self.connection.cursor("icx_batches") as cursor:
-            cursor.execute(sql)
+            lenient(cursor).execute(sql)
             yield from iter(lambda: cursor.fetchmany(10_000), [])
 
     def arrow(self, sql: str) -> "pyarrow.Table":
         import pyarrow
 
-        cursor = self.connection.execute(sql, prepare=False)
+        cursor = lenient(self.connection.cursor()).execute(sql, prepare=False)
         rows, arrays = cursor.fetchall(), {}
         for position, column in enumerate(cursor.description):
             kind, alias = _TYPES.get(column.type_code, ("other", "string"))
-            values = [row[position] for row in rows]
-            values = [value if value is None else str(value) for value in values] if kind == "other" else values
-            if any(isinstance(value, Decimal) and not value.is_finite() for value in values):
-                # Arrow's decimals have no NaN.
-                values = [value if value is None else float(value) for value in values]
-            arrays[column.name] = pyarrow.array(values, pyarrow.type_for_alias(alias) if alias else None)
+            arrays[column.name] = arrow_array([row[position] for row in rows], kind, alias)
         return pyarrow.table(arrays)
 
     def columns(self, relation: str) -> list[Column]:
@@ -96,6 +109,8 @@ class PostgresEngine(Engine):
         raise AuditError(f"There is no table {written!r}. {suggestion(written, (row['name'] for row in visible))}")
 
     def check_writable(self) -> None:
+        if self.rows("SHOW transaction_read_only")[0]["transaction_read_only"] == "on":
+            raise AuditError(_READ_ONLY)
         schema = self.dialect.string(self.dialect.schema) if self.dialect.schema else "current_schema()"
         found = self.rows(
             f"SELECT nspname, has_schema_privilege(oid, 'CREATE') AS may FROM pg_namespace WHERE nspname = {schema}"
@@ -110,27 +125,32 @@ class PostgresEngine(Engine):
 
     @contextmanager
     def working(self) -> Iterator[None]:
-        # Temporary tables go with the connection. One that Ibis lent us lives on, so they are dropped as well.
+        # Temporary tables go with the connection. A pooler's or Ibis's lives on, so they are dropped as well.
+        others = self._scratch_relations()
         try:
             yield
         finally:
             with suppress(*self.failures):
-                mine = "relnamespace = pg_my_temp_schema() AND relname ^@ 'icx_work_' AND relkind IN ('r', 'v')"
-                for row in self.rows(f"SELECT relname, relkind = 'v' AS is_view FROM pg_class WHERE {mine}"):
-                    kind = "VIEW" if row["is_view"] else "TABLE"
-                    self.rows(self.dialect.drop(kind, f"pg_temp.{row['relname']}") + " CASCADE")
+                for kind, name in self._scratch_relations() - others:
+                    self.rows(self.dialect.drop(kind, f"pg_temp.{self.dialect.quote(name)}") + " CASCADE")
+
+    def _scratch_relations(self) -> set[tuple[str, str]]:
+        named = "relnamespace = pg_my_temp_schema() AND relname ^@ 'icx_work_' AND relkind IN ('r', 'v')"
+        found = self.rows(f"SELECT relname, relkind = 'v' AS is_view FROM pg_class WHERE {named}")
+        return {("VIEW" if row["is_view"] else "TABLE", row["relname"]) for row in found}
 
     @contextmanager
     def configured(self, settings: dict[str, str]) -> Iterator[None]:
+        command = "SET LOCAL" if self._is_pooled else "SET"
         before = {key: self.rows(f"SELECT current_setting('{key}') AS v")[0]["v"] for key in settings}
         try:
             for key, value in settings.items():
-                self.rows(f"SET {key} = {self.dialect.string(value)}")
+                self.rows(f"{command} {key} = {self.dialect.string(value)}")
             yield
         finally:
             with suppress(*self.failures):
                 for key, value in before.items():
-                    self.rows(f"SET {key} = {self.dialect.string(value)}")
+                    self.rows(f"{command} {key} = {self.dialect.string(value)}")
 
     @contextmanager
     def publishing(self) -> Iterator[None]:
@@ -151,14 +171,15 @@ class PostgresStore(Warehouse):
 
     def __init__(self, url: str | None, schema: str | None, backend: Any = None) -> None:
         self._psycopg, self._backend = needed("psycopg", "postgres"), backend
-        self._parts = _parse(self._psycopg, url) if url else backend.con.info.get_parameters()
-        port = f":{self._parts['port']}" if "port" in self._parts else ""
-        super().__init__(f"postgresql://{self._parts.get('host', '')}{port}/{self._parts.get('dbname', '')}", schema)
+        self._parts = postgres_urls.parse(self._psycopg, url) if url else backend.con.info.get_parameters()
+        if backend and "host" in self._parts:
+            # The driver adds the address that it found for the host, which can change.
+            self._parts.pop("hostaddr", None)
+        super().__init__(postgres_urls.label(self._parts), schema, postgres_urls.first_label(self._parts))
 
     @property
     def address(self) -> str:
-        user = self._parts.get("user")
-        return self.label.replace("//", f"//{quote(user, safe='')}@", 1) if user else self.label
+        return postgres_urls.address(self._parts)
 
     @contextmanager
     def reading(self) -> Iterator[PostgresEngine]:
@@ -168,14 +189,16 @@ class PostgresStore(Warehouse):
             if not connection.autocommit:
                 raise AuditError("A run manages its own transaction. Connect Ibis with autocommit=True.")
             engine = PostgresEngine(connection, self.schema)
-            with engine.explaining(f"{self.label} failed"), engine.configured(dict(engine.dialect.session_settings)):
+            with engine.explaining(f"{self.label} failed"), engine.session():
                 yield engine
 
     def ibis_table(self, name: str) -> "ibis.Table":
         import ibis
 
         self._backend = self._backend or ibis.postgres.from_connection(self._connect())
-        return self._backend.table(name.lower(), database=self.schema)
+        with self.reading() as engine:
+            schema = engine.dialect.schema
+        return self._backend.table(name.lower(), database=schema)
 
     def _connect(self) -> Any:
         try:
@@ -184,18 +207,3 @@ class PostgresStore(Warehouse):
         except self._psycopg.Error as error:
             cause = " ".join(str(error).split())
             raise AuditError(f"Cannot connect to {self.label}: {cause} Check the URL and the server.") from None
-
-
-def _parse(psycopg: Any, url: str) -> dict[str, Any]:
-    # The driver's own complaints quote the URL, and it would take part of an unescaped password for the host.
-    refusal = AuditError(
-        "That is not a valid PostgreSQL URL. Write postgresql://user:password@host:port/database, "
-        "with any @, /, ? or % in the password percent-encoded, or set PGPASSWORD."
-    )
-    try:
-        parts: dict[str, Any] = psycopg.conninfo.conninfo_to_dict(re.sub(r"^[^:]+", "postgresql", url))
-    except psycopg.Error:
-        raise refusal from None
-    if "@" in parts.get("host", "") + parts.get("dbname", "") or not re.fullmatch(r"[\d,]*", parts.get("port", "")):
-        raise refusal
-    return parts

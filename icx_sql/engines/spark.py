@@ -4,16 +4,19 @@ import logging
 import re
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl
 
 from ..columns import Column, Kind
-from ..compiler.plan import Step
+from ..compiler.steps import Step
 from ..dialects import Dialect, SparkDialect
+from ..dialects.spark import SmallSparkDialect
 from ..errors import AuditError, needed
 from .base import Engine, Row, Warehouse
+from .scheduling import run_when_ready
 
 if TYPE_CHECKING:
     import ibis
@@ -28,6 +31,8 @@ _KINDS: dict[str, Kind] = {
     r"timestamp(_ntz)?": "timestamp",
     r"string.*|(var)?char.*": "text",
 }
+# Up to this many rows, planning and scheduling take longer than the work, so each step is one task.
+SMALL_ROWS = 5_000
 
 
 class SparkEngine(Engine):
@@ -38,12 +43,28 @@ class SparkEngine(Engine):
         from py4j.protocol import Py4JError
         from pyspark.errors import PySparkException
 
-        self.session, self.dialect = session, SparkDialect(schema)
+        self.session = session
+        self._is_connect = type(session).__module__.startswith("pyspark.sql.connect")
         self.failures = (PySparkException, Py4JError, ConnectionError)
         self._claimed: set[str] = set()
+        self._until_done = ExitStack()
+        with self.explaining("Spark failed"):
+            here = self.rows("SELECT current_catalog() AS catalog, current_schema() AS schema")[0]
+        # In full, a name cannot mean a temporary view, nor change its meaning when the session's schema does.
+        schema = schema or here["schema"]
+        self.dialect = SparkDialect(schema if "." in schema else f"{here['catalog']}.{schema}")
 
     def rows(self, sql: str) -> list[Row]:
-        return [row.asDict() for row in self.session.sql(sql).collect()]
+        return [row.asDict() for row in self._query(sql).collect()]
+
+    def _query(self, sql: str) -> Any:
+        if not (self._is_connect and sql.startswith(("SELECT", "WITH"))):
+            return self.session.sql(sql)
+        from pyspark.sql.connect.dataframe import DataFrame
+        from pyspark.sql.connect.plan import SQL
+
+        # Over Spark Connect, `sql` has a query analysed at once, and again when it runs.
+        return DataFrame(SQL(sql), self.session)
 
     def batches(self, sql: str) -> Iterator[list[tuple[Any, ...]]]:
         rows = map(tuple, self.session.sql(sql).toLocalIterator())
@@ -62,21 +83,45 @@ class SparkEngine(Engine):
         if step.name == "ownership":
             # Only the names that the check asks about, since describing a table is slow.
             string, names = self.dialect.string, (row["tableName"].lower() for row in self._tables("*"))
-            values = ", ".join(f"({string(n)}, {string(self._comment(n))})" for n in names if string(n) in step.select)
-            select = f"SELECT * FROM (VALUES {values or ('', '')}) AS listed (name, comment)"
-            self.rows(f"CREATE OR REPLACE TEMPORARY VIEW {self.dialect.catalogue} AS {select}")
-        super().run(step)
+            comments = self._comments([name for name in names if string(name) in step.select])
+            values = ", ".join(f"({string(name)}, {string(comment)})" for name, comment in comments.items())
+            listed = f"FROM (VALUES {values or ('', '')}) AS listed (name, comment)"
+            step = replace(step, select=step.select.replace(f"FROM {self.dialect.catalogue}", listed))
+        if step.kind == "check":
+            super().run(step)
+            return
+        with self.explaining(f"Step {step.name!r} failed"):
+            for statement in step.statements:
+                self._execute(statement)
+
+    def _execute(self, statement: str) -> None:
+        if cached := re.match(r"CACHE TABLE `(\w+)` AS\n", statement):
+            # A cached table keeps its plan, which every later step would analyse again. A checkpoint does not.
+            table = self._query(statement[cached.end() :]).coalesce(1).localCheckpoint()
+            if self._is_connect:
+                # PySpark ties a checkpoint to the process's first session, where it does not exist.
+                table._session = table._plan._spark_session = self.session
+            table.createOrReplaceTempView(cached[1])
+        else:
+            # A command runs at once, and fetching its empty result would be one more query.
+            self.session.sql(statement)
 
     def run_together(self, steps: list[Step], finished: Callable[[Step], None]) -> None:
         # Much of a small step's time goes on planning, which the driver can do for several at once.
-        if len(steps) == 1:
-            return super().run_together(steps, finished)
         with ThreadPoolExecutor(4) as pool:
-            for step, _ in zip(steps, pool.map(self.run, steps), strict=True):
-                finished(step)
+            run_when_ready(steps, pool, 4, self.run, finished)
 
     def has_table(self, name: str) -> bool:
         return bool(self._tables(name))
+
+    def dialect_for(self, source: str) -> Dialect:
+        with self.explaining("Cannot read the table"):
+            counted = self.rows(f"SELECT count(*) AS n FROM (SELECT 1 FROM {source} LIMIT {SMALL_ROWS + 1})")
+        if counted[0]["n"] > SMALL_ROWS:
+            return self.dialect
+        small = SmallSparkDialect(self.dialect.schema)
+        self._until_done.enter_context(self.configured(dict(small.session_settings)))
+        return small
 
     def claim_scratch(self, dialect: Dialect) -> None:
         assert isinstance(dialect, SparkDialect)
@@ -88,14 +133,16 @@ class SparkEngine(Engine):
         try:
             yield
         finally:
-            with suppress(*self.failures):
+            with self._until_done, suppress(*self.failures):
                 for prefix in self._claimed:
                     self._clear(prefix)
 
     @contextmanager
     def configured(self, settings: dict[str, str]) -> Iterator[None]:
-        before = {key: self.session.conf.get(key) for key in settings}
-        before = {key: value for key, value in before.items() if value != settings[key]}
+        differing = [key for key, value in settings.items() if self.session.conf.get(key) != value]
+        # None stands for a key that was left at its default, and is to be left so again.
+        chosen = self.session.conf.getAll if differing else {}
+        before = {key: chosen.get(key) for key in differing}
         try:
             for key in before:
                 self.session.conf.set(key, settings[key])
@@ -103,7 +150,10 @@ class SparkEngine(Engine):
         finally:
             with suppress(*self.failures):
                 for key, value in before.items():
-                    self.session.conf.set(key, value)
+                    if value is None:
+                        self.session.conf.unset(key)
+                    else:
+                        self.session.conf.set(key, value)
 
     @contextmanager
     def publishing(self) -> Iterator[None]:
@@ -111,21 +161,32 @@ class SparkEngine(Engine):
 
     def explain(self, error: Exception) -> str:
         lines = [line.lstrip(": ") for line in str(error).strip().splitlines()]
-        return next((line for line in lines if not line.startswith("An error occurred while")), repr(error))[:600]
+        cause = next((line for line in lines if not line.startswith("An error occurred while")), repr(error))[:600]
+        if "ALREADY_EXISTS" in cause and SparkDialect.scratch_prefix in cause:
+            return f"{cause} If an interrupted run of an earlier release left it, drop it and the others like it."
+        return cause
 
-    def _tables(self, pattern: str, kinds: str = "TABLES") -> list[Row]:
-        within = f"IN {self.dialect.quote(self.dialect.schema)}" if self.dialect.schema else ""
-        return [
-            r for r in self.rows(f"SHOW {kinds} {within} LIKE {self.dialect.string(pattern)}") if not r["isTemporary"]
-        ]
+    def _tables(self, pattern: str, kinds: str = "TABLES", temporary: bool = False) -> list[Row]:
+        within = f"IN {self.dialect.table_name(self.dialect.schema)}" if self.dialect.schema else ""
+        found = self.rows(f"SHOW {kinds} {within} LIKE {self.dialect.string(pattern)}")
+        return [row for row in found if row["isTemporary"] == temporary]
 
-    def _comment(self, name: str) -> str:
-        return self.session.catalog.getTable(self.dialect.result_name(name)).description or ""
+    def _comments(self, names: list[str]) -> dict[str, str]:
+        """Of these stored tables and views, in one request."""
+        comments = {}
+        for row in self._tables("|".join(names), "TABLE EXTENDED") if names else []:
+            comment = re.search(r"^Comment: (.*)", row["information"], re.MULTILINE)
+            comments[row["tableName"].lower()] = comment[1] if comment else ""
+        return comments
 
     def _clear(self, prefix: str) -> None:
+        for row in self._tables(f"{prefix}*", temporary=True):
+            self._execute(self.dialect.drop("VIEW", self.dialect.quote(row["tableName"])))
         for kind, column in (("VIEW", "viewName"), ("TABLE", "tableName")):
-            for row in self._tables(f"{prefix}*", f"{kind}S"):
-                self.rows(self.dialect.drop(kind, self.dialect.result_name(row[column])))
+            names = [row[column] for row in self._tables(f"{prefix}*", f"{kind}S")]
+            for name, comment in self._comments(names).items():
+                if comment.startswith("icx-sql"):
+                    self._execute(self.dialect.drop(kind, self.dialect.result_name(name)))
 
 
 class SparkStore(Warehouse):
@@ -149,7 +210,9 @@ class SparkStore(Warehouse):
         import ibis
 
         self._backend = self._backend or ibis.pyspark.connect(self._connected())
-        return self._backend.table(name, database=self.schema)
+        with self.reading() as engine:
+            # Ibis's table() looks up the bare name, and would take a temporary view's columns.
+            return self._backend.sql(f"SELECT * FROM {engine.dialect.result_name(name)}")
 
     def _connected(self) -> Any:
         if self._session is None:

@@ -14,11 +14,12 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from ..errors import AuditWarning, ModelError, suggestion
-from ..repairs import CHOICES, verdict_warnings
-from ..runner import Progress
-from .encoding import encoder
+from ..presenting.repairs import verdict_warnings
+from ..running.run import Progress
+from ..stored.repairs import CHOICES
 from .members import Member
 from .models import has_pipeline
+from .positions import encoder_for
 from .shapley import Shapley
 from .surrogates import Surrogates
 from .verdict import Rule, member_weights, ranks
@@ -83,16 +84,16 @@ class FixOutClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):  # t
 
         if self.unfair_:
             report("Training the ensemble", 0.25)
-            singles = [Member(estimator, rows, y, [name]) for name in self.top_sensitive_]
-            last = singles[0] if len(singles) == 1 else Member(estimator, rows, y, self.top_sensitive_)
-            self.members_, self.weights_ = [*singles, last], member_weights(before, leaning, self.weighting)
+            self.members_ = [Member(estimator, rows, y, [name]) for name in self.top_sensitive_]
+            # With one such feature, the model that drops them all is the one just trained.
+            if len(leaning) > 1:
+                self.members_.append(Member(estimator, rows, y, self.top_sensitive_))
+                self.weights_ = member_weights(before, leaning, self.weighting)
             after = rule.contributions(explain("Explaining the ensemble", 0.4, 1.0))
         self.unfair_after_ = rule.is_unfair(after)
         self.contributions_ = _table(rows.columns, rule, before, after)
-        ordinary = int((~rule.is_sensitive).sum())
-        for message in verdict_warnings(
-            self.top_sensitive_, ordinary, self.top_k_, self.min_sensitive, self.stability_
-        ):
+        features = self.contributions_.to_dict("records")
+        for message in verdict_warnings(features, self.top_k_, self.min_sensitive, self.stability_):
             warnings.warn(message, AuditWarning, stacklevel=2)
         return self
 
@@ -161,7 +162,7 @@ def _prepared(estimator: Any, rows: pd.DataFrame, seed: int) -> Any:
     unseeded = [key for key, value in estimator.get_params().items() if key.endswith("random_state") and value is None]
     estimator.set_params(**dict.fromkeys(unseeded, seed))
     is_plain = all(dtype.kind in "iufb" for dtype in rows.dtypes) and not rows.isna().to_numpy().any()
-    return estimator if has_pipeline(estimator) or is_plain else make_pipeline(encoder(), estimator)
+    return estimator if has_pipeline(estimator) or is_plain else make_pipeline(encoder_for(estimator), estimator)
 
 
 def _counter(report: Progress, stage: str, start: float, end: float, steps: int) -> Callable[[], None]:

@@ -7,11 +7,15 @@ import pandas as pd
 import pyarrow as pa
 
 from ..columns import NUMBER_KINDS, TIME_KINDS, without_clashes
+from ..compiler.listed import code_of
 from ..compiler.model import Model
 from ..engines import Engine, Row
-from ..reading.resolution import resolve
-from ..reading.source import Source
-from ..runner import Run
+from ..errors import AuditError
+from ..presenting import outcomes
+from ..presenting.amounts import ABSENT
+from ..running.run import Run
+from ..sources.resolution import resolve
+from ..sources.source import Source
 from ..spec.loading import Draft
 
 # A column of numbers that the spec gives no type is taken for codes if it has no more values than this.
@@ -22,6 +26,8 @@ MOST_CODES = 12
 class Dataset:
     model: Model
     label: str
+    # The one that an audit of this source under this spec has.
+    fingerprint: str
     notices: list[Row]
     # The source's columns, for the rows that have an outcome, in order of id.
     table: pa.Table
@@ -35,12 +41,29 @@ class Dataset:
         spec = self.model.spec
         return self.frame[list(dict.fromkeys([*(spec.attributes or {}), *spec.protected]))]
 
+    @property
+    def outcome_names(self) -> list[str]:
+        """What the source calls a negative outcome, and a positive one."""
+        outcome = self.model.spec.outcome
+        if outcome.is_number:
+            return [
+                name(outcome).removeprefix(f"{outcome.column} ").removeprefix("of ")
+                for name in (outcomes.negative, outcomes.positive)
+            ]
+        positive = " or ".join(map(str, outcome.positives))
+        others = self.table[outcome.column].filter(self.y == 0).unique().to_pylist()
+        return [str(others[0]).strip() if len(others) == 1 else f"not {positive}", positive]
+
     def unused_name(self, name: str) -> str:
         return without_clashes([name], {column.lower() for column in self.table.column_names})[0]
 
 
 def read_dataset(engine: Engine, source: Source, draft: Draft) -> Dataset:
     model = resolve(engine, source, draft)
+    if model.spec.outcome.is_amount:
+        raise AuditError(
+            f"{ABSENT['fixout']} To repair a model of a decision, give [outcome] the key positive, at_least or below."
+        )
     run = Run(engine, source, model)
     run.prepare()
     scratch, names = run.planner.scratch, [column.name for column in model.columns]
@@ -54,7 +77,9 @@ def read_dataset(engine: Engine, source: Source, draft: Draft) -> Dataset:
     )
     frame = pd.DataFrame({column.name: _series(model, column.name, table, spellings) for column in model.columns})
     notices = engine.rows(f"SELECT severity, message FROM {scratch['notices']} ORDER BY 1 DESC, 2")
-    data = Dataset(model, source.label, notices, table, model.spec.id or "", frame, keys["outcome"].to_numpy())
+    fingerprint = engine.rows(f"SELECT fingerprint FROM {scratch['fingerprint']}")[0]["fingerprint"]
+    y = keys["outcome"].to_numpy()
+    data = Dataset(model, source.label, fingerprint, notices, table, model.spec.id or "", frame, y)
     if model.id is None:
         data.id = data.unused_name("id")
         data.table = table.add_column(0, data.id, keys["id"])
@@ -70,6 +95,8 @@ def _series(model: Model, name: str, table: pa.Table, spellings: list[Row]) -> p
         return series.map({row["written"]: row["usual"] for row in spellings if row["field"] == field.number})
     if kind == "other":
         return series.map(str, na_action="ignore")
+    if field and field.coding and kind in NUMBER_KINDS:
+        series = series.mask(series.isin([code_of(label, kind) for label in field.listed_under("missing_values")]))
     if field and field.role == "attribute":
         is_amount = field.coding is None
     else:

@@ -12,7 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline, make_pipeline
 
 from ..errors import ModelError, needed, suggestion
-from .encoding import encoder
+from .positions import encoder_for
 
 BUILT_IN: dict[str, Callable[[], Any]] = {
     "lr": partial(LogisticRegression, max_iter=1_000),
@@ -31,7 +31,7 @@ def estimator_for(model: Any, smote: bool) -> Any:
     if not hasattr(model, "predict_proba"):
         return model
     if not has_pipeline(model):
-        model = make_pipeline(encoder(), model)
+        model = make_pipeline(encoder_for(model, smote), model)
     if not smote:
         return model
     if not isinstance(model, Pipeline):
@@ -54,5 +54,5 @@ def _imported(written: str) -> Any:
     try:
         found = getattr(import_module(path.stem if path else module), name)
         return found() if isinstance(found, type) or not hasattr(found, "fit") else found
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise ModelError(f"Cannot load the model {written}: {type(error).__name__}: {error}.") from error

@@ -6,20 +6,21 @@ from typing import Any
 
 from ..engines import DuckDBStore, Location, Row, Store, is_url, local_store, warehouse_of
 from ..errors import AuditError, AuditWarning, ModelError
-from ..reading.opening import opened
-from ..reading.options import ReadOptions
-from ..record import choose_record
-from ..repairs import MAX_REPAIR_NAME_BYTES, MODELS, audit_name, load_repair
-from ..results import Audit, stored_records
-from ..runner import Progress
+from ..presenting.repairs import repair_with_warnings
+from ..presenting.terminal import repair_text
+from ..results import Audit
+from ..running.run import Progress
+from ..sources.opening import opened
+from ..sources.options import ReadOptions
 from ..spec import SpecLike
 from ..spec.loading import draft_spec
-from ..terminal import repair_text
+from ..stored.record import choose_record, stored_records
+from ..stored.repairs import MAX_REPAIR_NAME_BYTES, MODELS, TEST_SHARE, audit_name
 from .classifier import FixOutClassifier
 from .dataset import read_dataset
 from .models import estimator_for
 from .storing import check_names, store
-from .trial import TEST_SHARE, run_trial
+from .trial import run_trial
 
 
 @dataclass(repr=False)
@@ -85,7 +86,7 @@ def run_fixout(
         )
     except AuditError:
         raise
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         # A user's estimator can raise anything.
         raise ModelError(f"The model failed on these rows. {type(error).__name__}: {error}") from error
 
@@ -95,7 +96,7 @@ def run_fixout(
         store(engine, target.label, data, trial, {"model": label, "seed": seed, "smote": smote})
         audits = {key: Audit(target, engine, audit_name(name, key)) for key in MODELS}
         record = choose_record(stored_records(engine, target.label), audits["ensemble"].name, target.label)
-        findings = load_repair(engine, record)
+        findings = repair_with_warnings(engine, record)
     for notice in data.notices:
         if notice["severity"] == "warning":
             warnings.warn(notice["message"], AuditWarning, stacklevel=2)

@@ -8,19 +8,18 @@ import numpy as np
 import pyarrow as pa
 from msgspec.structs import replace
 
-from ..compiler.plan import Names, Step, result_names
 from ..compiler.relations import ownership_mark
+from ..compiler.steps import Names, Step, result_names
 from ..compiler.templates import purpose, render
 from ..engines import DuckDBEngine, Row
 from ..errors import AuditError
-from ..reading.frames import frame_source
-from ..reading.resolution import resolve
-from ..record import SOURCE_MARK
-from ..repairs import MODELS, REPAIR_RELATIONS, audit_name, repair_name, repair_tables
-from ..results import stored_records
-from ..runner import Run
+from ..running.run import Run
+from ..sources.frames import frame_source
+from ..sources.resolution import resolve
 from ..spec import Outcome
 from ..spec.loading import draft_spec
+from ..stored.record import stored_records
+from ..stored.repairs import MODELS, REPAIR_RELATIONS, audit_name, predictions_label, repair_name, repair_tables
 from .dataset import Dataset
 from .suggestions import suggestions
 from .trial import Trial
@@ -36,8 +35,8 @@ def check_names(engine: DuckDBEngine, label: str, name: str) -> None:
     for record in stored_records(engine, label):
         if record.name.lower() in wanted and repair_name(record) is None:
             raise AuditError(f"The audit {record.name!r} is not from FixOut, so it stays. Choose another --name.")
-    select = render("3_results/0_guard", engine.dialect, relation_names=repair_tables(name), mark=_mark(name))
-    engine.run(Step("ownership", "check", purpose("3_results/0_guard"), select, []))
+    select = render("results/guard", engine.dialect, relation_names=repair_tables(name), mark=_mark(name))
+    engine.run(Step("ownership", "check", purpose("results/guard"), select, []))
 
 
 def store(engine: DuckDBEngine, label: str, data: Dataset, trial: Trial, settings: Row) -> None:
@@ -56,7 +55,7 @@ def store(engine: DuckDBEngine, label: str, data: Dataset, trial: Trial, setting
         info, target = REPAIR_RELATIONS[relation], dialect.result_name(table)
         select = f"SELECT * FROM icx_fixout_{relation}"
         if relation in ("comparison", "summary"):
-            select = render(f"5_fixout/{relation}", dialect, **context)
+            select = render(f"fixout/{relation}", dialect, **context)
         create = dialect.create_result("TABLE", target, select, f"{_mark(name)} {info.description}")
         steps.append(Step(table, "result", info.description, select, [dialect.drop("TABLE", target), *create]))
     with engine.publishing():
@@ -73,10 +72,19 @@ def _audit(engine: DuckDBEngine, data: Dataset, trial: Trial, model: str) -> lis
     spec, tested = data.model.spec, trial.models[model]
     decision, probability = data.unused_name("prediction"), data.unused_name("probability")
     rows = data.table.take(trial.test).append_column(decision, pa.array(tested.predictions))
-    source = frame_source(engine, rows.append_column(probability, pa.array(tested.probabilities)))
-    source.label = f"{SOURCE_MARK}{data.label}"
+    rows = rows.append_column(probability, pa.array(tested.probabilities))
+    in_words, sides = data.unused_name(f"predicted_{spec.outcome.column}"), data.outcome_names
+    source = frame_source(engine, rows.append_column(in_words, pa.array(sides).take(tested.predictions)))
+    source.label = predictions_label(data.label, data.fingerprint)
     audited = replace(
-        spec, name=audit_name(spec.name, model), id=data.id, outcome=Outcome(decision, 1), truth=spec.outcome
+        spec,
+        name=audit_name(spec.name, model),
+        id=data.id,
+        outcome=Outcome(in_words, sides[1], sides[0]),
+        truth=spec.outcome,
+        # These rows have been through `where` and `read_as` already.
+        where={},
+        attributes={name: replace(attribute, read_as={}) for name, attribute in (spec.attributes or {}).items()},
     )
     return Run(engine, source, resolve(engine, source, draft_spec(audited)), prefix=f"{model}_").compute()
 

@@ -8,12 +8,13 @@ import pandas as pd
 from sklearn.model_selection import train_test_split
 
 from ..errors import ModelError
-from ..runner import Progress
+from ..running.run import Progress
+from ..stored.repairs import TEST_SHARE
 from .classifier import FixOutClassifier
 from .encoding import spliced
 from .members import Member
 
-TEST_SHARE, VALIDATION_SHARE = 0.3, 0.25
+VALIDATION_SHARE = 0.25
 # Enough for both classes to reach every split.
 LEAST_PER_CLASS = 4
 SHUFFLES = 10

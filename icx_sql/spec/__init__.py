@@ -1,6 +1,19 @@
 """The similarity spec: its types, its validation and its TOML form."""
 
 from .loading import SpecLike, load_spec
-from .types import Attribute, Label, Outcome, Protected, Spec
+from .problems import SpecError
+from .types import Attribute, Bounds, Outcome, Protected, Spec
+from .values import Label, Tolerance
 
-__all__ = ["Attribute", "Label", "Outcome", "Protected", "Spec", "SpecLike", "load_spec"]
+__all__ = [
+    "Attribute",
+    "Bounds",
+    "Label",
+    "Outcome",
+    "Protected",
+    "Spec",
+    "SpecError",
+    "SpecLike",
+    "Tolerance",
+    "load_spec",
+]

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+import msgspec
 import tomli_w
 
 
@@ -25,6 +26,10 @@ def spec_toml(spec: Mapping[str, Any], comments: Mapping[str, str] | None = None
                 lines += [*remark(f"{section}.{key}"), _pair(key, value["type"] if only_type else value)]
             lines += remark(f"after {section}")
     return "\n".join(lines) + "\n"
+
+
+def toml_line(key: str, value: Any) -> str:
+    return _pair(key, msgspec.to_builtins(value))
 
 
 def _pair(key: str, value: Any) -> str:

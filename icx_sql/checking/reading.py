@@ -1,0 +1,185 @@
+"""Read new rows with the templates that prepared the audit's."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from msgspec.structs import replace as changed
+
+from ..columns import TIME_KINDS, Column
+from ..compiler.model import Model, Notice, own_prefix
+from ..compiler.plan import Planner
+from ..compiler.templates import render
+from ..engines import Engine, Row
+from ..engines.base import CheckFailed
+from ..errors import AuditError
+from ..sources.conditions import conditions_for, only_meeting
+from ..sources.dates import COMPACT
+from ..sources.readings import INTEGER, TIMESTAMP
+from ..sources.resolution import resolve
+from ..sources.source import Source
+from ..spec import Protected, Spec
+from ..spec.loading import draft_spec
+from .columns import NewColumn
+from .scratch import count, execute, planner_for, scratch_names
+
+# Steps of preparing that serve only an audit's record.
+_NOT_NEEDED = ("originals", "fingerprint")
+
+
+@dataclass
+class NewRows:
+    engine: Engine
+    # The table that `check/read.sql` made.
+    relation: str
+    # By each row's place in that table, in the order of the results: its id, and its outcome as it was written.
+    ids: dict[int, Any]
+    outcomes: dict[int, str | None]
+    # For each condition of `[where]` whose column is there, the places of the rows that do not meet it.
+    unmet: dict[str, set[int]]
+    notices: list[Notice]
+
+
+def reading_spec(audited: Spec) -> Spec:
+    """The part of a spec that says how to read one row. It has no ranges, so that a number beyond one shows."""
+    attributes = {
+        name: changed(attribute, range=None, better=None, tolerance=None)
+        for name, attribute in (audited.attributes or {}).items()
+    }
+    # What is missing in a protected column is missing in that column's other uses.
+    protected = {
+        name: Protected(missing_values=column.missing_values)
+        for name, column in audited.protected.items()
+        if column.missing_values and name in (*attributes, *audited.within, audited.outcome.column)
+    }
+    unused: dict[str, Any] = {"where": {}, "truth": None, "by": [], "situation": False, "scorecard": False}
+    return changed(audited, attributes=attributes, protected=protected, **unused)
+
+
+def read_new_rows(engine: Engine, source: Source, columns: list[NewColumn], audited: Spec) -> NewRows:
+    id_column = next((column.stored.name for column in columns if column.stored.name == audited.id), None)
+    with engine.explaining(f"Cannot read {source.label}"):
+        given, place = _numbered(engine, source, columns)
+        model = _model(engine, given, columns, changed(reading_spec(audited), id=id_column), place)
+        planner = planner_for(engine, model, "new", raw=given.relation)
+        _prepare(engine, planner, given)
+        ids, outcomes = _ids_and_outcomes(engine, planner, id_column)
+        unmet = _unmet_conditions(engine, given, audited, place, set(ids))
+    _refuse_bad_rows(engine, planner, ids)
+    if source.is_remote and id_column:
+        # A warehouse's rows have no order.
+        ids = dict(sorted(ids.items(), key=lambda item: (item[1] is None, item[1])))
+    return NewRows(engine, planner.scratch["read"], ids, outcomes, unmet, model.notices)
+
+
+def _numbered(engine: Engine, source: Source, columns: list[NewColumn]) -> tuple[Source, Column]:
+    """A copy under the audit's names, and its column of row numbers. A new row's own id may be empty or repeated."""
+    dialect, relation = engine.dialect, scratch_names(engine, "given")["rows"]
+    place = f"{own_prefix(column.stored for column in columns)}place"
+    query = render("check/rows", dialect, columns=columns, place=place, source=source)
+    execute(engine, dialect.create_scratch(relation, query))
+    *named, numbers = engine.columns(relation)
+    given = replace(source, relation=relation, columns=named, repeated=set(), unnamed=set())
+    given.locate = lambda name, value: _locate(source, columns, name, value)
+    return given, numbers
+
+
+def _model(engine: Engine, given: Source, columns: list[NewColumn], spec: Spec, place: Column) -> Model:
+    used = {spec.id, spec.outcome.column, *spec.within, *(spec.attributes or {})}
+    source = replace(given, columns=[column for column in given.columns if column.name in used])
+    resolved = resolve(engine, source, draft_spec(spec), id_may_follow=True)
+    by_name = {column.stored.name: column for column in columns}
+    typed = [_as_in_the_audit(engine, source, by_name[read.name], read) for read in resolved.columns]
+    overruled = tuple(f"Column {read.name!r}" for read in resolved.columns if read not in typed)
+    notices = [(severity, message) for severity, message in resolved.notices if not message.startswith(overruled)]
+    return Model(changed(resolved.spec, id=place.name), [*typed, place], notices)
+
+
+def _unmet_conditions(
+    engine: Engine, given: Source, audited: Spec, place: Column, places: set[int]
+) -> dict[str, set[int]]:
+    source, unmet = replace(given, columns=[*given.columns, place]), {}
+    for name in (column.name for column in given.columns if column.name in audited.where):
+        conditions = conditions_for(engine, source, changed(audited, where={name: audited.where[name]}), [])
+        meeting = only_meeting(engine, source, conditions).relation
+        met = {row["place"] for row in engine.rows(f"SELECT {place.name} AS place FROM {meeting}")}
+        unmet[conditions[0].description] = places - met
+    return unmet
+
+
+def _as_in_the_audit(engine: Engine, source: Source, new: NewColumn, read: Column) -> Column:
+    """A few rows can suggest another reading than the audit's many did."""
+    name, was_time = read.name, new.stored.kind in TIME_KINDS
+    if new.is_label:
+        # A column of no known type matches the spec's "yes" with "true".
+        return Column(name, "other" if new.stored.kind == "boolean" else "text")
+    if read.reading is COMPACT and not was_time:
+        return replace(read, kind=INTEGER.kind, reading=INTEGER)
+    is_compared = new.stored.kind != "text" and read.kind != "text"
+    if is_compared and was_time != (read.kind in TIME_KINDS):
+        cell = engine.dialect.quote(name)
+        if read.reading and read.reading.kind == "double" and not read.verified:
+            # No reading fits. Those of dates name the values that are none.
+            return replace(read, kind=TIMESTAMP.kind, reading=TIMESTAMP)
+        if count(engine, f"{source.relation} WHERE {cell} IS NOT NULL"):
+            audited, given = ("dates", "numbers") if was_time else ("numbers", "dates")
+            raise AuditError(f"Column {name!r} holds {given}, but the audit's holds {audited}. Give {audited} here.")
+    return read
+
+
+def _prepare(engine: Engine, planner: Planner, source: Source) -> None:
+    try:
+        for step in planner.prepare():
+            if step.name not in _NOT_NEEDED:
+                engine.run(step)
+            if step.name == "coded":
+                break
+    except CheckFailed as failure:
+        raise AuditError(*sorted(_stray(row, planner.model, source) for row in failure.rows)) from None
+    engine.run(planner.build.table("check/read"))
+
+
+def _stray(problem: Row, model: Model, source: Source) -> str:
+    """An audit's advice is to change the spec, which a check cannot."""
+    name = problem["column_name"]
+    column = next(column for column in model.columns if column.name == name)
+    place, attribute = source.locate(name, problem["written"]), (model.spec.attributes or {}).get(name)
+    sentences = [problem["message"].removesuffix(model.advice_on_strays(column)).strip()]
+    if place:
+        sentences.append(f"See {place}.")
+    sentences.append("Correct or empty the value.")
+    if attribute and attribute.read_as:
+        sentences.append(f"The audit also reads {', '.join(map(repr, attribute.read_as))[:300]}.")
+    return " ".join(sentences)
+
+
+def _locate(source: Source, columns: list[NewColumn], name: str, value: str) -> str | None:
+    found = next(column.found for column in columns if column.stored.name == name)
+    return source.locate(found.name, value) if found else None
+
+
+def _ids_and_outcomes(
+    engine: Engine, planner: Planner, id_column: str | None
+) -> tuple[dict[int, Any], dict[int, str | None]]:
+    dialect, model = engine.dialect, planner.model
+    own_id = dialect.quote(model.stored_name(id_column)) if id_column else "id"
+    outcome = dialect.as_text(dialect.quote(model.outcome.stored), model.outcome.kind)
+    rows = engine.rows(
+        f"SELECT id AS place, {own_id} AS own_id, {outcome} AS written FROM {planner.scratch['source']} ORDER BY 1"
+    )
+    return {row["place"]: row["own_id"] for row in rows}, {row["place"]: row["written"] for row in rows}
+
+
+def _refuse_bad_rows(engine: Engine, planner: Planner, ids: dict[int, Any]) -> None:
+    """What would have stopped the audit stops a check."""
+    causes = {"infinite_field": "holds an infinity, or a number beyond 1e300, first at id {}. Correct or empty it."}
+    if planner.spec.missing == "error":
+        causes["lacking_field"] = 'is empty, first at id {}, and the audit\'s spec says missing = "error". Fill it in.'
+    titles, problems = {field.number: field.title for field in planner.model.fields}, []
+    for column, cause in causes.items():
+        found = engine.rows(
+            f"SELECT {column} AS field, min(place) AS place FROM {planner.scratch['read']} "
+            f"WHERE {column} IS NOT NULL GROUP BY 1 ORDER BY 1"
+        )
+        problems += [f"Column {titles[row['field']]} {cause.format(ids[row['place']])}" for row in found]
+    if problems:
+        raise AuditError(*problems)

@@ -1,0 +1,78 @@
+"""Commands that list and remove stored audits."""
+
+import json
+import sys
+
+import click
+from click.exceptions import Exit
+
+from ..engines import Row
+from ..grammar import plural
+from ..managing import Removal, list_audits, remove_audit
+from ..presenting.formatting import figure
+from ..presenting.layout import grid, printable
+from ..presenting.tally import tally
+from ..process.exits import BAD_INPUT
+from . import options
+from .output import tell
+
+_HEADINGS = ["Audit", "People", "Consistency", "By chance", "Flagged", "Verdicts", "Run (UTC)", "Source"]
+
+
+@click.command("list")
+@click.argument("db")
+@options.schema
+@click.option("--json", "as_json", is_flag=True, help="Print a JSON list, with one object for each audit.")
+def list_command(db: str, schema: str | None, as_json: bool) -> None:
+    """List the audits in a database."""
+    audits = list_audits(db, schema=schema)
+    if as_json:
+        click.echo(json.dumps(audits, default=str))
+    elif audits:
+        click.echo(grid([_HEADINGS, *map(_line, audits)], cell_width=200))
+    else:
+        tell("This database holds no audit. `icx-sql audit` makes one.")
+
+
+def _line(audit: Row) -> list[str]:
+    figures = [figure(audit[key]) for key in ("audited_rows", "consistency", "chance_consistency", "licc")]
+    verdicts = tally(audit["verdicts"], audit["verdicts_by"])
+    return [audit["name"], *figures, verdicts, str(audit["created_at"])[:16], audit["source"]]
+
+
+@click.command()
+@click.argument("db")
+@click.argument("name")
+@options.schema
+@click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
+def remove(db: str, name: str, schema: str | None, yes: bool) -> None:
+    """Remove an audit's tables. Its reviews are kept.
+
+    It asks first. A script with no input is not waited for: the audit is removed.
+    """
+    removal = remove_audit(db, name, schema=schema, confirm=None if yes else _confirmed)
+    if removal is None:
+        tell("Nothing was removed.")
+        raise Exit(BAD_INPUT)
+    for table in removal.kept:
+        tell(f"Notice: {table} stays, because the audit did not create it.")
+    click.echo(printable(f"Removed {_described(removal)}. Any reviews are kept."))
+
+
+def _confirmed(removal: Removal) -> bool:
+    what = f"{_described(removal)}: {plural(len(removal.relations), 'table')} and views"
+    click.echo(printable(f"Remove {what}? This cannot be undone. [y/N] "), nl=False, err=True)
+    line = sys.stdin.readline() if sys.stdin else ""
+    if not (sys.stdin and sys.stdin.isatty()):
+        tell(line.strip() if line else "There is no one to ask, so it goes ahead.")
+        return not line or _is_yes(line)
+    return _is_yes(line)
+
+
+def _is_yes(answer: str) -> bool:
+    return answer.strip().lower() in ("y", "yes")
+
+
+def _described(removal: Removal) -> str:
+    audits = f"the audit{'s' * (len(removal.audits) > 1)} {', '.join(removal.audits)}"
+    return audits + (f" and the FixOut run {removal.fixout_run}" if removal.fixout_run else "")

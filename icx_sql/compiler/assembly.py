@@ -1,0 +1,98 @@
+"""Put templates together as steps."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, Self
+
+from ..dialects import Dialect
+from .steps import Names, Step
+from .templates import purpose, render
+
+JOINS_AT_ONCE = 32
+# Tables that all of an audit's searches read.
+_SHARED = ("coded", "attributes", "spans", "group_names")
+
+
+class Part(NamedTuple):
+    """A template that is a named subquery of a later one, and so is never stored."""
+
+    template: str
+    # What later templates call it, if not by the name of its file.
+    alias: str = ""
+    # Whether the engine should compute it once, however often it is read.
+    once: bool = False
+    # For this template alone.
+    context: dict[str, Any] | None = None
+
+    @property
+    def name(self) -> str:
+        return self.alias or self.template.rpartition("/")[2]
+
+
+@dataclass(frozen=True)
+class Assembler:
+    dialect: Dialect
+    scratch: Names
+    context: dict[str, Any] = field(default_factory=dict)
+    # Sets one search's tables apart from another's.
+    prefix: str = ""
+    # The tables that go by another name, such as those of one batch.
+    renamed: dict[str, str] = field(default_factory=dict)
+
+    def given(self, prefix: str = "", **context: Any) -> Self:
+        return replace(self, prefix=prefix or self.prefix, context=self.context | context)
+
+    def step_name(self, name: str) -> str:
+        return name if name in _SHARED else self.prefix + self.renamed.get(name, name)
+
+    def table_name(self, name: str) -> str:
+        return self.scratch[self.step_name(name)]
+
+    def select(self, *parts: Part | str, **context: Any) -> str:
+        """The last template's query, with the others as its subqueries."""
+        *earlier, last = _as_parts(parts)
+        known: dict[str, str] = {}
+        names = Names(lambda name: known.get(name) or self.table_name(name))
+        context, subqueries = {"t": names, **self.context, **context}, []
+        for part in earlier:
+            query = render(part.template, self.dialect, **context, **part.context or {})
+            once = self.dialect.materialized if part.once else ""
+            subqueries.append(f"{part.name} AS {once}(\n-- {purpose(part.template)}\n{query}\n)")
+            known[part.name] = part.name
+        query = render(last.template, self.dialect, **context, **last.context or {})
+        if not subqueries:
+            return query
+        rest = f",\n{query.removeprefix('WITH').lstrip()}" if query.startswith("WITH") else f"\n{query}"
+        return "WITH " + ",\n".join(subqueries) + rest
+
+    def table(self, *parts: Part | str, **context: Any) -> Step:
+        """A scratch table, named after the last part."""
+        last, select = _as_parts(parts)[-1], self.select(*parts, **context)
+        name = self.table_name(last.name)
+        create = self.dialect.create_scratch(name, select)
+        templates = tuple(part.template for part in _as_parts(parts))
+        return Step(self.step_name(last.name), "table", purpose(last.template), select, create, name, templates)
+
+    def drop(self, name: str) -> Step:
+        """Free a scratch table as soon as the steps that read it have finished."""
+        table = self.table_name(name)
+        return Step(self.step_name(name), "drop", "It has served.", "", [self.dialect.drop("TABLE", table)], table)
+
+    def check(self, name: str, template: str, **context: Any) -> Step:
+        select = self.select(template, **context)
+        return Step(name, "check", purpose(template), select, [self.dialect.raise_if_any(select)], "", (template,))
+
+
+def in_lots(template: str, name: str, rows: str, fields: Sequence[object]) -> Iterator[Part]:
+    """A template that joins something to `rows` for each field, repeated for a few of them at a time."""
+    for start in range(0, len(fields), JOINS_AT_ONCE):
+        is_last = start + JOINS_AT_ONCE >= len(fields)
+        made = name if is_last else f"{name}_{start}"
+        yield Part(
+            template, made, once=not is_last, context={"rows": rows, "fields": fields[start : start + JOINS_AT_ONCE]}
+        )
+        rows = made
+
+
+def _as_parts(parts: Iterable[Part | str]) -> list[Part]:
+    return [Part(part) if isinstance(part, str) else part for part in parts]

@@ -1,0 +1,93 @@
+"""One use of a source's column, with the names that it has in SQL."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ..columns import TIME_KINDS, Column, Reading
+from ..spec import Attribute, Label, Outcome
+from ..spec.values import band_names
+from .listed import Listed, StandIns
+from .templates import attribute_kind
+
+Role = Literal["attribute", "within", "outcome", "truth", "protected", "by"]
+# How `prepare/levels.sql` numbers a column's text. An attribute's kind chooses its own.
+_LEVELS_BY_ROLE = {"outcome": "verdict", "truth": "verdict", "within": "group", "protected": "group", "by": "group"}
+
+
+@dataclass(eq=False)
+class Field:
+    """A column that is both an attribute and protected is two fields."""
+
+    number: int
+    role: Role
+    column: Column
+    # The column's name in `N_individuals`.
+    stored: str
+    # Its order of levels, or its positive or privileged values.
+    labels: list[Label]
+    attribute: Attribute
+    # Of the outcome or the truth.
+    rule: Outcome | None = None
+    # Of a column of labels: the other values that the spec lists.
+    listed: list[Listed] = field(default_factory=list)
+    # Those of its column, if some field reads that as numbers.
+    stand_ins: StandIns | None = None
+    # Of a protected column in bands: their edges, and how to read it if it is stored as text.
+    edges: list[float] | None = None
+    band_reading: Reading | None = None
+
+    # What its values may be. A search narrows these to what the rows hold, which saves it work.
+    may_be_missing: bool = True
+    may_be_unique: bool = True
+    # Whether it has more levels than a mask has bits, and if so the highest code that is not rare.
+    is_wide: bool = False
+    common_levels: int = 0
+
+    def __post_init__(self) -> None:
+        self.name, self.kind = self.column.name, self.column.kind
+        self.title = repr(self.name)
+        self.type, self.weight = self.attribute.type, self.attribute.weight
+        # The file in `sql/kinds/` that has its formulas.
+        self.attribute_kind = f"ordered_{self.type}" if self.attribute.ordered else self.type
+        rules = attribute_kind(self.attribute_kind)
+        # How its text becomes a code, or None for a number.
+        self.coding: str | None = rules.levels if self.role == "attribute" else _LEVELS_BY_ROLE[self.role]
+        if self.rule and self.rule.is_number:
+            self.coding = None
+        # Whether it is compared by difference, and not by equality.
+        self.scaled: bool = rules.compared_as == "numeric"
+        self.may_be_infinite = self.coding is None and self.kind in ("double", "decimal", *TIME_KINDS)
+
+        # Its column in the coded rows. Stored audits rely on this name staying as it is.
+        hint = re.sub(r"[^a-z0-9]+", "_", self.name.lower())[:16].strip("_")
+        self.slot = self.role if self.rule else f"{self.role[0]}{self.number}_{hint}"
+        # Its columns in other scratch tables.
+        self.span, self.centre, self.cell = f"span_{self.number}", f"centre_{self.number}", f"cell_{self.number}"
+        self.low, self.high = f"low_{self.number}", f"high_{self.number}"
+
+    @property
+    def unclamped(self) -> str:
+        """The coded column with its value for comparators, or NULL where that is missing.
+
+        It is a number before any range or bin, an ordinal's step from 1, or a nominal's code.
+        """
+        return f"unclamped_{self.number}"
+
+    @property
+    def bands(self) -> list[str]:
+        return band_names(self.edges) if self.edges else []
+
+    @property
+    def checked_lists(self) -> list[str]:
+        """The spec's keys whose values should occur. `missing_values` need not."""
+        return [key for key in ("negative", "groups", "unknown") if self.listed_under(key)]
+
+    def listed_under(self, key: str) -> list[Label]:
+        return [entry.label for entry in self.listed if entry.under == key]
+
+    def level_name(self, code: float) -> str | None:
+        """What an ordinal's rank or a band's number stands for."""
+        if self.attribute.order:
+            return str(self.attribute.order[int(code) - 1])
+        return band_names(self.attribute.edges)[int(code) - 1] if self.attribute.edges else None

@@ -1,0 +1,78 @@
+"""What a column's name suggests that it holds. Each pattern is tried on the name's words, in lower case."""
+
+import re
+from typing import Literal
+
+Holds = Literal["", "identifier", "names", "codes", "decision"]
+
+_PEOPLE = "applicant|borrower|candidate|client|customer|defendant|emp|employee|member|patient|person|staff|student"
+_ROW_COUNTER = r"row ?(names?|num|number|no|nr|id|idx|index|n)|(line|record|serial|obs) ?(num|number|no|nr)|obs|idx|seq"
+_IDENTIFIER = rf"{_ROW_COUNTER}|index|row|unnamed.*|id .*|(.* )?(id|uuid|guid|ssn|email)"
+_NAMES = (
+    rf"(.* )?((first|last|given|family|middle|full|maiden|sur|fore|nick|{_PEOPLE}|manager) ?names?)( \d)?"
+    r"|names?|[fl] ?name|first|last|(vor|nach)name|prénom|nom|nombre|apellidos?"
+)
+_CODES = (
+    r"(.* )?(id|code|cd|type|category|purpose|reason|status|method|channel|product|dept|department|division|branch"
+    r"|region|state|county|district|tract|country|office|store|team|occupation|industry|naics|sic|fips|msa)"
+    r"|(dept|department|branch|region|store|office|team|job) ?(no|nr|num|number|id)"
+)
+# Such words make a quantity of what follows them, as in years_in_department.
+_QUANTITY = r"\b(in|at|to|by|per|with|from|since|n|num|count|total|years?|months?|days?|number of)\b"
+_ENDED = r"\b(term|terminat\w+|denial|denied|reject\w*|declin\w+|refus\w+|exit|leaving|approv\w+|decision|adverse)\b"
+_DECISION = rf"(?=.*{_ENDED})(.* )?(reasons?|code)( .*)?|termd|.*\btermination\b.*"
+
+_CHARACTERISTICS = {
+    "sex": r".*\b(sex|gender|female|male|pregnant|pregnancy)\b.*",
+    "race or ethnicity": r".*\b(race|racial|ethnic|ethnicity|hispanic|latino|minority)\b.*|(is )?(black|white|asian)",
+    "religion": r".*\b(religion|religious)\b.*",
+    "disability": r".*\bdisability\b.*|(is )?disabled",
+    "age": r".*\b(age|aged|dob|birth|birthday|birthdate)\b.*",
+    "marital status": r".*\b(marital|married|marriage)\b.*",
+    "nationality": r".*\b(nationality|citizen|citizenship|national origin|native country|foreign worker)\b.*",
+}
+# With one of these, a name is about a thing, as loan_age is.
+_NOT_PERSONAL = (
+    r"\b(account|loan|credit|file|vehicle|car|home|house|housing|building|property|business|company|firm|policy"
+    r"|case|line|trade|insurance|benefits?|offen[cs]es?|offender|place|country of birth)\b"
+)
+# The law lets some decisions rest on these, so as attributes they are doubted only if the spec protects them.
+_SOMETIMES_LAWFUL = ("age", "marital status", "nationality")
+_AGE_LIMIT = r".*\b(above|over|under|below|gte?|ge|lte?) \d\d\b.*|.*\b\d\d (plus|or over|or older)\b.*"
+
+
+def words_of(name: str) -> str:
+    """`DeptID`, `dept_id` and `Dept. ID` are all "dept id"."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z0-9])|(?<=[A-Z])(?=[A-Z][a-z])", " ", name)
+    return " ".join(re.findall(r"[^\W_]+", spaced)).lower()
+
+
+def is_row_counter(name: str) -> bool:
+    return bool(re.fullmatch(_ROW_COUNTER, words_of(name)))
+
+
+def holds(name: str) -> Holds:
+    words = words_of(name)
+    if re.fullmatch(_DECISION, words):
+        return "decision"
+    if re.fullmatch(_IDENTIFIER, words):
+        return "identifier"
+    if re.fullmatch(_NAMES, words):
+        return "names"
+    return "codes" if re.fullmatch(_CODES, words) and not re.search(_QUANTITY, words) else ""
+
+
+def characteristic(name: str) -> str:
+    """The protected characteristic that a name speaks of, or nothing."""
+    words = words_of(name)
+    if re.search(_NOT_PERSONAL, words):
+        return ""
+    return next((topic for topic, pattern in _CHARACTERISTICS.items() if re.fullmatch(pattern, words)), "")
+
+
+def is_seldom_lawful(name: str) -> bool:
+    """Whether hardly any decision may rest on it. A flag for an age limit marks a protected group, as age does not."""
+    topic = characteristic(name)
+    if topic == "age":
+        return bool(re.fullmatch(_AGE_LIMIT, words_of(name)))
+    return bool(topic) and topic not in _SOMETIMES_LAWFUL

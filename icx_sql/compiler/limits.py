@@ -1,0 +1,74 @@
+"""What a comparator must meet, as limits. `sql/method/formulas/limits.sql` has their formulas."""
+
+from dataclasses import dataclass, replace
+
+from .fields import Field
+from .model import Model
+
+
+@dataclass(frozen=True)
+class Limit:
+    """A candidate's value may exceed the query's by no more than the tolerance. A tolerance both ways is two limits."""
+
+    name: str
+    # The value is this coded column times the sign.
+    column: str
+    sign: int
+    # In the column's units, and as a share of the query's value. One of them is 0.
+    tolerance: float = 0
+    share: float = 0
+    # Whether reaching the limit exactly is not enough.
+    is_strict: bool = False
+
+    @property
+    def value(self) -> str:
+        return f"{self.name}_value"
+
+    @property
+    def most(self) -> str:
+        """The column of a query's point with the largest value that a candidate may have."""
+        return f"{self.name}_most"
+
+
+def must_be_equal(attribute: Field) -> bool:
+    return attribute.type == "nominal"
+
+
+def attribute_limits(attribute: Field) -> list[Limit]:
+    """First the limit on being better, if the attribute has a direction."""
+    written = attribute.attribute.parsed_tolerance
+    above = Limit(f"above_{attribute.number}", attribute.unclamped, 1)
+    if written.is_percentage:
+        above = replace(above, share=float(written.value / 100))
+    else:
+        above = replace(above, tolerance=float(written.value))
+    below = replace(above, name=f"below_{attribute.number}", sign=-1)
+    return [below, above] if attribute.attribute.better == "lower" else [above, below]
+
+
+def comparator_limits(model: Model) -> list[Limit]:
+    limits = [_better_amount(model)] if model.scale.is_amount else []
+    for attribute in model.limiting:
+        if not must_be_equal(attribute):
+            limits += attribute_limits(attribute)[: 1 if attribute.attribute.better else 2]
+    return limits
+
+
+def unseen_limit(model: Model) -> Limit | None:
+    """The first limit in one direction whose value is not measured as it is: an amount, or a band or a weight of 0."""
+    if model.scale.is_amount:
+        return _better_amount(model)
+    measured = {attribute.number for attribute in model.unprotected if attribute.type in ("numeric", "ordinal")}
+    unseen = [a for a in model.limiting if a.attribute.better and a.number not in measured]
+    return attribute_limits(unseen[0])[0] if unseen else None
+
+
+def _better_amount(model: Model) -> Limit:
+    """Turned so that less is better, a comparator's amount is below the query's by more than the tolerance."""
+    scale, written = model.scale, model.spec.outcome.parsed_tolerance
+    limit = Limit("amount", "amount", -scale.sign, is_strict=True)
+    if not scale.is_relative:
+        return replace(limit, tolerance=-scale.tolerance)
+    # On the scale of logarithms, 10% better is 1.1 times as much, or 1.1 times as little.
+    share = written.value / 100
+    return replace(limit, share=-float(share if scale.sign > 0 else share / (1 + share)))

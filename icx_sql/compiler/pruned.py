@@ -1,0 +1,99 @@
+"""A search through a tree, which gives what `plain.py` gives and skips most pairs."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from .assembly import Assembler, Part
+from .descent import Descent
+from .layout import Layout
+from .plan import Planner
+from .searches import Search, scoring
+from .steps import Step
+
+_FOUND = {"scores": ["neighbours", "scores"], "links": ["links"], "comparators": ["neighbours"]}
+
+
+class PrunedSearch:
+    def __init__(self, planner: Planner, search: Search, layout: Layout) -> None:
+        self._spec, self._dialect, self._layout = search.under(planner.spec), planner.dialect, layout
+        self._search = search
+        self._build = planner.build.given(search.prefix, search=search, layout=layout, spec=self._spec)
+        # Who takes part is a subquery, unless it is worth a table.
+        self._people = [] if search.unseen_limit else ["method/people"]
+        # The tables that each batch leaves, and those that it frees, so that no table ever holds every pair.
+        self._found = [*_FOUND[search.finds], *search.also_finds]
+        self._passing = [] if self._dialect.materialized else ["near"]
+        self._passing += [] if search.finds == "links" else ["measured", "shells"]
+
+    def tree(self) -> Iterator[Step]:
+        build, alike = self._build, [Part("search/alike")]
+        if self._layout.has_pools:
+            alike = [Part("search/alike", "unpooled"), Part("search/pooled", "alike", context={"rows": "unpooled"})]
+        if self._search.unseen_limit:
+            contenders = Part("search/contenders", "people", context={"people": "everyone"})
+            yield build.table(Part("method/people", "everyone"), contenders)
+        yield build.table(*self._people, *alike, "search/keyed", "search/profiles")
+        yield build.table("search/points")
+        below = None
+        for boxes in self._layout.tree:
+            nodes = Part("search/parents" if below else "search/leaves", "nodes")
+            yield build.table(nodes, Part("search/boxes", boxes), children=below)
+            below = boxes
+
+    def pilot_query(self) -> str:
+        queries, descent = Part("search/pilot_queries", "queries", once=True), Descent(self._search, self._layout)
+        return self._build.select(queries, *descent.parts, "search/pilot", rounds=descent.compared)
+
+    def descent(self) -> Iterator[Step]:
+        build, numbers = self._build, range(1, self._layout.batches + 1)
+        yield build.table(*self._people, "search/members")
+        served = ["points", "profiles"] if self._people else ["points", "profiles", "people"]
+        if self._search.finds != "links":
+            yield build.table("search/listable")
+            served += ["listable", "members"]
+        for number in numbers:
+            yield from (replace(step, batch=number) for step in self._batch(self._for_batch(number)))
+        yield from map(build.drop, served)
+        if len(numbers) > 1:
+            for name in self._found:
+                yield from self._together(name, numbers)
+
+    def _for_batch(self, number: int) -> Assembler:
+        own = [*self._passing, *self._found] if self._layout.batches > 1 else []
+        build = self._build.given(in_batch=self._layout.in_batch(number))
+        return replace(build, renamed={name: f"{name}_{number}" for name in own})
+
+    def _batch(self, build: Assembler) -> Iterator[Step]:
+        descent = Descent(self._search, self._layout, self._layout.takes_turns)
+        near = Part("search/near", once=True, context={"rounds": descent.compared})
+        parts = [Part("search/queries"), *descent.parts, near]
+        if not self._dialect.materialized:
+            # This engine would repeat the descent wherever `near` is read, so that becomes a table.
+            yield build.table(*parts)
+            parts = parts[:1]
+        parts += [Part("search/finalists", once=True), *self._measuring()]
+        if self._search.finds == "links":
+            yield build.table(*parts, "search/links")
+        else:
+            yield build.table(*parts)
+            yield build.table("search/shells")
+            yield build.table("search/askers", "search/neighbours")
+        if self._search.finds == "scores":
+            yield build.table("search/askers", "search/counts", *scoring(self._spec))
+        yield from (build.table("search/askers", f"search/{name}") for name in self._search.also_finds)
+        yield from map(build.drop, self._passing)
+
+    def _measuring(self) -> list[Part]:
+        if self._layout.has_pools:
+            counted = Part("search/counted_once", "measured", context={"pairs": "with_pools"})
+            return [Part("search/measured", "with_pools", once=True), counted]
+        return [Part("search/measured")]
+
+    def _together(self, name: str, numbers: range) -> Iterator[Step]:
+        union = "\nUNION ALL ".join(f"SELECT * FROM {self._for_batch(n).table_name(name)}" for n in numbers)
+        step_name, whole, purpose = self._build.step_name(name), self._build.table_name(name), "The batches together."
+        if len(numbers) <= self._dialect.most_batches_in_view:
+            yield Step(step_name, "view", purpose, union, self._dialect.create_scratch_view(whole, union), whole)
+        else:
+            yield Step(step_name, "table", purpose, union, self._dialect.create_scratch(whole, union), whole)
+            yield from (replace(self._for_batch(n).drop(name), batch=n) for n in numbers)

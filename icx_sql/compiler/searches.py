@@ -1,0 +1,167 @@
+"""The searches that an audit needs. Each says what to find; `plain.py` and `pruned.py` say how."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import msgspec
+
+from ..spec import Spec
+from .assembly import Part
+from .fields import Field
+from .limits import Limit, comparator_limits, must_be_equal, unseen_limit
+from .model import Model
+from .steps import Names
+
+_REFERENCE, _OTHERS = "privileged", "known AND NOT privileged"
+
+
+@dataclass(frozen=True)
+class Search:
+    """The nearest candidates of each query. Both are conditions on the coded rows."""
+
+    attributes: list[Field]
+    # The coded columns on which a query and its candidates must be equal.
+    strata: list[str]
+    # What a progress bar calls it, and what its tables' names start with.
+    stage: str = "Finding neighbours"
+    prefix: str = ""
+    queries: str = "TRUE"
+    candidates: str = "TRUE"
+    # It ends in each query's neighbours and score, in the weight of each of their matches, or in their comparators.
+    finds: Literal["scores", "links", "comparators"] = "scores"
+    # What a comparator must meet.
+    limits: tuple[Limit, ...] = ()
+    # One of those, on a value that can vary freely among people who are at the same distance.
+    unseen_limit: Limit | None = None
+    # What else is read off its shells, by the name of a template in `search/`.
+    also_finds: tuple[str, ...] = ()
+
+    def under(self, spec: Spec) -> Spec:
+        """The spec as it applies to this search."""
+        return msgspec.structs.replace(spec, max_distance=None) if self.finds == "comparators" else spec
+
+    @property
+    def everyone(self) -> bool:
+        return self.queries == self.candidates == "TRUE"
+
+    @property
+    def coded_columns(self) -> list[str]:
+        return list(dict.fromkeys([*self.strata, *(attribute.slot for attribute in self.attributes)]))
+
+    @property
+    def columns(self) -> list[str]:
+        """People who are equal on these are the same to the search."""
+        return [*self.coded_columns, *(limit.value for limit in self.limits)]
+
+
+@dataclass(frozen=True)
+class SituationTest:
+    """Refused people on one side of a protected column, against their own group and against the other side."""
+
+    column: Field
+    of_privileged: bool
+    own: Search
+    other: Search
+
+
+@dataclass(frozen=True)
+class Matching:
+    """The members of a protected column's other groups, against its reference group."""
+
+    column: Field
+    search: Search
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Refused people against the approved of a protected column's reference group, or with no column against all."""
+
+    column: Field | None
+    search: Search
+    # A condition on the coded rows. For an amount it is everyone, since a limit says who fared better.
+    refused: str
+
+    @property
+    def name(self) -> str | None:
+        return self.column.name if self.column else None
+
+
+class Searches:
+    def __init__(self, model: Model, scratch: Names) -> None:
+        self._group_names = scratch["group_names"]
+        strata = [column.slot for column in model.within]
+        self._blind = Search(model.unprotected, strata)
+        extras = {"opposite": not model.scale.is_amount, "radii": model.spec.ties != "first"}
+        self.all = [Search(model.weighted, strata, also_finds=tuple(name for name in extras if extras[name]))]
+        self.situation_tests: list[SituationTest] = []
+        for column in model.tested:
+            self._add_situation_tests(column)
+        self.matchings = [Matching(column, self._matching(column)) for column in model.matched]
+        self.all += [matching.search for matching in self.matchings]
+        self.comparisons: list[Comparison] = []
+        if model.limiting and model.unprotected:
+            by_column = [self._comparison(model, column) for column in model.protected]
+            self.comparisons = by_column or [self._comparison(model, None)]
+        self.all += [comparison.search for comparison in self.comparisons]
+
+    def _among(self, column: Field, groups: str) -> str:
+        return f"{column.slot} IN (SELECT code FROM {self._group_names} WHERE field = {column.number} AND {groups})"
+
+    def _matching(self, column: Field) -> Search:
+        return replace(
+            self._blind,
+            stage="Matching groups",
+            prefix=f"matched_{column.number}_",
+            queries=self._among(column, _OTHERS),
+            candidates=self._among(column, _REFERENCE),
+            finds="links",
+        )
+
+    def _comparison(self, model: Model, column: Field | None) -> Comparison:
+        refused, approved = ("TRUE", "TRUE") if model.scale.is_amount else ("outcome = 0", "outcome = 1")
+        equal = [attribute for attribute in model.limiting if must_be_equal(attribute)]
+        # A missing value rules a pair out, and so does a level that no one else has.
+        present = [f"{a.slot} > 0" if a in equal else f"{a.unclamped} IS NOT NULL" for a in model.limiting]
+        queries, candidates = [refused, *present], [approved, *present]
+        if column:
+            queries.append(self._among(column, "known"))
+            candidates.append(self._among(column, _REFERENCE))
+        search = Search(
+            self._blind.attributes,
+            [*self._blind.strata, *(attribute.slot for attribute in equal)],
+            stage="Finding comparators",
+            prefix=f"comparing_{column.number if column else 0}_",
+            queries=f"({' AND '.join(queries)})",
+            candidates=f"({' AND '.join(candidates)})",
+            finds="comparators",
+            limits=tuple(comparator_limits(model)),
+            unseen_limit=unseen_limit(model),
+        )
+        return Comparison(column, search, refused)
+
+    def _add_situation_tests(self, column: Field) -> None:
+        def refused(name: str, queries: str, candidates: str) -> Search:
+            return replace(
+                self._blind,
+                stage="Situation testing",
+                prefix=f"{name}_{column.number}_",
+                queries=f"(outcome = 0 AND {self._among(column, queries)})",
+                candidates=self._among(column, candidates),
+            )
+
+        own_group = replace(refused("own", _OTHERS, _OTHERS), strata=[*self._blind.strata, column.slot])
+        reference = refused("privileged", "known", _REFERENCE)
+        mirror = refused("mirror", _REFERENCE, _OTHERS)
+        self.all += [own_group, reference, mirror]
+        self.situation_tests += [
+            SituationTest(column, False, own=own_group, other=reference),
+            SituationTest(column, True, own=reference, other=mirror),
+        ]
+
+
+def scoring(spec: Spec) -> list[Part | str]:
+    """From a search's `counts` to its `scores`."""
+    return [
+        Part("method/ties_first" if spec.ties == "first" else "method/ties_shared", "ties"),
+        Part("method/amount_scores" if spec.outcome.is_amount else "method/scores", "scores"),
+    ]

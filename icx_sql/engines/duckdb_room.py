@@ -1,0 +1,74 @@
+"""The memory and the disk that a large run has, against what it needs."""
+
+import math
+import re
+import shutil
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..errors import AuditError, SlowRunWarning
+
+# A thread that runs a batch needs about this much, which cannot all spill.
+BYTES_PER_THREAD = 250e6
+# Nor can about this much for each value that a run stores.
+UNSPILLED = 3
+# DuckDB fills whatever memory it may, mostly with tables that it will not read again for a long time.
+# With this much for each value, those spill, and the rest stay.
+BUDGET_PER_VALUE = 24
+# For each stored value: what a table of few distinct rows takes on disk, what a usual one does, and its scratch.
+LEAST_STORED, USUALLY_STORED, SCRATCH = 0.5, 5, 70
+
+_UNITS = ("bytes", "KiB", "MiB", "GiB", "TiB", "PiB")
+
+
+@dataclass
+class Budget:
+    """A memory limit that the user did not ask for, so that no run may fail by it."""
+
+    # The limit to go back to, while the budget is in force.
+    lifted: str | None = None
+
+
+def in_bytes(setting: str) -> float:
+    """The most that a size can be, which DuckDB prints cut to one decimal."""
+    size = re.fullmatch(r"([\d.]+) (\w+)", setting)
+    return (float(size[1]) + 0.1) * 1024 ** _UNITS.index(size[2]) if size else math.inf
+
+
+def threads_within(memory: float, threads: int) -> int:
+    """They get half of it, which leaves the rest for the tables that they read."""
+    return max(1, round(min(threads, memory / 2 / BYTES_PER_THREAD)))
+
+
+def budget_for(values: int, threads: int) -> float:
+    return max(values * BUDGET_PER_VALUE, (threads + 0.5) * BYTES_PER_THREAD)
+
+
+def check_memory(memory: float, values: int, threads: int) -> None:
+    needed = threads * BYTES_PER_THREAD + values * UNSPILLED
+    if memory < needed:
+        message = (
+            f"This audit may not fit in {_size(memory)} of memory. If it runs out, any previous audit stays whole. "
+            f"To be safe, give it --memory-limit {math.ceil(needed / 1e8) * 100}MB or more, with --threads {threads}."
+        )
+        warnings.warn(message, SlowRunWarning, stacklevel=1)
+
+
+def check_disk(database: Path, reusable: int, values: int, memory: float) -> None:
+    """`reusable` is the free room inside the database's own file."""
+    free = shutil.disk_usage(database.parent).free + reusable
+    usual = values * USUALLY_STORED + max(values * SCRATCH - memory, 0) / 2
+    if free >= usual:
+        return
+    message = (
+        f"This audit is likely to need {_size(usual)} on the disk of {database.parent}, which has {_size(free)} free. "
+        "Free some disk space, or give --db a file on another disk."
+    )
+    if free < values * LEAST_STORED:
+        raise AuditError(f"{message} Nothing was changed.")
+    warnings.warn(f"{message} If it runs out, any previous audit stays whole.", SlowRunWarning, stacklevel=1)
+
+
+def _size(count: float) -> str:
+    return f"{count / 1e9:,.1f} GB" if count >= 1e9 else f"{count / 1e6:,.0f} MB"

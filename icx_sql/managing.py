@@ -1,0 +1,138 @@
+"""The public functions that list and remove a database's audits."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from .compiler.relations import AUDITS_TABLE, RELATIONS, RelationInfo, ownership_mark
+from .compiler.steps import Step
+from .compiler.templates import purpose, render
+from .engines import Engine, Location, Row, open_store
+from .engines.base import CheckFailed
+from .errors import AuditError
+from .stored.record import Record, choose_record, stored_records
+from .stored.repairs import own_repair_tables, repair_name
+from .stored.tally import verdict_counts
+
+_LISTED = ("name", "created_at", "source", "source_rows", "audited_rows", "format_version", "icx_sql_version")
+
+
+@dataclass
+class Removal:
+    """What removing an audit takes, and what it leaves."""
+
+    audits: list[str]
+    # The kind of each table and view, by its name, in the order in which they are dropped.
+    relations: dict[str, str] = field(default_factory=dict)
+    # Tables and views that have the name of one of the audit's, but that it did not create.
+    kept: list[str] = field(default_factory=list)
+    # The FixOut run whose own tables go too, if any do.
+    fixout_run: str | None = None
+
+
+def list_audits(db: Location, *, schema: str | None = None) -> list[Row]:
+    """The audits in a DuckDB file or a warehouse, by name: when each ran, on what, its consistency and its verdicts."""
+    store = open_store(db, schema)
+    with store.reading() as engine:
+        return [_listed(engine, record) for record in stored_records(engine, store.label)]
+
+
+def remove_audit(
+    db: Location, name: str, *, schema: str | None = None, confirm: Callable[[Removal], bool] | None = None
+) -> Removal | None:
+    """Drop an audit's tables and views, and its row of `icx_audits`. Its reviews and its source are not touched.
+
+    A FixOut run's own tables go with the audit of its ensemble, and `N_fixout` names the whole run.
+    `confirm` is shown what will go. If it returns False, nothing is removed, and the result is None.
+    """
+    store = open_store(db, schema)
+    # No lock is held while someone thinks about the question.
+    with store.reading() as engine:
+        shown = _named(engine, store.label, name)
+        planned = _plan(engine, shown)
+    if confirm and not confirm(planned):
+        return None
+    with store.writing() as engine:
+        engine.check_writable()
+        with engine.publishing():
+            records = _named(engine, store.label, name)
+            if records != shown:
+                raise AuditError(f"The audit {name!r} has just been run again, so nothing was removed.")
+            removal, dialect = _plan(engine, records), engine.dialect
+            statements = [sql for table, kind in removal.relations.items() for sql in dialect.drop_result(kind, table)]
+            # The rows go last, so that a removal which stops halfway on Spark can be repeated.
+            statements += [dialect.unregister(dialect.result_name(AUDITS_TABLE), audit) for audit in removal.audits]
+            engine.run(Step("remove", "drop", "Remove the audit.", "", statements))
+    return removal
+
+
+def _listed(engine: Engine, record: Record) -> Row:
+    try:
+        metrics = engine.rows(f"SELECT * FROM {record.tables(engine)['metrics']}")
+    except engine.failures:
+        # An audit that has lost a table must still be listed, so that it can be found and removed.
+        metrics = []
+    verdicts: Row
+    try:
+        verdicts = verdict_counts(engine, record)
+    except engine.failures:
+        verdicts = {"verdicts": {}, "verdicts_by": {}}
+    return {
+        **{key: record.facts[key] for key in _LISTED},
+        "outcome": record.spec.outcome.column,
+        "protected": list(record.spec.protected),
+        "k": record.spec.k,
+        # An audit of format 1 has no chance consistency.
+        **{key: metrics[0].get(key) if metrics else None for key in ("consistency", "chance_consistency", "licc")},
+        **verdicts,
+        "fixout_run": _run_of(record),
+    }
+
+
+def _run_of(record: Record) -> str | None:
+    return f"{name}_fixout" if (name := repair_name(record)) else None
+
+
+def _named(engine: Engine, label: str, name: str) -> list[Record]:
+    """The audit of this name, or else the audits of the FixOut run of this name."""
+    records = stored_records(engine, label)
+    return (
+        [record for record in records if record.name == name]
+        or [record for record in records if record.name.lower() == name.lower()][:1]
+        or [record for record in records if (_run_of(record) or " ").lower() == name.lower()]
+        or [choose_record(records, name, label)]
+    )
+
+
+def _plan(engine: Engine, records: list[Record]) -> Removal:
+    removal = Removal([record.name for record in records])
+
+    def take(owner: str, relations: dict[str, RelationInfo]) -> None:
+        foreign = _foreign(engine, owner, list(relations))
+        removal.kept += foreign
+        # Each view reads only the relations before it.
+        removal.relations |= {table: info.kind for table, info in reversed(relations.items()) if table not in foreign}
+
+    for record in records:
+        take(record.name, {f"{record.name}_{relation}": RELATIONS[relation] for relation in record.relations})
+        if (run := _run_of(record)) and (tables := own_repair_tables(record)):
+            removal.fixout_run = run
+            take(run, tables)
+    return removal
+
+
+def _foreign(engine: Engine, owner: str, tables: list[str]) -> list[str]:
+    """Those that the ownership guard would stop a run from replacing."""
+
+    def are_ours(names: list[str]) -> bool:
+        select = render("results/guard", engine.dialect, relation_names=names, mark=ownership_mark(owner))
+        try:
+            engine.run(Step("ownership", "check", purpose("results/guard"), select, []))
+        except CheckFailed:
+            return False
+        return True
+
+    if are_ours(tables):
+        return []
+    if not are_ours([owner + " has no table of this name"]):
+        raise AuditError(f"The table {AUDITS_TABLE} here was not made by icx-sql, so nothing is removed.")
+    return [table for table in tables if not are_ours([table])]

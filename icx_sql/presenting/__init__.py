@@ -1,0 +1,1 @@
+"""Stored results as sentences, terminal text and HTML."""

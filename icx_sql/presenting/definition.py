@@ -1,0 +1,135 @@
+"""What an audit counts as similar, and how it reads the source, in words."""
+
+from collections.abc import Iterator
+
+from ..columns import Kind
+from ..engines import Row
+from ..grammar import plural
+from ..spec import Attribute, Bounds, Label, Outcome, Protected, Spec
+from ..spec.values import band_names
+from .formatting import number_or_date
+from .outcomes import as_typed, quoted
+
+
+def heading(name: str, spec: Spec, metrics: Row) -> str:
+    scored = plural(metrics["individuals"], "scored individual" if metrics["unscored"] else "individual")
+    return f"Audit {name!r}: {scored}, each compared with {_up_to(spec)}the {spec.k} most similar."
+
+
+def comparison(attribute: Attribute, kind: Kind) -> str:
+    """How an attribute counts towards the distance."""
+    if attribute.order:
+        return "By steps along the order " + " < ".join(map(str, attribute.order))
+    if attribute.edges:
+        cuts = ", ".join(number_or_date(edge, kind) for edge in attribute.edges)
+        return f"In bands cut at {cuts}: " + ("by steps between bands" if attribute.ordered else "the same or not")
+    if attribute.range:
+        low, high = (number_or_date(end, kind) for end in attribute.range)
+        return f"By the difference, on a scale from {low} to {high}"
+    return "The same or not" if attribute.type == "nominal" else "By the difference; every known value is the same"
+
+
+def rules(spec: Spec) -> list[str]:
+    """The rest of the definition of similarity."""
+    lines = [
+        *_conditions(spec),
+        f"The outcome is {_sides(spec.outcome)}",
+        *([f"What really happened is {_sides(spec.truth)}"] if spec.truth else []),
+        f"Each person is compared with {_up_to(spec)}the {plural(spec.k, 'other person', 'other people')} "
+        "nearest to them.",
+        {
+            "share": "People who tie for the last places share them equally.",
+            "first": "Where people tie for the last places, the lowest ids take them.",
+        }[spec.ties],
+        {
+            "compare": "Two missing values are the same; a missing value differs fully from any other.",
+            "drop": "Rows are left out if a value that is compared is missing.",
+            "error": "No value that is compared may be missing.",
+        }[spec.missing],
+    ]
+    if spec.missing_values:
+        lines.append(f"In every column that is used, {quoted(spec.missing_values)} counts as missing.")
+    for name, attribute in (spec.attributes or {}).items():
+        lines += _reading(name, attribute)
+    if spec.within:
+        lines.append(f"Only people with the same {' and '.join(spec.within)} are compared.")
+    if spec.max_distance is not None:
+        lines.append(f"No one further away than {spec.max_distance:g} is a neighbour.")
+    if spec.protected:
+        counted = [name for name, attribute in (spec.attributes or {}).items() if attribute.weight > 0]
+        roles = (f"{name} ({'also' if name in counted else 'not'} in the distance)" for name in spec.protected)
+        lines.append(f"Protected: {', '.join(roles)}.")
+    lines += [_grouping(name, protected) for name, protected in spec.protected.items()]
+    if spec.by:
+        lines.append(f"Gaps are also broken down by {' and by '.join(spec.by)}.")
+    if spec.scorecard is False:
+        lines.append("The scorecard is off.")
+    if limits := [_limit(name, a) for name, a in (spec.attributes or {}).items() if a.limits_comparators]:
+        lines.append(f"For comparators: {'; '.join(limits)}.")
+    return lines
+
+
+def condition(column: str, allowed: Label | list[Label] | Bounds) -> str:
+    """A condition of `[where]`."""
+    if not isinstance(allowed, Bounds):
+        return f"{column} is {quoted(allowed)}"
+    ends = {"at least": allowed.at_least, "below": allowed.below}
+    given = (
+        f"{word} {end if isinstance(end, str) else as_typed(end)}" for word, end in ends.items() if end is not None
+    )
+    return f"{column} is {' and '.join(given)}"
+
+
+def _conditions(spec: Spec) -> Iterator[str]:
+    if spec.where:
+        yield f"Rows are audited only if {', and '.join(condition(*pair) for pair in spec.where.items())}."
+
+
+def _sides(outcome: Outcome) -> str:
+    if outcome.is_amount:
+        tolerance = outcome.parsed_tolerance
+        ratios = " Amounts are compared as ratios, so one of 0 or less is left out." if tolerance.is_percentage else ""
+        return f"{outcome.column}, an amount: {outcome.better} is better, with a tolerance of {tolerance}.{ratios}"
+    if outcome.at_least is not None:
+        return f"{outcome.column}, where {as_typed(outcome.at_least)} or more is positive."
+    if outcome.below is not None:
+        return f"{outcome.column}, where anything below {as_typed(outcome.below)} is positive."
+    positive = f"{outcome.column}, where {quoted(outcome.positives)} is positive"
+    if outcome.negatives:
+        return f"{positive} and {quoted(outcome.negatives)} is negative. Any other value counts as neither."
+    return f"{positive}."
+
+
+def _reading(name: str, attribute: Attribute) -> Iterator[str]:
+    if attribute.missing_values:
+        yield f"In {name}, {quoted(attribute.missing_values)} counts as missing."
+    if attribute.read_as:
+        numbers = ", ".join(f"{quoted(text)} as {as_typed(number)}" for text, number in attribute.read_as.items())
+        yield f"In {name}, text is read as a number: {numbers}."
+
+
+def _grouping(name: str, protected: Protected) -> str:
+    reference = quoted(protected.privileged) if protected.privileged else "the largest known group"
+    parts = [f"the reference group is {reference}"]
+    if protected.edges:
+        parts.append(f"the groups are the bands {', '.join(band_names(protected.edges))}")
+    parts += [f"{group} stands for {quoted(values)}" for group, values in protected.groups.items()]
+    if protected.unknown:
+        parts.append(f"{quoted(protected.unknown)} is (unknown), which is on neither side of a gap")
+    if protected.missing_values:
+        parts.append(f"{quoted(protected.missing_values)} counts as missing")
+    return f"For {name}, {'; '.join(parts)}."
+
+
+def _limit(name: str, attribute: Attribute) -> str:
+    tolerance = attribute.parsed_tolerance
+    steps = "" if attribute.type == "numeric" else " step" if tolerance.value == 1 else " steps"
+    if attribute.better:
+        allowance = f", with a tolerance of {tolerance}{steps}" if tolerance.value else ""
+        return f"{attribute.better} {name} is better{allowance}"
+    return f"{name} may differ by up to {tolerance}{steps}" if tolerance.value else f"{name} must be equal"
+
+
+def _up_to(spec: Spec) -> str:
+    """These two settings can leave someone fewer than k neighbours."""
+    return "up to " if spec.within or spec.max_distance is not None else ""

@@ -1,0 +1,39 @@
+"""Single values as a reader sees them."""
+
+from datetime import datetime, timedelta
+
+from ..columns import TIME_KINDS, Kind
+
+
+def figure(value: float | None) -> str:
+    return "n/a" if value is None else f"{value:,}" if isinstance(value, int) else f"{value:.4f}"
+
+
+def percent(share: float | None, decimals: int = 1) -> str:
+    """A few people are never rounded to none, nor nearly all to all."""
+    if share is None:
+        return "n/a"
+    step, text = 0.01 / 10**decimals, f"{share:.{decimals}%}"
+    if share > 0 and text == f"{0:.{decimals}%}":
+        return f"<{step:.{decimals}%}"
+    if share < 1 and text == f"{1:.{decimals}%}":
+        return f">{1 - step:.{decimals}%}"
+    return text
+
+
+def listing(items: list[str], most: int, total: int | None = None) -> str:
+    """The first few, and how many are left out. `total` is for a list that was cut already."""
+    first = items[:most]
+    more = (total or len(items)) - len(first)
+    return ", ".join(first) + (f" and {more:,} more" if more else "")
+
+
+def shown(value: str | None) -> str:
+    return value if value and value.strip() else "(missing)"
+
+
+def number_or_date(value: float, kind: Kind) -> str:
+    """Dates are compared as seconds since 1970. Seconds beyond the years that Python can write stay a number."""
+    if kind in TIME_KINDS and -6e10 < value < 2.5e11:
+        return str(datetime(1970, 1, 1) + timedelta(seconds=value)).removesuffix(" 00:00:00")
+    return repr(float(value)).removesuffix(".0")

@@ -1,0 +1,58 @@
+"""Paragraphs and tables, laid out for a terminal or a notebook."""
+
+import textwrap
+import unicodedata
+from collections.abc import Iterable
+from html import escape
+from typing import NamedTuple
+
+WIDTH = 100
+CELL_WIDTH = 28
+
+
+class Table(NamedTuple):
+    # The first row is the header.
+    rows: list[list[str]]
+    cell_width: int = CELL_WIDTH
+
+
+# A table, or paragraphs that belong together.
+Block = Table | list[str]
+
+
+def printable(text: str) -> str:
+    """A value must not be able to move the cursor or recolour the terminal."""
+    return "".join(c if c == "\n" or unicodedata.category(c) != "Cc" else repr(c)[1:-1] for c in text)
+
+
+def grid(rows: list[list[str]], cell_width: int = CELL_WIDTH) -> str:
+    """Aligned columns. A long cell wraps, so that nothing is hidden."""
+    lines = []
+    for row in rows:
+        wrapped = [textwrap.wrap(printable(cell), cell_width) or [""] for cell in row]
+        lines += [[c[n] if n < len(c) else "" for c in wrapped] for n in range(max(map(len, wrapped)))]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    return "\n".join("  ".join(c.ljust(w) for c, w in zip(line, widths, strict=True)).rstrip() for line in lines)
+
+
+def filled(paragraphs: Iterable[str]) -> str:
+    return "\n".join(textwrap.fill(printable(paragraph), WIDTH) for paragraph in paragraphs)
+
+
+def as_text(blocks: Iterable[Block]) -> str:
+    return "\n\n".join(grid(*block) if isinstance(block, Table) else filled(block) for block in blocks if block)
+
+
+def as_html(blocks: Iterable[Block]) -> str:
+    return "".join(
+        html_table(block.rows) if isinstance(block, Table) else "".join(f"<p>{escape(text)}</p>" for text in block)
+        for block in blocks
+    )
+
+
+def html_table(rows: list[list[str]], title: str = "") -> str:
+    def line(cells: list[str], tag: str) -> str:
+        return "<tr>" + "".join(f'<{tag} style="text-align:left">{escape(c)}</{tag}>' for c in cells) + "</tr>"
+
+    caption = f"<caption>{escape(title)}</caption>" if title else ""
+    return f"<table>{caption}{''.join(line(row, 'td' if number else 'th') for number, row in enumerate(rows))}</table>"

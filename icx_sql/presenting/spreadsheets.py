@@ -1,0 +1,21 @@
+"""CSV that a spreadsheet opens as data."""
+
+import csv
+from collections.abc import Iterable, Iterator, Sequence
+from io import StringIO
+from itertools import chain, islice
+from typing import Any
+
+
+def csv_chunks(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[str]:
+    # Without a byte-order mark, Excel misreads UTF-8.
+    yield "\ufeff"
+    remaining = chain([header], rows)
+    while batch := list(islice(remaining, 5_000)):
+        csv.writer(text := StringIO()).writerows(map(_inert, row) for row in batch)
+        yield text.getvalue()
+
+
+def _inert(cell: Any) -> Any:
+    is_formula = isinstance(cell, str) and (cell.startswith(("\t", "\r")) or cell.lstrip().startswith(tuple("=+-@")))
+    return f"'{cell}" if is_formula else cell

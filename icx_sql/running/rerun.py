@@ -1,0 +1,133 @@
+"""A stored audit's rows as a source again, as they were before they were typed."""
+
+import dataclasses
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from ..columns import Column
+from ..compiler.conditions import Condition
+from ..compiler.model import Model, Notice, number_columns
+from ..engines import Engine
+from ..errors import AuditError
+from ..sources.options import ReadOptions
+from ..sources.resolution import resolve
+from ..sources.source import Source
+from ..spec import Spec
+from ..spec.loading import Draft
+from ..stored.record import SOURCE_MARK, Record
+
+_COUNTED_EARLIER = (
+    "This rerun tested its new conditions only on the rows that the earlier audit stored. "
+    "The others stay counted under the condition that they failed then."
+)
+
+
+def resolve_stored(engine: Engine, record: Record, draft: Draft, is_remote: bool) -> tuple[Source, Model]:
+    """What `draft` says of decimals and dates overrides the stored audit. The header has been found already."""
+    stored = record.spec.reading or ReadOptions()
+    options = replace(draft.reading, sheet=None, header_row=None, encoding=None).over(stored)
+    has_cells = "cells" in record.relations
+    source = _as_written(engine, record, is_remote) if has_cells else _as_typed(engine, record, is_remote)
+    if source.is_sheet and (options.decimal or ".") != (stored.decimal or "."):
+        raise AuditError("A rerun cannot change the decimal mark of a workbook. Audit the workbook itself again.")
+    source.options = options
+    model = resolve(engine, source, draft)
+    if not has_cells and _came_from_a_file(record):
+        model.notices.extend(_doubts(record, model.spec))
+    if any(condition.removed_earlier for condition in model.where.conditions) and model.where.tested:
+        model.notices.append(("notice", _COUNTED_EARLIER))
+    return source, model
+
+
+def _as_typed(engine: Engine, record: Record, is_remote: bool) -> Source:
+    relation = f"({record.query(engine, 'queries/source_rows')}) AS stored"
+    return Source(record.facts["source"], relation, record.model.columns, is_remote=is_remote)
+
+
+def _as_written(engine: Engine, record: Record, is_remote: bool) -> Source:
+    dialect, columns = engine.dialect, record.model.columns
+    facts = engine.rows(f"SELECT part, column_name, written FROM {record.tables(engine)['cells']} WHERE id IS NULL")
+    delimiter = next((row["written"] for row in facts if row["part"] == "delimiter"), None)
+    is_file = delimiter is not None
+    texts = {column.name for column in columns} if is_file else {row["column_name"] for row in facts}
+    # Where a number stood for something else, it was kept as text.
+    numbers = {row["column_name"] for row in facts if row["part"] == "number column"}
+    restored = [_restored(column, column.name in texts, column.name in numbers) for column in columns]
+    conditions = _earlier_conditions(engine, record)
+    has_gaps = not is_remote and any(condition.removed_earlier for condition in conditions)
+    row_column = record.model.where.row_column if has_gaps else None
+    query = record.query(
+        engine,
+        "queries/source_rows",
+        as_written=texts,
+        cast_to={column.name: dialect.type_of(column.kind) for column in restored if column.name in numbers},
+        in_source_order=not is_remote,
+        row_column=row_column,
+    )
+    relation = f"({query}) AS stored"
+    if is_file:
+        # Like any file's cells, these are read many times.
+        relation = dialect.scratch_name("raw")
+        with engine.explaining(f"Cannot read the rows of the audit {record.name}"):
+            engine.rows(*dialect.create_scratch(relation, query))
+    return Source(
+        record.facts["source"],
+        relation,
+        restored,
+        untyped=is_file,
+        is_remote=is_remote,
+        delimiter=delimiter or None,
+        conditions=conditions,
+        row_column=row_column,
+    )
+
+
+def _earlier_conditions(engine: Engine, record: Record) -> list[Condition]:
+    """The rows that failed them were counted, and not stored."""
+    if not record.spec.where:
+        return []
+    steps = engine.rows(f"SELECT column_name, removed FROM {record.tables(engine)['funnel']} WHERE stage = 'where'")
+    removed = {step["column_name"]: step["removed"] for step in steps}
+    return [
+        dataclasses.replace(condition, removed_earlier=removed[condition.name], is_settled=True)
+        for condition in Condition.all_of(record.spec, record.model.columns)
+    ]
+
+
+def _restored(column: Column, is_text: bool, was_number: bool) -> Column:
+    if was_number:
+        return Column(column.name, "double" if column.kind == "decimal" else column.kind)
+    return Column(column.name, "text") if is_text else column
+
+
+def _came_from_a_file(record: Record) -> bool:
+    """Going by its label, which is all that format 1 says of a source."""
+    label = record.facts["source"]
+    return not (label.startswith(SOURCE_MARK) or label.endswith((" table", ".parquet")) or ", table " in label)
+
+
+def _doubts(record: Record, spec: Spec) -> Iterator[Notice]:
+    """Format 1 kept only the typed values, which may not be what the file says of a column in a new role."""
+    for column in record.model.columns:
+        role = _role(spec, column.name)
+        if role not in (None, _role(record.spec, column.name)) and _may_differ(column, role):
+            yield (
+                "warning",
+                f"Column {column.name!r} has a new role, but an earlier release stored this audit without the file's "
+                "own spellings and decimal mark, so it may be misread. Audit the file again to be sure.",
+            )
+
+
+def _role(spec: Spec, column: str) -> str | None:
+    attribute = (spec.attributes or {}).get(column)
+    if column in number_columns(spec):
+        return "amount"
+    labels = (spec.id, spec.outcome.column, spec.truth and spec.truth.column, *spec.within, *spec.by, *spec.protected)
+    return "label" if attribute or column in labels else None
+
+
+def _may_differ(column: Column, role: str | None) -> bool:
+    if role == "amount":
+        return column.kind in ("text", "double")
+    return column.kind in ("double", "date", "timestamp")

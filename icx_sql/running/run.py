@@ -1,0 +1,166 @@
+"""Run a plan on an engine."""
+
+import warnings
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from ..compiler.census import Census, Pilot
+from ..compiler.layout import Layout, Tuning
+from ..compiler.model import Model
+from ..compiler.plan import Planner
+from ..compiler.pruned import PrunedSearch
+from ..compiler.publication import Publication
+from ..compiler.relations import AUDITS_TABLE
+from ..compiler.script import Measured
+from ..compiler.searches import Search
+from ..compiler.steps import Names, Step, as_sql, not_dropped
+from ..engines import Engine
+from ..engines.base import CheckFailed
+from ..errors import AuditError, SlowRunWarning
+from ..scorecard import start_fitting
+from ..sources.source import Source
+
+# Called with what is happening and the share of the run that is done.
+Progress = Callable[[str, float], None]
+
+TUNING = Tuning()
+# From here on the engine spreads one step over its cores, and running several would only add memory.
+PARALLEL_ROWS = 250_000
+# A search that compares more than this share of all pairs, for longer than this, is announced.
+QUADRATIC_SHARE, NOTICEABLE_SECONDS = 0.1, 3
+# Roughly how long the parts of a run take. Each search has a tree and a descent, and each protected column a verdict.
+READING, PREPARING, TREE, DESCENT, SUMMING_UP, VERDICT, PUBLISHING = 2, 5, 7, 55, 2, 10, 10
+
+
+class Run:
+    def __init__(
+        self, engine: Engine, source: Source, model: Model, progress: Progress | None = None, prefix: str = ""
+    ) -> None:
+        """`prefix` sets apart the scratch tables of runs that are published together."""
+        self.engine, self.source, self.model = engine, source, model
+        dialect = engine.dialect_for(source.relation).for_audit(model.spec.name)
+        scratch = Names(lambda name: dialect.scratch_name(prefix + name))
+        self.planner = Planner(model, dialect, source.relation, scratch)
+        self._publication = Publication(self.planner, source.label)
+        self._progress = progress or (lambda stage, share: None)
+        self._done: list[Step] = []
+        searches = self.planner.searches
+        self._summing_up = SUMMING_UP + VERDICT * len(searches.matchings)
+        self._whole = READING + PREPARING + (TREE + DESCENT) * len(searches.all) + self._summing_up + PUBLISHING
+        self._share, self._rows = READING / self._whole, 0
+
+    def complete(self) -> None:
+        steps = self.compute()
+        with self.engine.publishing():
+            self._run(steps, "Writing the results", PUBLISHING)
+
+    def compute(self) -> list[Step]:
+        """Do everything in scratch tables, and return the steps that publish it."""
+        self.engine.check_writable()
+        # Publishing checks again; this spares a long search whose results would be refused.
+        self.engine.run(self._publication.guard())
+        if self.engine.has_table(AUDITS_TABLE):
+            self.engine.run(self._publication.format_check())
+            self.engine.run(self._publication.namesake_check())
+        census = self.prepare()
+        if census.rows >= PARALLEL_ROWS:
+            # Each neighbour is an id and a distance.
+            self.engine.make_room(census.rows * (len(self.model.stored) + 2 * self.model.spec.k))
+        # The searches do not need the scorecard, so it is fitted while the database runs them.
+        fitting = start_fitting(self.engine, self.planner, census.rows)
+        self.search(census)
+        self.planner.use(fitting.result())
+        return self._summarise()
+
+    def measure(self) -> Measured:
+        """What a script needs to know of the rows."""
+        census = self.prepare()
+        scorecard = start_fitting(self.engine, self.planner, census.rows).result()
+        fingerprint = self.engine.rows(f"SELECT fingerprint FROM {self.planner.scratch['record']}")[0]["fingerprint"]
+        return Measured(census, scorecard and replace(scorecard, fingerprint=fingerprint))
+
+    def prepare(self) -> Census:
+        self.engine.claim_scratch(self.planner.dialect)
+        try:
+            self._run(self.planner.prepare(), "Preparing the rows", PREPARING)
+        except CheckFailed as failure:
+            raise AuditError(*sorted(map(self._located, failure.rows))) from None
+        if self.source.untyped:
+            self.engine.rows(self.engine.dialect.drop("TABLE", self.source.relation))
+        with self.engine.explaining("Step 'census' failed"):
+            census = Census.of(self.engine.rows(self.planner.census_query(TUNING.rare_people)))
+        self._rows = census.rows
+        return census
+
+    def search(self, census: Census) -> None:
+        engine, searches = self.engine, self.planner.searches.all
+        layouts = [Layout(s, self.model.spec, census, engine.dialect, TUNING, engine.workers) for s in searches]
+        plans = [PrunedSearch(self.planner, *pair) for pair in zip(searches, layouts, strict=True)]
+        with engine.configured(dict(engine.dialect.search_settings)):
+            if self._rows < PARALLEL_ROWS and not any(layout.pilot_stride for layout in layouts):
+                # One search's tree can be built while another's descent keeps a single core busy.
+                steps = [step for plan in plans for step in (*plan.tree(), *plan.descent())]
+                self._run(steps, searches[0].stage, (TREE + DESCENT) * len(searches))
+                return
+            for search, layout, plan in zip(searches, layouts, plans, strict=True):
+                self._run(plan.tree(), search.stage, TREE)
+                if layout.pilot_stride:
+                    self._fly_pilot(search, layout, plan.pilot_query())
+                self._run(plan.descent(), search.stage, DESCENT)
+
+    def _fly_pilot(self, search: Search, layout: Layout, query: str) -> None:
+        with self.engine.explaining("Step 'pilot' failed"):
+            pilot = Pilot(**self.engine.rows(query)[0])
+        seconds = layout.adapt(pilot) / self.engine.terms_per_second / self.engine.workers
+        if pilot.share_compared > QUADRATIC_SHARE and seconds > NOTICEABLE_SECONDS:
+            warnings.warn(_why_slow(search, pilot, seconds), SlowRunWarning, stacklevel=1)
+
+    def _summarise(self) -> list[Step]:
+        self._run(self.planner.summarise(), "Writing the results", self._summing_up)
+        steps = self._publication.replacement(self._publication.guard())
+        load = f"-- raw: the file's cells, as text.\n{self.source.load};\n\n" if self.source.load else ""
+        # The search's own tables are the largest, and have served.
+        needed, scratch = "".join(step.select for step in steps) + self._publication.audit_row(""), self.planner.scratch
+        needed += "".join(step.select for step in self._done if step.kind == "view" and scratch[step.name] in needed)
+        served = [step for step in not_dropped(self._done) if scratch[step.name] not in needed]
+        self.engine.run(self.planner.drop_scratch(served))
+        return [*steps, self._publication.register(load + as_sql([*self._done, *steps]))]
+
+    def _run(self, planned: Iterable[Step], stage: str, part: int) -> None:
+        steps = list(planned)
+        self._stage, self._share_per_effort = stage, part / self._whole / sum(map(_effort, steps))
+        self._progress(stage, self._share)
+        is_small = self._rows < PARALLEL_ROWS
+        self.engine.run_all([s if is_small or s.batch else s.alone() for s in steps], self.finished)
+        self._done += steps
+
+    def finished(self, step: Step) -> None:
+        self._share = min(1.0, self._share + self._share_per_effort * _effort(step))
+        self._progress(self._stage, self._share)
+
+    def _located(self, problem: dict[str, str]) -> str:
+        if "written" not in problem:
+            return problem["message"]
+        place = self.source.locate(problem["column_name"], problem["written"])
+        where = f" See {place}." if place else ""
+        column = next(column for column in self.model.columns if column.name == problem["column_name"])
+        advice = f" {self.model.advice_on_strays(column)}"
+        return f"{problem['message'].removesuffix(advice)}{where}{advice}"
+
+
+def _why_slow(search: Search, pilot: Pilot, seconds: float) -> str:
+    which = f"{search.stage}: this search" if search.prefix else "This search"
+    amount = f"{seconds:.0f} seconds" if seconds < 120 else f"{seconds / 60:,.0f} minutes"
+    cause = f"With {len(search.attributes)} attributes that vary independently, everyone is about equally far apart"
+    share, fix = min(pilot.share_compared, 1), "Fewer attributes"
+    if pilot.near > pilot.compared / 2:
+        cause, fix = "A great many people tie for the last place", "An attribute that tells them apart"
+    return (
+        f"{which} is quadratic and will take roughly {amount}. {cause}, so "
+        f"{share:.0%} of all pairs cannot be ruled out. {fix}, or `within`, would make it quicker."
+    )
+
+
+def _effort(step: Step) -> int:
+    """The descent takes most of a batch's time."""
+    return {"drop": 0, "view": 0}.get(step.kind, 12 if "search/near" in step.templates else 1)

@@ -1,0 +1,239 @@
+"""Decide how each column of text is read. Where the values allow two readings, the user decides."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+
+from ..columns import Column, Reading
+from ..compiler.model import NUMBER_TYPES, Notice, number_columns
+from ..compiler.templates import render
+from ..engines import DuckDBEngine, Engine
+from ..errors import AuditError
+from ..spec import Spec
+from . import readings
+from .dates import COMPACT, date_readings
+from .options import ReadOptions, read_options
+from .readings import EITHER_WAY, FORMATTED, INTEGER, NUMBER
+from .source import Source
+from .survey import Contents, survey
+
+_ONE_UNIT = "Convert them to one with read_as, or audit the rows of one unit at a time with [where]."
+_ORDERS = ("dmy", "mdy")
+# Any first year shows whether a column would be dates once one is given.
+_SOME_FIRST_YEAR = 1950
+
+
+def survey_further(engine: Engine, source: Source, contents: dict[str, Contents], names: Iterable[str]) -> None:
+    """Try the dearer readings on those of these columns that have digits and fit no plain one."""
+    options, wanted = source.options, set(names) & set(contents)
+    texts = [column for column in source.columns if column.name in wanted and column.kind == "text"]
+
+    def attempt(candidates: Sequence[Reading], test: Callable[[Contents], bool]) -> None:
+        columns = [column for column in texts if test(contents[column.name])]
+        for name, more in survey(engine, source.relation, columns, candidates).items():
+            contents[name].fitting.update(more.fitting)
+
+    def is_open(found: Contents) -> bool:
+        return found.with_digits > 0.5 * found.present and not any(map(found.fits, found.fitting))
+
+    attempt([*FORMATTED.values()], lambda found: is_open(found) or (options.decimal == "," and not found.fits(INTEGER)))
+    if source.untyped:
+        attempt([COMPACT], lambda found: found.fits(INTEGER) and len(found.example.strip()) == 8)
+    if isinstance(engine, DuckDBEngine) and any(is_open(contents[column.name]) for column in texts):
+        attempt(
+            [reading for order in (None, *_ORDERS) for reading in date_readings(order, options.first_year)], is_open
+        )
+        attempt([reading for order in _ORDERS for reading in date_readings(order, _SOME_FIRST_YEAR)], is_open)
+
+
+class Conventions:
+    """One column that can be read in only one way settles the decimal mark, or the order of dates, for the others."""
+
+    def __init__(
+        self,
+        engine: Engine,
+        source: Source,
+        spec: Spec,
+        contents: dict[str, Contents],
+        amounts: Iterable[str] | None = None,
+    ) -> None:
+        """`amounts` are the columns to be read as numbers or dates, if not those that the spec stores so."""
+        self.engine, self.source, self.spec, self.contents = engine, source, spec, contents
+        self.notices: list[Notice] = []
+        self.amounts = [name for name in (number_columns(spec) if amounts is None else amounts) if name in contents]
+        marks, orders = set[str](), set[str]()
+        for found in (contents[name] for name in self.amounts):
+            marks.update(sole if len(sole := _marks(found)) == 1 else ())
+            orders.update(sole if len(sole := self._orders(found, source.options.first_year)) == 1 else ())
+        self.mark = source.options.decimal or (marks.pop() if len(marks) == 1 else None)
+        self.order = source.options.date_order or (orders.pop() if len(orders) == 1 else None)
+        # The marks and orders that columns were read with, where a plain reading would not have done.
+        self._marks_used, self._orders_used = set[str](), set[str | None]()
+
+    def used(self) -> ReadOptions | None:
+        """The source's options, and what its values settled. A guess is left out, so that it is warned of again."""
+        # With a mark given, a sheet's own numbers are spelled in it. So one that was found stays unsaid.
+        found = {
+            "decimal": self.mark if self._marks_used == {self.mark} and not self.source.is_sheet else None,
+            "date_order": self.order if self._orders_used == {self.order} else None,
+        }
+        used = self.source.options.over(read_options(found))
+        return None if used == ReadOptions() else used
+
+    def typed(self, column: Column, rows_may_change: bool) -> Column:
+        attribute = (self.spec.attributes or {}).get(column.name)
+        read_as = attribute.read_as if attribute else {}
+        stays_whole = all(number == int(number) and abs(number) < 2**53 for number in read_as.values())
+        if column.kind == "integer" and not stays_whole:
+            return replace(column, kind="double")
+        if column.kind != "text" or column.name not in self.contents:
+            return column
+        reading = next(filter(self.contents[column.name].fits, readings.LONG_IDS), None)
+        if column.name in self.amounts and reading is None:
+            reading = self.amount(column, self._may_be_compact_dates(column.name))
+            if (rows_may_change and column.name != self.spec.id) or (reading is INTEGER and not stays_whole):
+                reading = self.widened(reading)
+        elif self.source.untyped and reading is None:
+            reading = self._lossless(column.name)
+        if reading is None:
+            return column
+        if rows_may_change and column.name not in (*self.amounts, self.spec.id, self.spec.outcome.column):
+            # A later file may have a word here, which is no error, or write 1 as 1.0.
+            return replace(column, reading_if_all_fit=readings.WHOLE if reading is INTEGER else reading)
+        # Only a file's cells are a private copy, which cannot change after the survey.
+        verified = self.source.untyped and not rows_may_change and self.contents[column.name].fits(reading)
+        return replace(column, kind=reading.kind, reading=reading, verified=verified)
+
+    def widened(self, reading: Reading) -> Reading:
+        """One that also takes the numbers that other rows may hold."""
+        if reading not in (INTEGER, readings.PLAIN_DECIMAL):
+            return reading
+        return FORMATTED[","] if self.mark == "," else NUMBER
+
+    def _may_be_compact_dates(self, name: str) -> bool:
+        attribute = (self.spec.attributes or {}).get(name)
+        if attribute is None or attribute.type not in NUMBER_TYPES or attribute.read_as:
+            return False
+        return not any(1e7 < bound < 1e8 for bound in [*(attribute.range or ()), *(attribute.edges or ())])
+
+    def _lossless(self, name: str) -> Reading | None:
+        spec, found = self.spec, self.contents[name]
+        # As labels, 1.1 and 1.10 differ, so a column of labels is typed only if it holds whole numbers.
+        is_label = name in (
+            spec.id,
+            spec.outcome.column,
+            *spec.within,
+            *spec.by,
+            *spec.protected,
+            *(spec.attributes or {}),
+        )
+        options = (INTEGER, readings.WHOLE) if is_label else readings.LOSSLESS
+        if name == spec.id and 0.8 * found.present <= found.count(INTEGER) <= found.count(NUMBER) < found.present:
+            message = f"Most ids are numbers, but {found.last_example[:60]!r} is not, so all are text and sort as text."
+            self.notices.append(("warning", f"{message} If that row holds totals, leave it out with [where]."))
+        reading = next((option for option in options if found.fits(option)), None)
+        return None if reading is readings.PLAIN_DECIMAL and found.fits(EITHER_WAY) and self.mark != "." else reading
+
+    def amount(self, column: Column, may_be_compact_dates: bool) -> Reading:
+        """The reading that fits most values. The plan's first check then names any that it does not fit."""
+        found = self.contents[column.name]
+        if found.fits(COMPACT) and may_be_compact_dates:
+            return self._noted(column, COMPACT)
+        if whole := next(filter(found.fits, (INTEGER, readings.DATE, readings.TIMESTAMP)), None):
+            return whole
+        as_dates = max((count for r, count in found.fitting.items() if r.kind in ("date", "timestamp")), default=0)
+        if as_dates > max(map(found.count, (NUMBER, *FORMATTED.values()))):
+            return self._date(column, found)
+        mark = self._mark(column, found)
+        is_plain = mark == "." and found.count(NUMBER) >= found.count(FORMATTED["."])
+        if not is_plain or (len(_marks(found)) > 1 and found.count(INTEGER) < found.present):
+            self._marks_used.add(mark)
+        plain = next(filter(found.fits, (readings.PLAIN_DECIMAL, NUMBER)), NUMBER)
+        if mark == "." and found.count(plain) >= found.count(FORMATTED["."]):
+            return plain
+        is_percent = self._units(column, FORMATTED[mark]) == ["%"]
+        return self._noted(column, FORMATTED[mark], ", where 45% is 45" * is_percent)
+
+    def _mark(self, column: Column, found: Contents) -> str:
+        possible, delimiter = _marks(found), self.source.delimiter
+        if self.source.options.decimal or len(possible) == 1:
+            return self.source.options.decimal or possible[0]
+        has_points = found.count(NUMBER) > found.count(INTEGER)
+        if self.mark or not found.present or found.count(INTEGER) == max(found.fitting.values()):
+            return self.mark or "."
+        shape = "1.234" if has_points else "1,234"
+        if not self._has_text_like(column, "%,%", "%.%"):
+            return "."
+        # Where a dollar or a pound sign comes first, a comma separates thousands.
+        if not has_points and self._has_text_like(column, "$%", "£%"):
+            return "."
+        cause = f"Column {column.name!r} has numbers like {shape}, which could be decimals or thousands."
+        # Where commas are decimal marks, files are not separated by commas.
+        if delimiter == "," or (has_points and delimiter != ";"):
+            if delimiter:
+                guess = "decimals" if has_points else "thousands"
+                self.notices.append(
+                    ("warning", f"{cause} They are read as {guess}. If that is wrong, pass --decimal ,")
+                )
+            return "."
+        raise AuditError(f"{cause} Say which mark is the decimal one, with --decimal . or --decimal ,")
+
+    def _has_text_like(self, column: Column, *patterns: str) -> bool:
+        where = " OR ".join(f"{self.engine.dialect.cell(column)} LIKE '{pattern}'" for pattern in patterns)
+        return bool(self.engine.rows(f"SELECT 1 AS found FROM {self.source.relation} WHERE {where} LIMIT 1"))
+
+    def _units(self, column: Column, reading: Reading) -> list[str]:
+        context = {"column": column, "reading": reading, "relation": self.source.relation}
+        query = render("sources/units", self.engine.dialect, not_unit=readings.NOT_UNIT, **context)
+        units = {row["unit"]: row["example"] for row in self.engine.rows(query)}
+        # A bare amount is surely in the column's currency, but a bare 0.5 may or may not be 50%.
+        examples = [example for unit, example in units.items() if unit or "%" in units]
+        if len(examples) > 1:
+            places = (self.source.locate(column.name, example) for example in examples[:2])
+            shown = [f"{e!r}{f' ({place})' if place else ''}" for e, place in zip(examples, places, strict=False)]
+            raise AuditError(f"Column {column.name!r} mixes units: {' and '.join(shown)}. {_ONE_UNIT}")
+        return list(units)
+
+    def _date(self, column: Column, found: Contents) -> Reading:
+        options = self.source.options
+
+        def best(order: str | None, first_year: int | None = options.first_year) -> Reading:
+            return max(date_readings(order, first_year), key=found.count)
+
+        most = max(found.count(best(order)) for order in _ORDERS)
+        if not options.first_year and any(found.count(best(order, _SOME_FIRST_YEAR)) > most for order in _ORDERS):
+            raise AuditError(
+                f"Column {column.name!r} has years of two digits, so their century is unknown. "
+                "Give the earliest possible year, as in --first-year 1930."
+            )
+        iso = max((readings.DATE, readings.TIMESTAMP), key=found.count)
+        if found.count(iso) >= most:
+            return iso
+        if found.count(best(None)) >= most:
+            return self._noted(column, best(None))
+        possible = self._orders(found, options.first_year)
+        if len(possible) > 1 and not self.order:
+            raise AuditError(
+                f"Column {column.name!r} has dates such as {found.example.strip()!r}, where either the day or the "
+                "month could come first. Say which, with --date-order dmy or --date-order mdy."
+            )
+        order = options.date_order or (possible[0] if len(possible) == 1 else self.order)
+        self._orders_used.add(order)
+        return self._noted(column, best(order))
+
+    @staticmethod
+    def _orders(found: Contents, first_year: int | None) -> list[str]:
+        counts = {order: max(map(found.count, date_readings(order, first_year))) for order in _ORDERS}
+        return [order for order, count in counts.items() if count == max(counts.values())]
+
+    def _noted(self, column: Column, reading: Reading, remark: str = "") -> Reading:
+        self.notices.append(("notice", f"Column {column.name!r} is read as {reading.name}{remark}."))
+        return reading
+
+
+def _marks(found: Contents) -> list[str]:
+    """The decimal marks under which most of the values are numbers."""
+    counts = {
+        ".": max(found.count(NUMBER), found.count(FORMATTED["."])),
+        ",": max(found.count(EITHER_WAY), found.count(FORMATTED[","])),
+    }
+    return [mark for mark, count in counts.items() if count == max(counts.values())]

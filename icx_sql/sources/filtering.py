@@ -1,0 +1,54 @@
+"""Store only the rows of a local source that meet `[where]`, so that the rest never take memory."""
+
+from dataclasses import dataclass, replace
+
+from ..compiler.conditions import Where
+from ..compiler.model import own_prefix
+from ..compiler.templates import render
+from ..engines import DuckDBEngine
+from ..errors import AuditError
+from ..spec.loading import Draft
+from .conditions import conditions_for
+from .naming import with_source_names
+from .options import ReadOptions
+from .source import Source
+
+
+@dataclass(frozen=True)
+class Keep:
+    """A spec with conditions, and what is known of the source before its rows are stored."""
+
+    draft: Draft
+    options: ReadOptions
+    for_script: bool
+    delimiter: str | None = None
+
+
+def store_matching(engine: DuckDBEngine, source: Source, rows: str, keep: Keep) -> None:
+    """Point `source` at those of the relation `rows` that match, each with its number among them all."""
+    dialect, spec = engine.dialect, with_source_names(keep.draft, source)
+    whole = replace(source, relation=rows, options=keep.options, delimiter=keep.delimiter)
+    conditions = conditions_for(engine, whole, spec, source.notices)
+    where = Where(conditions, source.columns, own_prefix(source.columns), needs_numbers=True)
+    sieve, stored = dialect.scratch_name("first_sieve"), dialect.scratch_name("raw")
+
+    def query(template: str) -> str:
+        return render(f"prepare/{template}", dialect, where=where, t={"raw": rows, "sieve": sieve})
+
+    with engine.explaining(f"Cannot read {source.label}"):
+        engine.rows(*dialect.create_scratch(sieve, query("sieve")))
+        found = [(row["severity"], row["message"]) for row in engine.rows(query("notices/about_conditions"))]
+        counts = engine.rows(f"SELECT first_failed, CAST(sum(people) AS BIGINT) AS removed FROM {sieve} GROUP BY 1")
+        engine.rows(dialect.drop("TABLE", sieve))
+        if errors := [message for severity, message in found if severity == "error"]:
+            raise AuditError(*errors)
+        engine.rows(*dialect.create_scratch(stored, query("kept")))
+
+    removed = {row["first_failed"]: row["removed"] for row in counts}
+    source.conditions = [replace(c, removed_earlier=removed.get(c.number, 0), is_settled=True) for c in conditions]
+    source.condition_notices = found
+    source.relation, source.row_column, source.load = stored, where.row_column, query("kept")
+    if keep.for_script:
+        # A script tests the conditions itself, as the rows stream past.
+        numbered = f"SELECT *, row_number() OVER () AS {where.row_column} FROM {source.standalone or rows}"
+        source.standalone, source.load = f"(\n{numbered}\n) AS numbered_rows", None

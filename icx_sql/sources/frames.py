@@ -1,0 +1,157 @@
+"""Tables that are already in memory: pandas, Arrow, Polars, DuckDB relations and Ibis."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from ..engines import DuckDBEngine
+from ..errors import AuditError
+from .source import Source, unique_headers
+
+# Of a decimal in DuckDB.
+MAX_DIGITS = 38
+
+
+def frame_source(engine: DuckDBEngine, frame: Any) -> Source:
+    import pyarrow
+
+    library = type(frame).__module__.split(".")[0].lstrip("_")
+    try:
+        given = _as_arrow(frame, library)
+        arrow = pyarrow.Table.from_arrays([_plain(column) for column in given.columns], names=given.column_names)
+    except (pyarrow.ArrowException, duckdb.Error) as error:
+        raise AuditError(f"Cannot read the {library} table: {error}") from None
+    names, repeated, _ = unique_headers(arrow.column_names)
+    if not names:
+        raise AuditError(f"The {library} table is empty. It needs columns and at least k + 1 rows.")
+    engine.connection.register("icx_frame", arrow.rename_columns(names))
+    categories = {
+        name: _order_of(column)
+        for name, column in zip(names, given.columns, strict=True)
+        if pyarrow.types.is_dictionary(column.type)
+    }
+    with engine.explaining(f"Cannot read the {library} table"):
+        columns = engine.columns("icx_frame")
+    return Source(f"{library} table", "icx_frame", columns, repeated=repeated, categories=categories)
+
+
+def read_arrow_file(engine: DuckDBEngine, path: Path, label: str) -> Source:
+    import pyarrow.ipc
+
+    try:
+        with path.open("rb") as file:
+            table = pyarrow.ipc.open_file(file).read_all()
+    except (pyarrow.ArrowException, OSError) as error:
+        raise AuditError(
+            f"Cannot read {label} as an Arrow file ({error}). It may be damaged; export it again."
+        ) from None
+    source = frame_source(engine, table)
+    source.label = label
+    return source
+
+
+def common_order(orders: list[list[str]]) -> list[str] | None:
+    """The order that holds those of all the parts of a table, if one does."""
+    longest = max(orders, key=len, default=[])
+    for order in orders:
+        members = set(order)
+        if [value for value in longest if value in members] != order:
+            return None
+    return longest or None
+
+
+def _order_of(column: Any) -> list[str] | None:
+    import pyarrow
+
+    if not column.type.ordered:
+        return None
+    levels = (_plain(pyarrow.chunked_array([part.dictionary])).drop_null().to_pylist() for part in column.chunks)
+    return common_order([[str(value) for value in values] for values in levels])
+
+
+def _as_arrow(frame: Any, library: str) -> Any:
+    import pyarrow
+
+    if library == "ibis":
+        frame = frame.to_pyarrow()
+    elif library == "polars":
+        frame = frame.lazy().collect().to_arrow()
+    elif hasattr(frame, "iloc") and hasattr(frame, "columns"):
+        frame = _pandas_as_arrow(frame)
+    elif not hasattr(frame, "__arrow_c_stream__"):
+        raise AuditError(
+            f"Cannot audit a {type(frame).__name__}. Pass a file's path, a pandas, Arrow or Polars table, "
+            "a DuckDB relation or an Ibis table."
+        )
+    return pyarrow.table(frame)
+
+
+def _plain(column: Any) -> Any:
+    """An Arrow column in a type that DuckDB reads, and reads rightly."""
+    import pyarrow
+
+    kind, types = column.type, pyarrow.types
+    if types.is_dictionary(kind):
+        # Categories are compared by their values.
+        return _plain(pyarrow.chunked_array([part.dictionary_decode() for part in column.chunks], kind.value_type))
+    if getattr(kind, "extension_name", "").startswith("pandas."):
+        return _series_as_arrow(column.to_pandas())
+    if types.is_float16(kind):
+        # Through its digits, so that 0.1 stays 0.1.
+        return pyarrow.array(column.to_numpy().astype(str).astype(float), from_pandas=True)
+    if types.is_decimal256(kind) and kind.precision <= MAX_DIGITS:
+        return column.cast(pyarrow.decimal128(kind.precision, kind.scale))
+    if types.is_null(kind) or _has_unreadable_part(kind):
+        return _as_text(column.to_pylist())
+    return column
+
+
+def _has_unreadable_part(kind: Any) -> bool:
+    import pyarrow
+
+    parts = (kind.field(place).type for place in range(kind.num_fields))
+    return pyarrow.types.is_decimal256(kind) or pyarrow.types.is_float16(kind) or any(map(_has_unreadable_part, parts))
+
+
+def _as_text(values: Iterable[Any]) -> Any:
+    import pyarrow
+
+    texts = [None if value is None else str(value).encode(errors="backslashreplace") for value in values]
+    return pyarrow.array(texts, pyarrow.string())
+
+
+def _pandas_as_arrow(frame: Any) -> Any:
+    import pyarrow
+
+    # A named index is data, and often the id.
+    if any(frame.index.names) and not set(frame.index.names) & set(frame.columns):
+        frame = frame.reset_index()
+    arrays = [_series_as_arrow(values) for _, values in frame.items()]
+    return pyarrow.Table.from_arrays(arrays, names=[str(name) for name in frame.columns])
+
+
+def _series_as_arrow(values: Any) -> Any:
+    import pandas
+    import pyarrow
+
+    if isinstance(values.dtype, pandas.CategoricalDtype):
+        codes = pyarrow.array(values.cat.codes.to_numpy(), mask=values.isna().to_numpy())
+        levels = _series_as_arrow(values.cat.categories.to_series())
+        if isinstance(levels, pyarrow.ChunkedArray):
+            levels = levels.combine_chunks()
+        return pyarrow.DictionaryArray.from_arrays(codes, levels, ordered=bool(values.cat.ordered))
+    held = pandas.api.types.infer_dtype(values, skipna=True)
+    if held == "period":
+        values = values.map(lambda period: period.start_time, na_action="ignore")
+    elif held == "date" and any(isinstance(value, datetime) for value in values.dropna()):
+        # Arrow would go by the first value, and drop the times of the others.
+        values = values.map(pandas.Timestamp, na_action="ignore")
+    if held != "interval":
+        with suppress(pyarrow.ArrowException, OverflowError, TypeError, ValueError):
+            return pyarrow.array(values, from_pandas=True)
+    # Such as numbers mixed with words, or too long for 64 bits. As text, they can be read or the stray named.
+    return _as_text(None if is_missing else value for value, is_missing in zip(values, values.isna(), strict=True))

@@ -1,0 +1,175 @@
+"""Rows of text cells, from a file or a sheet: find the header, and load what lies below it."""
+
+import csv
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Iterator, Set
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+
+from ..columns import Column, fold_name
+from ..compiler.model import Notice
+from ..compiler.templates import render
+from ..engines import DuckDBEngine
+from ..errors import AuditError
+from ..grammar import plural
+from .filtering import Keep, store_matching
+from .footers import Record, without_footer
+from .source import Source, check_width, unique_headers
+
+Records = Callable[[], Iterator[Record]]
+
+SAMPLE_ROWS = 200
+
+
+@dataclass
+class Grid:
+    label: str
+    records: Records
+    header: Record
+    # What lies above and below the header, of the first rows that are not blank.
+    titles: list[Record]
+    body: list[Record]
+    # What the source calls a record: a line or a row.
+    unit: str
+    # Known once `rows_below` has run to its end.
+    footer: list[Record] = field(default_factory=list)
+
+    @property
+    def notices(self) -> list[Notice]:
+        notices: list[Notice] = []
+        if self.titles:
+            first = next(cell for cell in self.titles[0][1] if cell.strip())
+            skipped = f"{plural(len(self.titles), self.unit)} above the header, starting with {first[:60]!r}"
+            notices.append(("notice", f"Skipped {skipped}. The header is {self.unit} {self.header[0]}."))
+        if self.footer:
+            quoted = ", ".join(repr(", ".join(filter(str.strip, cells))[:60]) for _, cells in self.footer)
+            skipped = f"{plural(len(self.footer), self.unit)} under the table, from {self.unit} {self.footer[0][0]}"
+            notices.append(("notice", f"Skipped {skipped}: {quoted}."))
+        return notices
+
+    @property
+    def header_row(self) -> int | None:
+        """Where the header is, if that took finding."""
+        return self.header[0] if self.titles else None
+
+    def rows_below(self) -> Iterator[Record]:
+        below = (record for record in self.records() if record[0] > self.header[0])
+        return without_footer(below, _used(self.header[1]), self.footer)
+
+
+def filled(cells: list[str]) -> int:
+    return sum(1 for cell in cells if cell.strip())
+
+
+def sample(records: Records, from_line: int | None) -> list[Record]:
+    return list(islice((r for r in records() if r[0] >= (from_line or 0) and filled(r[1])), SAMPLE_ROWS))
+
+
+def names_all(cells: list[str], wanted: Set[str]) -> bool:
+    return bool(wanted) and wanted <= set(map(fold_name, cells))
+
+
+def find_grid(label: str, records: Records, unit: str, header_row: int | None, wanted: Set[str]) -> Grid:
+    """The header is the first row with every column that the spec names, or else the first that is not a title."""
+    rows = sample(records, header_row)
+    if not rows:
+        raise AuditError(f"{label} is empty{' from there on' if header_row else ''}. It needs a header and rows.")
+    usual = Counter(filled(cells) for _, cells in rows).most_common(1)[0][0]
+
+    def is_title(cells: list[str]) -> bool:
+        # A header lacks its first name where an index was saved.
+        count = filled(cells) + (len(cells) > 1 and not cells[0].strip())
+        return count < usual and (count <= 2 or 2 * count <= usual)
+
+    untitled = next(place for place, (_, cells) in enumerate(rows) if not is_title(cells))
+    # A line such as "Outcome:,decision" names a column too.
+    named = (place for place, (_, cells) in enumerate(rows) if names_all(cells, wanted) and not is_title(cells))
+    place = 0 if header_row else next(named, untitled)
+    return Grid(label, records, rows[place], rows[:place], rows[place + 1 :], unit)
+
+
+def load_tidied(engine: DuckDBEngine, grid: Grid, keep: Keep | None, ragged_is_fine: bool = False) -> Source:
+    """Through a plain copy, with no blank rows and no empty cells past the header's last name."""
+    header = grid.header[1]
+    named = max(place for place, cell in enumerate(header, start=1) if cell.strip())
+    header = header[: max([named, *(_used(cells) for _, cells in grid.body)])]
+    with tempfile.TemporaryDirectory(prefix="icx-sql-") as folder:
+        path = Path(folder, "rows.csv")
+        with path.open("w", encoding="utf-8", newline="") as file:
+            writer = csv.writer(file)
+            for line, cells in grid.rows_below():
+                if len(cells) != len(header):
+                    if _used(cells) > len(header) or (len(cells) < named and not ragged_is_fine):
+                        raise AuditError(_ragged(grid, line, cells, len(header)))
+                    cells = cells[: len(header)] + [""] * (len(header) - len(cells))
+                writer.writerow(cells)
+        layout = {"delimiter": ",", "new_line": r"\r\n", "skip": 0, "is_gzip": False, "headers": None}
+        query = render("sources/cells", engine.dialect, path=path, names=unique_headers(header)[0], **layout)
+        source = load(engine, grid, header, query, keep)
+    # It names the copy, which is gone.
+    source.load = None
+    return source
+
+
+def _used(cells: list[str]) -> int:
+    return max((place for place, cell in enumerate(cells, start=1) if cell.strip()), default=0)
+
+
+def _ragged(grid: Grid, line: int, cells: list[str], width: int) -> str:
+    return (
+        f"Cannot read {grid.label}: {grid.unit} {line} has {'more' if len(cells) > width else 'fewer'} values than the "
+        f"header's {width}: {', '.join(cells)[:120]!r}. If {grid.unit} {grid.header[0]} is not the header, set "
+        "--header-row. Otherwise the row is damaged: a value may be lost, or lack quotes around a delimiter."
+    )
+
+
+def load(engine: DuckDBEngine, grid: Grid, header: list[str], cells: str, keep: Keep | None) -> Source:
+    """Store the rows of the query `cells`, whose columns are those of `header`."""
+    check_width(grid.label, len(header))
+    names, repeated, unnamed = unique_headers(header)
+    dialect, relation = engine.dialect, engine.dialect.scratch_name("raw")
+    blank = " AND ".join(f"coalesce(trim({dialect.quote(name)}), '') = ''" for name in names)
+    # Exports that were pasted together each bring their header.
+    is_header = " AND ".join(
+        f"coalesce(trim({dialect.quote(name)}), '') = {dialect.string(cell.strip())}"
+        for name, cell in zip(names, header, strict=True)
+    )
+    rows = f"SELECT * FROM (\n{cells}\n)\nWHERE NOT ({blank})\n  AND NOT ({is_header})"
+
+    def locate(column: str, value: str) -> str | None:
+        place = names.index(column)
+        lines = (
+            line for line, row in grid.rows_below() if [c.strip() for c in row[place : place + 1]] == [value.strip()]
+        )
+        return next((f"{grid.unit} {line}" for line in lines), None)
+
+    source = Source(
+        grid.label,
+        relation,
+        [Column(name, "text") for name in names],
+        untyped=True,
+        load=rows,
+        repeated=repeated,
+        unnamed=unnamed,
+        notices=grid.notices,
+        locate=locate,
+        header_place=f"{grid.unit} {grid.header[0]}",
+    )
+    with engine.explaining(f"Cannot read {grid.label}"):
+        if keep:
+            store_matching(engine, source, f"(\n{rows}\n)", keep)
+            repeats = engine.rows(f"SELECT count(*) AS n FROM (\n{cells}\n) WHERE {is_header}")[0]["n"]
+        else:
+            engine.rows(*dialect.create_scratch(relation, cells))
+            engine.rows(f"DELETE FROM {relation} WHERE {blank}")
+            repeats = engine.rows(f"DELETE FROM {relation} WHERE {is_header}")[0]["Count"]
+    if repeats:
+        source.notices.append(("notice", f"Skipped {plural(repeats, 'repeat')} of the header."))
+    # With no blank row above it, this may be someone's row, so it stays.
+    is_total = f"lower(trim({dialect.quote(names[0])})) IN ('total', 'totals', 'grand total')"
+    if totals := engine.rows(f"SELECT count(*) AS n FROM {source.relation} WHERE {is_total}")[0]["n"]:
+        message = f"Found {plural(totals, 'row')} starting with 'Total', read like any other."
+        source.notices.append(("warning", f"{message} Totals are skipped only at the end, after a blank {grid.unit}."))
+    return source

@@ -1,0 +1,77 @@
+"""Guess the attributes when the spec lists none."""
+
+import re
+from collections.abc import Mapping
+
+from ..columns import NUMBER_KINDS, TIME_KINDS, Column, fold_name
+from ..compiler.advice import ENOUGH_ROWS
+from ..compiler.headers import is_row_counter, words_of
+from ..spec import Attribute
+from ..spec.types import MAX_DECLARED_LEVELS
+from . import readings
+from .survey import Contents
+
+_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid|ssn|email)$|^(id[\W_]|index$|row$|unnamed|column_\d+$))|[a-z]I[dD]$")
+_SERIAL_NAME = re.compile(r"(?i)(^|[\W_])(no|nr|num|number|key|ref|reference|code)\.?$|#")
+_POSTCODE_NAME = re.compile(r"(?i)(^|[\W_])(zip|post(al)?[\W_]?code|zipcode|plz)([\W_]|$)")
+# What a column may well be, though it has each of the numbers from 1 on just once.
+_QUANTITY_WORD = re.compile(
+    r"\b(rank\w*|place|position|percentile|score|rating|level|age|years?|months?|days?|hours?|tenure|experience"
+    r"|income|salary|pay|amount|value|price|debt|balance|size)\b"
+)
+
+
+def counts_the_rows(column: Column, contents: Contents) -> bool:
+    """By its name, or because it has every number from 0 or 1 on just once. The order of the rows plays no part."""
+    if is_row_counter(column.name):
+        return contents.distinct > 0.9 * contents.present
+    # In lower case, x is a variable. R gives the name X to its row numbers.
+    if column.name == "x" or _QUANTITY_WORD.search(words_of(column.name)) or not contents.fits(readings.INTEGER):
+        return False
+    ends = (contents.lowest_whole, contents.highest_whole)
+    rows = contents.present
+    return contents.distinct == rows >= ENOUGH_ROWS and ends in ((0, rows - 1), (1, rows))
+
+
+def looks_like_id(column: Column, contents: Contents) -> bool:
+    mostly_unique = contents.distinct > 0.9 * contents.present
+    if _ID_NAME.search(column.name):
+        return contents.distinct > 0.5 * contents.present
+    return mostly_unique and contents.present >= ENOUGH_ROWS and bool(_SERIAL_NAME.search(column.name))
+
+
+def infer_attribute(
+    column: Column, contents: Contents, categories: Mapping[str, list[str] | None] | None = None
+) -> Attribute | str:
+    """The attribute that a column makes, or why it makes none. `categories` is that of its `Source`."""
+    categories = categories or {}
+    if looks_like_id(column, contents):
+        return "looks like an identifier"
+    if counts_the_rows(column, contents):
+        return "looks like a count of the rows"
+    if (order := categories.get(column.name)) and _can_be_declared(order):
+        return Attribute("ordinal", order=list(order))
+    if _POSTCODE_NAME.search(column.name):
+        return Attribute("nominal")
+    if column.name not in categories and (column.kind in NUMBER_KINDS + TIME_KINDS or _holds_numbers(contents)):
+        return Attribute("numeric")
+    if contents.mean_length > 40 and contents.distinct > 0.5 * contents.present:
+        return "looks like free text"
+    if contents.present >= ENOUGH_ROWS and contents.distinct > 0.9 * contents.present:
+        return "looks like an identifier or free text"
+    return Attribute("nominal")
+
+
+def _can_be_declared(order: list[str]) -> bool:
+    return 1 < len(order) <= MAX_DECLARED_LEVELS and len(set(map(fold_name, order))) == len(order)
+
+
+def _holds_numbers(contents: Contents) -> bool:
+    """Nearly all is enough: a stray word should be reported, not turn amounts into categories."""
+    if not contents.present:
+        return False
+    # Whole numbers with leading zeros are codes, and only the most lenient reading takes them.
+    is_code = contents.fitting[readings.NUMBER] > contents.fitting[readings.PLAIN_DECIMAL] and bool(
+        re.fullmatch(r"0[0-9]+", contents.example)
+    )
+    return not is_code and max(contents.fitting.values()) >= 0.8 * contents.present

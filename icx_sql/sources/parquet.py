@@ -1,0 +1,150 @@
+"""Parquet: one file, or the files of a folder or a pattern, with their partition columns."""
+
+import glob
+import re
+from datetime import date
+from itertools import takewhile
+from pathlib import Path
+from urllib.parse import unquote
+
+from ..columns import fold_name
+from ..compiler.model import Notice
+from ..engines import DuckDBEngine
+from ..errors import AuditError
+from ..grammar import plural
+from . import readings
+from .kinds import head_of, kind_of_head
+from .parquet_types import categories_in, periods_in, schemas_of
+from .source import Source, typed_source
+
+# How Hive, Spark and DuckDB name the folder of a missing value.
+_NO_VALUE = ("__HIVE_DEFAULT_PARTITION__", "NULL", "")
+_FILE_COLUMN = "icx_parquet_file"
+# Ends the label of a folder or a pattern, whose name alone does not show what it is.
+COLLECTION_MARK = ", Parquet files"
+
+
+def is_collection(path: Path) -> bool:
+    """A file whose name has brackets or a star is still that file."""
+    return path.is_dir() or (not path.exists() and glob.has_magic(str(path)))
+
+
+def read_parquet(engine: DuckDBEngine, path: Path, label: str) -> Source:
+    return _source(engine, label, [path], f"read_parquet({engine.dialect.file(path)}, hive_partitioning = false)")
+
+
+def read_collection(engine: DuckDBEngine, path: Path, label: str, for_script: bool) -> Source:
+    dialect = engine.dialect
+    folder, files, notices = _listed(path, label)
+    listed = ",\n  ".join(map(dialect.file, files))
+    # DuckDB's own partitioning would also take columns from the folders above the one that was named.
+    scan = (
+        f"read_parquet([\n  {listed}\n], union_by_name = true, hive_partitioning = false, filename = '{_FILE_COLUMN}')"
+    )
+    stored = [{fold_name(name) for name in schema.names} for schema in schemas_of(files)]
+    in_any, in_all = set.union(*stored), set.intersection(*stored)
+    partitions = {key: values for key, values in _partitions(folder, files).items() if fold_name(key) not in in_all}
+    if clashing := [key for key in partitions if fold_name(key) in in_any]:
+        raise AuditError(
+            f"In {label}, {clashing[0]!r} names folders, and is a column of only some files. "
+            "Give a pattern that matches the files of one layout."
+        )
+    selected = [f"* EXCLUDE ({_FILE_COLUMN})"]
+    selected += [f"{_partition_value(engine, values)} AS {dialect.quote(key)}" for key, values in partitions.items()]
+    source = _source(engine, label, files, f"(SELECT {', '.join(selected)}\nFROM {scan})")
+    source.label += COLLECTION_MARK
+
+    read = f"Read {plural(len(files), 'Parquet file')}, in the order of their paths."
+    if partitions:
+        read += f" The folders' names give these columns: {', '.join(partitions)}."
+    if for_script:
+        read += " The script lists these files, so compile it again when one is added."
+    source.notices += [("notice", read), *notices]
+    if partial := [column.name for column in source.columns if fold_name(column.name) in in_any - in_all]:
+        source.notices.append(
+            ("warning", f"Only some files have {', '.join(partial)}. In the others, the values are missing.")
+        )
+    return source
+
+
+def _source(engine: DuckDBEngine, label: str, files: list[Path], relation: str) -> Source:
+    source = typed_source(engine, label, relation)
+    if periods := periods_in(engine, files):
+        replaced = ", ".join(f"{start} AS {engine.dialect.quote(name)}" for name, start in periods.items())
+        source = typed_source(engine, label, f"(SELECT * REPLACE ({replaced}) FROM {relation})")
+    source.categories = categories_in(files)
+    return source
+
+
+def _listed(path: Path, label: str) -> tuple[Path, list[Path], list[Notice]]:
+    """The folder that was named, the Parquet files below it in a stable order, and a warning of any others."""
+    if path.is_dir():
+        folder, matches = path, [path]
+    else:
+        folder = Path(*takewhile(lambda part: not glob.has_magic(part), path.parts))
+        matches = list(folder.glob(str(path.relative_to(folder))))
+    if (folder / "_delta_log").exists() or (folder / ".hoodie").exists():
+        raise AuditError(f"{label} is a Delta or Hudi table, whose files include deleted rows. Export it as Parquet.")
+    found = {file for match in matches for file in _files_at(match)}
+    files, others = [], []
+    for file in sorted(found, key=lambda file: file.parts):
+        # Writers keep their checksums and unfinished work under such names.
+        if any(part.startswith((".", "_")) and "=" not in part for part in file.relative_to(folder).parts):
+            continue
+        if kind_of_head(head_of(file)) == "Parquet":
+            files.append(file)
+        elif file.suffix.lower() == ".parquet":
+            raise AuditError(f"{file} is not Parquet, though it is named so. It may be damaged; export it again.")
+        else:
+            others.append(file.relative_to(folder).as_posix())
+    if not files:
+        fix = (
+            f"Only Parquet files are read together, so name one file, such as {others[0]}."
+            if others
+            else "Check the path."
+        )
+        raise AuditError(f"There is no Parquet file at {label}. {fix}")
+    skipped = f"Skipped {plural(len(others), 'file')} of another kind than Parquet: {', '.join(others[:5])}."
+    return folder, files, [("warning", skipped)] if others else []
+
+
+def _files_at(path: Path) -> list[Path]:
+    """Unlike `rglob`, this follows linked folders and fails at one that it cannot list, so no rows go unseen."""
+    try:
+        return [file for child in path.iterdir() for file in _files_at(child)] if path.is_dir() else [path]
+    except OSError as error:
+        raise AuditError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+
+
+def _partitions(folder: Path, files: list[Path]) -> dict[str, dict[Path, str]]:
+    """For each key of a folder named `key=value`, the value of each file that has one."""
+    partitions: dict[str, dict[Path, str]] = {}
+    for file in files:
+        for part in file.relative_to(folder).parent.parts:
+            key, equals, value = part.partition("=")
+            if key and equals:
+                values = partitions.setdefault(unquote(key), {})
+                if value not in _NO_VALUE:
+                    values[file] = unquote(value)
+    return partitions
+
+
+def _partition_value(engine: DuckDBEngine, values: dict[Path, str]) -> str:
+    string = engine.dialect.string
+    cases = "".join(f"\n  WHEN {string(str(file))} THEN {string(value)}" for file, value in values.items())
+    text = f"CASE {_FILE_COLUMN}{cases}\nEND" if values else "NULL"
+    return f"CAST({text} AS {_partition_type(set(values.values()))})"
+
+
+def _partition_type(values: set[str]) -> str:
+    """Text, unless another type loses nothing: 06 is a code, and 1.10 is not 1.1."""
+    if values and all(re.fullmatch(readings.INTEGER.pattern, value) for value in values):
+        return "BIGINT"
+    return "DATE" if values and all(map(_is_date, values)) else "VARCHAR"
+
+
+def _is_date(text: str) -> bool:
+    try:
+        return date.fromisoformat(text).isoformat() == text
+    except ValueError:
+        return False

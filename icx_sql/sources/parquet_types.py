@@ -1,0 +1,119 @@
+"""What pandas, Polars and Arrow note in a Parquet file, and DuckDB does not see: categories and periods."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from ..engines import DuckDBEngine
+from ..errors import AuditError
+from .frames import common_order
+
+_MONTHS_IN_PERIOD = {"M": 1, "Q": 3, "Y": 12, "A": 12}
+_POLARS_ENUM = b"_PL_ENUM_VALUES2"
+
+
+def schemas_of(files: list[Path]) -> Iterator[Any]:
+    for file in files:
+        with _opened(file) as parquet:
+            yield parquet.schema_arrow
+
+
+def categories_in(files: list[Path]) -> dict[str, list[str] | None]:
+    import pyarrow
+
+    orders: dict[str, list[list[str]]] = {}
+    # The files of ordered categories that are not text. Parquet keeps only their values, so they are taken to ascend.
+    ascending: dict[str, set[Any]] = {}
+    for file in files:
+        with _opened(file) as parquet:
+            noted = _pandas_columns(parquet.schema_arrow)
+            for field in parquet.schema_arrow:
+                note = noted.get(field.name, {})
+                if pyarrow.types.is_dictionary(field.type):
+                    orders.setdefault(field.name, []).extend(_orders(parquet, field))
+                elif note.get("pandas_type") == "categorical":
+                    orders.setdefault(field.name, [])
+                    if note["metadata"]["ordered"]:
+                        for batch in parquet.iter_batches(columns=[field.name]):
+                            ascending.setdefault(field.name, set()).update(batch[0].drop_null().unique().to_pylist())
+    for name, values in ascending.items():
+        orders[name].append([str(value) for value in sorted(values)])
+    return {name: common_order(found) for name, found in orders.items()}
+
+
+def _orders(parquet: Any, field: Any) -> list[list[str]]:
+    if listed := (field.metadata or {}).get(_POLARS_ENUM):
+        return [_polars_order(listed)]
+    if not field.type.ordered:
+        return []
+    found = {tuple(batch[0].dictionary.to_pylist()) for batch in parquet.iter_batches(columns=[field.name])}
+    return [[str(value) for value in order] for order in found]
+
+
+def _polars_order(listed: bytes) -> list[str]:
+    """Each value follows its length, as in `3;low4;high`."""
+    order = []
+    while listed:
+        length, _, rest = listed.partition(b";")
+        order.append(rest[: int(length)].decode())
+        listed = rest[int(length) :]
+    return order
+
+
+def periods_in(engine: DuckDBEngine, files: list[Path]) -> dict[str, str]:
+    """For each column of pandas periods, which are stored as counts from 1970, SQL for when each starts."""
+    units: dict[str, set[str | None]] = {}
+    for schema in schemas_of(files):
+        for field in schema:
+            units.setdefault(field.name, set()).add(_period_unit(field))
+    starts = {}
+    for name, found in units.items():
+        if len(found) > 1:
+            raise AuditError(f"The files count the periods of {name!r} in different units. Save that column as dates.")
+        if unit := found.pop():
+            starts[name] = _period_start(engine, name, unit)
+    return starts
+
+
+def _period_unit(field: Any) -> str | None:
+    # Arrow knows the type only once pandas has told it, and until then leaves it among the field's notes.
+    if getattr(field.type, "extension_name", None) == "pandas.period":
+        return str(field.type.freq)
+    notes = field.metadata or {}
+    if notes.get(b"ARROW:extension:name") == b"pandas.period":
+        return str(json.loads(notes[b"ARROW:extension:metadata"])["freq"])
+    return None
+
+
+def _period_start(engine: DuckDBEngine, name: str, unit: str) -> str:
+    import pandas
+
+    base, count = unit.lstrip("0123456789").partition("-")[0], engine.dialect.quote(name)
+    if base not in (*_MONTHS_IN_PERIOD, "W", "D", "h", "min", "s"):
+        raise AuditError(f"Column {name!r} holds pandas periods of the unit {unit!r}. Save it with .dt.start_time.")
+    # Older versions of pandas wrote A for years.
+    unit = unit.replace("A-", "Y-")
+    first, second = (pandas.Period(ordinal=ordinal, freq=unit).start_time for ordinal in (0, 1))
+    if base in _MONTHS_IN_PERIOD:
+        elapsed = f"to_months(CAST({count} * {_MONTHS_IN_PERIOD[base]} AS INTEGER))"
+    else:
+        elapsed = f"to_seconds({count} * {int((second - first).total_seconds())})"
+    start = f"TIMESTAMP '{first}' + {elapsed}"
+    return start if base in ("h", "min", "s") else f"CAST({start} AS DATE)"
+
+
+def _pandas_columns(schema: Any) -> dict[str, Any]:
+    return {column.get("field_name"): column for column in (schema.pandas_metadata or {}).get("columns", [])}
+
+
+@contextmanager
+def _opened(file: Path) -> Iterator[Any]:
+    import pyarrow.parquet
+
+    try:
+        with file.open("rb") as content:
+            yield pyarrow.parquet.ParquetFile(content)
+    except (pyarrow.ArrowException, OSError, ValueError) as error:
+        raise AuditError(f"Cannot read {file}: {error}. The file may be damaged; export it again.") from None

@@ -1,0 +1,169 @@
+"""Join a spec to a source: find its columns, infer what it leaves out, and decide how text is read."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from msgspec.structs import replace as changed
+
+from ..columns import NUMBER_KINDS, TIME_KINDS, Column
+from ..compiler.listed import stand_ins_of
+from ..compiler.model import Model, Notice, number_columns
+from ..engines import Engine
+from ..errors import AuditError
+from ..spec import Attribute, Spec, load_spec
+from ..spec.loading import Draft
+from ..spec.problems import Problem, SpecError
+from ..spec.types import MAX_ATTRIBUTES
+from .conditions import conditions_for, only_meeting
+from .conventions import Conventions, survey_further
+from .inference import infer_attribute
+from .naming import with_source_names
+from .numbers import band_readings, without_listed
+from .readings import INTEGER, LONG_IDS
+from .source import Source
+from .survey import Contents, survey
+
+NEEDS_ID = "Rows in a warehouse have no numbers, so the audit needs an id column. Name one with id, or --id."
+
+
+def resolve(
+    engine: Engine, source: Source, draft: Draft, rows_may_change: bool = False, id_may_follow: bool = False
+) -> Model:
+    spec = with_source_names(draft, source)
+    if source.is_remote and spec.id is None and not id_may_follow:
+        raise AuditError(NEEDS_ID)
+    notices = list(source.notices)
+    conditions = conditions_for(engine, source, spec, notices)
+    # Rows that fail a condition have no say in how the others are read.
+    kept = only_meeting(engine, source, conditions)
+    if rows_may_change:
+        conditions = [replace(condition, removed_earlier=0, is_settled=False) for condition in conditions]
+    else:
+        notices += source.condition_notices
+    amounts = number_columns(spec)
+    surveyed = [
+        column
+        for column in source.columns
+        if source.untyped or spec.attributes is None or (column.kind == "text" and column.name in amounts)
+    ]
+    taken = {spec.id, spec.outcome.column, spec.truth and spec.truth.column, *spec.within, *spec.protected}
+    if spec.attributes is None:
+        possible = [column.name for column in surveyed if column.name not in taken]
+        if len(possible) > MAX_ATTRIBUTES:
+            raise AuditError(
+                f"The source has {len(possible):,} possible attributes; the limit is {MAX_ATTRIBUTES}. "
+                "List those that count under [attributes]."
+            )
+        amounts += possible
+    # What the spec lists says nothing of how a column's numbers are written.
+    listed = {name: [entry.label for entry in stand_ins_of(spec, name)] for name in amounts if name != spec.id}
+    plain = without_listed(engine, kept, listed)
+    contents = survey(engine, plain.relation, surveyed)
+    survey_further(engine, plain, contents, amounts)
+    if source.untyped and spec.id is not None and not contents[spec.id].fits(INTEGER):
+        id_column = [column for column in source.columns if column.name == spec.id]
+        contents[spec.id].fitting.update(survey(engine, kept.relation, id_column, LONG_IDS)[spec.id].fitting)
+    columns = [c for c in source.columns if c.name not in source.unnamed or contents[c.name].present]
+
+    if spec.attributes is None:
+        free = [column for column in columns if column.name not in taken]
+        spec = load_spec(changed(spec, attributes=_infer(free, contents, source, notices)))
+        # A column that is not read as numbers is stored with its listed values.
+        others = [c for c in free if c.kind == "text" and listed[c.name] and c.name not in number_columns(spec)]
+        contents |= survey(engine, kept.relation, others)
+    conventions = Conventions(engine, plain, spec, contents)
+    if conventions.mark == "," and (guessed := [c.name for c in conditions if c.mark_is_guessed]):
+        raise AuditError(
+            f"Column {guessed[0]!r} under [where] could have either decimal mark, and others have a comma. "
+            "Say which is the decimal one, with --decimal . or --decimal ,"
+        )
+    typed = [conventions.typed(column, rows_may_change) for column in columns]
+    if problems := list(_kind_problems(spec, typed)):
+        raise SpecError(*problems)
+    bands = band_readings(conventions, kept, typed)
+    model = Model(
+        changed(spec, reading=conventions.used()),
+        typed,
+        list(dict.fromkeys(notices + conventions.notices)),
+        delimiter=(source.delimiter or "") if source.untyped else None,
+        has_row_order=not source.is_remote,
+        band_readings=bands,
+        conditions=conditions,
+        is_numbered=source.row_column is not None,
+    )
+    _settle_scorecard(model, source)
+    model.notices += [("notice", message) for message in _ignored_keys(model)]
+    if spec.situation and not spec.outcome.is_amount and (reasons := list(_situation_problems(model))):
+        raise SpecError(*(Problem(("situation",), reason, reason) for reason in reasons))
+    return model
+
+
+def _settle_scorecard(model: Model, source: Source) -> None:
+    if model.has_scorecard and source.is_remote and model.spec.scorecard is None:
+        model.has_scorecard = False
+        why = (
+            "fitting it would send coded rows, without their ids, out of the warehouse to this machine. "
+            "To allow that, set scorecard = true in the spec."
+        )
+    elif model.spec.scorecard is not False and not model.unprotected:
+        why = "every attribute is a protected column, which leaves nothing to compare groups on. Add an attribute."
+    else:
+        return
+    model.notices.append(("notice", f"There is no scorecard, and so no verdict on any group, because {why}"))
+
+
+def _ignored_keys(model: Model) -> Iterator[str]:
+    if model.scale.is_amount and model.spec.situation:
+        yield "Situation tests count refusals, which an amount does not have, so there are none."
+    if model.scale.is_amount and model.truth:
+        yield "An amount is not right or wrong as a decision is, so there is no parity against the truth."
+    if model.limiting and not model.unprotected:
+        yield "There are no comparators, because every attribute is a protected column. Add an attribute."
+
+
+def _situation_problems(model: Model) -> Iterator[str]:
+    if not model.protected:
+        yield "Situation testing needs a protected column. Name one under [protected]."
+    if not model.unprotected:
+        yield "Situation testing leaves protected columns out of the distance, and no other is left. Add an attribute."
+    for name in model.spec.within:
+        if name in model.spec.protected:
+            yield f"Situation testing compares people across {name!r}, which `within` forbids. Remove it there."
+
+
+def _infer(
+    columns: list[Column], contents: dict[str, Contents], source: Source, notices: list[Notice]
+) -> dict[str, Attribute]:
+    attributes = {}
+    for column in columns:
+        guess = infer_attribute(column, contents[column.name], source.categories)
+        if isinstance(guess, Attribute):
+            attributes[column.name] = guess
+        else:
+            notices.append(("notice", f"Column {column.name!r} {guess}, so it is not an attribute."))
+    if not attributes:
+        raise AuditError("No column is left to measure similarity with. List some under [attributes].")
+    listed = ", ".join(f"{name} ({attribute.type})" for name, attribute in attributes.items())
+    notices.append(("notice", f"Inferred attributes: {listed}."))
+    return attributes
+
+
+def _kind_problems(spec: Spec, columns: list[Column]) -> Iterator[Problem]:
+    """Keys that need numbers, on columns that hold something else."""
+    kinds = {column.name: column.kind for column in columns}
+    for name, attribute in (spec.attributes or {}).items():
+        if kinds[name] == "other" and name in number_columns(spec):
+            reason = f"the column {name!r} holds neither numbers nor dates. Declare it nominal or ordinal."
+            yield Problem(("attributes", name, "type"), reason, f"attributes: {reason}")
+        if attribute.read_as and kinds[name] not in NUMBER_KINDS:
+            reason = f"read_as gives numbers, and {name!r} holds none. Use missing_values, or remove it."
+            yield Problem(("attributes", name, "read_as"), reason)
+        if attribute.parsed_tolerance.is_percentage and kinds[name] in TIME_KINDS:
+            reason = "a date has no percentage. Give the tolerance in seconds, of which a day has 86400."
+            yield Problem(("attributes", name, "tolerance"), reason)
+    for key, rule in (("outcome", spec.outcome), ("truth", spec.truth)):
+        if rule and rule.is_number and kinds[rule.column] not in (*NUMBER_KINDS, "boolean"):
+            yield Problem((key, "column"), f"{rule.column!r} does not hold numbers. List its positive values instead.")
+    for name, protected in spec.protected.items():
+        if protected.edges and kinds[name] == "other":
+            yield Problem(("protected", name, "edges"), f"{name!r} does not hold numbers. Use groups instead.")

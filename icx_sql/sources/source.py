@@ -1,0 +1,104 @@
+"""A source as an engine sees it."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+from ..columns import Column, fold_name
+from ..compiler.conditions import Condition
+from ..compiler.model import Notice
+from ..engines import Engine
+from ..errors import AuditError, suggestion
+from .options import ReadOptions
+
+# The results repeat every column, and PostgreSQL's tables end at 1,600.
+MAX_COLUMNS = 1_500
+
+
+@dataclass
+class Source:
+    # How the audit's record names it.
+    label: str
+    # What SQL reads it from.
+    relation: str
+    columns: list[Column]
+    # Whether it is the cells of a file or a sheet, all still text.
+    untyped: bool = False
+    # The query that filled `relation`, if a script can run it too.
+    load: str | None = None
+    # Headers that stand more than once, and names given to columns that have none.
+    repeated: set[str] = field(default_factory=set)
+    unnamed: set[str] = field(default_factory=set)
+    notices: list[Notice] = field(default_factory=list)
+    # Where a column first holds a value, such as "line 12".
+    locate: Callable[[str, str], str | None] = lambda column, value: None
+    # What a compiled script reads it from, where that is not `relation`.
+    standalone: str | None = None
+    # A warehouse's rows have no order, and so no row numbers.
+    is_remote: bool = False
+    # Of a file: where its header is, such as "line 1", and what separates its cells.
+    header_place: str | None = None
+    delimiter: str | None = None
+    options: ReadOptions = field(default_factory=ReadOptions)
+    # The columns that the source marks as categories, each with its order if it is ordered.
+    categories: dict[str, list[str] | None] = field(default_factory=dict)
+    # If only the rows that met `[where]` were stored: its conditions, and what testing them brought to light.
+    conditions: list[Condition] = field(default_factory=list)
+    condition_notices: list[Notice] = field(default_factory=list)
+    # Then also the column of `relation`, not among `columns`, that has each row's number among them all, from 1.
+    row_column: str | None = None
+
+    @property
+    def is_sheet(self) -> bool:
+        return self.untyped and self.delimiter is None
+
+
+def typed_source(engine: Engine, label: str, relation: str) -> Source:
+    with engine.explaining(f"Cannot read {label}"):
+        return Source(label, relation, engine.columns(relation))
+
+
+def pick_table(label: str, tables: list[str], chosen: str | None) -> str:
+    """The table that is named, with or without its folder and suffix, or else the only one."""
+    if not tables:
+        raise AuditError(f"{label} has no table in it. Check that it is the right file.")
+    if chosen is not None:
+        alike = [
+            name
+            for name in tables
+            if fold_name(chosen) in map(fold_name, (name, PurePosixPath(name).name, PurePosixPath(name).stem))
+        ]
+        if not alike:
+            raise AuditError(f"{label} has no table {chosen!r}. {suggestion(chosen, tables)}")
+        tables = [name for name in alike if name == chosen] or alike
+    if len(tables) > 1:
+        listed = ", ".join(tables[:20]) + (", …" if len(tables) > 20 else "")
+        raise AuditError(f"{label} has several tables: {listed}. Pick one with --table or --sheet.")
+    return tables[0]
+
+
+def check_width(label: str, columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise AuditError(f"{label} has {columns:,} columns; the limit is {MAX_COLUMNS:,}. Keep only those you need.")
+
+
+def unique_headers(headers: list[str]) -> tuple[list[str], set[str], set[str]]:
+    """A distinct name for every column; then the names that were repeated, and those that were made up."""
+    counts = Counter(map(fold_name, headers))
+    taken, seen = set(counts), set()
+    names, repeated, unnamed = [], set(), set()
+    for position, header in enumerate(headers, start=1):
+        name = header.strip()
+        if not name or fold_name(name) in seen:
+            stem, number = (name, 2) if name else ("column", position)
+            while fold_name(name := f"{stem}_{number}") in taken:
+                number += 1
+            taken.add(fold_name(name))
+            if not header.strip():
+                unnamed.add(name)
+        elif counts[fold_name(name)] > 1:
+            repeated.add(name)
+        seen.add(fold_name(header))
+        names.append(name)
+    return names, repeated, unnamed

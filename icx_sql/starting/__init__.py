@@ -1,0 +1,1 @@
+"""Draft a spec for a table, with the reason for each choice."""

@@ -1,0 +1,137 @@
+"""Draft a spec: sketch one, prepare the rows with it as an audit would, and follow that audit's advice."""
+
+import tomllib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ..compiler.advice import advice_steps, amounts_query
+from ..compiler.model import Model
+from ..engines import DuckDBEngine, Engine, Row
+from ..errors import AuditError
+from ..running.run import Run
+from ..sources.filtering import Keep, store_matching
+from ..sources.resolution import resolve
+from ..sources.source import Source
+from ..spec import Spec, load_spec
+from ..spec.loading import draft_spec
+from . import outcomes
+from .advice import Advice, Section
+from .breakdowns import about_breakdowns
+from .directions import about_directions
+from .first_look import first_sketch
+from .preset import load_preset
+from .sketch import Sketch
+from .table import Table, counted
+from .writing import commented_toml, describe_values
+
+# Mending one thing can show the next, as when a code is set aside and an outlier remains.
+MOST_ROUNDS = 4
+_SECTIONS: dict[str, Section] = {"attribute": "attributes", "protected": "protected"}
+_MENDS = {
+    "codes": "As a nominal, its values are only equal or not.",
+    "missing_values": "Under missing_values, it is not taken for an amount.",
+    "range": "A range clamps the outliers.",
+}
+_LEAVING_OUT = ("identifier", "names", "protected", "stands_in", "gives_outcome_away")
+
+
+@dataclass(frozen=True)
+class Drafted:
+    spec: Spec
+    model: Model
+    advice: list[Advice]
+    # The spec as `init` prints it, and the notices that an audit with it would give.
+    text: str
+    notices: list[Row]
+
+
+def draft(engine: Engine, source: Source, choices: Mapping[str, Any], preset: str | None, weigh: bool) -> Drafted:
+    """`choices` is a spec without attributes. Its outcome may be only a column, and with a preset may be absent."""
+    if weigh and source.is_remote and not choices.get("scorecard"):
+        raise AuditError(
+            "Weighing fits the scorecard, which sends coded rows, without their ids, out of the warehouse to this "
+            "machine. To allow that, add --scorecard."
+        )
+    chosen = load_preset(preset) if preset else None
+    table, sketch = first_sketch(Table(engine, source), choices, chosen)
+    run, rows = _refined(_filtered(engine, source, sketch), table, sketch)
+    planner, model = run.planner, run.model
+
+    if sketch.needs_tolerance:
+        outcome, spread = model.spec.outcome, engine.rows(amounts_query(planner.build, model))[0]
+        tolerance = outcomes.tolerance_for(outcome.column, spread)
+        sketch.follow(outcomes.about_amount(outcome.column, outcome.better or "higher", tolerance))
+    for advice in about_directions(engine, planner):
+        sketch.follow(advice)
+    if weigh:
+        # NumPy and scikit-learn take a second to import.
+        from .weights import about_weights
+
+        for advice in about_weights(engine, planner, rows):
+            sketch.follow(advice)
+
+    spec = load_spec(sketch.plain, reading=model.spec.reading)
+    unmentioned = {c.name for c in table.columns} - sketch.taken - {advice.column for advice in sketch.advice}
+    unused = [c.name for c in table.columns if c.name in unmentioned - set(sketch.attributes) - set(spec.where)]
+    for advice in about_breakdowns(table, sketch):
+        sketch.follow(advice)
+    text = commented_toml(spec, sketch.advice, describe_values(engine, planner), chosen, unused)
+    notices = engine.rows(f"SELECT severity, message FROM {planner.scratch['notices']} ORDER BY 1 DESC, 2")
+    return Drafted(spec, model, sketch.advice, text, notices)
+
+
+def _filtered(engine: Engine, source: Source, sketch: Sketch) -> Source:
+    """A preset's conditions come after the source was opened. As in an audit, a frame or file is filtered once."""
+    is_stored = source.untyped or source.row_column is not None
+    if sketch.plain["where"] and isinstance(engine, DuckDBEngine) and not is_stored:
+        source = replace(source, notices=list(source.notices))
+        store_matching(engine, source, source.relation, Keep(draft_spec(sketch.plain), source.options, False))
+    return source
+
+
+def _refined(source: Source, table: Table, sketch: Sketch) -> tuple[Run, int]:
+    """Follow advice until there is no more. The result is the last run, with its rows prepared, and their number."""
+    engine, rounds = table.engine, 0
+    while True:
+        rounds += 1
+        # A table too small for the default k still deserves a spec to edit.
+        model = resolve(engine, source, draft_spec(sketch.plain, k=1))
+        # A run drops a file's cells once it has typed them, and the next round needs them again.
+        run = Run(engine, replace(source, untyped=False), model, prefix=f"draft_{rounds}_")
+        rows = run.prepare().rows
+        steps = advice_steps(run.planner.build, model)
+        for step in steps:
+            engine.run(step)
+        found = [advice for advice in _advice_from(table, run) if not sketch.has_had(advice)]
+        if rounds == MOST_ROUNDS:
+            found = [replace(advice, applied=False, leaves_out=False) for advice in found]
+        for advice in found:
+            sketch.follow(advice)
+        if not any(advice.applied for advice in found):
+            return run, rows
+        engine.run(run.planner.drop_scratch([*run.planner.prepare(), *steps]))
+
+
+def _advice_from(table: Table, run: Run) -> Iterator[Advice]:
+    fields = {field.number: field for field in run.model.fields}
+    for row in table.engine.rows(f"SELECT * FROM {run.planner.scratch['advice']} ORDER BY field, kind"):
+        field, kind, keys = fields[row["field"]], row["kind"], tomllib.loads(row["proposal"])
+        if kind in _LEAVING_OUT:
+            yield Advice(field.name, kind, row["finding"], leaves_out=True)
+        elif not keys:
+            yield Advice(field.name, kind, row["message"], {}, _SECTIONS[field.role], applied=False)
+        elif kind == "bands":
+            yield _bands(table, run.model, field.name, row["finding"], keys)
+        else:
+            yield Advice(field.name, kind, f"{row['finding']} {_MENDS[kind]}", keys, _SECTIONS[field.role])
+
+
+def _bands(table: Table, model: Model, name: str, finding: str, keys: dict[str, Any]) -> Advice:
+    group, column = model.spec.protected[name], table.column(name)
+    sentence = f"{finding} Bands are proposed: set their edges where the law or your policy draws its lines."
+    words = [word for word in table.words(column) if word.label not in (*group.unknown, *group.missing_values)]
+    if words:
+        sentence += f" First list {counted(words)} under unknown or missing_values."
+    # A reference group that the user named is no longer a group once there are bands.
+    return Advice(name, "bands", sentence, keys, "protected", applied=not words and not group.privileged)

@@ -1,0 +1,88 @@
+"""Advice on the outcome: which values are refusals, and what an amount's tolerance might be."""
+
+import math
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from ..columns import Column
+from ..compiler.headers import words_of
+from ..engines import Row
+from ..errors import AuditError
+from ..spec.values import as_list, label_key
+from .advice import Advice
+from .table import Table, counted
+
+# An outcome with more values than this is not a list of decisions.
+MOST_DECISIONS = 20
+PERCENTAGES = (1, 2, 5, 10, 15, 20, 25, 30, 40, 50)
+_UNDECIDED = (
+    r"withdr[ae]w|incomplete|pending|cancel|purchased|duplicate|in (progress|review)|under review|unknown|lapse"
+)
+_PAY = r"\b(pay|salary|wages?|hourly|daily|bonus|earnings|income|compensation|limit|discount|raise|savings)\b"
+_RATE = r"\b(rate|apr|interest|spread|margin)\b"
+_COST = rf"{_RATE}|\b(price|premium|fees?|costs?|charges?|rent|fine|bail|sentence|wait|waiting|delay|risk)\b"
+
+
+def about_decisions(table: Table, column: Column, outcome: dict[str, Any]) -> Iterator[Advice]:
+    """For an outcome that lists its positive values, and no negative ones."""
+    positives = {label_key(label) for label in as_list(outcome["positive"])}
+    values = table.values(column)
+    others = [value for value in values if label_key(value.text) not in positives]
+    if len(values) > MOST_DECISIONS and _is_amount(table, column):
+        sentence = (
+            f"The outcome {column.name!r} has {table.contents[column.name].distinct:,} values. For a cut-off, put "
+            "at_least or below in place of positive. To audit it as an amount, run init without --positive."
+        )
+        yield Advice(column.name, "amount", sentence, {}, "outcome", applied=False)
+    elif len(values) <= MOST_DECISIONS and 1 < len(others) < len(values):
+        undecided = [value for value in others if re.search(_UNDECIDED, value.text.lower())]
+        negative = [value for value in others if value not in undecided] or others
+        sentence = f"The outcome {column.name!r} has {len(values)} values. Negative: {counted(negative)}."
+        if negative != others:
+            sentence += f" Left out, as no decision: {counted(undecided)}."
+        sentence += " Remove any that is not a refusal, such as a withdrawal, and its rows are left out and counted."
+        yield Advice(column.name, "negative", sentence, {"negative": [v.label for v in negative]}, "outcome")
+
+
+def check_is_amount(table: Table, column: Column) -> None:
+    if not _is_amount(table, column):
+        raise AuditError(
+            f"The outcome {column.name!r} does not look like an amount, so say which of its values are favourable, "
+            f"with --positive. Values found: {counted(table.values(column)) or 'none'}."
+        )
+
+
+def _is_amount(table: Table, column: Column) -> bool:
+    found, reading = table.contents[column.name], table.best_reading(column)
+    if reading.kind in ("date", "timestamp") or found.count(reading) < 0.5 * found.present:
+        return False
+    return found.distinct >= 10 or found.distinct > max(2, found.present / 2)
+
+
+def likely_direction(name: str) -> str:
+    words = words_of(name)
+    return "lower" if re.search(_COST, words) and not re.search(_PAY, words) else "higher"
+
+
+def tolerance_for(name: str, spread: Row) -> float | str:
+    """A round figure near half the width of the middle half of the amounts. `spread` is from `advice/amounts.sql`."""
+    low, high = spread["lower_quartile"], spread["upper_quartile"]
+    if low == high:
+        low, high = spread["lowest"], spread["highest"]
+    # A percentage of a rate would be misread as points, and a percentage leaves out those with nothing.
+    is_rate = re.search(_RATE, words_of(name)) and likely_direction(name) == "lower"
+    if low > 0 and spread["not_positive"] <= 0.02 and not is_rate:
+        half = 100 * (math.sqrt(high / low) - 1)
+        return f"{max(figure for figure in PERCENTAGES if figure <= max(half, 1))}%"
+    half = (high - low) / 2 or 1
+    exponent = math.floor(math.log10(half))
+    return max(figure for first in (0.5, 1, 2, 2.5, 5) if (figure := float(f"{first}e{exponent}")) <= half)
+
+
+def about_amount(name: str, better: str, tolerance: float | str) -> Advice:
+    sentence = (
+        f"The outcome {name!r} is an amount. Check that {better} is better for the person. The tolerance is a guess "
+        "from how widely the amounts are spread: set it to the least difference from a person's peers that matters."
+    )
+    return Advice(name, "amount", sentence, {"better": better, "tolerance": tolerance}, "outcome")

@@ -1,0 +1,66 @@
+"""A spec in the making, with the advice that has shaped it."""
+
+from copy import deepcopy
+from dataclasses import replace
+from typing import Any
+
+from .advice import Advice
+
+
+class Sketch:
+    def __init__(self, choices: dict[str, Any]) -> None:
+        self.plain = {"attributes": {}, "protected": {}, "where": {}, "outcome": {}, **deepcopy(choices)}
+        self.advice: list[Advice] = []
+        # Whether the tolerance of an amount is still to be chosen.
+        self.needs_tolerance = False
+
+    @property
+    def attributes(self) -> dict[str, dict[str, Any]]:
+        attributes: dict[str, dict[str, Any]] = self.plain["attributes"]
+        return attributes
+
+    @property
+    def taken(self) -> set[str]:
+        """The columns that have another role than that of an attribute."""
+        plain = self.plain
+        named = {plain.get("id"), plain["outcome"].get("column"), plain.get("truth", {}).get("column")}
+        return {*filter(None, named), *plain.get("within", ()), *plain.get("by", ()), *plain["protected"]}
+
+    def has_had(self, advice: Advice) -> bool:
+        return any((a.column, a.sentence) == (advice.column, advice.sentence) for a in self.advice)
+
+    def follow(self, advice: Advice) -> None:
+        """Change the spec as the advice says, unless it is for the user to decide, and keep it."""
+        if advice.leaves_out and list(self.attributes) == [advice.column]:
+            # An audit needs one attribute.
+            advice = replace(advice, applied=False, leaves_out=False, keys={})
+        elif advice.leaves_out:
+            advice = replace(advice, keys=self.attributes.pop(advice.column, advice.keys))
+            self.advice = [a for a in self.advice if (a.section, a.column) != ("attributes", advice.column)]
+        elif advice.applied and advice.section == "where":
+            self.plain["where"].update(advice.keys)
+        elif advice.applied and advice.section == "outcome":
+            self._add_to_outcome(advice)
+        elif advice.applied:
+            _merge(self.plain[advice.section].setdefault(advice.column, {}), advice.keys)
+        self.advice.append(advice)
+
+    def _add_to_outcome(self, advice: Advice) -> None:
+        # The outcome has no list of missing values of its own.
+        if advice.kind == "missing_values":
+            _merge(self.plain, advice.keys)
+        else:
+            self.plain["outcome"].update(advice.keys, column=advice.column)
+
+
+def _merge(keys: dict[str, Any], more: dict[str, Any]) -> None:
+    missing = [*keys.get("missing_values", ()), *more.get("missing_values", ())]
+    read_as = {**keys.get("read_as", {}), **more.get("read_as", {})}
+    keys.update(more)
+    if read_as:
+        keys["read_as"] = read_as
+    if missing:
+        keys["missing_values"] = list(dict.fromkeys(missing))
+    if keys.get("type") == "nominal":
+        keys.pop("range", None)
+        keys.pop("read_as", None)

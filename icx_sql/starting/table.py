@@ -1,0 +1,85 @@
+"""A source's columns and their values, before any spec says how to read them."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from ..columns import Column, Reading
+from ..compiler.templates import render
+from ..engines import Engine, Row
+from ..sources import readings
+from ..sources.conditions import conditions_for, only_meeting
+from ..sources.conventions import survey_further
+from ..sources.naming import with_source_names
+from ..sources.source import Source
+from ..sources.survey import survey
+from ..spec import Label
+from ..spec.loading import Draft, draft_spec
+from ..spec.values import label_key
+
+# Of each column, this many spellings are fetched.
+MOST_VALUES = 200
+
+
+class Value(NamedTuple):
+    text: str
+    people: int
+    # Or a date, in a column of dates.
+    is_number: bool
+
+    @property
+    def label(self) -> Label:
+        """As a spec would write it."""
+        return int(self.text) if re.fullmatch(readings.INTEGER.pattern, self.text) else self.text
+
+
+class Table:
+    def __init__(self, engine: Engine, source: Source) -> None:
+        self.engine, self.source = engine, source
+        self.contents = survey(engine, source.relation, source.columns)
+        survey_further(engine, source, self.contents, self.contents)
+        self.columns = [c for c in source.columns if c.name not in source.unnamed or self.contents[c.name].present]
+        self._values: dict[str, list[Value]] = {}
+
+    def meeting(self, where: Mapping[str, Any]) -> "Table":
+        """Only the rows that meet the conditions of a spec."""
+        spec = with_source_names(draft_for_reading({"where": where}), self.source)
+        kept = only_meeting(self.engine, self.source, conditions_for(self.engine, self.source, spec, []))
+        return self if kept is self.source else Table(self.engine, kept)
+
+    def column(self, name: str) -> Column:
+        return next(column for column in self.source.columns if column.name == name)
+
+    def best_reading(self, column: Column) -> Reading:
+        found = self.contents[column.name]
+        return max((readings.NUMBER, *found.fitting), key=found.count)
+
+    def values(self, column: Column) -> list[Value]:
+        """Words before numbers, and the commonest first. Spellings that a spec takes for one value are one."""
+        if column.name not in self._values:
+            context = {"column": column, "reading": self.best_reading(column), "relation": self.source.relation}
+            with self.engine.explaining("Cannot read the source"):
+                rows = self.engine.rows(render("sources/values", self.engine.dialect, limit=MOST_VALUES, **context))
+            first, people = dict[str, Row](), Counter[str]()
+            for row in rows:
+                first.setdefault(label_key(row["value"]), row)
+                people[label_key(row["value"])] += row["people"]
+            self._values[column.name] = [Value(r["value"], people[key], r["is_number"]) for key, r in first.items()]
+        return self._values[column.name]
+
+    def words(self, column: Column) -> list[Value]:
+        return [value for value in self.values(column) if not value.is_number]
+
+
+def draft_for_reading(choices: Mapping[str, Any]) -> Draft:
+    """Enough of a spec to find a header and to filter rows with. That takes an outcome, so any will do."""
+    named = draft_spec(choices)
+    if not named.has_conditions:
+        return named
+    return draft_spec(choices, outcome={"column": next(iter(choices["where"])), "positive": True})
+
+
+def counted(values: list[Value]) -> str:
+    """The first few, each with how many rows have it."""
+    return ", ".join(f"{value.text[:40]!r} ({value.people:,})" for value in values[:12]) + ", …" * (len(values) > 12)

@@ -1,0 +1,72 @@
+"""Advice on the words in a column: those among numbers, bands, and groups that are not known."""
+
+import re
+from collections.abc import Iterator
+
+from ..columns import Column
+from ..compiler.headers import holds
+from ..spec.values import Label, label_key
+from .advice import Advice
+from .bands import band_of, follow_each_other, middles
+from .table import Table, Value, counted
+
+# With more kinds of word than this, a column is text.
+MOST_WORDS = 12
+_UNKNOWN = (
+    r"(.* )?(not (available|applicable|provided|stated|known|reported|specified|disclosed|given|recorded))\b.*"
+    r"|unknown|unk|missing|undisclosed|unspecified|no (answer|response|data)|(prefer|declined?|do not wish).*|refused"
+)
+_NO_NUMBER = rf"{_UNKNOWN}|exempt|none|nil|tbd|tbc|pending|n\.?[adk]\.?|[-–—.*_]+|#.*[!?]"
+
+
+def about_attribute(table: Table, column: Column, is_numeric: bool, already: list[Label]) -> Iterator[Advice]:
+    """`is_numeric` says that nearly all of the column is numbers or dates. The spec reads `already` somehow."""
+    found = table.contents[column.name]
+    if column.kind != "text" or not found.with_digits or any(map(found.fits, found.fitting)):
+        return
+    if column.name in table.source.categories or (holds(column.name) and not is_numeric):
+        return
+    words = [word for word in table.words(column) if label_key(word.text) not in map(label_key, already)]
+    bands = {word.text: band for word in words if (band := band_of(word.text))}
+    others = [word for word in words if word.text not in bands]
+    odd = [word for word in others if not re.fullmatch(_NO_NUMBER, word.text.lower())]
+    numbers = [value for value in table.values(column) if value.is_number]
+    # In a column of bands, a number such as 8888 can only be a code.
+    codes = [value for value in numbers if re.fullmatch(r"(\d)\1{3,}", value.text)]
+
+    if len(bands) >= 3 and numbers == codes and not odd:
+        if follow_each_other([bands[text] for text in middles(bands)]):
+            keys = {"type": "ordinal", "order": list(middles(bands))}
+            yield Advice(column.name, "order", f"Column {column.name!r} holds bands, which are put in order.", keys)
+            if others or codes:
+                yield _missing(column, others + codes, "bands")
+        return
+    has_amounts = (len(numbers) >= 3 and not odd) or (len(numbers) >= 10 and len(odd) <= 3)
+    if len(others) > MOST_WORDS or not (is_numeric or has_amounts):
+        if is_numeric:
+            sentence = f"Column {column.name!r} mixes numbers with many kinds of text: {counted(others)}."
+            yield Advice(column.name, "missing_values", sentence, {"type": "nominal"}, leaves_out=True)
+        return
+    if bands:
+        sentence = (
+            f"Column {column.name!r} mixes bands with numbers. Each band is read as its middle, "
+            "which for an open band is a guess."
+        )
+        yield Advice(column.name, "read_as", sentence, {"type": "numeric", "read_as": middles(bands)})
+    if others:
+        yield _missing(column, others, "numbers", type="numeric")
+
+
+def _missing(column: Column, values: list[Value], among: str, **keys: str) -> Advice:
+    sentence = f"Column {column.name!r} has {counted(values)} among its {among}, taken to be missing."
+    if among == "numbers":
+        sentence += " If one stands for a number, give that under read_as."
+    return Advice(column.name, "missing_values", sentence, {**keys, "missing_values": [v.label for v in values]})
+
+
+def about_groups(table: Table, column: Column) -> Iterator[Advice]:
+    values = table.values(column)
+    unknown = [value for value in values if re.fullmatch(_UNKNOWN, value.text.lower())]
+    if unknown and len(values) - len(unknown) >= 2:
+        sentence = f"In {column.name!r}, {counted(unknown)} names no group. Such rows are counted, and not compared."
+        yield Advice(column.name, "unknown", sentence, {"unknown": [value.label for value in unknown]}, "protected")

@@ -1,0 +1,126 @@
+"""The commented spec that `icx-sql init` writes."""
+
+import textwrap
+from collections import defaultdict
+from typing import Any
+
+from ..columns import NUMBER_KINDS, TIME_KINDS
+from ..compiler.plan import Planner
+from ..engines import Engine
+from ..spec import Spec
+from ..spec.writing import spec_toml, toml_line
+from .advice import Advice
+from .preset import Preset
+
+WIDTH = 116
+SHOWN_LEVELS = 6
+_COMMENTS = {
+    "": "Who counts as similar. Edit this file, then: icx-sql audit SOURCE --spec THIS_FILE",
+    "name": "The prefix of the result tables.",
+    "id": "A column that is unique and always present. Without this key, the id is the row's number.",
+    "k": "How many nearest neighbours each person is compared with.",
+    "delta": "Flag a person whose consistency with their neighbours is below this.",
+    "penalty": "What each flagged person adds to bcc_penalty, from -1 to 0.",
+    "ties": 'People who tie for the last places "share" them, or the "first" ids take them.',
+    "missing": 'Missing values: "compare" (two missing are equal), "drop" the row, or stop with an "error".',
+    "missing_values": "These mean missing, in every column.",
+    "situation": "Set to true to test each refusal against similar people in the reference group.",
+    "where": "Only rows that meet every condition are audited. The rest are counted.",
+    "attributes": (
+        "What similarity is measured on. Remove any column that should not bear on the decision.\n"
+        "Other forms:\n"
+        '  income = { type = "numeric", weight = 2, range = [0, 200000] }\n'
+        '  degree = { type = "ordinal", order = ["school", "bachelor", "master"] }\n'
+        '  age = { type = "binned", edges = [25, 40, 65], ordered = true }'
+    ),
+    "reading": "How the source is read. Flags such as --decimal override it.",
+    "protected": (
+        "Reported on, and kept out of the distance. The largest group is the reference, unless you\n"
+        'name one, as in: sex = { privileged = ["male"] }'
+    ),
+}
+ABOUT_WEIGHTS = (
+    "Each weight is how far the attribute moves the scorecard, for each unit that it adds to the distance. "
+    "The weights describe what the decider did, which need not be what is fair."
+)
+
+
+def describe_values(engine: Engine, planner: Planner) -> dict[str, str]:
+    """What each column of a prepared run holds, by its key in the spec."""
+    model, scratch, described = planner.model, planner.scratch, {}
+    for field in model.labelled:
+        levels = engine.rows(
+            "SELECT coalesce(min(group_name), min(written)) AS level, count(*) OVER () AS levels "
+            f"FROM {scratch['levels']} WHERE field = {field.number} "
+            f"GROUP BY folded ORDER BY sum(people) DESC, folded LIMIT {SHOWN_LEVELS}"
+        )
+        if levels:
+            count, shown = levels[0]["levels"], ", ".join(row["level"][:30] for row in levels)
+            keys = {"attribute": f"attributes.{field.name}", "protected": f"protected.{field.name}"}
+            key = keys.get(field.role, f"{field.role}.column")
+            described[key] = f"Values ({count:,}): {shown}{', …' if count > SHOWN_LEVELS else ''}"
+    ranges = {row["position"]: row for row in engine.rows(f"SELECT * FROM {scratch['attributes']}")}
+    for field in model.attributes:
+        found = ranges[field.number]
+        if field.kind in TIME_KINDS and field.type == "numeric":
+            described[f"attributes.{field.name}"] = "Dates, compared by the time between them"
+        elif field.kind in NUMBER_KINDS and field.type == "numeric" and not field.attribute.range:
+            holds = "Empty" if found["low"] is None else f"From {found['low']:.10g} to {found['high']:.10g}"
+            described[f"attributes.{field.name}"] = holds
+    return described
+
+
+def commented_toml(
+    spec: Spec, advice: list[Advice], values: dict[str, str], preset: Preset | None, unused: list[str]
+) -> str:
+    plain = {**spec.to_dict(), "protected": spec.to_dict().get("protected", {})}
+    lines = defaultdict(list, {key: [text] for key, text in (_COMMENTS | values).items()})
+    lines["outcome"].append(_about_outcome(spec))
+    if preset:
+        lines[""] += _wrapped(preset.introduction)
+    if any(item.kind == "weight" for item in advice):
+        lines["attributes"] += _wrapped(ABOUT_WEIGHTS)
+    if breakdowns := [item for item in advice if item.kind == "breakdown"]:
+        # One line offers them all, above the first section, where the key must be.
+        lines[""] += [line for item in breakdowns for line in _wrapped(item.sentence)]
+        lines[""].append(toml_line("by", [*spec.by, *(item.column for item in breakdowns)]))
+    for item in advice:
+        if item.kind in ("weight", "breakdown"):
+            continue
+        place, offered = _place_of(item), _offered_line(item, plain)
+        if item.section == "where" and "where" not in plain:
+            plain = {"where": {}, **plain}
+        lines[place] += [*_wrapped(f"Left out. {item.sentence}" if item.leaves_out else item.sentence), *offered]
+    if unused:
+        lines["after attributes"] += _wrapped(f"Not used by the preset: {', '.join(unused)}.")
+    return spec_toml(plain, {key: "\n".join(texts) for key, texts in lines.items()})
+
+
+def _about_outcome(spec: Spec) -> str:
+    if spec.outcome.is_amount:
+        return "The amount. A person is flagged when it is further than the tolerance from their neighbours'."
+    if spec.outcome.is_number:
+        return "The decision, as a cut-off on a number."
+    if spec.outcome.negatives:
+        return "The decision. A row whose value is in neither list is left out, and counted."
+    return "The decision. Any value that is not listed as positive is negative."
+
+
+def _place_of(advice: Advice) -> str:
+    if advice.leaves_out or (advice.section == "where" and not advice.applied):
+        return f"after {advice.section}"
+    return "outcome" if advice.section == "outcome" else f"{advice.section}.{advice.column}"
+
+
+def _offered_line(advice: Advice, plain: dict[str, Any]) -> list[str]:
+    """The column's line as it would be if the user chose otherwise than the draft does."""
+    if not advice.keys or (advice.applied and not advice.leaves_out):
+        return []
+    if advice.section == "where":
+        return [toml_line(advice.column, advice.keys[advice.column])]
+    value = {**plain.get(advice.section, {}).get(advice.column, {}), **advice.keys}
+    return [toml_line(advice.column, value["type"] if list(value) == ["type"] else value)]
+
+
+def _wrapped(text: str) -> list[str]:
+    return textwrap.wrap(text, WIDTH, break_long_words=False, break_on_hyphens=False)

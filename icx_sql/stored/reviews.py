@@ -1,0 +1,250 @@
+"""Reviews of cases: an append-only SQLite file beside the audits, which no run touches."""
+
+import sqlite3
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from ..engines import Reader
+from ..errors import AuditError
+from ..files import replacing
+from .case import Case, load_case
+from .evidence import Evidence, changes, count_copies, gather, run_of
+from .identity import Roster, locate
+from .record import Record
+
+STATUSES = ("justified", "unjustified", "open")
+MAX_NOTE_LENGTH = 10_000
+REVIEWS_FORMAT = 2
+_ROW = "audit, id, status, note, author, created_at, case_digest"
+
+# It is also the migration: format 1 lacks only the table `evidence`.
+_SCHEMA = f"""
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS reviews (
+  number INTEGER PRIMARY KEY, audit TEXT NOT NULL COLLATE NOCASE, id TEXT NOT NULL, status TEXT NOT NULL,
+  note TEXT NOT NULL, author TEXT NOT NULL, created_at TEXT NOT NULL, case_digest TEXT NOT NULL
+);
+CREATE INDEX IF NOT EXISTS reviews_by_case ON reviews (audit, id);
+CREATE TRIGGER IF NOT EXISTS no_update BEFORE UPDATE ON reviews BEGIN SELECT RAISE(ABORT, 'append-only'); END;
+CREATE TRIGGER IF NOT EXISTS no_delete BEFORE DELETE ON reviews BEGIN SELECT RAISE(ABORT, 'append-only'); END;
+CREATE TABLE IF NOT EXISTS evidence (number INTEGER PRIMARY KEY REFERENCES reviews, seen TEXT NOT NULL);
+PRAGMA user_version = {REVIEWS_FORMAT};
+"""
+
+
+@dataclass
+class Review:
+    id: str
+    status: str
+    note: str
+    author: str
+    created_at: str
+    case_digest: str
+    # Whether no later review of the person exists, and whether the case differs from the one reviewed.
+    latest: bool
+    changed: bool = False
+    # A short phrase on what has changed; empty if nothing has.
+    label: str = ""
+    # The id that the review was stored under. `attach` sets `id` to the one that the person has in this run.
+    reviewed_id: str = ""
+    # Whether `id` opens the person who was reviewed.
+    attached: bool = True
+    number: int = 0
+    evidence: Evidence | None = None
+
+    def __post_init__(self) -> None:
+        self.reviewed_id = self.reviewed_id or self.id
+
+    def public(self) -> dict[str, Any]:
+        """Without the evidence, which holds other people's values."""
+        return {key: value for key, value in vars(self).items() if key not in ("number", "evidence")}
+
+
+class Overtaken(AuditError):
+    """A colleague has reviewed the person since the page was opened."""
+
+
+class Reviews:
+    def __init__(self, beside: Path) -> None:
+        self.path = beside.with_suffix(".reviews.sqlite")
+
+    def add(
+        self,
+        audit: str,
+        individual: str,
+        status: str,
+        note: str,
+        author: str,
+        case_digest: str,
+        evidence: Evidence | None = None,
+        known_up_to: int | None = None,
+    ) -> None:
+        """`known_up_to` is the highest `number` among the reviews when the author opened the page.
+
+        With it, a form that is sent twice is stored once, and a colleague's later review raises `Overtaken`.
+        """
+        if status not in STATUSES:
+            raise AuditError(f"Choose one of: {', '.join(STATUSES)}.")
+        if len(note) > MAX_NOTE_LENGTH:
+            raise AuditError(f"The note has {len(note):,} characters; the limit is {MAX_NOTE_LENGTH:,}. Shorten it.")
+        now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+        with self._writing(self.path) as connection:
+            since = "SELECT author, status, note FROM reviews WHERE audit = ? AND id = ? AND number > ? ORDER BY number"
+            unseen = connection.execute(since, (audit, individual, known_up_to)).fetchall()
+            if unseen[-1:] == [(author, status, note)]:
+                return
+            if colleagues := dict.fromkeys(other for other, _, _ in unseen if other != author):
+                raise Overtaken(
+                    f"{' and '.join(colleagues)} reviewed this case after you opened it, so yours is not saved yet. "
+                    "Read what they wrote. If you save again, your review takes its place, and both are kept."
+                )
+            row = (audit, individual, status, note, author, now, case_digest)
+            _insert(connection, row, evidence.to_json() if evidence else None)
+
+    def of(self, audit: str, individual: str | None = None) -> list[Review]:
+        """Newest first, under the ids that they were stored with. `attach` finds whose they are."""
+        if not self.path.exists():
+            return []
+        with self._connected(self.path) as (connection, version):
+            rows = _stored(connection, version, "audit = ?1 AND id = coalesce(?2, id)", (audit, individual))
+        reviews, ids = [], set()
+        for number, (_, stored_id, status, note, author, created_at, digest), seen in reversed(rows):
+            review = Review(stored_id, status, note, author, created_at, digest, latest=stored_id not in ids)
+            review.number = number
+            review.evidence = Evidence.from_json(seen) if seen else None
+            reviews.append(review)
+            ids.add(stored_id)
+        return reviews
+
+    def count(self) -> int:
+        """Of all audits. It grows with every review, since none is ever deleted."""
+        if not self.path.exists():
+            return 0
+        with self._connected(self.path) as (connection, version):
+            return int(connection.execute("SELECT count(*) FROM reviews").fetchone()[0]) if version else 0
+
+    def add_missing_evidence(self, reader: Reader, record: Record) -> None:
+        """Format 1 kept only a digest. While a case still has that digest, it is what the reviewer saw."""
+        bare = [review for review in self.of(record.name) if review.evidence is None]
+        for review in attach(reader, record, bare):
+            if review.attached and (case := load_case(reader, record, review.id)).digest == review.case_digest:
+                seen = count_copies(reader, record, gather(reader, record, case)).to_json()
+                with self._writing(self.path) as connection:
+                    connection.execute("INSERT OR IGNORE INTO evidence VALUES (?, ?)", (review.number, seen))
+
+    def merge_into(self, other: "Reviews") -> None:
+        """Give `other` the reviews that it lacks, all or none. It keeps its own."""
+        with self._connected(self.path) as (connection, version):
+            ours = _stored(connection, version)
+
+        def merge(path: Path) -> None:
+            with other._writing(path) as target:
+                theirs = _stored(target, REVIEWS_FORMAT)
+                unmatched, numbers = Counter(row for _, row, _ in theirs), {row: number for number, row, _ in theirs}
+                for _, row, seen in ours:
+                    unmatched[row] -= 1
+                    if unmatched[row] < 0:
+                        _insert(target, row, seen)
+                    elif seen:
+                        target.execute("INSERT OR IGNORE INTO evidence VALUES (?, ?)", (numbers[row], seen))
+
+        if other.path.exists():
+            merge(other.path)
+        else:
+            with replacing(other.path) as draft:
+                merge(draft)
+
+    @contextmanager
+    def _writing(self, path: Path) -> Iterator[sqlite3.Connection]:
+        with self._connected(path) as (connection, _):
+            connection.executescript(_SCHEMA)
+            yield connection
+            connection.execute("COMMIT")
+
+    @contextmanager
+    def _connected(self, path: Path) -> Iterator[tuple[sqlite3.Connection, int]]:
+        try:
+            with closing(sqlite3.connect(path, isolation_level=None, timeout=10)) as connection:
+                (version,) = connection.execute("PRAGMA user_version").fetchone()
+                if version > REVIEWS_FORMAT:
+                    raise AuditError(f"{self.path.name} has format {version}, from a later release. Upgrade icx-sql.")
+                yield connection, version
+        except sqlite3.Error as error:
+            raise AuditError(f"Cannot use {self.path.name}: {error}. Check the disk and its permissions.") from None
+
+
+def _insert(connection: sqlite3.Connection, row: tuple[str, ...], seen: str | None) -> None:
+    number = connection.execute("INSERT INTO reviews VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
+    if seen:
+        connection.execute("INSERT INTO evidence VALUES (?, ?)", (number, seen))
+
+
+def _stored(
+    connection: sqlite3.Connection, version: int, condition: str = "TRUE", parameters: tuple[Any, ...] = ()
+) -> list[tuple[int, tuple[str, ...], str | None]]:
+    """Each review's number, row and evidence, oldest first. After a merge, only the times give that order."""
+    if version == 0:
+        return []
+    seen = "(SELECT seen FROM evidence WHERE evidence.number = reviews.number)" if version > 1 else "NULL"
+    query = f"SELECT created_at, number, {seen}, {_ROW} FROM reviews WHERE {condition}"
+    # SQLite would sort in a temporary file, and so could not read on a full disk.
+    return [(row[1], row[3:], row[2]) for row in sorted(connection.execute(query, parameters))]
+
+
+def attach(reader: Reader, record: Record, reviews: list[Review]) -> list[Review]:
+    """Put each review on its person's id in this run, or on no one's. `reviews` are newest first."""
+    located = iter(locate(reader, record, [review.evidence for review in reviews if review.evidence]))
+    roster = Roster(reader, record, [review.reviewed_id for review in reviews])
+    people: set[Any] = set()
+    for review in reviews:
+        holder = roster.holder(review.reviewed_id)
+        if review.evidence:
+            own = next(located)
+        elif holder is not None and record.spec.id is None:
+            # Only the digest can vouch for a row number.
+            own = holder if load_case(reader, record, holder).digest == review.case_digest else None
+        else:
+            own = holder
+        review.attached = own is not None
+        if own is not None:
+            review.id = own
+        elif holder is None:
+            review.changed, review.label = True, "case changed since: no one in the audit has this id"
+        else:
+            review.id = f"formerly {review.reviewed_id}"
+            review.changed, review.label = True, "case changed since: this id may be someone else's"
+        person = own if review.attached else (review.reviewed_id, review.evidence and review.evidence.person.cells)
+        review.latest = person not in people
+        people.add(person)
+    return reviews
+
+
+def describe_changes(reader: Reader, record: Record, attached: list[Review]) -> list[Review]:
+    """Apart from `attach` because it loads each case, which a page needs only for the reviews that it shows."""
+
+    @cache
+    def case_of(individual: str) -> Case:
+        return load_case(reader, record, individual)
+
+    run = run_of(record)
+    for review in attached:
+        if review.attached and review.evidence:
+            is_of_this_run = review.evidence.run == run
+            changed = [] if is_of_this_run else changes(reader, review.evidence, record, case_of(review.id))
+            review.changed = bool(changed)
+            review.label = f"case changed since: {', '.join(changed)}" if changed else ""
+        elif review.attached:
+            review.changed = review.case_digest != case_of(review.id).digest
+            review.label = "case changed since, if only in its distances" if review.changed else ""
+    return attached
+
+
+def mark_changed(reader: Reader, record: Record, reviews: list[Review]) -> list[Review]:
+    """Find whose each review is in this run, and say what has changed since."""
+    return describe_changes(reader, record, attach(reader, record, reviews))

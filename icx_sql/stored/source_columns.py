@@ -1,0 +1,32 @@
+"""The columns of an audit's source, for someone who is choosing how to compare them."""
+
+from dataclasses import dataclass
+
+from ..columns import NUMBER_KINDS, TIME_KINDS, Column, Kind
+from ..engines import Reader
+from ..sources.preview import levels_of
+from .record import Record
+
+
+@dataclass(frozen=True)
+class SourceColumn:
+    name: str
+    kind: Kind
+
+    @property
+    def is_number(self) -> bool:
+        return self.kind in NUMBER_KINDS
+
+    @property
+    def is_time(self) -> bool:
+        return self.kind in TIME_KINDS
+
+
+def source_columns(record: Record) -> list[SourceColumn]:
+    return [SourceColumn(column.name, column.kind) for column in record.model.columns]
+
+
+def stored_levels(reader: Reader, record: Record, column: SourceColumn) -> list[str] | None:
+    """The column's distinct values among the audited rows, or None if it has too many."""
+    individuals, stored_name = record.tables(reader)["individuals"], record.model.stored_name(column.name)
+    return levels_of(reader, individuals, Column(column.name, column.kind), stored_name)

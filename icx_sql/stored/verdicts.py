@@ -1,0 +1,125 @@
+"""The gaps of a stored audit, worst first, with what is needed to explain them."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ..engines import Reader, Row
+from ..spec import Outcome
+from .funnel import GroupExclusions, load_funnel
+from .record import Record
+
+# From the worst to those that say the least.
+VERDICTS = ("worse", "inconclusive", "better", "not comparable", "too few")
+SIGNIFICANT = ("worse", "better")
+UNTESTED = ("not comparable", "too few")
+
+Absence = Literal[
+    "stored earlier", "no protected column", "scorecard off", "only protected attributes", "warehouse", "no other group"
+]
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    outcome: Outcome
+    # Why there are no gaps, if there are none.
+    absence: Absence | None = None
+    # The rows of `N_gaps`, `N_gaps_by` and `N_balance`.
+    gaps: list[Row] = field(default_factory=list)
+    gaps_by: list[Row] = field(default_factory=list)
+    balance: list[Row] = field(default_factory=list)
+    # For each protected column: the values of its reference group, and how many people are in no known group.
+    references: dict[str, list[str]] = field(default_factory=dict)
+    unknown: dict[str, int] = field(default_factory=dict)
+    # How many of each group were left out, if anyone was.
+    exclusions: list[GroupExclusions] = field(default_factory=list)
+    # The numeric attributes that are protected too. Only their groups count in a gap.
+    protected_numbers: list[str] = field(default_factory=list)
+
+
+def load_verdicts(reader: Reader, record: Record) -> Verdicts:
+    outcome, tables = record.spec.outcome, record.tables(reader)
+    if not record.spec.protected:
+        return Verdicts(outcome, "no protected column")
+    references: dict[str, list[str]] = {name: [] for name in record.spec.protected}
+    for row in reader.rows(f"SELECT attribute, value FROM {tables['groups']} WHERE privileged AND NOT is_intersection"):
+        references[row["attribute"]] = sorted([*references[row["attribute"]], row["value"]])
+    if "gaps" not in record.relations:
+        return Verdicts(outcome, "stored earlier", references=references)
+
+    def rows(relation: str) -> list[Row]:
+        return reader.rows(f"SELECT * FROM {tables[relation]} ORDER BY {record.relations[relation].order}")
+
+    if not (gaps := rows("gaps")):
+        return Verdicts(outcome, _why_no_gaps(reader, record), references=references)
+    unknown = reader.rows(
+        f"SELECT attribute, CAST(sum(individuals) AS BIGINT) AS people FROM {tables['groups']} "
+        "WHERE NOT known AND NOT is_intersection GROUP BY attribute ORDER BY attribute"
+    )
+    return Verdicts(
+        outcome,
+        gaps=worst_first(gaps, outcome),
+        gaps_by=worst_first(rows("gaps_by"), outcome) if record.spec.by else [],
+        balance=rows("balance"),
+        references=references,
+        unknown={row["attribute"]: row["people"] for row in unknown},
+        exclusions=load_funnel(reader, record).groups,
+        protected_numbers=[a.name for a in record.model.numbers if a.name in record.spec.protected],
+    )
+
+
+def _why_no_gaps(reader: Reader, record: Record) -> Absence:
+    if record.spec.scorecard is False:
+        return "scorecard off"
+    if not record.model.unprotected:
+        return "only protected attributes"
+    has_scorecard = reader.rows(f"SELECT position FROM {record.tables(reader)['scorecard']} LIMIT 1")
+    return "no other group" if has_scorecard else "warehouse"
+
+
+def advantage(gap: float, outcome: Outcome) -> float:
+    """A gap, signed so that less is always worse for the group."""
+    return -gap if outcome.better == "lower" else gap
+
+
+def worst_first(rows: list[Row], outcome: Outcome) -> list[Row]:
+    def place(row: Row) -> tuple[int, float]:
+        gap = row["raw_gap" if row["verdict"] in UNTESTED else "gap"]
+        return VERDICTS.index(row["verdict"]), advantage(gap or 0.0, outcome)
+
+    return sorted(rows, key=place)
+
+
+def same_scale(first: Outcome, second: Outcome) -> bool:
+    """Whether the gaps of two outcomes can be subtracted."""
+    if first.is_amount or second.is_amount:
+        # Fractions have no units, but two columns may have different ones.
+        units = [(o.better, None if is_relative(o) else o.column) for o in (first, second)]
+        return units[0] == units[1]
+    # Two columns of decisions, such as a model's before and after, are both rates. One column read two ways is not.
+    readings = [({*map(str, o.positives)}, o.at_least is None, o.below is None) for o in (first, second)]
+    return first.column != second.column or readings[0] == readings[1]
+
+
+def is_relative(outcome: Outcome) -> bool:
+    """Whether it is an amount whose differences are fractions, and not in the column's units."""
+    return outcome.parsed_tolerance.is_percentage
+
+
+def gap_changes(first: Verdicts, second: Verdicts) -> list[Row]:
+    """Each group's gap in two audits. Those that are worse in the second lead, by how far they have fallen."""
+    before, after = ({(row["attribute"], row["value"]): row for row in side.gaps} for side in (first, second))
+    changes = []
+    for attribute, value in after | before:
+        old, new = before.get((attribute, value)), after.get((attribute, value))
+        change = None
+        if old and new and old["verdict"] not in UNTESTED and new["verdict"] not in UNTESTED:
+            same_reference = first.references[attribute] == second.references[attribute]
+            if same_reference and same_scale(first.outcome, second.outcome):
+                change = new["gap"] - old["gap"]
+        changes.append({"attribute": attribute, "value": value, "change": change, "before": old, "after": new})
+
+    def place(row: Row) -> tuple[bool, bool, float]:
+        is_worse = bool(row["after"]) and row["after"]["verdict"] == "worse"
+        return not is_worse, row["change"] is None, advantage(row["change"] or 0.0, second.outcome)
+
+    return sorted(changes, key=place)

@@ -1,8 +1,12 @@
 """The Datasette plugin: its hooks. Everything else is imported when a Datasette starts."""
 
+import json
+from functools import partial
 from typing import Any
 
 from datasette import hookimpl
+
+_ID_COLUMNS = ("id", "neighbour_id", "comparator_id")
 
 
 @hookimpl
@@ -14,11 +18,15 @@ def register_routes() -> list[tuple[str, Any]]:
 
 @hookimpl
 def asgi_wrapper(datasette: Any) -> Any:
+    from .cookies import with_own_cookies
+
     def wrap(app: Any) -> Any:
         async def described_first(scope: Any, receive: Any, send: Any) -> None:
             if scope["type"] == "http":
                 await datasette.invoke_startup()
                 await _site(datasette).follow()
+                if team := _site(datasette).team:
+                    scope, send = with_own_cookies(scope, send, team.label, partial(team.accepts, datasette))
             await app(scope, receive, send)
 
         return described_first
@@ -36,35 +44,61 @@ def render_cell(value: Any, column: str, table: str | None, database: str, datas
     from markupsafe import Markup
 
     site = _site(datasette)
-    audit = site.audit_with_ids_in(database, table)
-    if audit and value is not None and column in ("id", "neighbour_id"):
-        is_source_column = column == "neighbour_id" and table in (f"{audit}_individuals", f"{audit}_flagged")
+    if value is not None and column in _ID_COLUMNS and (found := site.audit_with_ids_in(database, table)):
+        audit, relation = found
+        is_source_column = column != "id" and relation in ("individuals", "flagged")
         if not is_source_column:
             return Markup('<a href="{}">{}</a>').format(site.urls.individual(audit, value), value)
     return None
 
 
-# Datasette 1.0 has none of the next three hooks, and needs none.
+@hookimpl(optionalhook=True)
+def permission_resources_sql(datasette: Any, actor: Any, action: str) -> Any:
+    """Datasette 1.0's form of `permission_allowed`."""
+
+    async def denials() -> Any:
+        from datasette.permissions import PermissionSQL
+
+        site = _site(datasette)
+        hidden = site.hidden_tables() if action == "view-table" else await site.hidden_queries(actor)
+        rules = (
+            "SELECT json_extract(value, '$[0]') AS parent, json_extract(value, '$[1]') AS child, 0 AS allow, "
+            "'hidden by icx-sql' AS reason FROM json_each(:icx_hidden)"
+        )
+        return PermissionSQL(rules, {"icx_hidden": json.dumps(hidden)}) if hidden else None
+
+    return denials if action in ("view-query", "view-table") else None
+
+
+# The next four hooks are Datasette 0.65's. They are optional because 1.0 does not have them.
 @hookimpl(optionalhook=True)
 def skip_csrf(datasette: Any, scope: Any) -> bool:
-    # The check in 0.65 crashes on a file upload. This page verifies the plugin's own token, as every form does.
-    return bool(scope["path"] == datasette.urls.path("/-/icx/-/new"))
+    # The check in 0.65 crashes on a file upload, and loses what was typed. `views.py` checks every form's own token.
+    return bool(scope["path"].startswith(datasette.urls.path("/-/icx/")))
 
 
 @hookimpl(optionalhook=True)
 def get_metadata(datasette: Any) -> dict[str, Any]:
-    return {"databases": _site(datasette).metadata}
+    return dict(_site(datasette).described())
 
 
 @hookimpl(optionalhook=True)
-def canned_queries(datasette: Any, database: str, actor: Any) -> Any:
+def canned_queries(datasette: Any, database: str) -> Any:
     from .descriptions import example_queries
 
-    async def permitted() -> dict[str, Any]:
-        served = await _site(datasette).visible(actor)
-        return {n: q for s in served if s.database == database for n, q in example_queries(s.record).items()}
+    # The same for every actor, because Datasette looks a query up again without one.
+    records = [served.record for served in _site(datasette).audits.values() if served.database == database]
+    return {name: query for record in records for name, query in example_queries(record).items()}
 
-    return permitted
+
+@hookimpl(optionalhook=True)
+def permission_allowed(datasette: Any, actor: Any, action: str, resource: Any) -> Any:
+    async def unless_hidden() -> bool | None:
+        return False if tuple(resource) in await _site(datasette).hidden_queries(actor) else None
+
+    if action == "view-table" and resource and tuple(resource) in _site(datasette).hidden_tables():
+        return False
+    return unless_hidden if action == "view-query" and resource else None
 
 
 def _site(datasette: Any) -> Any:

@@ -32,7 +32,7 @@ class Form:
         return Form(parse_qs(text.replace("%00", ""), keep_blank_values=True))
 
     def get(self, key: str, default: str = "") -> str:
-        return self.values.get(key, [default])[0]
+        return (self.values.get(key) or [default])[0]
 
     def all(self, key: str) -> list[str]:
         return self.values.get(key, [])

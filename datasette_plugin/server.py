@@ -2,7 +2,7 @@
 
 import socket
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from typing import Any
 
@@ -13,23 +13,28 @@ from datasette.database import Database
 from icx_sql import AuditError
 
 from .site import Site
+from .team import Team
 from .workspace import Workspace
 
 # Suggesting facets scans every column, which is too slow for a million rows.
 SETTINGS = {"suggest_facets": False, "sql_time_limit_ms": 10_000, "facet_time_limit_ms": 2_000, "max_csv_mb": 0}
 
 
-def build(workspace: Workspace, **options: Any) -> Any:
+def build(workspace: Workspace, users: Sequence[str] = (), **options: Any) -> Any:
     workspace.refresh()
-    datasette = Datasette(settings=SETTINGS, **options)
+    team = Team(workspace.db, users)
+    datasette = Datasette(**{"settings": SETTINGS, "secret": team.secret} | options)
     name = workspace.reviews.path.name.removesuffix(".reviews.sqlite")
     datasette.add_database(Database(datasette, str(workspace.snapshot), is_mutable=True), name)
     datasette.remove_database("_memory")
-    Site.of(datasette).workspace = workspace
+    site = Site.of(datasette)
+    site.workspace, site.team = workspace, team
     return datasette
 
 
-def serve(workspace: Workspace, port: int, audit: str | None, announce: Callable[[str], None]) -> None:
+def serve(
+    workspace: Workspace, users: Sequence[str], port: int, audit: str | None, announce: Callable[[str], None]
+) -> None:
     with closing(workspace):
         try:
             listener = socket.create_server(("127.0.0.1", port))
@@ -38,13 +43,13 @@ def serve(workspace: Workspace, port: int, audit: str | None, announce: Callable
         with listener:
             # Without this, every answer waits 40 ms for an acknowledgement.
             listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            datasette = build(workspace)
+            datasette = build(workspace, users)
             threading.Thread(target=workspace.follow, daemon=True).start()
-            urls, origin = Site.of(datasette).urls, f"http://127.0.0.1:{listener.getsockname()[1]}"
-            sign_in = urls.page("-", "sign-in", token=workspace.sign_in_token, audit=audit)
-            announce(
-                f"Sign in as {workspace.user}, to review cases and run audits:\n  {origin}{sign_in}\n"
-                f"Or only read:\n  {origin}{urls.page()}\nPress Ctrl-C to stop."
-            )
+            site, origin = Site.of(datasette), f"http://127.0.0.1:{listener.getsockname()[1]}"
+            links = [
+                f"Sign in as {user}, to review cases and run audits:\n  {origin}{site.sign_in_link(user, audit)}\n"
+                for user in users
+            ]
+            announce(f"{''.join(links)}Or only read:\n  {origin}{site.urls.page()}\nPress Ctrl-C to stop.")
             config = uvicorn.Config(datasette.app(), log_level="warning", lifespan="on", timeout_graceful_shutdown=2)
             uvicorn.Server(config).run([listener])

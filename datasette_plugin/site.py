@@ -2,30 +2,24 @@
 
 import asyncio
 import sqlite3
-from dataclasses import dataclass
+from contextvars import ContextVar
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from datasette import Forbidden
 
 from icx_sql import AuditError
-from icx_sql.compiler.relations import RELATIONS
-from icx_sql.record import Record
-from icx_sql.reviews import Reviews
+from icx_sql.stored.reviews import Reviews
+from icx_sql.stored.snapshot import signature
+from icx_sql.stored.snapshot_reader import reading
 
-from . import descriptions, snapshot
+from . import descriptions
+from .served import Served
+from .team import Team
 from .urls import Urls
+from .workspace import Workspace
 
-if TYPE_CHECKING:
-    from .workspace import Workspace
-
-
-@dataclass
-class Served:
-    database: str
-    path: Path
-    record: Record
-    reviews: Reviews
+_CHECKING_RIGHTS = ContextVar("checking_rights", default=False)
 
 
 class Site:
@@ -34,6 +28,7 @@ class Site:
         self.urls = Urls(datasette)
         # Only `icx-sql serve` has one. Without it, audits can be read and reviewed but not run.
         self.workspace: Workspace | None = None
+        self.team: Team | None = None
         self.audits: dict[str, Served] = {}
         self.metadata: dict[str, Any] = {}
         self.problems: list[str] = []
@@ -51,18 +46,22 @@ class Site:
     def is_version_1(self) -> bool:
         return hasattr(self.datasette, "ensure_permission")
 
+    def sign_in_link(self, member: str, audit: str | None = None) -> str:
+        assert self.team, "only `icx-sql serve` signs people in"
+        return self.urls.page("-", "sign-in", token=self.team.token_of(member), audit=audit)
+
     async def follow(self) -> None:
         """Notice audits that have come or gone since the last request."""
         files = {name: Path(db.path) for name, db in self.datasette.databases.items() if db.path}
         async with self._following:
-            now: Any = {name: snapshot.signature(path, "-wal") for name, path in files.items()}
-            # A commit reaches the log a moment before readers can see it.
+            now: Any = {name: signature(path, "-wal") for name, path in files.items()}
+            # The log changes a moment before readers can see the commit, so a finished refresh counts as a change too.
             now = now, self.workspace and self.workspace.refreshes
             if now != self._seen:
                 self.audits, self.problems = await asyncio.to_thread(self._find_audits, files)
-                self.metadata = descriptions.metadata(self)
+                self.metadata = descriptions.metadata(self.audits.values(), self.urls)
                 if self.is_version_1:
-                    await descriptions.store(self)
+                    await descriptions.store(self.datasette, self.metadata, self.audits.values())
                 self._seen = now
 
     def _find_audits(self, files: dict[str, Path]) -> tuple[dict[str, Served], list[str]]:
@@ -71,23 +70,50 @@ class Site:
         for database, path in files.items():
             reviews = self.workspace.reviews if self.workspace else Reviews(path)
             try:
-                with snapshot.reading(path) as reader:
+                with reading(path) as reader:
                     for record in reader.records():
-                        audits.setdefault(record.name.lower(), Served(database, path, record, reviews))
+                        audits.setdefault(record.name, Served(database, path, record, reviews))
             except (AuditError, sqlite3.Error) as error:
                 problems.append(f"A database could not be read: {error}")
         return audits, problems
 
-    def audit_with_ids_in(self, database: str, table: str | None) -> str | None:
-        for served in self.audits.values():
-            name = served.record.name
-            if served.database == database and table in [f"{name}_{r}" for r in RELATIONS if r != "excluded"]:
-                return name
+    def find(self, name: str) -> Served | None:
+        """The audit with this very name, or else one whose name differs only in case."""
+        alike = (served for known, served in self.audits.items() if known.lower() == name.lower())
+        return self.audits.get(name) or next(alike, None)
+
+    def audit_with_ids_in(self, database: str, table: str | None) -> tuple[str, str] | None:
+        """The audit and the relation that a table holds, if its ids can be opened."""
+        for name, served in self.audits.items():
+            for relation in served.record.relations if served.database == database else ():
+                if table == served.record.table_of(relation) and relation not in ("excluded", "cells"):
+                    return name, relation
         return None
+
+    def hidden_tables(self) -> list[tuple[str, str]]:
+        """The database and name of each table that only the lists of people read. No `allow` block would name them."""
+        return [(served.database, table) for served in self.audits.values() for table in served.record.aids.values()]
+
+    async def hidden_queries(self, actor: Any) -> list[tuple[str, str]]:
+        """The database and name of each example query that reads an audit which the actor may not see."""
+        visible = {served.record.name for served in await self.visible(actor)}
+        hidden = [served for name, served in self.audits.items() if name not in visible]
+        return [(served.database, query) for served in hidden for query in descriptions.example_queries(served.record)]
+
+    def described(self) -> dict[str, Any]:
+        """Datasette 0.65 copies all metadata for each table whose rights it checks. Ours grants and denies nothing."""
+        return {} if _CHECKING_RIGHTS.get() else {"databases": self.metadata}
 
     async def require_view(self, actor: Any, served: Served | None = None) -> None:
         """A page draws on all of an audit's tables, so it needs the right to see them all."""
-        tables = snapshot.table_names(served.record) if served else []
+        checking = _CHECKING_RIGHTS.set(True)
+        try:
+            await self._require_view(actor, served)
+        finally:
+            _CHECKING_RIGHTS.reset(checking)
+
+    async def _require_view(self, actor: Any, served: Served | None) -> None:
+        tables = served.record.table_names if served else []
         if self.is_version_1:
             from datasette.resources import TableResource
 

@@ -1,26 +1,25 @@
 """CSV that a spreadsheet opens as data."""
 
-import csv
-from collections.abc import Iterable, Iterator, Sequence
-from io import StringIO
-from itertools import chain, islice
+from collections.abc import Iterable, Sequence
 from typing import Any
+
+from icx_sql.presenting.spreadsheets import csv_chunks
 
 from .views import Download
 
 
 def csv_download(filename: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> Download:
-    def chunks() -> Iterator[str]:
-        # Without a byte-order mark, Excel misreads UTF-8.
-        yield "\ufeff"
-        remaining = chain([header], rows)
-        while batch := list(islice(remaining, 5_000)):
-            csv.writer(text := StringIO()).writerows(map(_inert, row) for row in batch)
-            yield text.getvalue()
-
-    return Download(chunks(), filename, "text/csv")
+    return Download(csv_chunks(_distinct(header), rows), filename, "text/csv")
 
 
-def _inert(cell: Any) -> Any:
-    is_formula = isinstance(cell, str) and (cell.startswith(("\t", "\r")) or cell.lstrip().startswith(tuple("=+-@")))
-    return f"'{cell}" if is_formula else cell
+def _distinct(header: Sequence[str]) -> list[str]:
+    """A name that an earlier column has gets the suffix `_audit`. Case is ignored, as a database would."""
+    given, names = {name.lower() for name in header}, []
+    used: set[str] = set()
+    for name in header:
+        if name.lower() in used:
+            while name.lower() in given | used:
+                name += "_audit"
+        used.add(name.lower())
+        names.append(name)
+    return names

@@ -8,14 +8,28 @@ class Urls:
     def __init__(self, datasette: Any) -> None:
         self.datasette = datasette.urls
 
-    def page(self, *parts: str, **query: Any) -> str:
+    def page(self, /, *parts: str, **query: Any) -> str:
         """Arguments that are None or empty are left out. A list repeats its key."""
         path = "/".join(["/-/icx", *(quote(part, safe="") for part in parts)])
         given = {key: value for key, value in query.items() if value is not None and value not in ("", [])}
         return str(self.datasette.path(path)) + (f"?{urlencode(given, doseq=True)}" if given else "")
 
-    def individual(self, audit: str, individual: Any, **query: Any) -> str:
+    def page_with(self, query: dict[str, Any], *parts: str) -> str:
+        """For templates. Jinja's calls reserve some keywords, and a visitor can put any key in a query."""
+        return self.page(*parts, **query)
+
+    def turned(self, query: dict[str, Any], page: int) -> str:
+        """Another page of the list that is open."""
+        return f"?{urlencode(query | {'page': page}, doseq=True)}"
+
+    def individual(self, audit: str, individual: Any, /, **query: Any) -> str:
+        return self._of_person(audit, "individual", individual, query)
+
+    def tied(self, audit: str, individual: Any, /, **query: Any) -> str:
+        return self._of_person(audit, "tied", individual, query)
+
+    def _of_person(self, audit: str, page: str, individual: Any, query: dict[str, Any]) -> str:
         # A browser would resolve these two as folders.
         if str(individual) in (".", ".."):
-            return self.page(audit, "individual", id=individual, **query)
-        return self.page(audit, "individual", str(individual), **query)
+            return self.page(audit, page, id=individual, **query)
+        return self.page(audit, page, str(individual), **query)

@@ -5,8 +5,7 @@ import secrets
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from datetime import datetime
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -15,15 +14,18 @@ import jinja2
 import msgspec
 from datasette import Forbidden, Response
 
-from icx_sql import AuditError, Spec
-from icx_sql.html import environment
-from icx_sql.record import Record, choose_record
-from icx_sql.repairs import related_repair
-from icx_sql.spec import load_spec
+from icx_sql import AuditError, Spec, load_spec
+from icx_sql.presenting.html import environment
+from icx_sql.stored.record import Record
+from icx_sql.stored.repairs import related_repair
+from icx_sql.stored.reviews import Review
+from icx_sql.stored.snapshot_reader import SnapshotReader, SnapshotRecord, reading
+from icx_sql.stored.typed import number
 
-from . import snapshot
+from . import unsent
 from .forms import Form, TooLarge, read_form
-from .site import Served, Site
+from .served import Served
+from .site import Site
 from .workspace import Workspace
 
 HEADERS = {
@@ -37,6 +39,10 @@ SIGN_IN = "Sign in to do this. `icx-sql serve` prints the link when it starts."
 
 class Missing(AuditError):
     """A 404."""
+
+
+class Unsent(Exception):
+    """A form whose sender is not signed in, or was signed in otherwise when its page was made."""
 
 
 @dataclass
@@ -54,8 +60,8 @@ class Visit:
     """One request."""
 
     served: Served
-    record: Record
-    reader: snapshot.SnapshotReader
+    record: SnapshotRecord
+    reader: SnapshotReader
 
     def __init__(self, site: Site, request: Any) -> None:
         self.site, self.request, self.urls = site, request, site.urls
@@ -69,14 +75,19 @@ class Visit:
     def author(self) -> str | None:
         """Who is signed in. A token with restricted rights does not count."""
         actor = self.request.actor
-        if not actor or "_r" in actor:
+        if not actor or "_r" in actor or (self.site.team and not self.site.team.includes(actor)):
             return None
         return next((str(actor[key]) for key in ("display", "name", "username", "login", "id") if key in actor), None)
 
     @property
     def token(self) -> str:
-        """Datasette 0.65 skips its own CSRF check when there is no cookie, so forms carry this as well."""
+        """Every form carries it, against CSRF. It is as good after a restart as the sign-in is."""
         return str(self.site.datasette.sign(self.author, "icx-form"))
+
+    @property
+    def can_sign_out(self) -> bool:
+        """Other ways of signing in, such as a proxy's, are not ours to end."""
+        return self.author is not None and "ds_actor" in self.request.cookies
 
     @property
     def workspace(self) -> Workspace:
@@ -88,28 +99,35 @@ class Visit:
     def has_repair(self) -> bool:
         return related_repair(self.record, self.beside(self.site.audits.values())) is not None
 
+    @cached_property
+    def reviews(self) -> list[Review]:
+        """All of the audit's, newest first, each under the id that its person has in this run."""
+        return self.served.attached_reviews(self.reader)
+
+    def forget_reviews(self) -> None:
+        """So that they are read again."""
+        vars(self).pop("reviews", None)
+
+    def with_changes(self, reviews: Iterable[Review]) -> list[Review]:
+        """Some of `reviews`, each saying what has changed in its case since."""
+        return self.served.with_changes(self.reader, reviews)
+
+    def record_of(self, served: Served) -> SnapshotRecord:
+        """As of this request's transaction."""
+        for record in self.reader.records():
+            if record.name == served.record.name:
+                return record
+        raise Missing(f"There is no audit named {served.record.name!r}.")
+
     def beside(self, audits: Iterable[Served]) -> list[Record]:
         """Those that are in this audit's database."""
         return [served.record for served in audits if served.path == self.served.path]
 
-    def tried_spec(self) -> Spec:
+    def tried_spec(self, query: Form | None = None) -> Spec:
         """The audit's spec, with any delta and penalty from the URL."""
-        tried = {key: number(self.query.get(key), key) for key in ("delta", "penalty") if self.query.get(key)}
+        query = query or self.query
+        tried = {key: number(query.get(key), key) for key in ("delta", "penalty") if query.get(key)}
         return load_spec(self.record.spec, **tried) if tried else self.record.spec
-
-
-def number(text: str, label: str) -> float:
-    try:
-        return float(text)
-    except ValueError:
-        raise AuditError(f"{label}: {text!r} is not a number. Write it like 0.5 or 25000.") from None
-
-
-def moment(text: str, label: str) -> datetime:
-    try:
-        return datetime.fromisoformat(text.strip())
-    except ValueError:
-        raise AuditError(f"{label}: {text!r} is not a date. Write it like 2024-07-31.") from None
 
 
 def view(
@@ -124,16 +142,24 @@ def view(
             if lists_audits:
                 visit.visible = await visit.site.visible(request.actor)
             return await asyncio.to_thread(_answer, visit, handler)
+        except Unsent:
+            problem = "The form has expired. Send it again." if visit.author else SIGN_IN
+            kept = {"fields": unsent.fields(visit.form), "typed": unsent.typed(visit.form)}
+            return _render(visit, Page("unsent.html", {"ok": False, "errors": [problem]}, 403, kept))
         except AuditError as error:
             status = 404 if isinstance(error, Missing) else 413 if isinstance(error, TooLarge) else 400
-            return _render(visit, Page("problem.html", {"ok": False, "errors": error.problems}, status))
+            kept = {"typed": unsent.typed(visit.form)}
+            return _render(visit, Page("problem.html", {"ok": False, "errors": error.problems}, status, kept))
 
     return respond
 
 
 async def _admit(visit: Visit, signed_in: bool, posts: bool) -> None:
     site, actor = visit.site, visit.request.actor
-    served = site.audits.get(visit.path.get("audit", "").lower())
+    # The form is read first, so that whatever goes wrong, what was typed can be given back.
+    if visit.posted and posts:
+        await _take_form(visit)
+    served = site.find(visit.path.get("audit", ""))
     await site.require_view(actor, served)
     if served:
         visit.served = served
@@ -141,20 +167,31 @@ async def _admit(visit: Visit, signed_in: bool, posts: bool) -> None:
         raise Missing(f"There is no audit named {visit.path['audit']!r}.")
     if (signed_in or visit.posted) and visit.author is None:
         raise Forbidden(SIGN_IN)
-    if visit.posted:
-        if not posts:
-            raise AuditError("This page takes no form.")
+    if visit.posted and not posts:
+        raise AuditError("This page takes no form.")
+
+
+async def _take_form(visit: Visit) -> None:
+    if visit.author or unsent.is_small(visit.request):
         visit.form = await read_form(visit.request)
-        if not secrets.compare_digest(visit.form.get("icx_token").encode(), visit.token.encode()):
-            raise Forbidden("The form has expired. Go back, copy what you typed, reload the page and try again.")
+    if visit.author and secrets.compare_digest(visit.form.get("icx_token").encode(), visit.token.encode()):
+        return
+    if not unsent.is_from_this_site(visit.request):
+        raise Forbidden("This form came from another site.")
+    raise Unsent
 
 
 def _answer(visit: Visit, handler: Callable[[Visit], Any]) -> Any:
     with ExitStack() as stack:
         if "audit" in visit.path:
-            visit.reader = stack.enter_context(snapshot.reading(visit.served.path))
-            visit.record = choose_record(visit.reader.records(), visit.path["audit"], "The site")
+            visit.reader = stack.enter_context(reading(visit.served.path))
+            served, record = visit.served, visit.record_of(visit.served)
+            if record.facts != served.record.facts:
+                # The audit was run again a moment ago, so nothing that is remembered of it holds.
+                visit.served = Served(served.database, served.path, record, served.reviews)
+            visit.record = visit.served.record
         answer = handler(visit)
+        unsent.confirm_saved(visit.form, answer)
         if isinstance(answer, Download):
             answer.resources = stack.pop_all()
         return _render(visit, answer) if isinstance(answer, Page) else answer

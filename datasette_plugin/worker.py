@@ -1,37 +1,68 @@
-"""Run one audit for the site: its order on standard input, its progress as lines of JSON on standard output."""
+"""Do one job for the site: its order is a line on standard input, its progress lines of JSON on standard output."""
 
 import json
+import os
+import signal
 import sys
+import threading
+import time
 import warnings
 from typing import Any
 
 import icx_sql
-from icx_sql.errors import SlowRunWarning
+from icx_sql.presenting.time_left import TimeLeft
+
+# How long a worker that was told to stop may spend tidying up.
+GRACE_SECONDS = 5
+STOPPED = 130
 
 
 def report(**news: Any) -> None:
     print(json.dumps(news), flush=True)
 
 
-def main() -> int:
-    def progress(stage: str, share: float) -> None:
-        report(stage=stage, share=share)
+def stop_when_input_ends() -> None:
+    """The site has cancelled the job, or has gone."""
+    os.read(sys.stdin.fileno(), 1)
+    signal.raise_signal(signal.SIGINT)
+    time.sleep(GRACE_SECONDS)
+    os._exit(STOPPED)
 
-    order = json.load(sys.stdin)
-    # The overview shows the others.
+
+def carry_out(order: dict[str, Any]) -> None:
+    time_left = TimeLeft()
+
+    def progress(stage: str, share: float) -> None:
+        report(stage=stage, share=share, time_left=time_left.at(share))
+
+    db, schema = order["db"], order.get("schema")
+    if "remove" in order:
+        progress("Removing the tables", 0.5)
+        removal = icx_sql.remove_audit(db, order["remove"], schema=schema)
+        if removal and removal.kept:
+            report(warning=f"The audit did not create these, so they stay: {', '.join(removal.kept)}.")
+    elif "rows_of" in order:
+        icx_sql.open_audit(db, order["rows_of"], schema=schema).rerun(order["spec"], progress=progress)
+    else:
+        icx_sql.audit(**order, progress=progress)
+
+
+def main() -> int:
+    # A site that was started in the background passes on an instruction to ignore this signal.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    # Most warnings are stored, and the overview shows them. One about time cannot wait.
     warnings.simplefilter("ignore", icx_sql.AuditWarning)
-    warnings.simplefilter("always", SlowRunWarning)
+    warnings.simplefilter("always", icx_sql.SlowRunWarning)
     warnings.showwarning = lambda message, *_, **__: report(warning=str(message))
     try:
-        if "rows_of" in order:
-            icx_sql.open_audit(order["db"], order["rows_of"], schema=order.get("schema")).rerun(
-                order["spec"], progress=progress
-            )
-        else:
-            icx_sql.audit(**order, progress=progress)
+        order = json.loads(sys.stdin.readline())
+        threading.Thread(target=stop_when_input_ends, daemon=True).start()
+        carry_out(order)
     except icx_sql.AuditError as error:
         report(errors=error.problems)
         return 2
+    except (KeyboardInterrupt, BrokenPipeError):
+        return STOPPED
     return 0
 
 

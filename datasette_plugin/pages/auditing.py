@@ -1,118 +1,169 @@
-"""Define similarity, run the audit, and watch it."""
+"""The form that defines an audit: of an upload, or of a stored audit's rows again."""
 
-import re
-from collections.abc import Callable
-from itertools import count
-from pathlib import Path
 from typing import Any
 
-from msgspec.structs import replace
+from icx_sql import AuditError
+from icx_sql.stored.source_columns import stored_levels
 
-from icx_sql import AuditError, Spec
-from icx_sql.columns import Column
-from icx_sql.demo import DEMOS, demo_files
-from icx_sql.engines import DuckDBStore
-from icx_sql.reading.opening import opened
-from icx_sql.reading.options import read_options
-from icx_sql.spec import load_spec
-from icx_sql.starter import starting_model
-
-from ..similarity import TYPES, filled_form, typed_spec
-from ..tables import levels_of, preview
+from ..defining import editing, subjects
+from ..defining.changes import changes
+from ..defining.checking import Check, with_counts, with_values
+from ..defining.fields import READING_KEYS, UNANSWERED, Columns
+from ..defining.sheet import Sheet
+from ..defining.subjects import Subject, Upload
+from ..defining.to_spec import Typed, typed_spec
+from ..forms import Form
+from ..jobs import Job
 from ..views import Download, Missing, Page, Visit, see_other
-from ..workspace import Job
-from .uploading import choose, data_file, reading_of, without_folder
+from . import runs, uploading
 
-Levels = Callable[[Column], list[str] | None]
+# A larger table's form opens at once, and its counts follow.
+COUNTED_AT_ONCE = 5_000
 
 
 def define_for_audit(visit: Visit) -> Any:
-    record, model = visit.record, visit.record.model
-    individuals = record.tables(visit.reader)["individuals"]
-
-    def levels(column: Column) -> list[str] | None:
-        return levels_of(visit.reader, individuals, column, model.stored_name(column.name))
-
-    return _define(visit, record.declared_spec, model.columns, levels, {"rows_of": record.name}, None)
+    subject = subjects.of_audit(visit.served, visit.site.workspace if visit.author else None)
+    return _define(visit, subject, visit.urls.page(visit.record.name, "similarity"))
 
 
 def define_for_data(visit: Visit) -> Any:
-    path, query, key = data_file(visit), visit.query, visit.path["data"]
-    positives = [value for value in query.all("positive") if value.strip()]
-    if not query.get("outcome") or not positives:
-        return choose(visit, ("Choose the column of decisions, and at least one positive value.",))
-    choices: dict[str, Any] = {
-        "id": query.get("id") or None,
-        "outcome": {"column": query.get("outcome"), "positive": positives},
-        "protected": {column: {} for column in query.all("protected")},
-    }
-    if query.get("truth"):
-        choices["truth"] = {"column": query.get("truth"), "positive": query.get("truth_positive").strip() or None}
-    reading = reading_of(visit)
+    key, reading = visit.path["data"], uploading.reading_of(visit)
+    here = {name: values for name, values in visit.query.values.items() if name not in ("job", "_format")}
     try:
-        with without_folder(path), opened(DuckDBStore(None), path, None, reading) as (engine, source):
-            model = starting_model(engine, source, choices)
+        upload = Upload(uploading.data_file(visit))
+    except Missing as gone:
+        if visit.posted and "column_0" in visit.form.values:
+            return _rescued(visit, gone)
+        raise
+    earlier = uploading.earlier_audit(visit)
+    try:
+        if earlier:
+            subject = subjects.repeated(upload, earlier, reading)
+        elif visit.query.get("start") == "spec":
+            subject = subjects.blank(upload, reading)
+        elif choices := uploading.first_choices(visit):
+            preset, weigh = visit.query.get("preset") or None, bool(visit.query.get("weigh"))
+            subject = subjects.drafted(upload, key, choices, reading, preset=preset, weigh=weigh)
+        else:
+            return uploading.choose(visit, is_sent=True)
     except AuditError as error:
-        return choose(visit, error.problems)
-
-    spec = replace(model.spec, name=re.sub(r"\W+", "_", path.name.split(".")[0], flags=re.A)[:32].strip("_") or "audit")
-    if key in DEMOS and (demo := load_spec(demo_files(key)[1])).outcome.column == spec.outcome.column:
-        spec = replace(
-            spec,
-            attributes={name: a for name, a in (demo.attributes or {}).items() if name not in spec.protected},
-            protected={name: demo.protected.get(name, group) for name, group in spec.protected.items()},
-        )
-    levels = preview(path, read_options(reading)).levels
-    order = {"source": path.name, **reading}
-    return _define(visit, spec, model.columns, lambda column: levels[column.name], order, path.parent)
+        return uploading.choose(visit, error.problems, is_sent=True)
+    return _define(visit, subject, visit.urls.page_with(here, "-", "data", key, "similarity"))
 
 
-def _define(
-    visit: Visit, base: Spec, every_column: list[Column], levels: Levels, order: dict[str, Any], folder: Path | None
-) -> Any:
-    columns = [column for column in every_column if column.name not in (base.id, base.outcome.column)]
-    jobs = visit.site.workspace.jobs if visit.site.workspace else {}
-    taken = {*visit.site.audits, *(job.name.lower() for job in jobs.values() if job.state == "running")}
-    here = {key: values for key, values in visit.query.values.items() if key != "job"}
-    parts = ["-", "data", visit.path["data"]] if folder else [visit.record.name]
-    url = visit.urls.page(*parts, "similarity", **here)
-    errors: tuple[str, ...] = ()
-
+def _define(visit: Visit, subject: Subject, url: str) -> Any:
+    failed, action = runs.failed_job(visit, url), visit.form.get("action", "run") if visit.posted else ""
     if visit.posted:
-        form = visit.form
-        try:
-            spec = typed_spec(form, base, columns)
-            if form.get("action") == "download":
-                return Download(iter([spec.to_toml()]), f"{spec.name}.toml", "application/toml")
-            if spec.name.lower() in taken:
-                raise AuditError(f"name: there is already an audit called {spec.name!r}. Choose another name.")
-            visit.workspace.start(job := Job(spec.name, url, form), order | {"spec": spec.to_dict()}, folder)
-            return see_other(visit.urls.page("-", "run", job.id))
-        except AuditError as error:
-            errors = error.problems
-    elif visit.author and (failed := jobs.get(visit.query.get("job"))):
-        form, errors = failed.form, tuple(failed.errors)
+        form = editing.posted_form(visit.form, subject)
     else:
-        stem = re.sub(r"_\d{1,2}$", "", base.name) if base.name.lower() in taken else base.name
-        names = (f"{stem[:32]}_{number}" if number > 1 else stem for number in count(1))
-        fresh = replace(base, name=next(name for name in names if name.lower() not in taken))
-        form = filled_form(fresh, columns, {column.name: levels(column) for column in columns})
+        form = (
+            Form(dict(failed.form.values)) if failed else editing.starting_form(subject, lambda n: _is_used(visit, n))
+        )
+    columns, check = subject.columns.as_posted(form), Check()
+    try:
+        form, columns = _edited(action, form, columns, subject)
+    except AuditError as error:
+        check.mistakes["toml"] = list(error.problems)
 
-    fields = {key: values for key, values in form.values.items() if not key.endswith("token")}
-    data = {"columns": [column.name for column in columns], "fields": fields, "errors": errors}
-    extras = {"form": form, "types": TYPES, "base": base, "url": url}
-    return Page("similarity.html", data, 400 if errors and visit.posted else 200, extras)
+    typed = typed_spec(form, columns)
+    check.mistakes |= typed.mistakes
+    if action != "download" and visit.site.find(name := form.get("name").strip()):
+        check.mistakes["name"] = [f"There is already an audit called “{name}”. Choose another name."]
+    is_final = action in ("run", "download")
+    is_open = any(form.get(key) == UNANSWERED for key in READING_KEYS)
+    if not is_final or check.mistakes or is_open:
+        columns = _examine(visit, subject, check, typed, form, columns, action)
+    if is_final and typed.spec and not check.mistakes:
+        try:
+            return _finish(visit, subject, typed.spec, form, url, action)
+        except AuditError as error:
+            check.mistakes["name"] = list(error.problems)
+    for message in failed.errors if failed and not visit.posted else ():
+        check.add(message, form, columns)
+    return _page(visit, subject, Sheet(form, columns, check, subject.advice), url, is_final or bool(failed))
 
 
-def progress(visit: Visit) -> Any:
-    job = visit.workspace.jobs.get(visit.path["job"])
-    if job is None:
-        raise Missing("There is no such run. If the site was restarted, look in the list of audits.")
-    if job.state == "done" and not visit.wants_json:
-        return see_other(visit.urls.page(job.name))
-    if job.state == "failed" and not visit.wants_json:
-        return see_other(f"{job.form_url}{'&' if '?' in job.form_url else '?'}job={job.id}")
-    return Page(
-        "progress.html",
-        {"job": {key: getattr(job, key) for key in ("name", "state", "stage", "share", "warning", "errors")}},
-    )
+def _edited(action: str, form: Form, columns: Columns, subject: Subject) -> tuple[Form, Columns]:
+    if action == "load":
+        return editing.from_toml(form.get("toml"), form, columns)
+    for number, advice in enumerate(subject.advice):
+        if action == f"advice {number}":
+            return editing.following(advice, form, columns), columns
+    return form, columns
+
+
+def _examine(
+    visit: Visit, subject: Subject, check: Check, typed: Typed, form: Form, columns: Columns, action: str
+) -> Columns:
+    rows, is_upload = subject.rows, isinstance(subject.rows, Upload)
+    wants_counts = action == "check" or _is_quick(visit, subject)
+    if rows and (wants_counts or is_upload or visit.posted):
+        columns = with_values(check, rows, form, columns)
+        if check.found and wants_counts:
+            with_counts(check, rows, typed, form, columns)
+    for place, column in columns:
+        # An order is easier to arrange than to type.
+        if not form.get(f"order_{place}").strip() and f"order_{place}" not in check.mistakes:
+            found = check.found and check.found.columns.get(column.name)
+            levels = found.in_order if found else None
+            if rows is None and subject.size <= COUNTED_AT_ONCE and column.name in subject.columns.names:
+                levels = stored_levels(visit.reader, visit.record, column)
+            form.values[f"order_{place}"] = ["\n".join(levels or ())]
+    return columns
+
+
+def _is_quick(visit: Visit, subject: Subject) -> bool:
+    return subject.rows is not None and subject.size <= COUNTED_AT_ONCE and not visit.workspace.is_warehouse
+
+
+def _finish(visit: Visit, subject: Subject, spec: Any, form: Form, url: str, action: str) -> Any:
+    if action == "download":
+        return Download(iter([spec.to_toml()]), f"{spec.name}.toml", "application/toml")
+    job, folder = Job(spec.name, url, form, author=visit.author or ""), None
+    if isinstance(subject.rows, Upload):
+        job.source, job.upload, folder = subject.rows.path.name, visit.path["data"], subject.rows.path.parent
+        order = {"source": job.source}
+    else:
+        job.source, job.rows_of = f"the rows of {visit.record.name}", visit.record.name
+        order = {"rows_of": job.rows_of}
+    job = visit.workspace.start(job, order | {"spec": spec.to_dict()}, folder)
+    return see_other(visit.urls.page("-", "run", job.id))
+
+
+def _is_used(visit: Visit, name: str) -> bool:
+    """A removed audit's reviews stay under its name, so that name is not proposed either."""
+    workspace = visit.site.workspace
+    if visit.site.find(name) or workspace is None:
+        return bool(visit.site.find(name))
+    is_coming = any(job.is_active and job.name.lower() == name.lower() for job in workspace.jobs.values())
+    return is_coming or bool(workspace.reviews.of(name))
+
+
+def _page(visit: Visit, subject: Subject, sheet: Sheet, url: str, was_tried: bool) -> Page:
+    check, base = sheet.check, subject.base
+    data = {
+        "columns": [c for c in sheet.columns.names if c not in (base.get("id"), base.get("outcome", {}).get("column"))],
+        "fields": editing.fields_for_programs(sheet.form),
+        "errors": [f"{about}: {said}" if about else said for _, about, said in sheet.summary()] if was_tried else [],
+        "mistakes": check.mistakes,
+        "warnings": check.warnings,
+        "counts": check.counts,
+        "advice": subject.advice,
+        "changes": changes(subject.earlier, check) if subject.earlier and check.found else [],
+    }
+    is_live = subject.rows is not None and not visit.workspace.is_warehouse
+    extras = {
+        "sheet": sheet,
+        "subject": subject,
+        "file": subject.rows.path.name if isinstance(subject.rows, Upload) else None,
+        "url": url,
+        "was_tried": was_tried,
+        "pace": "quick" if _is_quick(visit, subject) else "slow" if is_live else "asked",
+    }
+    return Page("similarity.html", data, 400 if was_tried and visit.posted else 200, extras)
+
+
+def _rescued(visit: Visit, gone: AuditError) -> Page:
+    """The form holds its columns' names, so what was typed can be handed back even without the file."""
+    spec = typed_spec(visit.form, Columns([]).as_posted(visit.form)).spec
+    return Page("upload_gone.html", {"errors": gone.problems, "spec": spec.to_toml() if spec else None}, 404)

@@ -1,52 +1,73 @@
 """Groups, situation tests, sensitivity, comparison and the report."""
 
-import math
+from icx_sql.presenting.amounts import ABSENT
+from icx_sql.presenting.comparisons import comparison_with_warnings
+from icx_sql.presenting.findings import five_metrics
+from icx_sql.presenting.html import groups as group_views
+from icx_sql.presenting.html import settings, views
+from icx_sql.presenting.html.report import report
+from icx_sql.presenting.html.situation import situation_summary
+from icx_sql.stored.comparison import changes_query
+from icx_sql.stored.record import Record
+from icx_sql.stored.repairs import related_repair
 
-from icx_sql.comparison import changes_query, compare
-from icx_sql.html import views
-from icx_sql.html.report import report
-from icx_sql.record import Record, choose_record
-from icx_sql.repairs import related_repair
-from icx_sql.wording import five_metrics
-
+from ..links import Links
+from ..listings import Listing, group_choices, table_listing
 from ..spreadsheet import csv_download
 from ..views import Download, Missing, Page, Visit
-from .individuals import PAGE_ROWS, page_number
 
 
 def groups(visit: Visit) -> Page:
-    return Page("groups.html", views.groups(visit.reader, visit.record))
+    return Page("groups.html", group_views.groups(visit.reader, visit.record), extras={"links": Links(visit)})
 
 
 def situation(visit: Visit) -> Page:
-    reader, tables = visit.reader, visit.record.tables(visit.reader)
-    summary = reader.rows(f"SELECT * FROM {tables['situation_summary']} ORDER BY attribute")
-    pages = max(1, math.ceil(sum(row["cases"] for row in summary) / PAGE_ROWS))
-    page = page_number(visit, pages)
-    cases = reader.rows(
-        f"SELECT * FROM {tables['situation']} WHERE significant = 1 ORDER BY difference DESC, id, attribute "
-        f"LIMIT {PAGE_ROWS} OFFSET {(page - 1) * PAGE_ROWS}"
-    )
-    data = {"requested": visit.record.spec.situation, "summary": summary, "cases": cases, "page": page, "pages": pages}
-    return Page("situation.html", data)
+    listed = _situation_tests(visit).page()
+    data = {
+        "requested": visit.record.spec.situation,
+        "summary": situation_summary(visit.reader, visit.record),
+        "cases": listed.pop("rows"),
+        **listed,
+    }
+    return Page("situation.html", data, extras={"links": Links(visit), "choices": group_choices(visit)})
+
+
+def situation_file(visit: Visit) -> Download:
+    return _situation_tests(visit).download("situation")
+
+
+def _situation_tests(visit: Visit) -> Listing:
+    condition = "difference IS NOT NULL" if visit.query.get("all") else "significant = 1"
+    order = "significant DESC, difference DESC, id, attribute"
+    return table_listing(visit, "situation", order, ("attribute", "value"), condition)
 
 
 def sensitivity(visit: Visit) -> Page:
-    return Page("sensitivity.html", {"sweep": views.sweep(visit.reader, visit.record), "others": _comparable(visit)})
+    data = {"sweep": views.sweep(visit.reader, visit.record), "others": _comparable(visit)}
+    return Page("sensitivity.html", data, extras={"links": Links(visit)})
 
 
 def comparison(visit: Visit) -> Page:
-    compared = compare(visit.reader, visit.record, _other(visit))
-    return Page("compare.html", compared, extras={"explained": list(map(five_metrics, compared["metrics"]))})
+    records = visit.record, _other(visit)
+    compared = comparison_with_warnings(visit.reader, *records)
+    extras = {
+        "explained": [five_metrics(row, r.spec.outcome) for row, r in zip(compared["metrics"], records, strict=True)],
+        "differences": settings.differences(compared["spec_differences"], *records),
+        "sides": [record.spec.outcome for record in records],
+    }
+    return Page("compare.html", compared, extras=extras)
 
 
 def changes(visit: Visit) -> Download:
     other = _other(visit)
-    rows = visit.reader.connection.execute(changes_query(visit.reader, visit.record, other))
+    now_flagged = {"1": True, "0": False}.get(visit.query.get("flagged_after"))
+    rows = visit.reader.connection.execute(changes_query(visit.reader, visit.record, other, now_flagged))
     return csv_download(f"{visit.record.name}_to_{other.name}.csv", [column[0] for column in rows.description], rows)
 
 
 def fixout(visit: Visit) -> Page:
+    if visit.record.spec.outcome.is_amount:
+        raise Missing(ABSENT["fixout"])
     record = related_repair(visit.record, visit.beside(visit.visible))
     if record is None:
         raise Missing("This audit has no FixOut run. `icx-sql fixout` with the same name makes one.")
@@ -64,6 +85,7 @@ def _comparable(visit: Visit) -> list[str]:
 
 def _other(visit: Visit) -> Record:
     name = visit.path["other"]
-    if name.lower() not in map(str.lower, _comparable(visit)):
+    other = visit.site.find(name)
+    if other is None or other.record.name not in _comparable(visit):
         raise Missing(f"There is no other audit named {name!r} in this database.")
-    return choose_record(visit.reader.records(), name, "The site")
+    return visit.record_of(other)

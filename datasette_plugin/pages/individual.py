@@ -3,60 +3,123 @@
 from typing import Any
 
 from datasette.utils import tilde_decode
+from itsdangerous import BadSignature
 
 from icx_sql import AuditError
-from icx_sql.case import Case, UnknownIndividual, id_literal, load_case
-from icx_sql.html.views import case_view
-from icx_sql.reviews import STATUSES, mark_changed
+from icx_sql.presenting import amounts, cases
+from icx_sql.presenting.html.views import case_view
+from icx_sql.stored.case import Case, UnknownIndividual, load_case
+from icx_sql.stored.evidence import Evidence, count_copies, gather
+from icx_sql.stored.reviews import STATUSES, Overtaken
 
-from ..selection import Selection
+from ..forms import Form
+from ..selection import UrlSelection
 from ..views import Missing, Page, Visit, see_other
+from .individuals import PAGE_ROWS
 
 
 def individual(visit: Visit) -> Any:
-    record, reviews, form = visit.record, visit.served.reviews, visit.form
-    case, selection = _find(visit), Selection(visit, only_flagged=True)
+    record, case = visit.record, find_case(visit)
     own = case.scores["id"]
+    selection, list_problems = _list_in_address(visit)
+    place = selection.place_of(own)
     errors: tuple[str, ...] = ()
-    if visit.posted:
+    status = 200
+    if visit.posted and "keep" not in visit.form.values:
         try:
-            # The digest is of the case that the reviewer saw, which a rerun may since have changed.
-            seen = form.get("seen", case.digest)[:64]
-            reviews.add(record.name, str(own), form.get("status"), form.get("note"), visit.author or "", seen)
-            return see_other(visit.urls.individual(record.name, own, **selection.carried()) + "#review")
+            _save_review(visit, case)
         except AuditError as error:
-            errors = error.problems
+            errors, status = error.problems, 409 if isinstance(error, Overtaken) else 400
+            visit.forget_reviews()
+        else:
+            if "onwards" in visit.form.values and place.next is not None:
+                return see_other(visit.urls.individual(record.name, place.next, **selection.carried()))
+            return see_other(visit.urls.individual(record.name, own, **selection.carried()) + "#review")
 
-    literal = id_literal(visit.reader, record, own)
-    scores = record.tables(visit.reader)["scores"]
-    flagged = f"SELECT {selection.columns['flagged'][0]} AS flagged FROM {scores} AS scores WHERE id = {literal}"
-    is_flagged = bool(visit.reader.rows(flagged)[0]["flagged"])
-
-    def step(direction: str) -> Any:
-        """The adjacent flagged individual. From someone who is not flagged, next is the first."""
-        score = f"(SELECT consistency FROM {scores} WHERE id = {literal})"
-        sign = ">" if direction == "ASC" else "<"
-        # Two seeks on the index; a single row comparison would scan everyone with the same score.
-        beyond = [f"scores.consistency = {score} AND scores.id {sign} {literal}", f"scores.consistency {sign} {score}"]
-        for condition in beyond if is_flagged else ["1 = 1"] * (direction == "ASC"):
-            order = f"ORDER BY scores.consistency {direction}, scores.id {direction} LIMIT 1"
-            if rows := visit.reader.rows(f"{selection.select('scores.id', condition)} {order}", selection.parameters):
-                return rows[0]["id"]
-        return None
-
-    data = case_view(visit.reader, record, case, visit.query.all("accepted")) | {
-        "flagged": is_flagged,
+    # With a tried delta, the flag and its support may differ from the stored ones.
+    listed, supported = selection.row_of(own), selection.later_names.get("supported")
+    flags = {"flagged": bool(listed["flagged"]), "supported": bool(listed[supported]) if supported else None}
+    reviews = visit.with_changes(review for review in visit.reviews if review.attached and review.id == str(own))
+    data: dict[str, Any] = case_view(visit.reader, record, case, visit.query.all("accepted")) | {
+        **flags,
+        "support": cases.support(case.scores | flags, selection.spec),
         "delta": selection.spec.delta,
-        "previous": step("DESC"),
-        "next": step("ASC"),
-        "reviews": mark_changed(visit.reader, record, reviews.of(record.name, str(own))),
+        "previous": place.previous,
+        "next": place.next,
+        "position": place.position,
+        "total": selection.total(),
+        "reviews": [review.public() for review in reviews],
         "errors": errors,
     }
-    extras = {"digest": case.digest, "statuses": STATUSES, "carried": selection.carried()}
-    return Page("individual.html", data, 400 if errors else 200, extras)
+    back = selection.address() | {"page": place.ahead // PAGE_ROWS + 1 if place.ahead >= PAGE_ROWS else None}
+    extras = {
+        "selection": selection,
+        "list_problems": list_problems,
+        "back": visit.urls.page_with(back, record.name, selection.who),
+        "opened_test": _opened_test(data["situation_tests"], visit.query.get("test") or visit.query.get("situation")),
+        "why_no_reasons": amounts.ABSENT["opposite"] if record.spec.outcome.is_amount else None,
+        "statuses": STATUSES,
+        "is_overtaken": status == 409,
+        "form_state": _form_state(visit, case, is_warned=status == 409) if visit.author else {},
+    }
+    return Page("individual.html", data, status, extras)
 
 
-def _find(visit: Visit) -> Case:
+def _list_in_address(visit: Visit) -> tuple[UrlSelection, tuple[str, ...]]:
+    """A filter that a rerun has made invalid must not stand between a reviewer and the case."""
+    only_flagged = visit.query.get("list") != "individuals"
+    visit.tried_spec()
+    try:
+        return UrlSelection(visit, only_flagged), ()
+    except AuditError as error:
+        return UrlSelection(visit, only_flagged, Form({"delta": [visit.query.get("delta")]})), error.problems
+
+
+def _opened_test(tests: list[dict[str, Any]], wanted: str) -> str | None:
+    """Where `#situation` leads: to the test that the address names, or else to the first that is significant."""
+    ranked = sorted(tests, key=lambda test: (test["attribute"] != wanted, not test["significant"]))
+    return ranked[0]["attribute"] if ranked else None
+
+
+def _form_state(visit: Visit, case: Case, is_warned: bool) -> dict[str, Any]:
+    """The form's hidden fields: what the reviewer is shown, and the last review that they can know of."""
+    shown = [case.digest, gather(visit.reader, visit.record, case).to_json()]
+    known = max((review.number for review in visit.reviews), default=0)
+    return {
+        "seen": case.digest,
+        "evidence": visit.site.datasette.sign(shown, "icx-evidence"),
+        # A form that comes back for another reason has not pointed a colleague's review out.
+        "known": known if is_warned else visit.form.get("known", str(known)),
+    }
+
+
+def _save_review(visit: Visit, case: Case) -> None:
+    """The form says what the reviewer saw, which a rerun may since have changed, or given to another id."""
+    reader, record, form = visit.reader, visit.record, visit.form
+    seen = form.get("seen", case.digest)[:64]
+    evidence = shown = _evidence_in_form(visit, seen)
+    if seen == case.digest:
+        evidence = gather(reader, record, case)
+        if shown:
+            # The digest does not cover these.
+            evidence.run, evidence.neighbours_amount = shown.run, shown.neighbours_amount
+            evidence.comparators = shown.comparators
+    evidence = evidence and count_copies(reader, record, evidence)
+    note = "\n".join(part for part in (form.get("note"), form.get("reasons")) if part)
+    known = int(form.get("known")[:18]) if form.get("known").isdecimal() else None
+    individual, author = str(case.scores["id"]), visit.author or ""
+    visit.served.reviews.add(record.name, individual, form.get("status"), note, author, seen, evidence, known)
+
+
+def _evidence_in_form(visit: Visit, digest: str) -> Evidence | None:
+    try:
+        signed_digest, text = visit.site.datasette.unsign(visit.form.get("evidence"), "icx-evidence")
+    except BadSignature:
+        return None
+    return Evidence.from_json(text) if signed_digest == digest else None
+
+
+def find_case(visit: Visit) -> Case:
     """An id may itself end in `.json`, so the path is first tried as it stands."""
     written = visit.path.get("id") or visit.query.get("id").strip()
     bare = written.removesuffix(".json")

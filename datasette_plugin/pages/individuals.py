@@ -1,11 +1,16 @@
 """The flagged, or everyone."""
 
 import math
+from collections.abc import Iterator
+from typing import Any
 
 from icx_sql import AuditError
-from icx_sql.reviews import mark_changed
+from icx_sql.presenting import listings, outcomes
+from icx_sql.stored.list_columns import OPERATORS
 
-from ..selection import OPERATORS, REVIEW_FILTERS, Selection
+from ..filters import choices
+from ..forms import Form
+from ..selection import UrlSelection, repeated
 from ..spreadsheet import csv_download
 from ..views import Download, Page, Visit
 
@@ -13,41 +18,45 @@ PAGE_ROWS = 50
 
 
 def listing(visit: Visit) -> Page:
-    who, query, reader, record = visit.path["who"], visit.query, visit.reader, visit.record
-    typed = dict(query.values)
+    who, model = visit.path["who"], visit.record.model
     errors: tuple[str, ...] = ()
     try:
-        selection = Selection(visit, who == "flagged")
-        ordered = selection.ordered()
+        selection = UrlSelection(visit, who == "flagged")
     except AuditError as error:
         # The page comes back with what was typed, and no rows.
-        query.values, errors = {}, error.problems
-        selection = Selection(visit, who == "flagged")
-        selection.conditions.append("0")
-        ordered, query.values = selection.ordered(), typed
+        selection, errors = UrlSelection(visit, who == "flagged", Form()), error.problems
+        selection.keep_ids([])
 
-    total = reader.rows(selection.select("count(*) AS n"), selection.parameters)[0]["n"]
+    total = selection.total()
     pages = max(1, math.ceil(total / PAGE_ROWS))
     page = page_number(visit, pages)
-    rows = reader.rows(f"{ordered} LIMIT {PAGE_ROWS} OFFSET {(page - 1) * PAGE_ROWS}", selection.parameters)
-    listed = {str(row["id"]) for row in rows}
-    latest = [review for review in visit.served.reviews.of(record.name) if review.latest and review.id in listed]
+    skipped = (page - 1) * PAGE_ROWS
+    # Asking for more than there are would search to the end of the table.
+    rows = selection.page(min(PAGE_ROWS, total - skipped), skipped)
+    latest = [selection.latest[str(row["id"])] for row in rows if str(row["id"]) in selection.latest]
     data = {
         "errors": errors,
         "delta": selection.spec.delta,
         "total": total,
+        "reviewed": selection.count_among(selection.latest),
+        "outdated": selection.count_among(selection.outdated),
         "page": page,
         "pages": pages,
         "rows": rows,
-        "reviews": {review.id: review for review in mark_changed(reader, record, latest)},
+        "reviews": {review.id: review.public() for review in visit.with_changes(latest)},
     }
+    is_sorted = not {"sort", "desc"}.isdisjoint(selection.address())
     extras = {
         "who": who,
         "selection": selection,
+        "choices": choices(selection, visit.query),
+        "values_found": selection.choices(),
+        "explanation": listings.explanation(selection.spec, "supported" in selection.later_names, is_sorted),
+        "figures": listings.figures(selection.spec, selection.later_names),
+        "amount": outcomes.amount,
         "operators": OPERATORS,
-        "review_filters": REVIEW_FILTERS,
-        "typed_filters": [f for f in zip(*map(query.all, ("column", "op", "value")), strict=False) if f[0]],
-        "outcome_column": record.model.names_beside_scores.get(record.model.outcome.stored, "id"),
+        "typed_filters": repeated(visit.query, "column", "op", "value"),
+        "outcome_column": model.names_beside_scores.get(model.outcome.stored, "id"),
     }
     return Page("individuals.html", data, 400 if errors else 200, extras)
 
@@ -58,8 +67,17 @@ def page_number(visit: Visit, pages: int) -> int:
 
 
 def download(visit: Visit) -> Download:
-    selection = Selection(visit, visit.path["who"] == "flagged")
-    rows = visit.reader.connection.execute(selection.ordered(), selection.parameters)
-    header = [*selection.columns, "review_status"]
-    reviewed = ((*row, selection.statuses.get(str(row[0]), "")) for row in rows)
-    return csv_download(f"{visit.record.name}_{visit.path['who']}.csv", header, reviewed)
+    selection = UrlSelection(visit, visit.path["who"] == "flagged")
+    latest, outdated = selection.latest, selection.outdated
+    # The release's columns keep their places, so the scores that came later follow its last.
+    first = len(selection.columns) - len(selection.later_names)
+
+    def rows() -> Iterator[list[Any]]:
+        for row in selection.every_row():
+            review = latest.get(str(row[0]))
+            status, is_outdated = (review.status, int(review.id in outdated)) if review else ("", "")
+            yield [*row[:first], status, is_outdated, *row[first:]]
+
+    names = list(selection.columns)
+    header = [*names[:first], "review_status", "review_outdated", *names[first:]]
+    return csv_download(f"{visit.record.name}_{selection.who}.csv", header, rows())

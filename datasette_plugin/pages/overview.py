@@ -1,9 +1,12 @@
 """The list of audits, and one audit at a glance."""
 
-from icx_sql.html import views
-from icx_sql.repairs import own_repair_tables
+from icx_sql.presenting.html import views
+from icx_sql.presenting.tally import tally
+from icx_sql.stored.repairs import own_repair_tables
+from icx_sql.stored.snapshot_reader import reading
+from icx_sql.stored.tally import verdict_counts
 
-from .. import snapshot
+from ..links import Links
 from ..views import Download, Page, Visit
 
 _LISTED = ("name", "source", "created_at")
@@ -12,9 +15,10 @@ _LISTED = ("name", "source", "created_at")
 def index(visit: Visit) -> Page:
     audits = []
     for served in visit.visible:
-        with snapshot.reading(served.path) as reader:
+        with reading(served.path) as reader:
             metrics = reader.rows(f"SELECT * FROM {served.record.tables(reader)['metrics']}")[0]
-        facts = {key: served.record.facts[key] for key in _LISTED}
+            verdicts = tally(**verdict_counts(reader, served.record))
+        facts = {key: served.record.facts[key] for key in _LISTED} | {"verdicts": verdicts}
         audits.append(facts | {"metrics": metrics, "has_fixout": bool(own_repair_tables(served.record))})
     return Page("index.html", {"audits": audits, "problems": visit.site.problems})
 
@@ -22,7 +26,8 @@ def index(visit: Visit) -> Page:
 def overview(visit: Visit) -> Page:
     record = visit.record
     data = {key: record.facts[key] for key in _LISTED} | views.overview(visit.reader, record, visit.tried_spec())
-    return Page("overview.html", data | {"audited_with": {"delta": record.spec.delta, "penalty": record.spec.penalty}})
+    data["audited_with"] = {"delta": record.spec.delta, "penalty": record.spec.penalty}
+    return Page("overview.html", data, extras={"links": Links(visit)})
 
 
 def spec_file(visit: Visit) -> Download:

@@ -2,39 +2,43 @@
 
 import math
 
-from icx_sql.reviews import STATUSES, Review, mark_changed
+from icx_sql.stored.reviews import STATUSES, Review
 
 from ..spreadsheet import csv_download
 from ..views import Download, Page, Visit
 from .individuals import PAGE_ROWS, page_number
 
-_EXPORTED = ("id", "status", "note", "author", "created_at", "latest", "changed")
+_EXPORTED = ("id", "status", "note", "author", "created_at", "latest", "changed", "label", "reviewed_id", "attached")
 
 
 def listing(visit: Visit) -> Page:
     reviews = _matching(visit)
     pages = max(1, math.ceil(len(reviews) / PAGE_ROWS))
     page = page_number(visit, pages)
-    shown = mark_changed(visit.reader, visit.record, reviews[(page - 1) * PAGE_ROWS : page * PAGE_ROWS])
-    data = {"reviews": shown, "total": len(reviews), "page": page, "pages": pages}
-    return Page("reviews.html", data, extras={"statuses": STATUSES})
+    shown = visit.with_changes(reviews[(page - 1) * PAGE_ROWS : page * PAGE_ROWS])
+    authors = sorted({review.author for review in visit.reviews}, key=str.casefold)
+    data = {"reviews": [review.public() for review in shown], "total": len(reviews), "page": page, "pages": pages}
+    return Page("reviews.html", data, extras={"statuses": STATUSES, "authors": authors})
 
 
 def download(visit: Visit) -> Download:
-    reviews = mark_changed(visit.reader, visit.record, _matching(visit))
+    reviews = visit.with_changes(_matching(visit))
     rows = ([getattr(review, column) for column in _EXPORTED] for review in reviews)
     return csv_download(f"{visit.record.name}_reviews.csv", _EXPORTED, rows)
 
 
 def _matching(visit: Visit) -> list[Review]:
     query = visit.query
+    # Part of a name will do, unless it is someone's whole name: Ann's reviews are not Anna's.
+    author, authors = query.get("author").casefold(), {review.author.casefold() for review in visit.reviews}
+    wanted = {author} if author in authors else {name for name in authors if author in name}
     reviews = [
         review
-        for review in visit.served.reviews.of(visit.record.name)
+        for review in visit.reviews
         if query.get("status") in ("", review.status)
-        and query.get("author").casefold() in review.author.casefold()
+        and review.author.casefold() in wanted
         and (review.latest or not query.get("latest"))
     ]
     if query.get("changed"):
-        return [review for review in mark_changed(visit.reader, visit.record, reviews) if review.changed]
+        return [review for review in visit.with_changes(reviews) if review.changed]
     return reviews

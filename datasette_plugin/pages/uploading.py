@@ -1,86 +1,126 @@
-"""Bring a table, and say what its columns are."""
+"""Bring a table, and say which columns hold the decision and the protected groups."""
 
-import re
-import secrets
-import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from icx_sql import AuditError
-from icx_sql.demo import DEMOS, demo_files
-from icx_sql.reading.opening import is_workbook
-from icx_sql.reading.options import ReadOptions, read_options
-from icx_sql.reading.workbooks import sheet_names
-from icx_sql.spec import load_spec
+from icx_sql import PRESETS, READABLE_FILES, AuditError, demos, load_spec, preview, sheet_names
 
-from .. import forms
-from ..tables import preview
+from .. import forms, uploads
+from ..defining.checking import Check, with_values
+from ..defining.fields import READING_KEYS, UNANSWERED, Columns
+from ..defining.sheet import Sheet
+from ..defining.subjects import Upload, as_amount
+from ..defining.to_form import outcome_fields
+from ..defining.to_spec import Choices, typed_choices
+from ..forms import Form
+from ..served import Served
+from ..uploads import without_folder
 from ..views import Missing, Page, Visit, see_other
+
+# An upload never changes, and each change to the form needs its preview again.
+_cached_preview = lru_cache(maxsize=8)(preview)
 
 
 def bring(visit: Visit) -> Any:
-    workspace = visit.workspace
+    workspace, earlier = visit.workspace, earlier_audit(visit)
+    like = earlier.record.name if earlier else None
     errors: tuple[str, ...] = ()
     if visit.posted:
-        folder = workspace.uploads / secrets.token_hex(16)
         try:
-            if visit.form.file is None or not visit.form.file.file_name:
-                raise AuditError("Choose a file first.")
-            # Only a harmless likeness of the browser's name for the file is used.
-            written = re.split(r"[/\\]", visit.form.file.file_name.decode(errors="replace"))[-1]
-            path = folder / (re.sub(r"[^\w. -]", "_", written)[-60:].strip(". ") or "upload.csv")
-            folder.mkdir()
-            visit.form.save_file(path)
-            return see_other(visit.urls.page("-", "data", folder.name))
+            key = uploads.save(workspace.uploads, visit.form)
+            return see_other(visit.urls.page("-", "data", key, *(["similarity"] if like else []), like=like))
         except AuditError as error:
-            shutil.rmtree(folder, ignore_errors=True)
             errors = error.problems
-    demos = {key: demo._asdict() for key, demo in DEMOS.items()}
-    return Page("new.html", {"demos": demos, "limit_mb": forms.MAX_UPLOAD_MB, "errors": errors}, 400 if errors else 200)
+    data = {
+        "demos": {key: {"title": demo.title, "credit": demo.credit} for key, demo in demos().items()},
+        "limit_mb": forms.MAX_UPLOAD_MB,
+        "kept_days": uploads.KEPT_DAYS,
+        "readable": READABLE_FILES,
+        "like": like,
+        "audits": [served.record.name for served in visit.visible],
+        "errors": errors,
+    }
+    return Page("new.html", data, 400 if errors else 200)
 
 
-def choose(visit: Visit, errors: tuple[str, ...] = ()) -> Page:
-    path = data_file(visit)
-    table, sheets = None, []
+def choose(visit: Visit, errors: tuple[str, ...] = (), is_sent: bool = False) -> Page:
+    """`is_sent` says that the user has tried to go on, so that what they left out is a mistake."""
+    upload, form, check = Upload(data_file(visit)), _first_form(visit), Check()
+    if not errors and _is_newly_chosen(form, is_sent):
+        amount = as_amount(upload, form.get("outcome"), reading_of(visit))
+        form = Form(form.values | outcome_fields("outcome", amount or {"better": None, "tolerance": None}))
+    check.mistakes = {key: said for key, said in _typed(form).mistakes.items() if is_sent or key in READING_KEYS}
+    columns, table, sheets = with_values(check, upload, form, Columns([])), None, []
     try:
-        with without_folder(path):
-            sheets = sheet_names(path, path.name) if is_workbook(path) else []
-            table = preview(path, read_options(reading_of(visit)))
+        with without_folder(upload.path):
+            sheets = sheet_names(upload.path)
+            table = _cached_preview(upload.path, **reading_of(visit)) if check.found else None
     except AuditError as error:
-        errors = error.problems
-    if visit.path["data"] in DEMOS and "outcome" not in visit.query.values:
-        spec = load_spec(demo_files(visit.path["data"])[1])
-        visit.query.values = {
-            "outcome": [spec.outcome.column],
-            "positive": [str(value) for value in spec.outcome.positives],
-            "id": [spec.id or ""],
-            "protected": list(spec.protected),
-            "truth": [spec.truth.column if spec.truth else ""],
-            "truth_positive": [str(spec.truth.positives[0]) if spec.truth else ""],
-        }
-    data = {"file": path.name, "preview": table, "sheets": sheets, "reading": reading_of(visit), "errors": errors}
-    return Page("choose.html", data, 400 if errors else 200)
+        errors += error.problems
+    for message in errors:
+        check.add(message, form, columns)
+    sheet = Sheet(form, columns, check)
+    said = [message for _, _, message in sheet.summary()]
+    data = {"file": upload.path.name, "preview": table, "sheets": sheets, "reading": reading_of(visit), "errors": said}
+    extras = {"sheet": sheet, "has_start": bool(form.get("like") or form.get("start")), "presets": PRESETS}
+    return Page("choose.html", data, 400 if said else 200, extras)
+
+
+def _is_newly_chosen(form: Form, is_sent: bool) -> bool:
+    """Whether nothing has yet been said of the column of decisions. `drawn_for` is the one that the page last had."""
+    if not form.get("outcome") or form.all("outcome_positive"):
+        return False
+    has_changed = form.get("drawn_for") not in ("", form.get("outcome"))
+    return not form.get("outcome_way") or (has_changed and not is_sent)
+
+
+def first_choices(visit: Visit) -> dict[str, Any] | None:
+    """What `init` needs to draft a spec. None if the address does not say it all."""
+    form = _first_form(visit)
+    typed = _typed(form)
+    if typed.mistakes or any(form.get(key) == UNANSWERED for key in READING_KEYS):
+        return None
+    return typed.keys | {"protected": {column: {} for column in form.all("protected")}}
+
+
+def _typed(form: Form) -> Choices:
+    typed = typed_choices(form)
+    if any(form.get(key) for key in ("like", "start", "preset")):
+        # Each of these brings a decision of its own.
+        typed.mistakes.pop("outcome", None)
+    return typed
+
+
+def _first_form(visit: Visit) -> Form:
+    query, key = visit.query, visit.path["data"]
+    if key in demos() and "outcome" not in query.values:
+        spec = load_spec(demos()[key].spec).to_dict()
+        chosen = {"outcome": [spec["outcome"]["column"]], "protected": list(spec.get("protected", ()))}
+        return Form(query.values | chosen | outcome_fields("outcome", spec["outcome"]))
+    # Programs send the positive values as `positive`.
+    positives = [value for value in (*query.all("positive"), *query.all("outcome_positive")) if value.strip()]
+    truths = [value for value in query.all("truth_positive") if value.strip()]
+    return Form(query.values | {"outcome_positive": positives, "truth_positive": truths})
 
 
 def reading_of(visit: Visit) -> dict[str, str]:
-    return {key: visit.query.get(key) for key in ReadOptions.__struct_fields__ if visit.query.get(key).strip()}
+    return {key: value for key in READING_KEYS if (value := visit.query.get(key).strip()) not in ("", UNANSWERED)}
+
+
+def earlier_audit(visit: Visit) -> Served | None:
+    """The audit whose definition is to be run on the upload, if the address names one."""
+    if not (name := visit.query.get("like")):
+        return None
+    if (served := visit.site.find(name)) is None or served not in visit.visible:
+        raise Missing(f"There is no audit named {name!r}.")
+    return served
 
 
 def data_file(visit: Visit) -> Path:
     """The file behind a token. The route lets through only letters and digits."""
-    key, uploads = visit.path["data"], visit.workspace.uploads
-    found = demo_files(key)[0] if key in DEMOS else next((uploads / key[:32]).glob("*"), None)
+    key = visit.path["data"]
+    found = demos()[key].source if key in demos() else uploads.find(visit.workspace.uploads, key)
     if found is None:
-        raise Missing("This upload is gone: uploads last only until the site is restarted. Upload the file again.")
+        raise Missing(f"This upload is gone: one is kept for {uploads.KEPT_DAYS} days. Upload the file again.")
     return found
-
-
-@contextmanager
-def without_folder(path: Path) -> Iterator[None]:
-    """Messages name the file as the user knows it."""
-    try:
-        yield
-    except AuditError as error:
-        raise AuditError(*(problem.replace(str(path), path.name) for problem in error.problems)) from None

@@ -1,0 +1,209 @@
+"""What the templates ask of a form: each field's text, choices, counts and messages."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from ..forms import Form
+from . import wording
+from .checking import Check
+from .editing import following
+from .fields import Columns, group_count, group_fields
+
+# Of a column with too many values to list, this many of the commonest are offered.
+COMMONEST = 10
+_LABELS = {
+    "name": "Name of the audit",
+    "outcome": "The decision",
+    "truth": "What really happened",
+    "id": "People are identified by",
+    "k": "Neighbours (k)",
+    "delta": "Flag below (delta)",
+    "max_distance": "Furthest neighbour",
+    "attributes": "Who counts as similar",
+    "decimal": "Decimal mark",
+    "toml": "Spec",
+    "by": "Break each gap down by",
+    "within": "Compare only people with the same",
+    "first_year": "Earliest year",
+}
+# The settings of a column or of an outcome, by their fields' names without the column's place or the section.
+_SETTINGS = {
+    "type": "type",
+    "weight": "weight",
+    "range": "fixed range",
+    "order": "levels",
+    "edges": "band edges",
+    "ordered": "nearer bands are more alike",
+    "better": "which way is better",
+    "tolerance": "immaterial difference",
+    "read_as": "texts that stand for numbers",
+    "missing_values": "values that mean missing",
+    "reference": "reference group",
+    "protected_reference": "reference group",
+    "protected_edges": "bands of its groups",
+    "protected_unknown": "values that mean unknown",
+    "protected_missing_values": "values that mean missing",
+    **dict.fromkeys(("protected_name", "protected_values", "protected_groups"), "merged groups"),
+    "where_values": "values to keep",
+    "where_at_least": "lower limit of the rows to keep",
+    "where_below": "upper limit of the rows to keep",
+}
+_OUTCOME_SETTINGS = {
+    "positive": "positive values",
+    "negative": "negative values",
+    "at_least": "cut-off",
+    "below": "cut-off",
+    "better": "which is better",
+    "tolerance": "difference to flag",
+}
+
+
+class Choice(NamedTuple):
+    value: str
+    # None if it is not known.
+    people: int | None
+    ticked: bool
+
+
+@dataclass
+class Sheet:
+    form: Form
+    columns: Columns
+    check: Check
+    advice: list[Any] = field(default_factory=list)
+
+    def text(self, field: str) -> str:
+        return self.form.get(field)
+
+    def has(self, field: str, value: Any) -> bool:
+        return str(value) in self.form.all(field)
+
+    def is_set(self, *fields: str) -> bool:
+        """Whether any of them is filled in or has a message, so that it should be in sight."""
+        own = [name for field in fields for name in (field, f"more_{field}")]
+        return any(self.form.get(name).strip() or self.is_remarked(name) for name in own)
+
+    def is_remarked(self, field: str) -> bool:
+        return field in self.check.mistakes or field in self.check.warnings
+
+    def found(self, column: str) -> Any:
+        return self.check.found.columns.get(column) if self.check.found else None
+
+    @property
+    def present(self) -> list[str]:
+        """The names of the source's columns, in its order."""
+        return list(self.check.found.columns) if self.check.found else self.columns.names
+
+    @property
+    def listed(self) -> list[tuple[int, Any]]:
+        """Each column with its place. One that took the place of another is listed only there."""
+        names = self.columns.names
+        replacing = {name: place for place, name in enumerate(names) if names.count(name) > 1}
+        return [(p, column) for p, column in self.columns if replacing.get(column.name, p) == p or self._is_used(p)]
+
+    @property
+    def lacks_columns(self) -> bool:
+        return any(field.startswith("column_") for field in self.check.mistakes)
+
+    def choices(self, field: str, column: str) -> list[Choice]:
+        """The values found in a column, and then any that are ticked but were not found."""
+        found, ticked = self.found(column), list(dict.fromkeys(self.form.all(field)))
+        if found is None:
+            return [Choice(value, None, True) for value in ticked]
+        # A ticked value keeps its spelling, so that the spec does.
+        spelled = {match.value: value for value in reversed(ticked) if (match := found.matching(value))}
+        offered = [
+            Choice(spelled.get(value, value), people, value in spelled)
+            for rank, (value, people) in enumerate(found.values)
+            if found.is_complete or rank < COMMONEST or value in spelled
+        ]
+        absent = [value for value in ticked if value not in spelled.values()]
+        return offered + [Choice(value, self._people(found, value), True) for value in absent]
+
+    def groups(self, place: int, ticked: Iterable[str] = ()) -> list[Choice]:
+        """The groups that could be the reference: the audit's own, once the rows have been counted."""
+        name, counts = self.columns[place].name, self.check.counts
+        if counts and name in counts.groups:
+            sizes = {group["value"]: group["people"] for group in counts.groups[name] if group["known"]}
+        else:
+            found = self.found(name)
+            sizes = dict.fromkeys(value for value, _ in found.values) if found and found.is_complete else {}
+        spelled = {_plain(value): value for value in reversed(list(ticked))}
+        known = [Choice(spelled.get(_plain(own), own), people, _plain(own) in spelled) for own, people in sizes.items()]
+        return known + [Choice(value, None, True) for value in ticked if value not in (c.value for c in known)]
+
+    def can_have_bands(self, place: int) -> bool:
+        """Not if the column is known to hold only words, unless there are edges to take out."""
+        found = self.found(self.columns[place].name)
+        has_digits = found is None or any(re.search(r"\d", value) for value, _ in found.values)
+        return has_digits or self.is_set(f"protected_edges_{place}")
+
+    def merged_groups(self, place: int) -> list[tuple[str, str]]:
+        """The fields of each group that is filled in, and of one more."""
+        return [group_fields(place, number) for number in range(group_count(self.form, place) + 1)]
+
+    def advice_on(self, column: str, *sections: str) -> list[tuple[int, Any]]:
+        return [(n, own) for n, own in enumerate(self.advice) if own.column == column and own.section in sections]
+
+    def advice_in(self, section: str) -> list[tuple[int, Any]]:
+        """Only on the columns that still have that role."""
+        if section == "outcome":
+            return self.advice_on(self.text("outcome"), section)
+        in_section = [(number, own) for number, own in enumerate(self.advice) if own.section == section]
+        if section == "by":
+            protected = [column.name for _, column in self.columns.ticked(self.form, "protected")]
+            return [(number, own) for number, own in in_section if protected and own.column not in protected]
+        ticked = [column.name for _, column in self.columns.ticked(self.form, section)]
+        return [(number, own) for number, own in in_section if own.column in ticked or section == "where"]
+
+    def can_follow(self, advice: Any) -> bool:
+        followed = following(advice, self.form, self.columns)
+        changes = any(followed.get(key) != self.text(key) for key in followed.values)
+        ticks = any(followed.all(key) != self.form.all(key) for key in ("protected", "by"))
+        return not advice.applied and (changes or ticks)
+
+    @property
+    def notices(self) -> list[str]:
+        """The form itself shows which group is the reference."""
+        said = [message for severity, message in self.check.counts.notices if severity == "notice"]
+        return [self.worded(message) for message in said if not message.startswith("The spec names no ")]
+
+    def worded(self, sentence: str) -> str:
+        return wording.in_the_forms_words(sentence)
+
+    def put_aside(self) -> Iterator[tuple[str, str]]:
+        """What was typed for a column that has since been unticked. It comes back if the column does."""
+        for key, values in self.form.values.items():
+            match = re.fullmatch(r"(?:more_)?(?:(protected|where)_\w+|reference)_(\d+)", key)
+            if match and not self.has(match[1] or "protected", match[2]):
+                yield from ((key, value) for value in values)
+
+    def summary(self) -> list[tuple[str, str, str]]:
+        """Each mistake's field, what that field is about, and the message."""
+        return [(key, self.about(key), said) for key, messages in self.check.mistakes.items() for said in messages]
+
+    def about(self, field: str) -> str:
+        """The column or the part of the form, and then which of its settings."""
+        section, _, key = field.partition("_")
+        if (match := re.fullmatch(r"(\D+)\d*_(\d+)", field)) and int(match[2]) < len(self.columns.names):
+            subject, setting = self.columns[int(match[2])].name, _SETTINGS.get(match[1])
+        elif section in ("outcome", "truth"):
+            subject, setting = _LABELS[section], _OUTCOME_SETTINGS.get(key)
+        else:
+            subject, setting = _LABELS.get(field) or field.replace("_", " ").capitalize(), None
+        return f"{subject} ({setting})" if setting else subject
+
+    def _is_used(self, place: int) -> bool:
+        lists = ("protected", "where", "within", "by")
+        return bool(self.text(f"use_{place}")) or any(self.has(field, place) for field in lists)
+
+    @staticmethod
+    def _people(found: Any, value: str) -> int | None:
+        match = found.matching(value)
+        return match.people if match else 0 if found.is_complete else None
+
+
+def _plain(group: str) -> str:
+    return group.strip().casefold().replace(">=", "≥")

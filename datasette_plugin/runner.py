@@ -1,0 +1,134 @@
+"""Do the site's runs and removals one at a time, since DuckDB has one writer."""
+
+import json
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from icx_sql import AuditError
+
+from .jobs import Job, JobLog, Status, now
+
+_PREPARING = "Preparing the pages"
+_UNEXPECTED = "The run stopped unexpectedly, perhaps out of memory. Try again."
+_REASONS: dict[Status, str] = {
+    "cancelled": "This was cancelled, and nothing was changed.",
+    "interrupted": "The site was stopped before this had finished, and nothing was changed.",
+}
+
+
+class Runner:
+    def __init__(self, log: JobLog, refresh: Callable[[], None], has_audit: Callable[[str], bool]) -> None:
+        """`refresh` brings the snapshot up to date, and `has_audit` looks in it."""
+        self._log, self._refresh, self._has_audit = log, refresh, has_audit
+        self.jobs = {job.id: job for job in log.read()}
+        self._left_over = [job for job in self.jobs.values() if job.is_active]
+        self._lock = threading.RLock()
+        self._queue = ThreadPoolExecutor(1)
+        self._workers: dict[str, subprocess.Popen[str]] = {}
+        # The status that each job which was told to stop will end with.
+        self._stopped: dict[str, Status] = {}
+
+    def settle_left_over(self) -> None:
+        """A site that was killed could not record how its runs ended. The database knows."""
+        while self._left_over:
+            job = self._left_over.pop()
+            self._end(job, "finished" if job.status == "running" and self._took_effect(job) else "interrupted")
+
+    def start(self, job: Job, order: dict[str, Any], folder: Path | None = None) -> Job:
+        """Queue the job, unless a double click already has: then that one is returned."""
+        with self._lock:
+            for other in self.jobs.values():
+                if other.is_active and other.name.lower() == job.name.lower():
+                    if (other.kind, other.form_url, other.form) == (job.kind, job.form_url, job.form):
+                        return other
+                    raise AuditError(f"A {other.kind} of {other.name!r} is under way. Wait for it, or cancel it.")
+            self.jobs = self.jobs | {job.id: job}
+            self._log.write(job)
+            self._queue.submit(self._run, job, order, folder)
+        return job
+
+    def in_turn(self, work: Callable[[], dict[str, Any]]) -> dict[str, Any]:
+        """Do something that reads the database, while no job writes to it."""
+        return self._queue.submit(work).result()
+
+    def stop(self, job: Job, status: Status = "cancelled") -> None:
+        with self._lock:
+            if job.status == "queued":
+                self._end(job, status)
+            elif (worker := self._workers.get(job.id)) and worker.stdin:
+                self._stopped[job.id], job.stage, job.time_left = status, "Stopping", ""
+                # The worker stops when its input ends, which also happens if this process is killed.
+                with suppress(OSError):
+                    worker.stdin.close()
+
+    def show_preparing(self, share: float, time_left: str) -> None:
+        with self._lock:
+            for job in self.jobs.values():
+                if job.stage == _PREPARING:
+                    job.share, job.time_left = share, time_left
+
+    def close(self) -> None:
+        for job in reversed(self.jobs.values()):
+            if job not in self._left_over:
+                self.stop(job, "interrupted")
+        self._queue.shutdown(cancel_futures=True)
+
+    def _run(self, job: Job, order: dict[str, Any], folder: Path | None) -> None:
+        try:
+            worker = self._launch(job, order, folder)
+            if worker is None:
+                return
+            with worker:
+                for line in worker.stdout or ():
+                    if line.startswith("{") and job.id not in self._stopped:
+                        vars(job).update(json.loads(line))
+                worker.wait()
+            job.stage, job.time_left = _PREPARING, ""
+            try:
+                self._refresh()
+            except AuditError as error:
+                stored = ["It was carried out, but the site cannot show that yet."] if worker.returncode == 0 else []
+                raise AuditError(*stored, *error.problems) from None
+            # A worker that is stopped or killed may already have committed.
+            if worker.returncode == 0 or (not job.errors and self._took_effect(job)):
+                self._end(job, "finished")
+            else:
+                self._end(job, self._stopped.get(job.id, "failed"))
+        except Exception as error:
+            # Whatever went wrong, the job must not go on saying that it is running.
+            job.errors = job.errors or list(getattr(error, "problems", [str(error)]))
+            self._end(job, "failed")
+
+    def _launch(self, job: Job, order: dict[str, Any], folder: Path | None) -> subprocess.Popen[str] | None:
+        # A run gets its own process, so that a crash spares the site. Besides, a process loses its lock on a file
+        # when it closes any handle on it, as this one does each time that it copies the database.
+        command, pipe = [sys.executable, "-P", "-m", "datasette_icx_sql.worker"], subprocess.PIPE
+        with self._lock:
+            if job.status != "queued":
+                return None
+            if job.kind == "run" and self._has_audit(job.name):
+                raise AuditError(f"name: there is already an audit called {job.name!r}. Choose another name.")
+            job.status, job.stage = "running", "Starting"
+            self._log.write(job)
+            worker = self._workers[job.id] = subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, cwd=folder)
+            print(json.dumps(order), file=worker.stdin, flush=True)
+        return worker
+
+    def _took_effect(self, job: Job) -> bool:
+        return self._has_audit(job.name) == (job.kind == "run")
+
+    def _end(self, job: Job, status: Status) -> None:
+        with self._lock:
+            if status == "finished":
+                job.share = 1.0
+            else:
+                job.errors = job.errors or [_REASONS.get(status, _UNEXPECTED)]
+            job.status, job.stage, job.time_left, job.ended_at = status, status.capitalize(), "", now()
+            self._workers.pop(job.id, None)
+            self._log.write(job)

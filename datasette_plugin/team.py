@@ -1,0 +1,94 @@
+"""Who may sign in to `icx-sql serve`, and the secret that lets them stay signed in when it restarts."""
+
+import os
+import secrets
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from datasette.utils import baseconv
+from itsdangerous import BadSignature, Signer
+
+from icx_sql import AuditError
+
+SESSION_SECONDS = 30 * 24 * 3600
+_SECRET_BYTES = 32
+
+
+class Team:
+    """The file holds the secret, and then a line for each session that was ended by signing out."""
+
+    def __init__(self, beside: Path, members: Sequence[str]) -> None:
+        self.path, self.members = beside.with_suffix(".secret"), list(members)
+        self.secret, *ended = _read_or_create(self.path)
+        self._ended = set(ended)
+
+    @property
+    def label(self) -> str:
+        """Tells this site from others in one browser, whichever port it has."""
+        return self._signature("site", "")[:10].replace("-", "_")
+
+    def token_of(self, member: str) -> str:
+        """What a member's link holds."""
+        return self._signature("link", member)
+
+    def member_with(self, token: str) -> str | None:
+        matching = (
+            name for name in self.members if secrets.compare_digest(self.token_of(name).encode(), token.encode())
+        )
+        return next(matching, None)
+
+    def includes(self, actor: dict[str, Any]) -> bool:
+        """With no members, someone else decides who is signed in, as a program that embeds the site does."""
+        return not self.members or actor.get("id") in self.members
+
+    def new_session(self, datasette: Any, member: str) -> str:
+        """A cookie in Datasette's format: the actor and its expiry, and also a name for the session."""
+        expiry = baseconv.base62.encode(int(time.time()) + SESSION_SECONDS)
+        return str(datasette.sign({"a": {"id": member}, "e": expiry, "s": secrets.token_hex(8)}, "actor"))
+
+    def accepts(self, datasette: Any, cookie: str) -> bool:
+        """Datasette itself checks the expiry."""
+        session = _session(datasette, cookie)
+        return bool(session) and self.includes(session["a"]) and session.get("s") not in self._ended
+
+    def end_session(self, datasette: Any, cookie: str) -> None:
+        """So that a copy of the cookie is useless too."""
+        if name := _session(datasette, cookie).get("s"):
+            self._ended.add(name)
+            # On a full disk the browser still forgets the cookie, and this server still refuses it.
+            with suppress(OSError), open(self.path, "a", encoding="ascii", opener=_private) as file:
+                file.write(f"{name}\n")
+
+    def _signature(self, purpose: str, text: str) -> str:
+        return Signer(self.secret, salt=f"icx-{purpose}").get_signature(text).decode()
+
+
+def _session(datasette: Any, cookie: str) -> dict[str, Any]:
+    try:
+        return dict(datasette.unsign(cookie, "actor"))
+    except BadSignature:
+        return {}
+
+
+def _private(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)
+
+
+def _read_or_create(path: Path) -> list[str]:
+    try:
+        # An empty one is what a full disk leaves.
+        if not path.exists() or not path.stat().st_size:
+            with open(path, "w", encoding="ascii", opener=_private) as file:
+                file.write(f"{secrets.token_hex(_SECRET_BYTES)}\n")
+        # A copy or a backup may have made it readable by others. Some file systems have no such rights.
+        with suppress(OSError):
+            path.chmod(0o600)
+        lines = path.read_text(encoding="ascii", errors="replace").split()
+    except OSError as error:
+        raise AuditError(f"Cannot use {path}, which keeps people signed in: {error.strerror}.") from None
+    if not lines or len(lines[0]) != 2 * _SECRET_BYTES:
+        raise AuditError(f"{path} does not hold a site's secret. Move it away; everyone then gets a new link.")
+    return lines

@@ -1,0 +1,62 @@
+"""Uploaded files. They lie beside the database for a few days, so that a form outlasts a restart."""
+
+import re
+import secrets
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from icx_sql import AuditError
+
+from .forms import Form
+
+KEPT_DAYS = 7
+
+
+def save(uploads: Path, form: Form) -> str:
+    """Keep the form's file, and return the key that finds it."""
+    if form.file is None or not form.file.file_name:
+        raise AuditError("Choose a file first.")
+    # The browser's name for the file loses its folders, and any character that is not safe in a path.
+    written = re.split(r"[/\\]", form.file.file_name.decode(errors="replace"))[-1]
+    folder = uploads / secrets.token_hex(16)
+    discard_old(uploads)
+    try:
+        uploads.mkdir(mode=0o700, exist_ok=True)
+        folder.mkdir()
+        form.save_file(folder / (re.sub(r"[^\w. -]", "_", written)[-60:].strip(". ") or "upload.csv"))
+    except OSError as error:
+        discard(uploads, folder.name)
+        raise AuditError(f"The file could not be kept in {uploads.name}: {error.strerror or error}.") from None
+    return folder.name
+
+
+def find(uploads: Path, key: str) -> Path | None:
+    return next((uploads / key).glob("*"), None) if _is_key(key) else None
+
+
+def discard(uploads: Path, key: str) -> None:
+    if _is_key(key):
+        shutil.rmtree(uploads / key, ignore_errors=True)
+
+
+def discard_old(uploads: Path) -> None:
+    with suppress(OSError):
+        for folder in uploads.iterdir():
+            if folder.stat().st_mtime < time.time() - KEPT_DAYS * 24 * 3600:
+                discard(uploads, folder.name)
+
+
+@contextmanager
+def without_folder(path: Path) -> Iterator[None]:
+    """Messages name the file as the user knows it."""
+    try:
+        yield
+    except AuditError as error:
+        raise AuditError(*(problem.replace(str(path), path.name) for problem in error.problems)) from None
+
+
+def _is_key(key: str) -> bool:
+    return bool(re.fullmatch(r"[0-9a-f]{32}", key))

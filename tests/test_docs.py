@@ -35,6 +35,8 @@ def examples(language):
     return [
         pytest.param(code, id=f"{page}-{number}")
         for page in PAGES
+        # That guide is about another table, and has a test of its own.
+        if page != "docs/amounts.md"
         for number, code in enumerate(blocks(text_of(page), language), start=1)
     ]
 
@@ -59,7 +61,7 @@ def run(*arguments):
 def loans(tmp_path, monkeypatch):
     """A working folder with the table that the examples speak of."""
     monkeypatch.chdir(tmp_path)
-    for name in ("loans.csv", "loans.toml"):
+    for name in ("loans.csv", "loans.toml", "register.csv"):
         shutil.copy(ROOT / "examples" / name, name)
     return tmp_path
 
@@ -198,7 +200,7 @@ def test_public_names_and_spec_keys_are_documented():
         listed = (
             re.search(rf"`{function.__name__}\((.*?)\)`", reference)[1].replace("*, ", "").replace("*", "").split(", ")
         )
-        assert listed == list(inspect.signature(function).parameters)
+        assert list(filter(None, listed)) == list(inspect.signature(function).parameters)
     assert unmentioned(inspect.signature(icx_sql.FixOutClassifier).parameters, text_of("docs/fixout.md")) == []
     for kind in (icx_sql.Spec, icx_sql.Outcome, icx_sql.Attribute, icx_sql.Protected):
         assert unmentioned(kind.__struct_fields__, text_of("docs/spec.md")) == []

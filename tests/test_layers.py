@@ -1,35 +1,131 @@
-"""Imports run one way."""
+"""Imports run one way. Those inside a function or under TYPE_CHECKING count too."""
 
 import ast
+import re
 import subprocess
 import sys
 from graphlib import TopologicalSorter
+from importlib.resources import files
 from importlib.util import resolve_name
 from pathlib import Path
 
+import datasette_icx_sql
 import icx_sql
 
-PACKAGE = Path(icx_sql.__file__).parent
+CORE, SITE = "icx_sql", "datasette_icx_sql"
+FOLDERS = {CORE: Path(icx_sql.__file__).parent, SITE: Path(datasette_icx_sql.__file__).parent}
+
+# Lowest first. A part may import only those before it. `__init__` holds the public names.
+LAYERS = [
+    *("version", "grammar", "errors", "columns", "files", "process", "demo"),
+    *("spec", "dialects", "compiler", "engines", "sources"),
+    *("stored", "presenting", "scorecard", "running", "checking", "starting", "rehearsing"),
+    *("results", "api", "exploring", "managing", "fixout", "__init__", "cli", "__main__"),
+]
+# The site may import these and anything in them, and the public names.
+OPEN_TO_THE_SITE = ("stored", "presenting")
 
 
-def parts_imported_by(path):
-    package = ".".join(path.relative_to(PACKAGE.parent).parts[:-1])
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-        if isinstance(node, ast.ImportFrom):
-            module = resolve_name("." * node.level + (node.module or ""), package)
-            for alias in node.names:
-                top, part, *_ = f"{module}.{alias.name}".split(".")
-                yield from {"icx_sql": [part], "datasette_icx_sql": [top]}.get(top, [])
+def modules_of(package):
+    """Each file by its module's name. A package's own file is named `package.__init__`."""
+    folder = FOLDERS[package]
+    return {".".join([package, *path.relative_to(folder).with_suffix("").parts]): path for path in folder.rglob("*.py")}
 
 
-def test_the_parts_form_no_cycle_and_only_the_entrances_reach_fixout_or_the_site():
-    uses = {}
-    for path in PACKAGE.rglob("*.py"):
-        part = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
-        uses.setdefault(part, set()).update(set(parts_imported_by(path)) - {part})
-    TopologicalSorter(uses).prepare()
-    assert {part for part in uses if "fixout" in uses[part]} == {"__init__", "cli"}
-    assert {part for part in uses if "datasette_icx_sql" in uses[part]} == {"cli"}
+MODULES = modules_of(CORE) | modules_of(SITE)
+
+
+def nodes_of(module):
+    return ast.walk(ast.parse(MODULES[module].read_text(encoding="utf-8")))
+
+
+def names_imported_by(module):
+    for node in nodes_of(module):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            origin = resolve_name("." * node.level + (node.module or ""), module.rpartition(".")[0])
+            yield from (f"{origin}.{alias.name}" for alias in node.names)
+
+
+def home_of(name):
+    """The module of ours that a dotted name is, or is in. None for a library's."""
+    for candidate in (name, name.rpartition(".")[0]):
+        for module in (candidate, f"{candidate}.__init__"):
+            if module in MODULES:
+                return module
+    return None
+
+
+IMPORTS = {module: set(filter(None, map(home_of, names_imported_by(module)))) for module in MODULES}
+
+
+def part_of(module):
+    package, part, *_ = module.split(".")
+    return part if package == CORE else package
+
+
+def importers_of(part):
+    return {part_of(module) for module in modules_of(CORE) if part in map(part_of, IMPORTS[module])} - {part}
+
+
+def test_every_part_has_a_layer():
+    assert {part_of(module) for module in modules_of(CORE)} == set(LAYERS)
+
+
+def test_no_part_imports_a_higher_one():
+    upwards = [
+        (module, imported)
+        for module in modules_of(CORE)
+        for imported in IMPORTS[module]
+        if part_of(imported) != SITE and LAYERS.index(part_of(imported)) > LAYERS.index(part_of(module))
+    ]
+    assert upwards == []
+
+
+def test_only_the_entrances_reach_fixout_or_the_site():
+    assert importers_of("fixout") == {"__init__", "cli"}
+    assert importers_of(SITE) == {"cli"}
+
+
+def test_the_site_uses_only_stored_presenting_and_the_public_names():
+    used = set()
+    for module in modules_of(SITE):
+        reached = [node for node in nodes_of(module) if isinstance(node, ast.Attribute)]
+        names = [*names_imported_by(module), *(f"{CORE}.{n.attr}" for n in reached if ast.unparse(n.value) == CORE)]
+        used |= {name.split(".")[1] for name in names if name.startswith(f"{CORE}.")}
+    assert used - set(icx_sql.__all__) == set(OPEN_TO_THE_SITE)
+
+
+def test_the_site_takes_nothing_through_stored_or_presenting_that_they_only_import():
+    borrowed = [
+        (module, name)
+        for module in modules_of(SITE)
+        for name in names_imported_by(module)
+        if (home := home_of(name)) and part_of(home) in OPEN_TO_THE_SITE
+        for original in names_imported_by(home)
+        if original.split(".")[-1] == name.split(".")[-1] and part_of(home_of(original) or home) not in OPEN_TO_THE_SITE
+    ]
+    assert borrowed == []
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    TopologicalSorter({module: imported - {module} for module, imported in IMPORTS.items()}).prepare()
+    assert f"{SITE}.site" in IMPORTS[f"{SITE}.__init__"], "an import inside a function was missed"
+
+
+def test_no_code_asks_which_dialect_it_has():
+    """What differs between engines is a method of the dialect. Its name may be printed, but never tested."""
+    asking = [
+        (module, node.lineno)
+        for module in MODULES
+        for node in nodes_of(module)
+        if isinstance(node, ast.Compare | ast.Match) and re.search(r"dialect\.name\b", ast.unparse(node).split("\n")[0])
+    ]
+    templates = list(Path(str(files("icx_sql.sql"))).rglob("*.sql"))
+    asking += [path.name for path in templates if re.search(r"\bd\.name\b(?!\|sql }})", path.read_text("utf-8"))]
+    assert templates
+    assert asking == []
 
 
 def test_the_command_starts_without_the_heavy_libraries():

@@ -1,0 +1,147 @@
+"""Defining and running an audit, in Chromium."""
+
+from pathlib import Path
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+from site_helpers import LiveSite, chromium, fits_a_phone, window
+
+import icx_sql
+
+LOANS = Path(__file__).parents[2] / "examples/loans.csv"
+PATIENCE_MS = 60_000
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    with LiveSite(tmp_path_factory.mktemp("defining") / "audits.duckdb") as live:
+        yield live
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as launched:
+        yield launched
+
+
+@pytest.fixture
+def page(site, browser):
+    expect.set_options(timeout=PATIENCE_MS)
+    with window(browser, site.link()) as opened:
+        yield opened
+    expect.set_options(timeout=None)
+
+
+def upload(page, site, name, content):
+    page.goto(site.url("/-/new"))
+    page.set_input_files("#file", {"name": name, "mimeType": "text/plain", "buffer": content})
+    page.get_by_role("button", name="Upload and preview").click()
+
+
+def settled(page):
+    expect(page.locator("form.defining")).not_to_have_attribute("aria-busy", "true")
+
+
+def looks_right(page, title):
+    """It fits a phone, and an accessibility checker finds nothing serious, such as a field with no label."""
+    fits_a_phone(page, title)
+    found = Axe().run(page).response["violations"]
+    assert [(v["id"], v["nodes"][0]["html"]) for v in found if v["impact"] in ("serious", "critical")] == []
+
+
+def test_the_loans_from_upload_to_a_redefinition(page, site):
+    upload(page, site, "loans.csv", LOANS.read_bytes())
+    page.get_by_label("The decision is in").select_option("decision")
+    approvals = page.get_by_role("group", name="The values that are a positive outcome")
+    for value in ("approved", "approved with conditions"):
+        approvals.locator(f'[value="{value}"]').check()
+    page.get_by_role("checkbox", name="sex").check()
+    settled(page)
+    looks_right(page, "define-choose")
+    page.get_by_role("button", name="Continue").click()
+
+    # No reference is chosen in silence. A duplicate id is found where it is chosen, and the weight stays.
+    reference, income = page.get_by_label("Reference group for sex"), page.get_by_role("group", name="income")
+    expect(reference).to_have_value("")
+    income.get_by_label("Weight").fill("4")
+    page.get_by_label("People are identified by").select_option("product")
+    expect(page.locator("#about-id")).to_contain_text("duplicate values")
+    page.get_by_label("People are identified by").select_option("applicant_id")
+    income.get_by_label("Type").select_option("binned")
+    income.get_by_label("Band edges").fill("25.000, 40.000")
+    expect(income.locator(".counts li")).to_contain_text(["< 25 (0)", "25 to < 40 (0)", "≥ 40 (395)"])
+    expect(income).to_contain_text("Everyone is in the band ≥ 40")
+    expect(income.get_by_label("Band edges")).to_be_focused()
+
+    # Several mistakes are all shown, each with a link to its field, even one that is folded away.
+    page.get_by_text("Neighbours and flags").click()
+    page.get_by_label("Neighbours (k)").fill("5000")
+    page.get_by_role("button", name="Run the audit").click()
+    expect(page.locator("#mistakes li")).to_contain_text(["Choose the group", "at most 2000"])
+    looks_right(page, "define-mistakes")
+    page.locator("#mistakes").get_by_role("link", name="Neighbours (k)").press("Enter")
+    expect(page.get_by_label("Neighbours (k)")).to_be_focused()
+    page.get_by_label("Neighbours (k)").fill("7")
+    income.get_by_label("Type").select_option("numeric")
+    page.get_by_text("Tests of the groups").click()
+    page.get_by_label("Gaps and verdicts").select_option("off")
+    reference.select_option("=male")
+    education = page.get_by_role("group", name="education")
+    education.get_by_label("Type").select_option("ordinal")
+    education.get_by_label("Levels, lowest first").fill("bachelor\nschool\nmaster")
+    settled(page)
+    education.get_by_role("button", name="Move school up").press("Enter")
+    settled(page)
+    page.get_by_role("button", name="Run the audit").dblclick()
+    expect(page).to_have_url(site.url("/loans"))
+    spec = icx_sql.open_audit(site.db, "loans").spec
+    assert (spec.k, spec.protected["sex"].privileged, spec.attributes["income"].weight) == (7, ["male"], 4)
+    assert spec.attributes["education"].order == ["school", "bachelor", "master"]
+    assert [job.status for job in site.workspace.jobs.values()] == ["finished"]
+
+    # A redefinition can change any key. The truth's values are picked from a list, and a reload loses nothing.
+    page.goto(site.url("/loans/similarity"))
+    page.get_by_text("What really happened, for error rates").click()
+    page.get_by_label("What really happened is in").select_option("product")
+    page.get_by_role("group", name="The values that are a good result").get_by_role("checkbox", name="card").check()
+    page.locator("#protected").get_by_role("checkbox", name="age").check()
+    page.get_by_role("group", name="Groups of age").get_by_text("Bands, merged groups").click()
+    page.get_by_role("group", name="Groups of age").get_by_label("Cut it into bands at").fill("40")
+    page.get_by_label("Reference group for age").select_option("=≥ 40")
+    settled(page)
+    page.reload()
+    expect(page.get_by_label("Reference group for age")).to_have_value("=≥ 40")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download as TOML").click()
+    again = icx_sql.load_spec(download.value.path())
+    assert (again.truth.positives, again.protected["age"]) == (["card"], icx_sql.Protected(["≥ 40"], [40]))
+
+    for path in ("/-/runs", "/loans/history", "/loans/remove"):
+        assert page.goto(site.url(path)).ok
+        looks_right(page, f"define-{path.rpartition('/')[2]}")
+
+
+def test_an_amount_with_forty_long_attributes_and_a_doubtful_decimal_mark(page, site):
+    names = [f"a_rather_long_name_for_the_attribute_that_has_number_{n}" for n in range(1, 41)]
+    rows = [[*(row * n % 7 for n in range(1, 41)), "mf"[row % 2], f"{11 + row % 17}.{505 + row}"] for row in range(70)]
+    table = "\n".join("\t".join(map(str, row)) for row in [[*names, "sex", "salary"], *rows])
+    upload(page, site, "pay.tsv", table.encode())
+    page.get_by_label("The decision is in").select_option("salary")
+    page.get_by_label("What counts as a positive outcome").select_option("amount")
+    page.get_by_label("Which is better for the person?").select_option("higher")
+    page.get_by_label("Flag a difference of more than").fill("10%")
+    page.get_by_role("checkbox", name="sex").check()
+    page.get_by_role("button", name="Continue").click()
+
+    expect(page.locator("#about-decimal")).to_contain_text("Which is the decimal mark?")
+    expect(page.locator("form.defining")).not_to_contain_text("--decimal")
+    fits_a_phone(page, "define-amount")
+    page.get_by_label("Reference group for sex").select_option("=m")
+    page.get_by_role("button", name="Download as TOML").click()
+    expect(page.locator("#mistakes li")).to_contain_text(["Which is the decimal mark?"])
+    page.get_by_label("Decimal mark").select_option(",")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download as TOML").click()
+    spec = icx_sql.load_spec(download.value.path())
+    assert (spec.reading.decimal, spec.outcome) == (",", icx_sql.Outcome("salary", better="higher", tolerance="10%"))

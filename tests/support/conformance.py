@@ -1,0 +1,133 @@
+"""Tables that use much of the spec at once, and what it means for two engines to give the same audit."""
+
+import datetime as dt
+import random
+import tomllib
+from decimal import Decimal
+
+import pyarrow as pa
+import pyarrow.csv
+import pytest
+from helpers import DATA
+
+from icx_sql.compiler.relations import RELATIONS
+
+# These agree to the last bit. The others hold sums of doubles, roots, logarithms or exponentials.
+EXACT = {"neighbours", "opposite", "situation_neighbours", "comparators", "notices", "funnel"}
+EXACT_FOR_YES_OR_NO = {"metrics", "sweep", "groups", "distribution"}
+# These hold the source's own columns, in each engine's types.
+AS_IN_THE_SOURCE = {"individuals", "flagged", "excluded"}
+# How the source was typed, for reruns.
+OF_THE_SOURCE_ALONE = {"cells"}
+
+WORDS = ["Größe", "GRÖSSE ", "e\u0301cole", "\u00c9COLE", "it's", "a\\b;${x}", "ΟΔΟΣ", "οδος", "İz", "iz", "{{ 1 }}"]
+
+
+def awkward_table(amount=False, pooled=False):
+    """Awkward names, text, decimals and dates. Women are refused more, and paid less, than men who are like them.
+
+    `pooled` adds a nominal of many rare levels, in which alone half of the rows differ from a few others.
+    """
+    rng = random.Random(0)
+    draws = {
+        "select": lambda: rng.choice([*WORDS, "", None]),
+        'a"b': lambda: rng.choice([Decimal("0.10"), Decimal("0.20"), Decimal("0.30"), Decimal("0.90"), None]),
+        "x.y": lambda: dt.date(2024, 1, 1) + dt.timedelta(rng.randint(0, 9)),
+        "größe": lambda: rng.choice([1, 2, 5]),
+        "distance": lambda: rng.choice([0.1, 0.2, 0.3, 2e7, float("nan"), None]),
+        "Mixed Case": lambda: rng.choice(["1.5", " 2", "NA", "1e1"]),
+        "1e0": lambda: rng.choice([True, False]),
+        "Level": lambda: rng.choice(["low", "HIGH", "it's"]),
+        "Sex": lambda: rng.choices(["F", "f", "M", "x", None], [5, 5, 12, 1, 1])[0],
+        "Branch": lambda: rng.choice(["Nord", "Süd"]),
+    }
+    rows = [{"Who": f"{rng.choice('aBéZ_')}{i}", **{name: draw() for name, draw in draws.items()}} for i in range(240)]
+    if pooled:
+        usual = [row for row in rows if row["x.y"].day > 1 and row['a"b']][:3]
+        for number, row in enumerate(rows[120:]):
+            row |= {name: usual[number % 3][name] for name in draws if name not in ("Sex", "Branch")}
+        # Each employer has men and women, so that they stay comparable.
+        for number, row in enumerate(sorted(rows, key=lambda row: (row["x.y"].day == 1, row["Sex"] != "M"))):
+            row["Employer"] = f"e{number % 80}"
+    for row in rows:
+        chance = (0.1 if row["Sex"] in ("F", "f") else 0.55) + 0.3 * (row["größe"] == 5)
+        row["Verdict"] = rng.choice(["Yes", "yes "]) if rng.random() < chance else rng.choice(["no"] * 9 + [None])
+    for row in rows:
+        pay = (2400 if row["Sex"] in ("F", "f") else 3000) + 100 * row["größe"] + rng.randint(0, 60_000) / 100
+        row["Pay"], row["Risk"] = rng.choices([pay, 0.0, None], [30, 1, 1])[0], rng.random()
+    attributes = {
+        'a"b': {"type": "numeric", "tolerance": 0.2},
+        "x.y": "numeric",
+        "größe": {"type": "numeric", "better": "higher", "tolerance": "100%"},
+        "distance": "numeric",
+        "Mixed Case": {"type": "numeric", "read_as": {"NA": 4}},
+        "select": {"type": "nominal", "missing_values": ["it's"]},
+        "1e0": "nominal",
+        "Level": {"type": "ordinal", "order": ["low", "it's", "high"], "better": "lower"},
+    }
+    if pooled:
+        attributes["Employer"] = {"type": "nominal", "weight": 0.25}
+    spec = {"name": "A" * 40, "id": "Who", "k": 3, "attributes": attributes}
+    if amount:
+        spec["outcome"] = {"column": "Pay", "better": "higher", "tolerance": "10%"}
+    else:
+        spec |= {"outcome": {"column": "Verdict", "positive": "YES"}, "truth": {"column": "Risk", "below": 0.5}}
+        spec |= {"ties": "first", "situation": True}
+    return pa.Table.from_pylist(rows), spec | {
+        "where": {"x.y": {"at_least": dt.date(2024, 1, 2)}},
+        "protected": {"Sex": {"privileged": ["m"]}},
+        "within": ["1e0"],
+        "max_distance": 2,
+        "scorecard": True,
+        "by": ["Branch"],
+    }
+
+
+def register():
+    """A mortgage register, whose spec has conditions, listed values, groups and bands."""
+    return pyarrow.csv.read_csv(DATA / "register.csv"), tomllib.loads((DATA / "register.toml").read_text())
+
+
+def assert_the_registers_figures(audit):
+    (metrics,) = audit.metrics.to_dicts()
+    assert [row["remaining"] for row in audit.relation("funnel").to_dicts()][-2:] == [495, 389]
+    assert (metrics["licc"], round(metrics["consistency"], 6), round(metrics["bcc"], 6)) == (87, 0.737789, 0.669409)
+    sizes = {row["value"]: row["individuals"] for row in audit.groups.to_dicts() if not row["is_intersection"]}
+    by_race = {"White": 133, "Asian": 105, "Black": 71, "(unknown)": 80}
+    assert sizes == by_race | {"< 62": 271, "≥ 62": 99, "(missing)": 19}
+
+
+def _nearly(row):
+    return {key: pytest.approx(v, rel=1e-9, abs=1e-12) if isinstance(v, float) else v for key, v in row.items()}
+
+
+def _labels(row):
+    return [str(round(value, 6) + 0 if isinstance(value, float) else value) for value in row.values()]
+
+
+def assert_same_rows(relation, found, expected, amount=False):
+    """In any order, since each engine sorts text by its own collation."""
+    if relation in AS_IN_THE_SOURCE:
+        found, expected = ([{"id": row["id"]} for row in rows] for rows in (found, expected))
+    if relation in EXACT or (relation in EXACT_FOR_YES_OR_NO and not amount):
+        assert sorted(found, key=str) == sorted(expected, key=str), relation
+    elif relation not in OF_THE_SOURCE_ALONE:
+        found, expected = sorted(found, key=_labels), sorted(expected, key=_labels)
+        assert found == [_nearly(row) for row in expected], relation
+    if relation == "scores":
+        exact = ("radius",) if amount else ("consistency", "consistency_low", "consistency_high", "radius")
+        assert [[row[key] for key in exact] for row in found] == [[row[key] for key in exact] for row in expected]
+
+
+def assert_same_check(found, expected, table):
+    """Of some of that table's own rows, as if they were new."""
+    new = table[:12]
+    assert list(found.check(new)) == [_nearly(row) for row in expected.check(new)]
+
+
+def assert_same_audit(found, expected):
+    for relation in RELATIONS:
+        rows = found.relation(relation).to_dicts(), expected.relation(relation).to_dicts()
+        assert_same_rows(relation, *rows, amount=expected.spec.outcome.is_amount)
+        assert relation not in EXACT or rows[0] == rows[1], f"{relation} is in another order"
+    assert found.spec == expected.spec

@@ -1,0 +1,154 @@
+"""Real servers on loopback, and one way to load and audit a table on each engine."""
+
+import getpass
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+from contextlib import contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pyarrow as pa
+import pytest
+
+PASSWORD = "s3cret-Pa55"
+# On small tables, planning and compiling take longer than running.
+QUICK_SPARK = {
+    "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=400m -XX:+UseSerialGC",
+    "spark.sql.codegen.wholeStage": "false",
+    "spark.sql.codegen.factoryMode": "NO_CODEGEN",
+    "spark.sql.maxPlanStringLength": "1000",
+    "spark.hadoop.mapreduce.fileoutputcommitter.marksuccessfuljobs": "false",
+    "spark.sql.adaptive.enabled": "false",
+    "spark.sql.constraintPropagation.enabled": "false",
+    "spark.sql.ui.explainMode": "simple",
+    "spark.sql.shuffle.partitions": "2",
+    "spark.ui.enabled": "false",
+}
+
+
+def require(found, what):
+    if not found and os.environ.get("CI"):
+        pytest.fail(f"{what} is not installed")
+    if not found:
+        pytest.skip(f"{what} is not installed")
+    return found
+
+
+def require_spark():
+    require(find_spec("pyspark") and shutil.which("java"), "PySpark with Java")
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+@contextmanager
+def postgres_server():
+    """Yields its URL. Its collation is a language's, so that ids sort unlike their code points."""
+    require(find_spec("psycopg"), "psycopg")
+    initdb = require(
+        shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None), "PostgreSQL"
+    )
+    user, port = "postgres" if getpass.getuser() == "root" else None, free_port()
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "password").write_text(PASSWORD)
+        if user:
+            shutil.chown(folder, user)
+
+        def run(program, *arguments):
+            command = [Path(initdb).with_name(program), "-D", "data", *arguments]
+            subprocess.run(command, cwd=folder, user=user, check=True, stdout=subprocess.DEVNULL)
+
+        locale = ["-E", "UTF8", "--locale=C", "--locale-provider=icu", "--icu-locale=en"]
+        run("initdb", "-U", "owner", "--pwfile=password", "-A", "scram-sha-256", "--no-sync", *locale)
+        run("pg_ctl", "start", "-l", "log", "-o", f"-p {port} -h 127.0.0.1 -k '' -F")
+        try:
+            yield f"postgresql://owner:{PASSWORD}@127.0.0.1:{port}/postgres"
+        finally:
+            run("pg_ctl", "stop", "-m", "immediate")
+
+
+@contextmanager
+def pgbouncer(url):
+    """Yields the URL of a pooler in transaction mode, in front of that server."""
+    program = require(shutil.which("pgbouncer") or shutil.which("pgbouncer", path="/usr/sbin"), "PgBouncer")
+    user, port, server_port = "postgres" if getpass.getuser() == "root" else None, free_port(), urlsplit(url).port
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "users").write_text(f'"owner" "{PASSWORD}"\n')
+        Path(folder, "pgbouncer.ini").write_text(
+            f"[databases]\npostgres = host=127.0.0.1 port={server_port}\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+            "auth_type = scram-sha-256\nauth_file = users\n"
+            "pool_mode = transaction\ndefault_pool_size = 2\nserver_round_robin = 1\n"
+            "log_connections = 0\nlog_disconnections = 0\n"
+        )
+        if user:
+            shutil.chown(folder, user)
+        command = [program, "pgbouncer.ini"]
+        with subprocess.Popen(command, cwd=folder, user=user, stderr=subprocess.PIPE, text=True) as pooler:
+            try:
+                assert any("process up" in line for line in pooler.stderr)
+                yield url.replace(f":{server_port}/", f":{port}/")
+            finally:
+                pooler.terminate()
+
+
+def dbt_build(project, target):
+    dbt = require(shutil.which("dbt") or shutil.which("dbt", path=Path(sys.prefix, "dbt/bin")), "dbt")
+    (project / "profiles.yml").write_text(json.dumps({"default": {"target": "t", "outputs": {"t": target}}}))
+    command = [dbt, "--no-send-anonymous-usage-stats", "build"]
+    built = subprocess.run(command, cwd=project, capture_output=True, text=True)
+    assert built.returncode == 0, built.stdout[-3000:]
+
+
+def postgres_rows(url, sql):
+    import psycopg
+
+    with psycopg.connect(url, autocommit=True) as connection:
+        cursor = connection.execute(sql)
+        return cursor.fetchall() if cursor.description else None
+
+
+def load_postgres(url, name, table):
+    import ibis
+
+    ibis.connect(url).create_table(name, table, overwrite=True)
+
+
+@contextmanager
+def spark_server(master="local[2]", **settings):
+    """Yields a session that also answers Spark Connect, and that URL."""
+    require_spark()
+    from pyspark.sql import SparkSession
+
+    port = free_port()
+    os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
+    with tempfile.TemporaryDirectory() as folder:
+        defaults = {
+            "spark.sql.warehouse.dir": folder,
+            "spark.ui.enabled": "false",
+            "spark.ui.showConsoleProgress": "false",
+            "spark.driver.memory": "2g",
+            "spark.sql.shuffle.partitions": "3",
+            "spark.plugins": "org.apache.spark.sql.connect.SparkConnectPlugin",
+            "spark.connect.grpc.binding.address": "127.0.0.1",
+            "spark.connect.grpc.binding.port": str(port),
+        }
+        session = SparkSession.builder.master(master).config(map=defaults | settings).getOrCreate()
+        session.sparkContext.setLogLevel("OFF")
+        try:
+            yield session, f"sc://127.0.0.1:{port}"
+        finally:
+            session.stop()
+
+
+def load_spark(session, name, table):
+    texts = [field.with_type(pa.string()) if pa.types.is_null(field.type) else field for field in table.schema]
+    session.createDataFrame(table.cast(pa.schema(texts))).write.mode("overwrite").saveAsTable(name)

@@ -1,4 +1,7 @@
-"""The whole audit inside PostgreSQL and Spark, against all-pairs SQL there. Each section starts its own server."""
+"""The whole audit inside PostgreSQL and Spark, against the first release and all-pairs SQL there.
+
+Each section starts its own server.
+"""
 
 import json
 import sys
@@ -7,24 +10,25 @@ import tomllib
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from tempfile import mkdtemp
 from urllib.request import ProxyHandler, build_opener
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet
-import workloads
-from contenders import coded_points, distance_sql
-from measure import print_table
+from contenders import STRIDE, coded_points, distance_sql
+from measure import Measure, in_turns, print_table, whole_audit
+from release import RELEASE, unpack_release
+from workloads import Workloads
 
 import icx_sql
 
-sys.path.append(str(Path(__file__).parent.parent / "tests"))
+sys.path.append(str(Path(__file__).parent.parent / "tests" / "support"))
 from warehouses import load_postgres, load_spark, postgres_rows, postgres_server, spark_server
 
-ROWS, K = 20_000, 5
-# All-pairs SQL answers every fifth row, and its time is multiplied by five.
-STRIDE = 5
+ROWS, TINY_ROWS, CLUSTER_ROWS, K = 20_000, 500, 50_000, 5
+LOCAL_SPARK = {"spark.driver.memory": "4g", "spark.sql.shuffle.partitions": "4"}
 
 
 def timed(work: Callable[[], object]) -> tuple[float, object]:
@@ -33,8 +37,34 @@ def timed(work: Callable[[], object]) -> tuple[float, object]:
     return time.perf_counter() - started, result
 
 
-def measure_engine(title: str, data: Path, scratch: Path, url: str, load: Callable, radii: Callable) -> None:
-    source, spec = workloads.adult_head(data, scratch, ROWS)
+def against_release(title: str, tables: Workloads, url: str, rows: int, load: Callable, execute: Callable) -> None:
+    """The whole command, on a warm server. Each side replaces its own earlier audit."""
+    source, spec = tables.head("adult", rows)
+    load("head", pyarrow.csv.read_csv(source))
+    for schema in ("earlier", "today"):
+        execute(f"CREATE SCHEMA {schema}")
+
+    def audit(schema: str, *flags: str, **variables: str) -> Callable[[], Measure]:
+        return whole_audit(url, spec, "--table", "head", "--schema", schema, *flags, **variables)
+
+    release = audit("earlier", PYTHONPATH=str(unpack_release(Path(mkdtemp(dir=tables.scratch)))))
+    # The first turn warms the server. In a warehouse, the default is `--no-scorecard`.
+    before, default = in_turns(release, audit("today"), at_least=2)
+    with_verdict = audit("today", "--scorecard")()
+    cells = [f"{side.whole:.1f} s ({side.whole / before.whole:.2f})" for side in (default, with_verdict)]
+    header = ["Adult rows", RELEASE, "Default (ratio)", "`--scorecard` (ratio)"]
+    print_table(f"{title} against the first release", header, [[f"{rows:,}", f"{before.whole:.1f} s", *cells]])
+
+
+def warehouses(tables: Workloads) -> None:
+    with postgres_server() as url:
+        against_release("PostgreSQL", tables, url, ROWS, partial(load_postgres, url), partial(postgres_rows, url))
+    with spark_server(**LOCAL_SPARK) as (session, url):
+        against_release("Spark", tables, url, TINY_ROWS, partial(load_spark, session), session.sql)
+
+
+def measure_engine(title: str, tables: Workloads, url: str, load: Callable, radii: Callable) -> None:
+    source, spec = tables.head("adult", ROWS)
     points = coded_points(str(source), tomllib.loads(spec.read_text()))
     load("points", pa.Table.from_pandas(points))
     load("adult", pyarrow.csv.read_csv(source))
@@ -47,7 +77,7 @@ def measure_engine(title: str, data: Path, scratch: Path, url: str, load: Callab
 
     seconds = []
     for rows in (ROWS, 10 * ROWS):
-        source, spec = workloads.scaled(data, scratch, rows)
+        source, spec = tables.scaled(rows)
         load("scaled", pyarrow.parquet.read_table(source))
         seconds.append(timed(partial(icx_sql.audit, url, spec, table="scaled"))[0])
     pairs = {
@@ -58,30 +88,30 @@ def measure_engine(title: str, data: Path, scratch: Path, url: str, load: Callab
     print_table(title, ["Change", "Before", "After", "Ratio"], table)
 
 
-def postgres(data: Path, scratch: Path) -> None:
+def postgres(tables: Workloads) -> None:
     def radii(distance: str, stride: int) -> list[float]:
         nearest = f"SELECT {distance} FROM points c ORDER BY 1 OFFSET {K} LIMIT 1"
         sql = f"SELECT ({nearest}) FROM points q WHERE place % {stride} = 0 ORDER BY place"
         return [radius for (radius,) in postgres_rows(url, sql)]
 
     with postgres_server() as url:
-        measure_engine("PostgreSQL", data, scratch, url, partial(load_postgres, url), radii)
+        measure_engine("PostgreSQL", tables, url, partial(load_postgres, url), radii)
 
 
-def spark(data: Path, scratch: Path) -> None:
+def spark(tables: Workloads) -> None:
     def radii(distance: str, stride: int) -> list[float]:
         queries = f"(SELECT /*+ REPARTITION(4) */ * FROM points WHERE place % {stride} = 0)"
         pairs = f"SELECT /*+ BROADCAST(c) */ q.place, {distance} AS d FROM {queries} q CROSS JOIN points c"
         ranked = f"SELECT *, row_number() OVER (PARTITION BY place ORDER BY d) AS n FROM ({pairs})"
         return [row.d for row in session.sql(f"SELECT d FROM ({ranked}) WHERE n = {K + 1} ORDER BY place").collect()]
 
-    with spark_server(**{"spark.driver.memory": "4g", "spark.sql.shuffle.partitions": "4"}) as (session, url):
-        measure_engine("Spark", data, scratch, url, partial(load_spark, session), radii)
+    with spark_server(**LOCAL_SPARK) as (session, url):
+        measure_engine("Spark", tables, url, partial(load_spark, session), radii)
 
 
-def spark_cluster(data: Path, scratch: Path) -> None:
+def spark_cluster(tables: Workloads) -> None:
     """Two executor processes. Reports what was shuffled, and the most rows that any one partition of a stage held."""
-    rows, (source, spec) = 10 * ROWS, workloads.scaled(data, scratch, 10 * ROWS)
+    rows, (source, spec) = tables.size(CLUSTER_ROWS), tables.scaled(CLUSTER_ROWS)
     settings = {
         "spark.executor.memory": "3g",
         "spark.ui.enabled": "true",
@@ -93,7 +123,7 @@ def spark_cluster(data: Path, scratch: Path) -> None:
     with spark_server("local-cluster[2,1,3072]", **settings) as (session, url):
         session.read.parquet(str(source)).repartition(4).write.saveAsTable("scaled")
         audit = icx_sql.audit(url, spec, table="scaled")
-        assert audit.scores.to_dicts() == icx_sql.audit(source, spec).scores.to_dicts()
+        assert audit.scores.to_dicts() == icx_sql.audit(source, spec, scorecard=False).scores.to_dicts()
 
         def status(path: str) -> list[dict]:
             address = f"{session.sparkContext.uiWebUrl}/api/v1/applications/{session.sparkContext.applicationId}"
@@ -114,6 +144,7 @@ def spark_cluster(data: Path, scratch: Path) -> None:
         "Bytes shuffled per row, all stages": per_row(sum(stage["shuffleWriteBytes"] for stage in stages)),
         "Bytes shuffled per row, largest stage": per_row(max(stage["shuffleWriteBytes"] for stage in stages)),
         "Bytes written to tables per row": per_row(sum(stage["outputBytes"] for stage in stages)),
+        "Processor time of all tasks": f"{sum(stage['executorCpuTime'] for stage in stages) / 1e9:,.0f} s",
         "Largest share of a shuffle read by one of 8 tasks": f"{max(map(fullest, large)):.0%}",
     }
     print_table(f"Spark with two executors, {rows:,} scaled rows", ["Measure", "Value"], list(facts.items()))

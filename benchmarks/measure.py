@@ -14,7 +14,7 @@ import numpy as np
 HERE = Path(__file__).parent
 ICX_SQL = Path(sys.executable).with_name("icx-sql")
 # A quick command is repeated, and its best time kept, until this much time is spent.
-REPEAT_SECONDS, MOST_REPEATS = 15, 10
+REPEAT_SECONDS, MOST_REPEATS = 8, 10
 
 
 @dataclass
@@ -25,27 +25,31 @@ class Measure:
     radii: np.ndarray | None = None
 
 
-def once(command: list[object], folder: str | None = None) -> tuple[Measure, str]:
+def cell(measure: Measure, seconds: float | None = None) -> str:
+    return f"{seconds or measure.whole:.2f} s, {measure.megabytes:,.0f} MB"
+
+
+def once(arguments: list[object], folder: str | None = None, **variables: str) -> tuple[Measure, str]:
     # Where a machine sets these, NumPy is held to slow kernels and every import is compiled anew.
     handicaps = ("OPENBLAS_", "PYTHONDONTWRITEBYTECODE")
     environment = {key: value for key, value in os.environ.items() if not key.startswith(handicaps)}
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
         # A child's peak memory starts at its parent's, so a small launcher does the measuring.
-        launcher = [sys.executable, "-S", str(HERE / "launch.py"), *map(str, command)]
-        done = subprocess.run(launcher, stdout=output, stderr=errors, env=environment, cwd=folder)
+        launcher = [sys.executable, "-S", str(HERE / "launch.py"), *map(str, arguments)]
+        done = subprocess.run(launcher, stdout=output, stderr=errors, env=environment | variables, cwd=folder)
         output.seek(0), errors.seek(0)
         if done.returncode:
-            raise RuntimeError(f"{command} failed:\n{errors.read()}")
+            raise RuntimeError(f"{arguments} failed:\n{errors.read()}")
         *printed, usage = output.read().splitlines()
         return Measure(*json.loads(usage)), "\n".join(printed)
 
 
-def in_turns(*sides: Callable[[], Measure]) -> list[Measure]:
+def in_turns(*sides: Callable[[], Measure], at_least: int = 1) -> list[Measure]:
     """The best of each side. They alternate, so that a slow spell of the machine falls on all of them."""
     runs: list[list[Measure]] = [[] for _ in sides]
     for _ in range(MOST_REPEATS):
         for side, measures in zip(sides, runs, strict=True):
-            if sum(measure.whole for measure in measures) < REPEAT_SECONDS:
+            if len(measures) < at_least or sum(measure.whole for measure in measures) < REPEAT_SECONDS:
                 measures.append(side())
     return [best_of(measures) for measures in runs]
 
@@ -66,12 +70,18 @@ def contender(name: str, source: Path, spec: Path, k: int = 5, threads: int = 0)
     return measure_once
 
 
-def whole_audit(source: Path, spec: Path, *flags: object) -> Callable[[], Measure]:
+def command(*arguments: object, **variables: str) -> Callable[[], Measure]:
+    """The command, run in an empty folder with these environment variables."""
+
     def measure_once() -> Measure:
         with tempfile.TemporaryDirectory() as folder:
-            return once([ICX_SQL, "audit", source, "--spec", spec, *flags], folder)[0]
+            return once([sys.executable, "-m", "icx_sql", *arguments], folder, **variables)[0]
 
     return measure_once
+
+
+def whole_audit(source: Path, spec: Path, *flags: object, **variables: str) -> Callable[[], Measure]:
+    return command("audit", source, "--spec", spec, *flags, **variables)
 
 
 def print_table(title: str, header: list[str], rows: list[list[object]]) -> None:

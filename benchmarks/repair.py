@@ -5,11 +5,10 @@ import time
 import warnings
 from concurrent.futures import ProcessPoolExecutor
 from itertools import product
-from pathlib import Path
 
 import pandas as pd
-import workloads
 from measure import ICX_SQL, in_turns, once, print_table
+from workloads import Workload, Workloads
 
 import icx_sql
 
@@ -26,11 +25,11 @@ EXPLAINERS, SEEDS = ("lime", "shap"), range(3)
 MOST_ROWS, EXPLAINED_ROWS = 5_000, 50
 
 
-def one_run(data: Path, name: str, model: str, explainer: str, seed: int) -> dict:
+def one_run(name: str, workload: Workload, model: str, explainer: str, seed: int) -> dict:
     from threadpoolctl import threadpool_limits
 
     warnings.simplefilter("ignore")
-    source, spec = workloads.public(data, name)
+    source, spec = workload
     rows = pd.read_csv(source) if source.suffix == ".csv" else pd.read_parquet(source)
     rows = rows.sample(min(MOST_ROWS, len(rows)), random_state=seed)
     with threadpool_limits(1):
@@ -44,8 +43,10 @@ def one_run(data: Path, name: str, model: str, explainer: str, seed: int) -> dic
     return found | {"data": name, "accuracy_dropped": found["comparison"][2]["accuracy"]}
 
 
-def fixout_study(data: Path, scratch: Path) -> None:
-    cases = list(product([data], PUBLISHED, MODELS, EXPLAINERS, SEEDS))
+def fixout_study(tables: Workloads) -> None:
+    names = tables.available(*PUBLISHED)
+    workloads = {name: tables.public(name) for name in names}
+    cases = [(name, workloads[name], *rest) for name, *rest in product(names, MODELS, EXPLAINERS, SEEDS)]
     with ProcessPoolExecutor() as pool:
         runs = pd.DataFrame(pool.map(one_run, *zip(*cases, strict=True)))
 
@@ -57,8 +58,8 @@ def fixout_study(data: Path, scratch: Path) -> None:
         return f"{change(group, 'accuracy', '{:.3f}').replace('0.', '.')} ({group['unfair'].sum()})"
 
     rows = []
-    for name, published in PUBLISHED.items():
-        rows.append([name, "published", *published])
+    for name in names:
+        rows.append([name, "published", *PUBLISHED[name]])
         rows += [["", explainer.upper(), *(cell(name, m, explainer) for m in MODELS)] for explainer in EXPLAINERS]
     print_table("Accuracy, original → FixOut (seeds judged unfair)", ["Data", "Run", *MODELS.values()], rows)
 
@@ -72,12 +73,12 @@ def fixout_study(data: Path, scratch: Path) -> None:
     print_table(f"The repaired runs, of {len(runs)}", header, rows)
 
 
-def fixout_speed(data: Path, scratch: Path) -> None:
+def fixout_speed(tables: Workloads) -> None:
     """KernelExplainer's time is the same for each row, so it explains a twentieth of them."""
     import shap
     from sklearn.ensemble import RandomForestClassifier
 
-    source, spec = workloads.public(data, "german")
+    source, spec = tables.public("german")
 
     def command(*flags: object) -> float:
         with tempfile.TemporaryDirectory() as folder:

@@ -1,12 +1,13 @@
 """One use of a source's column, with the names that it has in SQL."""
 
+import math
 import re
 from dataclasses import dataclass, field
 from typing import Literal
 
 from ..columns import TIME_KINDS, Column, Reading
 from ..spec import Attribute, Label, Outcome
-from ..spec.values import band_names
+from ..spec.values import band_names, label_key
 from .listed import Listed, StandIns
 from .templates import attribute_kind
 
@@ -77,6 +78,18 @@ class Field:
     @property
     def bands(self) -> list[str]:
         return band_names(self.edges) if self.edges else []
+
+    @property
+    def listed_numbers(self) -> list[tuple[float, str]]:
+        """Each listed value that is surely a number, with its key. Text such as "1.000" could be 1 or 1000."""
+        read_as = [entry.number for entry in self.stand_ins.read_as] if self.stand_ins else []
+        keys = [
+            label_key(label)
+            for label, _, _ in self.listed
+            if re.fullmatch("-?[0-9]+", label_key(label)) or (isinstance(label, float) and math.isfinite(label))
+        ]
+        # A word that is read as a listed number is not that listed value.
+        return [(float(key), key) for key in keys if float(key) not in read_as]
 
     @property
     def checked_lists(self) -> list[str]:

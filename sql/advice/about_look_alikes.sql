@@ -1,11 +1,8 @@
 {# Values that count as different, though only the form of their letters, spaces or punctuation tells them apart. #}
-{% from "prepare/formulas/text.sql" import quoted %}
-{% set fancy = "’‘“”–—\u00a0\u202f０１２３４５６７８９ａｂｃｄｅｆｇｈｉｊｋｌｍｎｏｐｑｒｓｔｕｖｗｘｙｚ" %}
-{% set plain = "''\"\"--  0123456789abcdefghijklmnopqrstuvwxyz" %}
+{% from "prepare/formulas/text.sql" import plain_form, quoted %}
 {% set written = d.by_code_point("written") %}
 WITH plainly AS (
-  SELECT field, folded, {{ written }} AS written,
-    TRIM(TRAILING '.' FROM replace(translate(folded, {{ fancy|sql }}, {{ plain|sql }}), '  ', ' ')) AS plain
+  SELECT field, folded, {{ written }} AS written, {{ plain_form("folded") }} AS plain
   FROM {{ t.levels }}
 ),
 

@@ -2,6 +2,16 @@
 {% from "kinds/binned.sql" import band %}
 {% from "prepare/formulas/text.sql" import is_marker, label %}
 {% set no_text = d.null("text") %}
+{# In a column with bands, a listed 8888 must also match "8,888", which would otherwise fall in a band. #}
+{% macro key_of_spelling() -%}
+CASE WHEN FALSE THEN {{ no_text }}
+{% for field in model.banded %}
+{% for number, key in field.listed_numbers %}
+        WHEN spellings.field = {{ field.number }} AND spellings.number = {{ number|sql }} THEN {{ key|sql }}
+{% endfor %}
+{% endfor %}
+        ELSE {{ label("spellings.folded") }} END
+{%- endmacro %}
 WITH meant AS (
   -- `under` is the key of the spec that lists a value. One that joins a group or a band takes that as its folded text.
 {% if model.meanings or model.banded %}
@@ -26,7 +36,7 @@ WITH meant AS (
 {% endfor %}
       (0, '', '', '', '')
     ) AS listed (field, listed_key, under, group_name, folded_name)
-      ON listed.field = spellings.field AND listed_key = {{ label("spellings.folded") }}
+      ON listed.field = spellings.field AND listed_key = {{ key_of_spelling() }}
     WHERE folded IS NOT NULL AND coalesce(under, '') <> 'missing_values'
   ) AS with_meanings
 {% if model.banded %}

@@ -79,6 +79,45 @@ def test_rows_that_fail_a_condition_cannot_stop_the_run(tmp_path):
     assert "Values found: 'pending'." in notices(result)
 
 
+@pytest.mark.parametrize(
+    ("ages", "decimal"),
+    [
+        (["8,888", "9,999", "7,777", "999.9"], "."),
+        (["8 888", "9 999", "7 777", "999.9"], "."),
+        (["8.888", "9.999", "7.777", "999,9"], ","),
+        (["8888.000", "9999.000", "7777.000", "999.900"], "."),
+    ],
+)
+def test_a_listed_number_stays_out_of_the_bands_however_it_is_written(tmp_path, ages, decimal):
+    rows = [f"{x};{age};{x % 2}" for x, age in enumerate(["30", "40", "70", *ages])]
+    age = {"edges": [62], "missing_values": [8888, 999.9], "unknown": ["9999"], "groups": {"Firms": [7777]}}
+    keys = {"protected": {"age": age}, "reading": {"decimal": decimal}}
+    first = audit(written(tmp_path, "\n".join(["x;age;y", *rows])), **keys)
+    for result in (first, first.rerun(PLAIN | keys, name="again")):
+        sizes = {group["value"]: group["individuals"] for group in result.groups.to_dicts()}
+        assert sizes == {"< 62": 2, "≥ 62": 1, "(missing)": 2, "(unknown)": 1, "Firms": 1}
+        assert "never holds" not in notices(result)
+
+
+def test_a_listed_number_stays_out_of_the_bands_in_a_column_of_decimals():
+    ages = [Decimal("30.000"), Decimal("70.000"), Decimal("8888.000")]
+    result = audit({"x": [1, 2, 3], "age": ages, "y": [0, 1, 1]}, protected={"age": {"edges": [62], "unknown": [8888]}})
+    assert set(column(result.groups, "value")) == {"< 62", "≥ 62", "(unknown)"}
+
+
+def test_rows_lost_to_a_value_that_looks_like_a_listed_one_are_counted(tmp_path):
+    people = ["active,A", "Active,A", "active.,A", "active.,A", "ａｃｔｉｖｅ,A", "active.,B", "left,A", "inactive,A"]
+    rows = [f"{person},{x},{x % 2}" for x, person in enumerate(people)]
+    source = written(tmp_path, "\n".join(["status,firm,x,y", *rows]))
+    result = audit(source, where={"status": "active", "firm": "A"})
+    assert column(result.scores, "id") == [1, 2]
+    assert "leaves out 3 rows only because 'status' holds values that look like" in notices(result)
+    assert "'active.', 'ａｃｔｉｖｅ'. " in notices(result)
+    every_form = audit(source, where={"status": ["active", "active.", "ａｃｔｉｖｅ"], "firm": "A"})
+    assert column(every_form.scores, "id") == [1, 2, 3, 4, 5]
+    assert "look like" not in notices(every_form)
+
+
 def test_listed_values_in_typed_columns_come_back_in_a_rerun(tmp_path):
     never = dt.date(9999, 12, 31)
     table = {

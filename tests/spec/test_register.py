@@ -112,13 +112,17 @@ def test_postgres(postgres, register):
             )
             assert sorted(map(str, ours)) == sorted(map(str, theirs))
 
-    as_text = pa.Table.from_pandas(CELLS.assign(loan_amount=CELLS.loan_amount.mask(CELLS.index < 9, "withheld")))
-    load_postgres(postgres, "register_text", as_text)
+    as_text = CELLS.assign(
+        loan_amount=CELLS.loan_amount.mask(CELLS.index < 9, "withheld"),
+        loan_purpose=CELLS.loan_purpose.mask(CELLS.index == MEETS[9:].idxmax(), "３１"),
+    )
+    load_postgres(postgres, "register_text", pa.Table.from_pandas(as_text))
     attributes = SPEC["attributes"] | {"income": {"type": "numeric", "read_as": {"none": 0}}}
     spec = changed("where", loan_purpose=[1, 31, 99]) | {"attributes": attributes}
     said = notices(icx_sql.audit(postgres, spec, table="register_text", schema="register_live"))
     assert "[where] lists 99, which 'loan_purpose' never holds" in said
     assert f"[where] leaves out {PURPOSE[:9].sum()} rows only because 'loan_amount' could not be read" in said
+    assert "[where] leaves out 1 row only because 'loan_purpose' holds values that look like" in said
     assert "read_as lists 'none', which 'income' never holds" in said
     with pytest.raises(AuditError, match=r"^\[where\] leaves no rows: loan_purpose = 8 is met by none of the 900"):
         icx_sql.audit(postgres, changed("where", loan_purpose=8), table="register", schema="register_live")

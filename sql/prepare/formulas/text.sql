@@ -6,6 +6,13 @@
 nullif(replace(replace(replace({{ lowered }}, 'ß', 'ss'), 'ς', 'σ'), {{ "i\u0307"|sql }}, 'i'), '')
 {%- endmacro %}
 
+{# Equal for texts that differ only by a final full stop, or in the form of a space, quote, dash or letter. #}
+{% macro plain_form(folded_text) -%}
+{% set fancy = "’‘“”–—\u00a0\u202f０１２３４５６７８９ａｂｃｄｅｆｇｈｉｊｋｌｍｎｏｐｑｒｓｔｕｖｗｘｙｚ" %}
+{% set plain = "''\"\"--  0123456789abcdefghijklmnopqrstuvwxyz" %}
+TRIM(TRAILING '.' FROM replace(translate({{ folded_text }}, {{ fancy|sql }}, {{ plain|sql }}), '  ', ' '))
+{%- endmacro %}
+
 {# Against a value named in the spec, 1, 1.0 and TRUE are one label. #}
 {% macro label(folded_text) -%}
 CASE {{ folded_text }} WHEN 'true' THEN '1' WHEN 'false' THEN '0'

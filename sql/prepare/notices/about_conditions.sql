@@ -1,5 +1,5 @@
-{# The condition of `[where]` that leaves no rows, listed values that never occur, and text that bounds cannot judge. #}
-{% from "prepare/formulas/text.sql" import is_missing, key, listed, quoted %}
+{# The condition of `[where]` that leaves no rows, listed values that never occur, and rows perhaps lost by mistake. #}
+{% from "prepare/formulas/text.sql" import is_missing, key, listed, plain_form, quoted %}
 {# One row: the commonest values of a condition's column among some rows, and how many rows have any. #}
 {% macro commonest(c, among) -%}
 (
@@ -11,6 +11,12 @@
     GROUP BY written_{{ c.number }}
   ) AS ranked
 ) AS commonest
+{%- endmacro %}
+{% macro meets_the_others(c) -%}
+{% for other in where.tested if other is not sameas c %} AND met_{{ other.number }}{% endfor %}
+{%- endmacro %}
+{% macro leaves_out_rows() -%}
+'[where] leaves out ', people, CASE WHEN people = 1 THEN ' row' ELSE ' rows' END
 {%- endmacro %}
 {% for c in where.tested %}
 {% set reaching = "coalesce(first_failed >= %d, TRUE)" % c.number %}
@@ -36,14 +42,27 @@ FROM (
   HAVING count(*) > 0 AND count(CASE WHEN met_{{ c.number }} THEN 1 END) = 0
 ) AS none_met
 CROSS JOIN {{ commonest(c, reaching) }}
-{% if c.column.reading %}
-{% set doubtful %}
-NOT {{ is_missing("written_" ~ c.number) }}
-{%- for other in where.tested if other is not sameas c %} AND met_{{ other.number }}{% endfor %}
+{% if c.labels and c.column.kind in ("text", "other") %}
+{% set looks_listed %}
+NOT met_{{ c.number }} AND {{ plain_form(key("written_" ~ c.number)) }} IN (
+{%- for own_key in c.keys() %}{{ plain_form(own_key|sql) }}{{ ", " if not loop.last }}{% endfor %})
+{{- meets_the_others(c) }}
 {% endset %}
 
 UNION ALL SELECT 'warning',
-  concat('[where] leaves out ', people, CASE WHEN people = 1 THEN ' row' ELSE ' rows' END,
+  concat({{ leaves_out_rows() }},
+    {{ (" only because " ~ title ~ " holds values that look like listed ones, but differ: ")|sql }}, found,
+    '. If they mean the same, list them too.')
+FROM {{ commonest(c, looks_listed) }}
+WHERE people > 0
+{% endif %}
+{% if c.column.reading %}
+{% set doubtful %}
+NOT {{ is_missing("written_" ~ c.number) }}{{ meets_the_others(c) }}
+{% endset %}
+
+UNION ALL SELECT 'warning',
+  concat({{ leaves_out_rows() }},
     {{ (" only because " ~ title ~ " could not be read as " ~ c.column.reading.name ~ ". Values found: ")|sql }}, found,
     '. List what means missing in missing_values, or give the number that it stands for in read_as.')
 FROM {{ commonest(c, doubtful) }}

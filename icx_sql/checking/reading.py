@@ -52,6 +52,7 @@ def reading_spec(audited: Spec) -> Spec:
         if column.missing_values and name in (*attributes, *audited.within, audited.outcome.column)
     }
     unused: dict[str, Any] = {"where": {}, "truth": None, "by": [], "situation": False, "scorecard": False}
+    unused |= {"person": None, "sample_weight": None}
     return changed(audited, attributes=attributes, protected=protected, **unused)
 
 

@@ -54,6 +54,8 @@ class Model:
         self._by_name = {column.name: column for column in columns}
         self.id = self._by_name[spec.id] if spec.id is not None else None
         self.id_is_text = self.id is not None and self.id.kind not in NUMBER_KINDS
+        self.person = self._by_name[spec.person] if spec.person is not None else None
+        self.sample_weight = self._by_name[spec.sample_weight] if spec.sample_weight is not None else None
 
         # Without an id column, the ids are the order.
         self.keeps_row_order = has_row_order and self.id is not None
@@ -298,7 +300,8 @@ def number_columns(spec: Spec) -> list[str]:
     """The columns that are stored as numbers or dates."""
     attributes = [name for name, attribute in (spec.attributes or {}).items() if attribute.type in NUMBER_TYPES]
     outcomes = [rule.column for rule in (spec.outcome, spec.truth) if rule and rule.is_number]
-    return list(dict.fromkeys(attributes + outcomes))
+    weights = [] if spec.sample_weight is None else [spec.sample_weight]
+    return list(dict.fromkeys(attributes + outcomes + weights))
 
 
 def own_prefix(columns: Iterable[Column]) -> str:

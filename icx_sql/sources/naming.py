@@ -7,6 +7,7 @@ from ..errors import suggestion
 from ..spec import Spec
 from ..spec.loading import Draft
 from ..spec.problems import Problem, SpecError
+from ..spec.types import COLUMN_KEYS
 from .source import Source
 
 
@@ -16,8 +17,8 @@ def with_source_names(draft: Draft, source: Source) -> Spec:
     problems, found, used = list(draft.problems), {}, set()
 
     def refuse(key: str, name: str, reason: str) -> None:
-        below = {"outcome": ("column",), "truth": ("column",), "id": (), "within": (), "by": ()}.get(key, (name,))
-        problems.append(Problem((key, *below), reason, f"{key}: {reason}"))
+        below = dict.fromkeys((*COLUMN_KEYS, "within", "by"), ()) | dict.fromkeys(("outcome", "truth"), ("column",))
+        problems.append(Problem((key, *below.get(key, (name,))), reason, f"{key}: {reason}"))
 
     for key, name in draft.named_columns():
         alike = [name] if name in names else [n for n in names if fold_name(n) == fold_name(name)]
@@ -43,7 +44,7 @@ def with_source_names(draft: Draft, source: Source) -> Spec:
     spec = draft.spec()
     return changed(
         spec,
-        id=spec.id if spec.id is None else found[spec.id],
+        **{key: found[name] for key in COLUMN_KEYS if (name := getattr(spec, key)) is not None},
         outcome=changed(spec.outcome, column=found[spec.outcome.column]),
         truth=spec.truth and changed(spec.truth, column=found[spec.truth.column]),
         where={found[name]: value for name, value in spec.where.items()},

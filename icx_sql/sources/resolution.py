@@ -47,6 +47,7 @@ def resolve(
         if source.untyped or spec.attributes is None or (column.kind == "text" and column.name in amounts)
     ]
     taken = {spec.id, spec.outcome.column, spec.truth and spec.truth.column, *spec.within, *spec.protected}
+    taken |= {spec.person, spec.sample_weight}
     if spec.attributes is None:
         possible = [column.name for column in surveyed if column.name not in taken]
         if len(possible) > MAX_ATTRIBUTES:

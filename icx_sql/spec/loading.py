@@ -14,7 +14,18 @@ import msgspec
 from ..errors import AuditError, suggestion
 from . import rules
 from .problems import KeyPath, Problem, SpecError
-from .types import MAX_ATTRIBUTES, MAX_PROTECTED, Attribute, Bounds, Labels, Outcome, Protected, ReadOptions, Spec
+from .types import (
+    COLUMN_KEYS,
+    MAX_ATTRIBUTES,
+    MAX_PROTECTED,
+    Attribute,
+    Bounds,
+    Labels,
+    Outcome,
+    Protected,
+    ReadOptions,
+    Spec,
+)
 from .values import Label, seconds
 
 SpecLike = Spec | Mapping[str, Any] | str | os.PathLike[str]
@@ -87,8 +98,7 @@ class Draft:
     def named_columns(self) -> Iterator[tuple[str, str]]:
         """Each column that the spec names, after the key that names it."""
         values = self._values
-        if values.get("id") is not None:
-            yield "id", values["id"]
+        yield from ((key, values[key]) for key in COLUMN_KEYS if values.get(key) is not None)
         for section in ("outcome", "truth"):
             if values.get(section):
                 yield section, values[section].column

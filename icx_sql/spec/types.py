@@ -14,6 +14,8 @@ MAX_ATTRIBUTES = 600
 MAX_PROTECTED = 20
 MAX_DECLARED_LEVELS = 10_000
 MAX_WEIGHT = 1e6
+# The keys that each name one column.
+COLUMN_KEYS = ("id", "person", "sample_weight")
 
 AttributeType = Literal["numeric", "nominal", "ordinal", "binned"]
 Number = Annotated[float, Meta(ge=-1e300, le=1e300)]
@@ -134,6 +136,10 @@ class Spec(Struct, frozen=True, kw_only=True):
 
     name: str = "audit"
     id: str | None = None
+    # Rows with one value in this column are one person.
+    person: str | None = None
+    # How many people of a population each row stands for.
+    sample_weight: str | None = None
     k: Annotated[int, Meta(ge=1, le=MAX_K)] = 5
     delta: Annotated[float, Meta(ge=0, le=1)] = 0.5
     penalty: Annotated[float, Meta(ge=-1, le=0)] = -1.0

@@ -24,6 +24,14 @@ WITH coded AS (
 {% if spec.outcome.is_amount %}
     {{ number(model.outcome) }} AS amount,
 {% endif %}
+{% if model.person %}
+{% set written = d.as_text(model.stored_name(model.person.name)|name, model.person.kind) %}
+    -- A digest, so that it is the same whatever other rows there are. A row with none is a person by itself.
+    {{ d.hash60("nullif(trim(" ~ written ~ "), '')") }} AS person,
+{% endif %}
+{% if model.sample_weight %}
+    {{ d.as_number(model.stored_name(model.sample_weight.name)|name, model.sample_weight.kind) }} AS sample_weight,
+{% endif %}
 {% for field in model.fields if not field.rule %}
     {{ kind_of(field).coding(field, model.code_column(field) if field.coding else number(field)) }} AS {{ field.slot }},
 {% endfor %}

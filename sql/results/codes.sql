@@ -3,6 +3,12 @@
   person's truth, and their group in each protected or `by` column, so that the people behind a count can be listed.
 #}
 SELECT id{% for a in model.attributes %}, {{ a.slot }}{% endfor %}, truth
+{% if model.person %}
+  , person
+{% endif %}
+{% if model.sample_weight %}
+  , sample_weight
+{% endif %}
 {% for field in model.within %}
   , {{ field.slot }}
 {% endfor %}

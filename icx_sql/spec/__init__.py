@@ -1,5 +1,6 @@
 """The similarity spec: its types, its validation and its TOML form."""
 
+from .formulas import column_in_formula
 from .loading import SpecLike, load_spec
 from .problems import SpecError
 from .types import Attribute, Bounds, Outcome, Protected, Spec
@@ -15,5 +16,6 @@ __all__ = [
     "SpecError",
     "SpecLike",
     "Tolerance",
+    "column_in_formula",
     "load_spec",
 ]

@@ -1,0 +1,128 @@
+"""The formulas of `[derived]`. Each is parsed into a tree, so none of its text ever reaches SQL."""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+MAX_LENGTH = 2_000
+MAX_DEPTH = 20
+# Columns and numbers. An engine's parser would overflow on a much longer chain of them.
+MAX_TERMS = 64
+
+_BARE_NAME = r"[^\W\d]\w*"
+_TOKEN = re.compile(
+    rf"(?P<column>{_BARE_NAME}|`(?:[^`]|``)+`)"
+    r"|(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)"
+    r"|(?P<sign>\S)"
+)
+_GRAMMAR = "A formula has only columns, numbers, + - * / and brackets. Put an odd name in back quotes: `loan amount`."
+
+
+class Operation(NamedTuple):
+    """One of + - * /. A leading minus is a subtraction from 0."""
+
+    sign: str
+    left: "Expression"
+    right: "Expression"
+
+
+# Text is a column's name.
+Expression = Operation | str | float
+
+
+def column_in_formula(name: str) -> str:
+    """The name as a formula writes it: in back quotes, unless it is one plain word."""
+    return name if re.fullmatch(_BARE_NAME, name) else "`" + name.replace("`", "``") + "`"
+
+
+@lru_cache(maxsize=1024)
+def parse(formula: str) -> Expression:
+    """A mistake raises ValueError, with a message for the formula's author."""
+    if len(formula) > MAX_LENGTH:
+        raise ValueError(f"the formula has {len(formula):,} characters; the limit is {MAX_LENGTH:,}. Shorten it.")
+    tokens = list(_TOKEN.finditer(formula))
+    if (terms := sum(token.lastgroup != "sign" for token in tokens)) > MAX_TERMS:
+        raise ValueError(f"the formula has {terms} columns and numbers; the limit is {MAX_TERMS}. Shorten it.")
+    if not tokens:
+        raise ValueError('the formula is empty. Write one such as "loan / value".')
+    return _Parser(formula, tokens).whole()
+
+
+def terms_of(expression: Expression) -> Iterator[str | float]:
+    """Its columns and numbers, from left to right."""
+    if isinstance(expression, Operation):
+        yield from terms_of(expression.left)
+        yield from terms_of(expression.right)
+    else:
+        yield expression
+
+
+def operands_of(formula: str) -> list[str]:
+    """The columns that it names, each once."""
+    return list(dict.fromkeys(term for term in terms_of(parse(formula)) if isinstance(term, str)))
+
+
+def renamed(formula: str, names: Mapping[str, str]) -> str:
+    """The same formula, with other names for some of its columns."""
+
+    def respelled(token: re.Match[str]) -> str:
+        old = _name_in(token[0])
+        return column_in_formula(names[old]) if token["column"] and names.get(old, old) != old else token[0]
+
+    return _TOKEN.sub(respelled, formula)
+
+
+def _name_in(written: str) -> str:
+    return written[1:-1].replace("``", "`") if written.startswith("`") else written
+
+
+class _Parser:
+    def __init__(self, formula: str, tokens: list[re.Match[str]]) -> None:
+        self._formula, self._tokens = formula, tokens
+
+    def whole(self) -> Expression:
+        expression = self._sum(0)
+        if self._tokens:
+            raise self._unexpected("one of + - * /")
+        return expression
+
+    def _sum(self, depth: int) -> Expression:
+        expression = self._product(depth)
+        while sign := self._take("+", "-"):
+            expression = Operation(sign, expression, self._product(depth))
+        return expression
+
+    def _product(self, depth: int) -> Expression:
+        expression = self._factor(depth)
+        while sign := self._take("*", "/"):
+            expression = Operation(sign, expression, self._factor(depth))
+        return expression
+
+    def _factor(self, depth: int) -> Expression:
+        if depth > MAX_DEPTH:
+            raise ValueError(f"the formula nests brackets or signs more than {MAX_DEPTH} deep. Simplify it.")
+        if self._take("-"):
+            return Operation("-", 0.0, self._factor(depth + 1))
+        if self._take("("):
+            expression = self._sum(depth + 1)
+            if not self._take(")"):
+                raise self._unexpected("a closing bracket")
+            return expression
+        if not self._tokens or self._tokens[0]["sign"]:
+            raise self._unexpected("a column or a number")
+        token = self._tokens.pop(0)
+        if token["column"]:
+            return _name_in(token[0])
+        if float(token[0]) > 1e300:
+            raise ValueError(f"the number {token[0]:.30} is beyond 1e300. Use a smaller one.")
+        return float(token[0])
+
+    def _take(self, *signs: str) -> str | None:
+        return self._tokens.pop(0)[0] if self._tokens and self._tokens[0][0] in signs else None
+
+    def _unexpected(self, wanted: str) -> ValueError:
+        found = "ends"
+        if self._tokens:
+            found = f"has {self._tokens[0][0][:40]!r} at character {self._tokens[0].start() + 1},"
+        return ValueError(f"the formula {self._formula[:200]!r} {found} where it needs {wanted}. {_GRAMMAR}")

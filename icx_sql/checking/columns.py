@@ -33,18 +33,18 @@ class NewColumn:
 
 
 def find_columns(audited: Model, source: Source) -> list[NewColumn]:
-    """Those that say who is similar must be there. The outcome, the id and those under `[where]` need not."""
+    """Those that say who is similar must be there. The outcome, id, person and those under `[where]` need not."""
     spec = audited.spec
     needed = {field.name for field in audited.attributes + audited.within}
     numbers = {field.name for field in [*audited.attributes, audited.outcome] if not field.coding}
-    labels = {*needed, spec.outcome.column} - numbers
+    labels = {*needed, spec.outcome.column, spec.person} - numbers
     columns, problems = [], []
     for stored in audited.columns:
         name = stored.name
-        if name not in {*needed, spec.outcome.column, spec.id, *spec.where}:
+        if name not in {*needed, spec.outcome.column, spec.id, spec.person, *spec.where}:
             continue
         found = _column_named(name, source)
-        if found or name == spec.outcome.column:
+        if found or (name in (spec.outcome.column, spec.person) and name not in needed):
             columns.append(NewColumn(stored, found, is_label=name in labels))
         elif name in needed:
             guess = suggestion(name, (other.name for other in source.columns if other.name not in needed))

@@ -52,19 +52,19 @@ def reading_spec(audited: Spec) -> Spec:
         if column.missing_values and name in (*attributes, *audited.within, audited.outcome.column)
     }
     unused: dict[str, Any] = {"where": {}, "truth": None, "by": [], "situation": False, "scorecard": False}
-    unused |= {"person": None, "sample_weight": None}
+    unused |= {"sample_weight": None}
     return changed(audited, attributes=attributes, protected=protected, **unused)
 
 
 def read_new_rows(engine: Engine, source: Source, columns: list[NewColumn], audited: Spec) -> NewRows:
-    id_column = next((column.stored.name for column in columns if column.stored.name == audited.id), None)
+    id_column = audited.id if any(column.found and column.stored.name == audited.id for column in columns) else None
     with engine.explaining(f"Cannot read {source.label}"):
         given, place = _numbered(engine, source, columns)
         model = _model(engine, given, columns, changed(reading_spec(audited), id=id_column), place)
         planner = planner_for(engine, model, "new", raw=given.relation)
         _prepare(engine, planner, given)
         ids, outcomes = _ids_and_outcomes(engine, planner, id_column)
-        unmet = _unmet_conditions(engine, given, audited, place, set(ids))
+        unmet = _unmet_conditions(engine, _only_found(given, columns), audited, place, set(ids))
     _refuse_bad_rows(engine, planner, ids)
     if source.is_remote and id_column:
         # A warehouse's rows have no order.
@@ -85,7 +85,7 @@ def _numbered(engine: Engine, source: Source, columns: list[NewColumn]) -> tuple
 
 
 def _model(engine: Engine, given: Source, columns: list[NewColumn], spec: Spec, place: Column) -> Model:
-    used = {spec.id, spec.outcome.column, *spec.within, *(spec.attributes or {})}
+    used = {spec.id, spec.person, spec.outcome.column, *spec.within, *(spec.attributes or {})}
     source = replace(given, columns=[column for column in given.columns if column.name in used])
     resolved = resolve(engine, source, draft_spec(spec), id_may_follow=True)
     by_name = {column.stored.name: column for column in columns}
@@ -93,6 +93,12 @@ def _model(engine: Engine, given: Source, columns: list[NewColumn], spec: Spec, 
     overruled = tuple(f"Column {read.name!r}" for read in resolved.columns if read not in typed)
     notices = [(severity, message) for severity, message in resolved.notices if not message.startswith(overruled)]
     return Model(changed(resolved.spec, id=place.name), [*typed, place], notices)
+
+
+def _only_found(given: Source, columns: list[NewColumn]) -> Source:
+    """Without the empty columns that stand in for absent ones."""
+    absent = {column.stored.name for column in columns if not column.found}
+    return replace(given, columns=[column for column in given.columns if column.name not in absent])
 
 
 def _unmet_conditions(

@@ -10,7 +10,7 @@ from ..spec import Attribute, Label, Outcome, Protected, Spec
 from ..spec.values import UNKNOWN_GROUP, band_named, folded, label_key
 from .conditions import Condition, Where
 from .fields import Field, Role
-from .listed import Listed, StandIns, missing_values_of, spellings_of, stand_ins_of
+from .listed import Listed, StandIns, keys_of, missing_values_of, spellings_of, stand_ins_of
 from .relations import AMOUNT_SCORE_COLUMNS, LATER_SCORE_COLUMNS, SCORE_COLUMNS
 from .scale import Scale
 
@@ -131,6 +131,11 @@ class Model:
     def has_row_numbers(self) -> bool:
         """Whether that relation has them in a column, wherever they are needed."""
         return self._is_numbered or self.rows == "kept"
+
+    @property
+    def missing_person_keys(self) -> list[str]:
+        """Of the values that the spec lists as missing, and that so name no one."""
+        return keys_of(missing_values_of(self.spec, self.person.name)) if self.person else []
 
     def code_column(self, field: Field) -> str:
         return f"{self.own_prefix}code_{field.number}"

@@ -120,6 +120,7 @@ class Conventions:
         # As labels, 1.1 and 1.10 differ, so a column of labels is typed only if it holds whole numbers.
         is_label = name in (
             spec.id,
+            spec.person,
             spec.outcome.column,
             *spec.within,
             *spec.by,

@@ -5,6 +5,9 @@ SELECT coded.id AS place,
 {% else %}
   coded.outcome,
 {% endif %}
+{% if model.person %}
+  coded.person,
+{% endif %}
 {% for field in model.attributes + model.within %}
   coded.{{ field.slot }},
 {% endfor %}

@@ -1,4 +1,5 @@
 {# Each row as numbers and codes, with the reason, if any, why it is left out. #}
+{% from "prepare/formulas/person.sql" import person_digest %}
 {% macro number(field) -%}
 {{ d.as_number(field.stored|name, field.kind) }}
 {%- endmacro %}
@@ -25,9 +26,7 @@ WITH coded AS (
     {{ number(model.outcome) }} AS amount,
 {% endif %}
 {% if model.person %}
-{% set written = d.as_text(model.stored_name(model.person.name)|name, model.person.kind) %}
-    -- A digest, so that it is the same whatever other rows there are. A row with none is a person by itself.
-    {{ d.hash60("nullif(trim(" ~ written ~ "), '')") }} AS person,
+    {{ person_digest(model) }} AS person,
 {% endif %}
 {% if model.sample_weight %}
     {{ d.as_number(model.stored_name(model.sample_weight.name)|name, model.sample_weight.kind) }} AS sample_weight,

@@ -18,7 +18,8 @@ class Descent:
 
     def _descend(self, search: Search) -> list[str]:
         layout = self._layout
-        if search.limits:
+        # Whoever is beside a query may be beyond its limits, or be its own person.
+        if search.limits or search.has_persons:
             for height in range(1, len(layout.tree)):
                 self._look_further(height)
         if layout.promising and len(layout.tree) > 1:

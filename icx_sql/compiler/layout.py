@@ -50,7 +50,7 @@ class Layout:
         max_distance = search.under(spec).max_distance
         self.furthest = NO_LIMIT if max_distance is None else max_distance
         # This many profiles hold k people besides any query.
-        self.needed = spec.k if search.finds != "scores" else spec.k + 1
+        self.needed = spec.k if search.finds != "scores" or search.has_persons else spec.k + 1
         self.attributes = [_as_found(attribute, census) for attribute in search.attributes]
         self.order = SortOrder(self.attributes, census, bool(search.limits))
         self._choose_points(census)
@@ -60,7 +60,7 @@ class Layout:
         # A small table's pairs are all compared anyway.
         self.has_pools = bool(self.wide and self.tree)
         # Until a pilot has counted the profiles, there may be as many as rows.
-        self._profiles = census.rows
+        self._profiles = self._rows = census.rows
         self._share_out(self._batches_by_size())
 
         self.pilot_stride = None
@@ -82,6 +82,7 @@ class Layout:
         self.codes = list(dict.fromkeys([*self._search.strata, *(a.slot for a in self.wide)]))
         self.point_columns = [*self.codes, *(a.slot for a in self.numbers), *(mask.name for mask in self.all_masks)]
         self.point_columns += [limit.most for limit in self._search.limits]
+        self.point_columns += ["asker", "asker_bits"] if self._search.has_persons else []
 
     def _choose_precision(self, dialect: Dialect) -> None:
         # Beside a very heavy attribute, single precision cannot tell light ones apart.
@@ -171,7 +172,8 @@ class Layout:
         return work
 
     def _batches_by_size(self) -> float:
-        return self._profiles * max(1, (self._k + 1) / 12) / self._tuning.batch_rows / self._dialect.batch_scale
+        queries = self._rows if self._search.has_persons else self._profiles
+        return queries * max(1, (self._k + 1) / 12) / self._tuning.batch_rows / self._dialect.batch_scale
 
     def _share_out(self, batches: float) -> None:
         # The workers run a round of batches at a time. A round has a cost, so batches grow by up to a half to save one.

@@ -23,12 +23,20 @@ class PrunedSearch:
         # The tables that each batch leaves, and those that it frees, so that no table ever holds every pair.
         self._found = [*_FOUND[search.finds], *search.also_finds]
         self._passing = [] if self._dialect.materialized else ["near"]
-        self._passing += [] if search.finds == "links" else ["measured", "shells"]
+        self._passing += [] if search.finds == "links" else ["measured"]
+        # With `person`, neighbours are listed without shells, and comparators need no more than that list.
+        self._has_shells = search.finds == "scores" or (search.finds == "comparators" and not search.has_persons)
+        self._passing += ["shells"] if self._has_shells else []
+        # Some steps have another form for people with several rows.
+        self._folder = "search/persons" if search.has_persons else "search"
 
     def tree(self) -> Iterator[Step]:
         build, alike = self._build, [Part("search/alike")]
+        if self._search.has_persons:
+            alike = [Part("search/alike", "by_person"), Part("search/persons/alike")]
         if self._layout.has_pools:
-            alike = [Part("search/alike", "unpooled"), Part("search/pooled", "alike", context={"rows": "unpooled"})]
+            alike[-1] = alike[-1]._replace(alias="unpooled")
+            alike.append(Part("search/pooled", "alike", context={"rows": "unpooled"}))
         if self._search.unseen_limit:
             contenders = Part("search/contenders", "people", context={"people": "everyone"})
             yield build.table(Part("method/people", "everyone"), contenders)
@@ -49,8 +57,11 @@ class PrunedSearch:
         yield build.table(*self._people, "search/members")
         served = ["points", "profiles"] if self._people else ["points", "profiles", "people"]
         if self._search.finds != "links":
-            yield build.table("search/listable")
+            yield build.table(f"{self._folder}/listable")
             served += ["listable", "members"]
+        if self._search.has_persons and self._has_shells:
+            yield build.table("search/persons/remainders")
+            served.append("remainders")
         for number in numbers:
             yield from (replace(step, batch=number) for step in self._batch(self._for_batch(number)))
         yield from map(build.drop, served)
@@ -76,18 +87,28 @@ class PrunedSearch:
             yield build.table(*parts, "search/links")
         else:
             yield build.table(*parts)
-            yield build.table("search/shells")
-            yield build.table("search/askers", "search/neighbours")
+            if self._has_shells:
+                yield build.table(*self._without_own_rows(), "search/shells")
+            yield build.table("search/askers", f"{self._folder}/neighbours")
         if self._search.finds == "scores":
             yield build.table("search/askers", "search/counts", *scoring(self._spec))
         yield from (build.table("search/askers", f"search/{name}") for name in self._search.also_finds)
         yield from map(build.drop, self._passing)
 
     def _measuring(self) -> list[Part]:
-        if self._layout.has_pools:
-            counted = Part("search/counted_once", "measured", context={"pairs": "with_pools"})
-            return [Part("search/measured", "with_pools", once=True), counted]
-        return [Part("search/measured")]
+        measured = Part("search/measured")
+        return [measured] if self._search.has_persons else self._counted_once(measured)
+
+    def _without_own_rows(self) -> list[Part]:
+        if not self._search.has_persons:
+            return []
+        return [Part("search/askers"), *self._counted_once(Part("search/persons/others"))]
+
+    def _counted_once(self, pairs: Part) -> list[Part]:
+        if not self._layout.has_pools:
+            return [pairs]
+        counted = Part("search/counted_once", pairs.name, context={"pairs": "with_pools"})
+        return [Part(pairs.template, "with_pools", once=True), counted]
 
     def _together(self, name: str, numbers: range) -> Iterator[Step]:
         union = "\nUNION ALL ".join(f"SELECT * FROM {self._for_batch(n).table_name(name)}" for n in numbers)

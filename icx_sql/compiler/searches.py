@@ -35,6 +35,8 @@ class Search:
     unseen_limit: Limit | None = None
     # What else is read off its shells, by the name of a template in `search/`.
     also_finds: tuple[str, ...] = ()
+    # Whether the rows say whose they are, so that a query passes over all the rows of its own person.
+    has_persons: bool = False
 
     def under(self, spec: Spec) -> Spec:
         """The spec as it applies to this search."""
@@ -52,6 +54,17 @@ class Search:
     def columns(self) -> list[str]:
         """People who are equal on these are the same to the search."""
         return [*self.coded_columns, *(limit.value for limit in self.limits)]
+
+    @property
+    def tallies(self) -> list[str]:
+        """What a profile says of the rows that were merged into it."""
+        tallies = ["is_query", "people", "total", "first_id", "first_positive", "first_negative"]
+        return [*tallies, "spare", "first_person", "asker", "asker_bits"] if self.has_persons else tallies
+
+    @property
+    def shells_of(self) -> str:
+        """The column that says whose a shell is. A profile's rows share theirs, unless each has others to pass over."""
+        return "id" if self.has_persons else "profile"
 
 
 @dataclass(frozen=True)
@@ -90,9 +103,10 @@ class Searches:
     def __init__(self, model: Model, scratch: Names) -> None:
         self._group_names = scratch["group_names"]
         strata = [column.slot for column in model.within]
-        self._blind = Search(model.unprotected, strata)
+        self._blind = Search(model.unprotected, strata, has_persons=model.person is not None)
         extras = {"opposite": not model.scale.is_amount, "radii": model.spec.ties != "first"}
-        self.all = [Search(model.weighted, strata, also_finds=tuple(name for name in extras if extras[name]))]
+        also_finds = tuple(name for name in extras if extras[name])
+        self.all = [replace(self._blind, attributes=model.weighted, also_finds=also_finds)]
         self.situation_tests: list[SituationTest] = []
         for column in model.tested:
             self._add_situation_tests(column)
@@ -115,6 +129,7 @@ class Searches:
             queries=self._among(column, _OTHERS),
             candidates=self._among(column, _REFERENCE),
             finds="links",
+            has_persons=False,
         )
 
     def _comparison(self, model: Model, column: Field | None) -> Comparison:
@@ -136,6 +151,7 @@ class Searches:
             finds="comparators",
             limits=tuple(comparator_limits(model)),
             unseen_limit=unseen_limit(model),
+            has_persons=self._blind.has_persons,
         )
         return Comparison(column, search, refused)
 

@@ -1,5 +1,5 @@
 {# The new people and the stored ones together, as the coded rows that a search takes. #}
-{% set columns = search.columns|join(", ") %}
+{% set columns = (search.columns + ["person"] if search.has_persons else search.columns)|join(", ") %}
 {% set stored, searched = ("own_amount", "amount") if model.scale.is_amount else ("outcome", "outcome") %}
 WITH everyone AS (
   SELECT candidates.id, FALSE AS is_new, scores.{{ stored }} AS {{ searched }}, {{ columns }}

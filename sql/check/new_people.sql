@@ -1,5 +1,5 @@
 {# The new rows in the audit's codes and ranges, under ids that none of its individuals has. #}
-SELECT place, outcome, lacking_field,
+SELECT place, outcome, lacking_field,{{ " person," if model.person }}
 {% if model.id_is_text %}
   -- A stored id never starts with a space.
   {{ d.by_code_point("concat(' ', " ~ d.to_text("place") ~ ")") }} AS id,

@@ -2,11 +2,11 @@
   For a few new rows, two scans cost less than building a tree. The first finds each row's k-th smallest distance,
   and the second keeps everyone who is no further than that from some row. No one else can be a neighbour.
 #}
-{% from "method/formulas/distance.sql" import and_same_stratum, distance %}
+{% from "method/formulas/distance.sql" import and_another_person, and_same_stratum, distance %}
 WITH radii AS (
   SELECT q.id, {{ d.nth_smallest(distance(search.attributes), spec.k|string, spec.k) }} AS radius
   FROM {{ t.stored_people }} AS c
-  JOIN {{ t.queries }} AS q ON TRUE{{ and_same_stratum(search.strata, "c", "q") }}
+  JOIN {{ t.queries }} AS q ON TRUE{{ and_same_stratum(search.strata, "c", "q") }}{{ and_another_person(model.person) }}
   CROSS JOIN {{ t.spans }}
   GROUP BY q.id
 ),
@@ -17,7 +17,7 @@ reaching AS (
 
 SELECT DISTINCT c.*
 FROM {{ t.stored_people }} AS c
-JOIN reaching AS q ON TRUE{{ and_same_stratum(search.strata, "c", "q") }}
+JOIN reaching AS q ON TRUE{{ and_same_stratum(search.strata, "c", "q") }}{{ and_another_person(model.person) }}
 CROSS JOIN {{ t.spans }}
 -- A row with fewer than k people in its stratum has no k-th distance.
 WHERE {{ distance(search.attributes) }} <= coalesce(radius, 1e300)

@@ -1,5 +1,5 @@
 {# The audit's individuals, from the codes that it stored. #}
-SELECT codes.id
+SELECT codes.id{{ ", codes.person" if model.person }}
 {% for a in model.weighted + model.within if a not in uncoded %}
 {% if a in recoded %}
   , coalesce(level_{{ a.number }}.code, codes.{{ a.slot }}) AS {{ a.slot }}

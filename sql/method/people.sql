@@ -3,6 +3,10 @@
 {% from "method/formulas/limits.sql" import value_of %}
 SELECT id, {{ search.coded_columns|join(", ") }},
   {{ outcome_in_steps(model.scale) if search.finds == "scores" else "0" }} AS outcome,
+{% if search.has_persons %}
+  -- A row with no person is one by itself. No one else's digest is negative.
+  coalesce(person, -1 - {{ d.hash60(d.to_text("id")) }}) AS person,
+{% endif %}
 {% for limit in search.limits %}
   {{ value_of(limit, "coded") }} AS {{ limit.value }},
 {% endfor %}

@@ -2,7 +2,7 @@
   Everyone at exactly `radius` from the individual `own`, whom the search counted but did not list.
   With `field`, on one side of that protected column's situation test.
 #}
-{% from "method/formulas/distance.sql" import distance, rounded %}
+{% from "method/formulas/distance.sql" import and_another_person, distance, rounded %}
 {% from "prepare/formulas/text.sql" import folded %}
 {% set attributes = model.unprotected if field else model.weighted %}
 {# Format 1 stored no one's stratum or group, and pooled everyone outside the reference group. #}
@@ -25,7 +25,7 @@ CROSS JOIN {{ r.codes }} AS c
 CROSS JOIN {{ r.individuals }} AS other
 CROSS JOIN {{ r.scores }} AS scores
 WHERE q.id = {{ own }} AND own.id = q.id AND c.id <> q.id AND other.id = c.id AND scores.id = c.id
-  AND {{ distance(attributes) }} = {{ rounded(radius|sql) }}
+  AND {{ distance(attributes) }} = {{ rounded(radius|sql) }}{{ and_another_person(model.person) }}
 {% for column in model.within %}
 {% if is_format_1 %}
   AND {{ level("other", column) }} = {{ level("own", column) }}

@@ -1,6 +1,7 @@
 {# People with the same attributes are merged into one row, so that duplicates cost nothing. #}
 {% from "method/formulas/amounts.sql" import total_type %}
-SELECT {{ search.columns|join(", ") }},
+{% set columns = (search.columns + ["person"] if search.has_persons else search.columns)|join(", ") %}
+SELECT {{ columns }},
   max(is_query) AS is_query,
   CAST(sum(is_candidate) AS BIGINT) AS people,
   CAST(sum(is_candidate * outcome) AS {{ total_type(model.scale) }}) AS total,
@@ -8,4 +9,4 @@ SELECT {{ search.columns|join(", ") }},
   min(CASE WHEN is_candidate = 1 AND outcome = 1 THEN id END) AS first_positive,
   min(CASE WHEN is_candidate = 1 AND outcome = 0 THEN id END) AS first_negative
 FROM {{ t.people }}
-GROUP BY {{ search.columns|join(", ") }}
+GROUP BY {{ columns }}

@@ -4,7 +4,8 @@
 #}
 {% set limit = search.unseen_limit.value %}
 {% set cell = search.columns|reject("eq", limit)|list %}
-{% set kth_easiest = d.nth_smallest(limit, spec.k|string, spec.k) %}
+{# Where people have several rows, one of those who outdo them may be the query. So it takes k + 1 different people. #}
+{% set rivals = spec.k + 1 if search.has_persons else spec.k %}
 WITH placed AS {{ d.materialized }}(
   -- Each block of ids is a few times as long as the one before.
   SELECT *, {{ d.whole("ln(row_number() OVER (PARTITION BY " ~ cell|join(", ") ~ " ORDER BY id))") }} AS block,
@@ -14,17 +15,21 @@ WITH placed AS {{ d.materialized }}(
 ),
 
 bars AS (
-  SELECT cell, block + 1 AS block, {{ kth_easiest }} AS bar
+  SELECT cell, block + 1 AS block, {{ d.nth_smallest(limit, rivals|string, rivals) }} AS bar
+{% if search.has_persons %}
+  FROM (SELECT cell, block, min({{ limit }}) AS {{ limit }} FROM placed GROUP BY cell, block, person) AS easiest
+{% else %}
   FROM placed
+{% endif %}
   GROUP BY cell, block
-  HAVING count(*) >= {{ spec.k }}
+  HAVING count(*) >= {{ rivals }}
 ),
 
 outdone AS (
   SELECT id FROM placed JOIN bars USING (cell, block) WHERE {{ limit }} >= bar
 )
 
-SELECT people.id, {{ search.columns|join(", ") }}, outcome, is_query,
+SELECT people.id, {{ search.columns|join(", ") }}, outcome, is_query,{{ " person," if search.has_persons }}
   CASE WHEN outdone.id IS NULL THEN is_candidate ELSE 0 END AS is_candidate
 FROM {{ t[people] }} AS people
 LEFT JOIN outdone ON outdone.id = people.id

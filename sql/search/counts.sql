@@ -1,13 +1,13 @@
 {# Each person's counts, from the shell that holds their k-th neighbour, or from the last if they have fewer. #}
-{% from "search/formulas/own_shell.sql" import counts_without_self %}
+{% from "search/formulas/own_shell.sql" import counts_without_self, own_rows %}
 WITH at_radius AS (
   SELECT m.id, m.outcome, s.distance,
-    {{ counts_without_self() }}
+    {{ counts_without_self(search) }}
   FROM {{ t.askers }} AS m
   LEFT JOIN (SELECT * FROM {{ t.shells }} WHERE is_last OR before + people >= {{ spec.k }}) AS s
-    ON s.profile = m.profile
-    AND s.before < {{ spec.k }} + m.is_candidate
-    AND (s.is_last OR s.before + s.people >= {{ spec.k }} + m.is_candidate)
+    ON s.{{ search.shells_of }} = m.{{ search.shells_of }}
+    AND s.before < {{ spec.k }} + {{ own_rows(search) }}
+    AND (s.is_last OR s.before + s.people >= {{ spec.k }} + {{ own_rows(search) }})
 )
 
 SELECT id, outcome,

@@ -1,6 +1,7 @@
 {#
   For the queries that have no reach yet: the leaves that may hold someone within their limits, in a wider part of
-  the tree around them. Only the limits prune here, and a query that gets this far has few candidates within them.
+  the tree around them. Only the limits prune here, and a query that gets this far has few candidates within them,
+  or is surrounded by the rows of its own person.
 #}
 {% from "method/formulas/distance.sql" import and_same_stratum %}
 {% from "method/formulas/limits.sql" import and_within_limits %}

@@ -23,6 +23,6 @@ SELECT
 {% for key in layout.order.keys %}
   {% call(part) bits_over(key.parts) %}{{ d.shifted(part.bits, part.shift) }}{% endcall %} AS {{ key.name }},
 {% endfor %}
-  {{ search.columns|join(", ") }}, is_query, people, total, first_id, first_positive, first_negative
+  {{ (search.columns + search.tallies)|join(", ") }}
   {{- ", pool, is_pool" if layout.has_pools }}
 FROM cells

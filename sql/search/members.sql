@@ -1,5 +1,8 @@
 {# Each person beside their profile. No number is as large as 1e308, so that can stand for a missing one. #}
 SELECT people.id, people.outcome, people.is_query, people.is_candidate, profiles.profile,
+{% if search.has_persons %}
+  people.person,
+{% endif %}
   {{ "pools.profile" if layout.has_pools else d.null("integer") }} AS pool
 FROM {{ t.people }} AS people
 JOIN {{ t.profiles }} AS profiles ON {{ "NOT profiles.is_pool" if layout.has_pools else "TRUE" }}

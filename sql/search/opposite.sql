@@ -9,7 +9,7 @@ others AS (
   SELECT m.id, m.outcome, s.distance,
     CASE WHEN m.outcome = 1 THEN s.first_negative ELSE s.first_positive END AS neighbour_id
   FROM {{ t.shells }} AS s
-  JOIN flagged AS m ON m.profile = s.profile
+  JOIN flagged AS m ON m.{{ search.shells_of }} = s.{{ search.shells_of }}
 ),
 
 ranked AS (

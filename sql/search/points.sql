@@ -3,6 +3,7 @@
 {% import "kinds/numeric.sql" as numeric %}
 {% from "method/formulas/limits.sql" import most %}
 {% from "search/formulas/nodes.sql" import cuts, is_in_tree, node %}
+{% from "search/formulas/persons.sql" import bit_of %}
 WITH centres AS (
   SELECT
 {% for a in layout.numbers %}
@@ -26,9 +27,17 @@ SELECT profile, is_query, {{ is_in_tree(layout) }} AS is_candidate,
 {% for limit in search.limits %}
   {{ limit.value }}, {{ most(limit, limit.value) }} AS {{ limit.most }},
 {% endfor %}
+{% if search.has_persons %}
+  asker, asker_bits,
+  CASE WHEN spare = 0 THEN first_person END AS owner,
+  CASE WHEN spare = 0 THEN {{ bit_of("first_person") }} ELSE 0 END AS owner_bit,
+{% endif %}
 {% if search.finds == "comparators" %}
   -- No one is their own comparator, so k other points are enough.
   {{ spec.k }} AS needed,
+{% elif search.has_persons %}
+  -- This many sure points hold k rows of other people: the point's own holds `spare`, and each other at least one.
+  CAST(greatest({{ spec.k + 1 }} - greatest(spare, 1), 1) AS INTEGER) AS needed,
 {% else %}
   -- This many of the nearest profiles hold k + 1 people: the point's own holds `people`, and each other at least one.
   CAST(greatest({{ spec.k + 2 }} - greatest(people, 1), 1) AS INTEGER) AS needed,

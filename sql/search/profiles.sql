@@ -3,7 +3,7 @@
 {% set numbering = d.numbering(t.keyed, layout.sort_columns|join(", ")) %}
 WITH numbered AS ({{ numbering.select }})
 
-SELECT {{ search.columns|join(", ") }}, is_query, people, total, first_id, first_positive, first_negative,
+SELECT {{ (search.columns + search.tallies)|join(", ") }},
 {% if layout.has_pools %}
   pool, is_pool,
 {% endif %}

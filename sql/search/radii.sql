@@ -2,9 +2,9 @@
 {% from "search/formulas/own_shell.sql" import counts_without_self %}
 WITH each_shell AS (
   SELECT m.outcome, s.is_last,
-    {{ counts_without_self() }}
+    {{ counts_without_self(search) }}
   FROM {{ t.askers }} AS m
-  JOIN {{ t.shells }} AS s ON s.profile = m.profile
+  JOIN {{ t.shells }} AS s ON s.{{ search.shells_of }} = m.{{ search.shells_of }}
 )
 
 SELECT *, count(*) AS people

@@ -7,6 +7,7 @@
 {% from "method/formulas/limits.sql" import and_within_limits %}
 {% from "search/formulas/batches.sql" import among %}
 {% from "search/formulas/bounds.sql" import estimate, reach %}
+{% from "search/formulas/persons.sql" import and_not_own, is_sure %}
 {% macro run(side="") -%}
 {{ d.divide(side ~ "run", layout.merged_runs) if layout.merged_runs > 1 else side ~ "run" }}
 {%- endmacro %}
@@ -16,7 +17,10 @@ WITH first_guess AS (
   FROM {{ t.queries }} AS q
   JOIN (SELECT * FROM {{ t.points }} WHERE is_candidate AND {{ among(run(), run(), t.queries, layout.batches > 1) }})
     AS c ON {{ run("c.") }} = {{ run("q.") }}{{ and_same_stratum(search.strata, "c", "q") }}
-  WHERE TRUE{{ and_within_limits(search.limits, "c") }}
+  WHERE TRUE{{ and_within_limits(search.limits, "c") }}{{ and_not_own(search) }}
+{% if search.has_persons %}
+    AND {{ is_sure() }}
+{% endif %}
   GROUP BY q.profile
 )
 

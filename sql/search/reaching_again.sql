@@ -1,7 +1,8 @@
 {# Each query's reach, shortened if enough of those candidates are nearer. #}
 {% from "search/formulas/bounds.sql" import reach %}
+{% from "search/formulas/persons.sql" import sure_estimate %}
 WITH next_guess AS (
-  SELECT profile, {{ d.nth_smallest("estimate", layout.needed|string, layout.needed) }} AS radius
+  SELECT profile, {{ d.nth_smallest(sure_estimate(search), layout.needed|string, layout.needed) }} AS radius
   FROM {{ t[compared] }}
   GROUP BY profile
 )

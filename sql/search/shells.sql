@@ -1,27 +1,29 @@
 {#
   A shell is all the candidates at one distance from a profile. A profile keeps its shells out to the one with
-  the (k + 1)-th person, which leaves k others for each of its members, ties and all.
+  the (k + 1)-th person, which leaves k others for each of its members, ties and all. With `person`, each query row has
+  shells of its own, which hold only other people.
 #}
 {% from "method/formulas/amounts.sql" import total_type %}
 {% from "method/formulas/distance.sql" import is_near_enough %}
+{% set query = search.shells_of %}
 WITH shells AS (
-  SELECT profile, distance,
+  SELECT {{ query }}, distance,
     CAST(sum(people) AS INTEGER) AS people,
     CAST(sum(total) AS {{ total_type(model.scale) }}) AS total,
     min(first_positive) AS first_positive,
     min(first_negative) AS first_negative
-  FROM {{ t.measured }}
+  FROM {{ t.others if search.has_persons else t.measured }}
   WHERE {{ is_near_enough("distance", spec.max_distance) }}
-  GROUP BY profile, distance
+  GROUP BY {{ query }}, distance
 ),
 
 ranked AS (
   SELECT *,
     CAST(sum(people) OVER outwards AS INTEGER) - people AS before,
     CAST(sum(total) OVER outwards AS {{ total_type(model.scale) }}) - total AS total_before,
-    lead(distance) OVER (PARTITION BY profile ORDER BY distance) IS NULL AS is_last
+    lead(distance) OVER (PARTITION BY {{ query }} ORDER BY distance) IS NULL AS is_last
   FROM shells
-  WINDOW outwards AS (PARTITION BY profile ORDER BY distance ROWS UNBOUNDED PRECEDING)
+  WINDOW outwards AS (PARTITION BY {{ query }} ORDER BY distance ROWS UNBOUNDED PRECEDING)
 )
 
 SELECT * FROM ranked WHERE before <= {{ spec.k }}

@@ -15,6 +15,12 @@ def fold(value):
     return unicodedata.normalize("NFC", str(value)).strip().casefold() or None
 
 
+def person_of(row, spec):
+    """None for a row that is a person by itself."""
+    value = row.get(spec.get("person"))
+    return None if value is None else str(value).strip() or None
+
+
 class Oracle:
     def __init__(self, rows, spec):
         self.spec, self.k = spec, spec.get("k", 5)
@@ -32,6 +38,8 @@ class Oracle:
         self.components = {name: self._component(name, a) for name, a in self.attributes.items()}
         self.steps = np.round(sum(self.components.values()) * GRID)
         self.allowed = ~np.eye(len(self.rows), dtype=bool)
+        if "person" in spec:
+            self.allowed &= self._differ([person_of(row, spec) or object() for row in self.rows])
         for column in spec.get("within", []):
             self.allowed &= ~self._differ([fold(row[column]) for row in self.rows])
         if "max_distance" in spec:

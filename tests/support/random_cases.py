@@ -86,6 +86,20 @@ def with_limits(rows, spec, seed):
     return rows, spec | {"attributes": attributes}
 
 
+def with_persons(rows, spec, seed):
+    """The same case where people have several rows: scattered, alike or identical, and for one person very many."""
+    rng, names = random.Random(seed), list(spec["attributes"])
+    people = max(2, len(rows) // rng.choice([2, 4, 8, 30, 150]))
+    of_the_largest, of_no_one, kept = rng.choice([0, 0, 0.4]), rng.choice([0, 0.1]), rng.choice([0, 0.6, 0.9])
+    made, firsts = [], {}
+    for row in rows:
+        person = "E0" if rng.random() < of_the_largest else f"E{rng.randrange(people)}"
+        first = firsts.setdefault(person, row)
+        lasting = {name: first[name] for name in names if rng.random() < kept}
+        made.append(row | lasting | {"employee": None if rng.random() < of_no_one else person})
+    return made, spec | {"person": "employee"}
+
+
 def _numeric(rng):
     draw = rng.choice(
         [

@@ -28,3 +28,8 @@ CAST(floor(({{ distance }}) * 1073741824e0 + 0.5e0) AS {{ d.double }}) / 1073741
 {% macro and_same_stratum(strata, left, right) -%}
 {% for column in strata %} AND {{ left }}.{{ column }} = {{ right }}.{{ column }}{% endfor %}
 {%- endmacro %}
+
+{# One more, if the spec has `person`: the rows q and c are not one person's. A row with none is one by itself. #}
+{% macro and_another_person(has_persons) -%}
+{% if has_persons %} AND coalesce(c.person <> q.person, TRUE){% endif %}
+{%- endmacro %}

@@ -3,9 +3,15 @@
   and no one is their own neighbour. So they are taken from the tied if s is that shell, and otherwise from the closer.
   That shell is at distance 0, unless m has a level that matches nobody, which adds the same to every distance.
 #}
-{% macro counts_without_self() -%}
-s.before - CASE WHEN s.before > 0 THEN m.is_candidate ELSE 0 END AS closer,
-    s.total_before - CASE WHEN s.before > 0 THEN m.is_candidate * m.outcome ELSE 0 END AS closer_total,
-    s.people - CASE WHEN s.before = 0 THEN m.is_candidate ELSE 0 END AS tied,
-    s.total - CASE WHEN s.before = 0 THEN m.is_candidate * m.outcome ELSE 0 END AS tied_total
+{% macro counts_without_self(search) -%}
+{% set own = own_rows(search) %}
+s.before - CASE WHEN s.before > 0 THEN {{ own }} ELSE 0 END AS closer,
+    s.total_before - CASE WHEN s.before > 0 THEN {{ own }} * m.outcome ELSE 0 END AS closer_total,
+    s.people - CASE WHEN s.before = 0 THEN {{ own }} ELSE 0 END AS tied,
+    s.total - CASE WHEN s.before = 0 THEN {{ own }} * m.outcome ELSE 0 END AS tied_total
+{%- endmacro %}
+
+{# How many of m's own rows are in their shells. With `person`, `persons/others.sql` has taken them all out. #}
+{% macro own_rows(search) -%}
+{{ "0" if search.has_persons else "m.is_candidate" }}
 {%- endmacro %}

@@ -1,0 +1,12 @@
+{# The rows of each candidate profile that could be listed as someone's neighbours. #}
+{% from "search/formulas/persons.sql" import candidate_rows, first_for_anyone %}
+WITH candidates AS (
+  {{ candidate_rows(t.members, layout) }}
+),
+
+enough AS (
+  {{ first_for_anyone("candidates", "id", spec.k) }}
+)
+
+SELECT profile, id, person, outcome FROM enough
+{{ d.stored_order("profile") if layout.in_ranges }}

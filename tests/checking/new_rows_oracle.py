@@ -5,7 +5,7 @@ import math
 import random
 from fractions import Fraction
 
-from oracle import GRID, Oracle, fold
+from oracle import GRID, Oracle, fold, person_of
 from random_cases import random_case
 
 UNRANKED = object()
@@ -88,7 +88,8 @@ class NewRowsOracle:
             parts = (a.get("weight", 1) * self._component(n, own[n], person[n]) for n, a in self.attributes.items())
             steps = math.floor(math.fsum(parts) * GRID + 0.5)
             is_near = steps <= round(spec.get("max_distance", 1e9) * GRID)
-            if is_near and all(fold(stored[name]) == fold(row[name]) for name in within):
+            is_own = person_of(row, spec) is not None and person_of(row, spec) == person_of(stored, spec)
+            if is_near and not is_own and all(fold(stored[name]) == fold(row[name]) for name in within):
                 found.append((steps, stored["id"], int(outcome)))
         decision = fold(row.get(spec["outcome"]["column"]))
         if not (listed := sorted(found)[: self.audit.k]):

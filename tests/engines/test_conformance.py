@@ -8,7 +8,14 @@ import duckdb
 import pyarrow as pa
 import pyarrow.csv
 import pytest
-from conformance import assert_same_audit, assert_same_check, assert_the_registers_figures, awkward_table, register
+from conformance import (
+    assert_same_audit,
+    assert_same_check,
+    assert_the_registers_figures,
+    awkward_table,
+    panel,
+    register,
+)
 from helpers import column
 from oracle import Oracle, assert_matches
 from random_cases import random_case, tied_case
@@ -74,6 +81,23 @@ def test_awkward_names_text_decimals_and_dates(audited, amount, tiny_leaves):
     assert column(result.relation("gaps"), "verdict") == ["worse", "too few"]
     assert result.compare(result.name)["sric"] == 0
     assert "Größe".casefold() in result.report(cases=1).casefold()
+
+
+@pytest.mark.parametrize(
+    ("audited", "amount"),
+    [*product(["duckdb", "postgres"], [False, True]), pytest.param("spark", False, marks=ON_SPARK)],
+    indirect=["audited"],
+)
+def test_people_with_several_rows(audited, amount, tiny_leaves):
+    rows, spec = panel(amount)
+    result, oracle = audited(pa.Table.from_pylist(rows), spec, checks=True), Oracle(rows, spec)
+    assert "with_pools" in sql_that_ran(result)
+    assert len(result.relation("comparators").to_dicts()) > 50
+    if amount:
+        expected = [oracle.amount_score(row)[0] for row in range(len(oracle.ids))]
+        assert column(result.scores, "consistency") == pytest.approx(expected, abs=1e-7)
+    else:
+        assert_matches(oracle, result.scores.to_dicts(), result.neighbours.to_dicts())
 
 
 def test_the_register(audited):

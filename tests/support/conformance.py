@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.csv
 import pytest
 from helpers import DATA
+from random_cases import as_amount, tied_case, with_persons
 
 from icx_sql.compiler.relations import RELATIONS
 
@@ -81,6 +82,13 @@ def awkward_table(amount=False, pooled=False):
         "scorecard": True,
         "by": ["Branch"],
     }
+
+
+def panel(amount=False):
+    """People with several rows each, among rare levels that are pooled. It has comparators."""
+    rows, spec = with_persons(*tied_case(2), seed=2)
+    spec |= {"k": 3, "protected": {"group": {"privileged": ["a"]}}, "scorecard": False}
+    return as_amount(rows, spec, seed=2) if amount else (rows, spec)
 
 
 def register():

@@ -138,9 +138,9 @@ def raw_gap(fraction: float | None) -> str:
     return "n/a" if fraction is None else f"{outcomes.signed_hundredths(fraction)}%"
 
 
-def amount_table(rows: list[Row]) -> list[list[str]]:
-    """`rows` are those of `N_amounts`."""
-    table = [["group", "people", "mean", "gap", "median", "gap", *QUARTILES.values()]]
+def amount_table(rows: list[Row], counted: str) -> list[list[str]]:
+    """`rows` are those of `N_amounts`, and `counted` is the heading of their counts."""
+    table = [["group", counted, "mean", "gap", "median", "gap", *QUARTILES.values()]]
     for row in rows:
         cells = [f"{row['attribute']} = {row['value']}{' (reference)' if row['is_reference'] else ''}"]
         cells.append(f"{row['individuals']:,}")

@@ -11,8 +11,12 @@ from .formatting import number_or_date
 from .outcomes import as_typed, quoted
 
 
-def heading(name: str, spec: Spec, metrics: Row) -> str:
-    scored = plural(metrics["individuals"], "scored individual" if metrics["unscored"] else "individual")
+def heading(name: str, spec: Spec, metrics: Row, people: int | None = None) -> str:
+    """`people` is how many the scored rows are of, if the spec has a `person`."""
+    noun = "individual" if people is None else "row"
+    scored = plural(metrics["individuals"], f"scored {noun}" if metrics["unscored"] else noun)
+    if people is not None:
+        scored += f" of {plural(people, 'person', 'people')}"
     return f"Audit {name!r}: {scored}, each compared with {_up_to(spec)}the {spec.k} most similar."
 
 
@@ -51,6 +55,10 @@ def rules(spec: Spec) -> list[str]:
         lines.append(f"In every column that is used, {quoted(spec.missing_values)} counts as missing.")
     for name, attribute in (spec.attributes or {}).items():
         lines += _reading(name, attribute)
+    if spec.person:
+        lines.append(f"Rows with the same {spec.person} are one person, who is never their own neighbour.")
+    if spec.sample_weight:
+        lines.append(f"Rates, amounts and gaps are weighted by {spec.sample_weight}. Neighbours and flags are not.")
     if spec.within:
         lines.append(f"Only people with the same {' and '.join(spec.within)} are compared.")
     if spec.max_distance is not None:

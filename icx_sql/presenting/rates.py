@@ -3,7 +3,7 @@
 from collections import Counter
 
 from ..engines import Row
-from ..spec import Outcome
+from ..spec import Outcome, Spec
 from . import outcomes
 from .formatting import percent
 
@@ -27,10 +27,23 @@ def ratio(value: float | None) -> str:
     return "<0.80" if value < 0.8 and f"{value:.2f}" == "0.80" else f"{value:.2f}"
 
 
-def rate_table(groups: list[Row], outcome: Outcome) -> list[list[str]]:
+def counted(spec: Spec) -> str:
+    """What the counts beside the rates are of."""
+    return "rows" if spec.person else "people"
+
+
+def weighting(spec: Spec) -> list[str]:
+    """Why a weighted figure does not follow from the counts beside it."""
+    if not spec.sample_weight:
+        return []
+    figures = "Means, medians and shares" if spec.outcome.is_amount else "Shares and ratios"
+    return [f"{figures} are weighted by {spec.sample_weight}; counts are not."]
+
+
+def rate_table(groups: list[Row], spec: Spec) -> list[list[str]]:
     """`groups` are those of a `Headline`. An audit stored in format 1 has no ratios."""
-    rows = [["group", "people", outcomes.positive(outcome), "impact ratio", "adverse ratio"]]
-    for row in sorted(groups, key=lambda row: (row["attribute"], row["positive_rate"])):
+    rows = [["group", counted(spec), outcomes.positive(spec.outcome), "impact ratio", "adverse ratio"]]
+    for row in sorted(groups, key=lambda row: (row["attribute"], row["positive_rate"] or 0)):
         name = f"{row['attribute']} = {row['value']}{' (reference)' if row['privileged'] else ''}"
         people = f"{row['individuals']:,}{' (small)' if row['small'] else ''}"
         rows.append(
@@ -47,7 +60,7 @@ def _adverse(parity: Row | None) -> str:
     return "{:.2f} ({:.2f} to {:.2f})".format(*(parity[f"adverse_ratio{end}"] for end in ("", "_low", "_high")))
 
 
-def rate_notes(groups: list[Row], outcome: Outcome) -> list[str]:
+def rate_note(groups: list[Row], outcome: Outcome) -> str:
     note = "These rates are raw: they allow for no attribute."
     if "impact_ratio" in groups[0]:
         note += (
@@ -55,7 +68,7 @@ def rate_notes(groups: list[Row], outcome: Outcome) -> list[str]:
             f"The adverse ratio is its share with {outcomes.negative(outcome)} over the reference group's, "
             "with a 95% interval."
         )
-    return [" ".join([note, *cuts(groups)])]
+    return note
 
 
 def cuts(groups: list[Row]) -> list[str]:

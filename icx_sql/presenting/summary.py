@@ -14,7 +14,7 @@ from .verdicts import verdict_words
 
 def summary(record: Record, headline: Headline) -> Iterator[Block]:
     spec, metrics = record.spec, headline.metrics
-    yield [definition.heading(record.name, spec, metrics)]
+    yield [definition.heading(record.name, spec, metrics, headline.people)]
 
     verdict = verdict_words(headline.verdicts)
     yield from ([finding.text] for finding in verdict.findings + verdict.breakdowns)
@@ -42,11 +42,11 @@ def _raw_figures(headline: Headline, spec: Spec) -> Iterator[Block]:
     if not headline.groups:
         return
     if spec.outcome.is_amount:
-        yield Table(amounts.amount_table(headline.groups), 44)
-        yield [" ".join([amounts.amount_note(spec.outcome), *rates.cuts(headline.groups)])]
+        table, note = amounts.amount_table(headline.groups, rates.counted(spec)), amounts.amount_note(spec.outcome)
     else:
-        yield Table(rates.rate_table(headline.groups, spec.outcome), 44)
-        yield rates.rate_notes(headline.groups, spec.outcome)
+        table, note = rates.rate_table(headline.groups, spec), rates.rate_note(headline.groups, spec.outcome)
+    yield Table(table, 44)
+    yield [" ".join([note, *rates.weighting(spec), *rates.cuts(headline.groups)])]
 
 
 def _comparators(headline: Headline, spec: Spec) -> Iterator[Block]:

@@ -17,6 +17,8 @@ MOST_GROUPS = 8
 @dataclass(frozen=True)
 class Headline:
     metrics: Row
+    # How many people the scored rows are of, if the spec has a `person`.
+    people: int | None
     notices: list[Row]
     verdicts: Verdicts
     funnel: Funnel
@@ -35,6 +37,7 @@ def load_headline(reader: Reader, record: Record) -> Headline:
     tables, situation = record.tables(reader), record.spec.situation
     return Headline(
         metrics=record.metrics(reader),
+        people=_people(reader, record) if record.spec.person else None,
         notices=reader.rows(f"SELECT * FROM {tables['notices']} ORDER BY severity DESC, message"),
         verdicts=load_verdicts(reader, record),
         funnel=load_funnel(reader, record),
@@ -44,6 +47,16 @@ def load_headline(reader: Reader, record: Record) -> Headline:
         worse_off=worse_off_total(reader, record) if record.spec.outcome.is_amount else None,
         example_id=_example_id(reader, record),
     )
+
+
+def _people(reader: Reader, record: Record) -> int:
+    """A row that names no one is a person by itself."""
+    tables = record.tables(reader)
+    (row,) = reader.rows(
+        f"SELECT count(DISTINCT person) + count(*) - count(person) AS people FROM {tables['codes']} AS codes "
+        f"JOIN {tables['scores']} AS scores ON scores.id = codes.id WHERE consistency IS NOT NULL"
+    )
+    return int(row["people"])
 
 
 def _largest_groups(reader: Reader, record: Record) -> list[Row]:

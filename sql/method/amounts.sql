@@ -1,49 +1,67 @@
 {# What pay-transparency reports ask for: each group's mean and median, and its share of each quarter of the people. #}
 {% from "method/formulas/amounts.sql" import sum_of_amounts %}
 {% from "method/formulas/sums.sql" import stable_sum %}
+{% from "method/formulas/surveys.sql" import relative_weight, running_weight, weighted_median %}
 {% set quartiles = ("lower_quartile", "lower_middle_quartile", "upper_middle_quartile", "upper_quartile") %}
+{% macro averages(rows, keys) -%}
+{% if model.sample_weight %}
+    -- As shares of the largest, amounts of any size add up the same in any order.
+    {{ stable_sum("weight * amount / largest") }} / nullif({{ stable_sum("weight") }}, 0) * max(largest) AS mean,
+    {{ weighted_median("amount", "so_far", "in_all") }} AS median
+  FROM (
+    SELECT *, {{ running_weight("PARTITION BY " ~ keys ~ " ORDER BY amount") }} AS so_far,
+      {{ running_weight("PARTITION BY " ~ keys) }} AS in_all
+    FROM {{ rows }}
+  ) AS in_order
+{% else %}
+    {{ sum_of_amounts("amount") }} / count(*) AS mean,
+    percentile_cont(0.5) WITHIN GROUP (ORDER BY amount) AS median
+  FROM {{ rows }}
+{% endif %}
+  GROUP BY {{ keys }}
+{%- endmacro %}
 WITH people AS (
   SELECT *,
+{% if model.sample_weight %}
+    {{ running_weight("ORDER BY amount") }} - {{ running_weight("PARTITION BY amount") }} AS below,
+    {{ running_weight("ORDER BY amount") }} AS up_to,
+    nullif({{ running_weight("") }}, 0) / 4e0 AS quarter,
+    greatest(max(abs(amount)) OVER (), 1e-100) AS largest
+{% else %}
     CAST(rank() OVER (ORDER BY amount) - 1 AS {{ d.double }}) AS below,
     CAST(count(*) OVER (ORDER BY amount) AS {{ d.double }}) AS up_to,
     count(*) OVER () / 4e0 AS quarter
+{% endif %}
   FROM (
-    SELECT amount{% for column in model.protected %}, {{ column.slot }}{% endfor %}
-
+    SELECT amount{% for column in model.protected %}, {{ column.slot }}{% endfor %},
+      {{ relative_weight(t.coded) if model.sample_weight else "1e0" }} AS weight
     FROM {{ t.coded }} WHERE reason IS NULL
   ) AS audited
 ),
 
 members AS (
 {% for column in model.protected %}
-  SELECT {{ d.to_text(column.name|sql) }} AS attribute, value, known, privileged, amount, below, up_to, quarter
+  SELECT {{ d.to_text(column.name|sql) }} AS attribute, value, known, privileged,
+    amount, weight, below, up_to, quarter{{ ", largest" if model.sample_weight else "" }}
   FROM people JOIN {{ t.group_names }} ON field = {{ column.number }} AND code = {{ column.slot }}
   {{ "UNION ALL" if not loop.last }}
 {% endfor %}
 ),
 
-{% set averages %}
-    {{ sum_of_amounts("amount") }} / count(*) AS mean,
-    percentile_cont(0.5) WITHIN GROUP (ORDER BY amount) AS median
-{%- endset %}
 by_group AS (
   SELECT attribute, value, known, privileged, count(*) AS individuals,
     -- People with equal amounts may straddle a boundary. Each then counts on both sides, in proportion.
 {% for quartile in quartiles %}
 {% set inside %}least(up_to, {{ loop.index }} * quarter) - greatest(below, {{ loop.index0 }} * quarter){% endset %}
-    {{ stable_sum("greatest(" ~ inside ~ ", 0) / (up_to - below)") }} / max(quarter) AS {{ quartile }},
+{% set share %}coalesce(greatest({{ inside }}, 0) / nullif(up_to - below, 0), 0){% endset %}
+    {{ stable_sum("weight * " ~ share) }} / max(quarter) AS {{ quartile }},
 {% endfor %}
-{{ averages }}
-  FROM members
-  GROUP BY attribute, value, known, privileged
+{{ averages("members", "attribute, value, known, privileged") }}
 ),
 
 reference AS (
   SELECT attribute,
-{{ averages }}
-  FROM members
-  WHERE privileged
-  GROUP BY attribute
+{{ averages("(SELECT * FROM members WHERE privileged) AS pooled", "attribute") }}
 )
 
 SELECT own.attribute, value, privileged AS is_reference, individuals, own.mean, own.median,

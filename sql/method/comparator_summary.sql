@@ -1,6 +1,13 @@
 {# The share of each group's refused people who have a comparator, beside that of the reference group. #}
 {% from "method/formulas/intervals.sql" import difference_high, difference_low, wilson %}
-{% from "method/formulas/sums.sql" import ratio, tally %}
+{% from "method/formulas/surveys.sql" import counts_and_rates, whose %}
+{# Who has a comparator depends on who else is in the table, so these shares are not weighted. #}
+{% macro shares(rows, keys) -%}
+{% set counts = {"refused": "is_refused", "with_comparator": "has_comparator"} %}
+{% set rates = {"share": ("is_refused", "has_comparator")} %}
+SELECT *, {{ wilson("share", "share_rate", "share_size") }}
+  FROM ({{ counts_and_rates(rows, keys, counts, rates, false, model.person) }}) AS counted
+{%- endmacro %}
 WITH people AS (
 {% for comparison in comparisons %}
   SELECT {{ d.to_text(comparison.name|sql) }} AS attribute,
@@ -9,7 +16,10 @@ WITH people AS (
 {% else %}
     {{ d.null("text") }} AS value, FALSE AS privileged,
 {% endif %}
-    {{ comparison.refused }} AS is_refused, nearest.id IS NOT NULL AS has_comparator
+{% if model.person %}
+    {{ whose("coded") }},
+{% endif %}
+    {{ comparison.refused }} AS is_refused, nearest.id IS NOT NULL AS has_comparator, 1 AS people
   FROM {{ t.coded }} AS coded
 {% if comparison.column %}
   JOIN {{ t.group_names }} AS own
@@ -22,26 +32,15 @@ WITH people AS (
 {% endfor %}
 ),
 
-counted AS (
-  SELECT attribute, value, privileged,
-    {{ tally("is_refused") }} AS refused,
-    {{ tally("has_comparator") }} AS with_comparator
-  FROM people
-  GROUP BY attribute, value, privileged
-),
-
 own AS (
-  SELECT *, {{ wilson("share", ratio("with_comparator", "refused"), "refused") }} FROM counted
+  {{ shares("people", "attribute, value, privileged") }}
 ),
 
 reference AS (
-  SELECT attribute, {{ wilson("share", ratio("sum(with_comparator)", "sum(refused)"), "sum(refused)") }}
-  FROM counted
-  WHERE privileged
-  GROUP BY attribute
+  {{ shares("(SELECT * FROM people WHERE privileged) AS pooled", "attribute") }}
 )
 
-SELECT own.attribute, value, privileged AS is_reference, refused, with_comparator, own.share,
+SELECT own.attribute, value, privileged AS is_reference, own.refused, own.with_comparator, own.share,
   own.share - reference.share AS difference,
   {{ difference_low("own.share", "reference.share") }} AS difference_low,
   {{ difference_high("own.share", "reference.share") }} AS difference_high

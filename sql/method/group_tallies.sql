@@ -1,17 +1,20 @@
 {# The tallies once for each protected column, and once for each pair of them, under the group's name. #}
+{% set tallied -%}
+outcome, truth, consistency, people{{ ", weight" if model.sample_weight }}{{ ", person, lone_id" if model.person }}
+{%- endset %}
 SELECT {{ d.to_text("''") }} AS attribute, {{ d.to_text("''") }} AS value,
-  FALSE AS is_intersection, FALSE AS privileged, FALSE AS known, outcome, truth, consistency, people
+  FALSE AS is_intersection, FALSE AS privileged, FALSE AS known, {{ tallied }}
 FROM {{ t.tallies }} WHERE FALSE
 {% for column in model.protected %}
 
-UNION ALL SELECT {{ column.name|sql }}, value, FALSE, privileged, known, outcome, truth, consistency, people
+UNION ALL SELECT {{ column.name|sql }}, value, FALSE, privileged, known, {{ tallied }}
 FROM {{ t.tallies }}
 JOIN {{ t.group_names }} ON field = {{ column.number }} AND code = {{ column.slot }}
 {% endfor %}
 {% for first, second in model.intersections %}
 
 UNION ALL SELECT concat({{ first.name|sql }}, ' × ', {{ second.name|sql }}), concat(a.value, ' × ', b.value),
-  TRUE, a.privileged AND b.privileged, a.known AND b.known, outcome, truth, consistency, people
+  TRUE, a.privileged AND b.privileged, a.known AND b.known, {{ tallied }}
 FROM {{ t.tallies }}
 JOIN {{ t.group_names }} AS a ON a.field = {{ first.number }} AND a.code = {{ first.slot }}
 JOIN {{ t.group_names }} AS b ON b.field = {{ second.number }} AND b.code = {{ second.slot }}

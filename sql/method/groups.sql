@@ -1,11 +1,13 @@
 {# The five metrics for each protected group, and for each intersection of two. #}
 {% from "method/formulas/metrics.sql" import five_metrics, flags_by_outcome, is_small %}
-{% from "method/formulas/sums.sql" import ratio, tally %}
+{% from "method/formulas/sums.sql" import ratio, stable_sum, tally %}
 WITH summed AS (
   SELECT attribute, value, is_intersection, privileged,
     {{ tally("TRUE", "people") }} AS individuals,
 {% if model.scale.is_amount %}
     {{ d.null("double") }} AS positive_rate,
+{% elif model.sample_weight %}
+    {{ ratio(stable_sum("outcome * weight"), stable_sum("weight")) }} AS positive_rate,
 {% else %}
     {{ ratio(tally("outcome = 1", "people"), tally("TRUE", "people")) }} AS positive_rate,
 {% endif %}

@@ -1,14 +1,32 @@
 {# The counts and rates of each group, and of each side as a whole, with their intervals. #}
 {% from "method/formulas/intervals.sql" import wilson %}
 {% from "method/formulas/score.sql" import is_flagged %}
-{% from "method/formulas/sums.sql" import ratio, tally %}
-{% macro where_known(condition) -%}
-{% if model.truth %}{{ tally(condition, "people") }}{% else %}CAST(NULL AS BIGINT){% endif %}
-{%- endmacro %}
+{% from "method/formulas/surveys.sql" import counts_and_rates %}
+{% set counts = {"individuals": "TRUE", "positives": "outcome = 1"} %}
+{# Each rate is of the rows that meet its first condition, the share that meet its second. #}
+{% set rates = {
+  "demographic_parity": ("TRUE", "outcome = 1"),
+  "negative_rate": ("TRUE", "outcome = 0"),
+  "unexpected_refusals": ("TRUE", "outcome = 0 AND " ~ is_flagged("consistency", spec.delta|sql)),
+} %}
+{% set truth_counts = {
+  "true_positives": "outcome = 1 AND truth = 1",
+  "false_positives": "outcome = 1 AND truth = 0",
+  "false_negatives": "outcome = 0 AND truth = 1",
+  "true_negatives": "outcome = 0 AND truth = 0",
+} %}
+{% set truth_rates = {
+  "equal_opportunity": ("truth = 1", "outcome = 1"),
+  "predictive_equality": ("truth = 0", "outcome = 1"),
+  "equal_accuracy": ("truth IS NOT NULL", "outcome = truth"),
+  "false_discovery": ("outcome = 1 AND truth IS NOT NULL", "truth = 0"),
+} %}
+{% if model.truth %}
+{% set counts, rates = dict(counts, **truth_counts), dict(rates, **truth_rates) %}
+{% endif %}
 WITH sides AS (
-  SELECT attribute, privileged, together, CASE WHEN together THEN '(all)' ELSE value END AS value,
-    outcome, truth, consistency, people
-  FROM {{ t.group_tallies }}
+  SELECT tallies.*, together, CASE WHEN together THEN '(all)' ELSE value END AS label
+  FROM {{ t.group_tallies }} AS tallies
   CROSS JOIN (VALUES (TRUE), (FALSE)) AS pooling (together)
   -- People of unknown group may belong to either side, so they are pooled with neither.
   WHERE NOT is_intersection AND NOT (together AND value = '(unknown)')
@@ -19,34 +37,23 @@ WITH sides AS (
 ),
 
 counted AS (
-  SELECT attribute, privileged, together, value,
-    {{ tally("TRUE", "people") }} AS individuals,
-    {{ tally("outcome = 1", "people") }} AS positives,
-    {{ tally("outcome = 0 AND " ~ is_flagged("consistency", spec.delta|sql), "people") }} AS flagged_negative,
-    {{ where_known("outcome = 1 AND truth = 1") }} AS true_positives,
-    {{ where_known("outcome = 1 AND truth = 0") }} AS false_positives,
-    {{ where_known("outcome = 0 AND truth = 1") }} AS false_negatives,
-    {{ where_known("outcome = 0 AND truth = 0") }} AS true_negatives,
-    {{ tally("truth IS NOT NULL", "people") }} AS with_truth
-  FROM sides
-  GROUP BY attribute, privileged, together, value
-),
-
-fractions AS (
-  SELECT *,
-    true_positives + false_negatives AS deserving,
-    false_positives + true_negatives AS undeserving,
-    true_positives + false_positives AS accepted,
-    true_positives + true_negatives AS correct
-  FROM counted
+  {{ counts_and_rates(
+    "sides", "attribute, privileged, together, label", counts, rates, model.sample_weight, model.person
+  ) }}
 )
 
-SELECT *,
-  {{ wilson("demographic_parity", ratio("positives", "individuals"), "individuals") }},
-  {{ wilson("negative_rate", ratio("individuals - positives", "individuals"), "individuals") }},
-  {{ wilson("unexpected_refusals", ratio("flagged_negative", "individuals"), "individuals") }},
-  {{ wilson("equal_opportunity", ratio("true_positives", "deserving"), "deserving") }},
-  {{ wilson("predictive_equality", ratio("false_positives", "undeserving"), "undeserving") }},
-  {{ wilson("equal_accuracy", ratio("correct", "with_truth"), "with_truth") }},
-  {{ wilson("false_discovery", ratio("false_positives", "accepted"), "accepted") }}
-FROM fractions
+SELECT attribute, privileged, together, label AS value, {{ counts|join(", ") }}
+{% for name in rates %}
+  , {{ wilson(name, name ~ "_rate", name ~ "_size") }}
+{% endfor %}
+{% if not model.truth %}
+{% for name in truth_counts %}
+  , {{ d.null("integer") }} AS {{ name }}
+{% endfor %}
+{% for name in truth_rates %}
+{% for end in ("", "_low", "_high") %}
+  , {{ d.null("double") }} AS {{ name ~ end }}
+{% endfor %}
+{% endfor %}
+{% endif %}
+FROM counted

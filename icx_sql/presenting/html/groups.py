@@ -23,12 +23,18 @@ def groups(reader: Reader, record: Record) -> dict[str, Any]:
             by_attribute.setdefault(row["attribute"], []).append(row)
         return by_attribute
 
-    listed = largest("groups")
+    listed, parity = largest("groups"), largest("parity")
+    for attribute, rows in parity.items():
+        for row in rows:
+            if not row["is_group"]:
+                row["positive_rate"] = _pooled_rate(row, rows, listed[attribute], spec)
     amounts = largest("amounts") if spec.outcome.is_amount else {}
     return {
         "group_ranges": [_range(name, (amounts or listed)[name], spec.outcome) for name in spec.protected],
         "groups": listed,
-        "parity": largest("parity"),
+        "parity": parity,
+        "counted": rates.counted(spec),
+        "weighting": rates.weighting(spec),
         "amounts": amounts,
         "most_groups": MOST_GROUPS,
         "chance": findings.chance(record.metrics(reader)),
@@ -37,10 +43,23 @@ def groups(reader: Reader, record: Record) -> dict[str, Any]:
     }
 
 
+def _pooled_rate(pooled: Row, parity: list[Row], groups: list[Row], spec: Spec) -> float | None:
+    """The rate of the other groups together, which no table holds. Weighted, it does not follow from their counts."""
+    if not spec.sample_weight:
+        return float(pooled["positives"] / pooled["individuals"])
+    # Any one group's rate, less its difference from the reference group, is the reference group's.
+    rate_of = {row["value"]: row["positive_rate"] for row in groups}
+    for row in parity:
+        if row["value"] in rate_of and None not in (row["demographic_parity"], pooled["demographic_parity"]):
+            rate = rate_of[row["value"]] - row["demographic_parity"] + pooled["demographic_parity"]
+            return round(float(rate), 12)
+    return None
+
+
 def _range(attribute: str, rows: list[Row], outcome: Outcome) -> str:
     """The groups at either end, leaving out those that are too small or not known."""
     key, shown = ("median", outcomes.amount) if outcome.is_amount else ("positive_rate", percent)
-    known = [row for row in rows if row["value"] not in ("(missing)", "(unknown)")]
+    known = [row for row in rows if row["value"] not in ("(missing)", "(unknown)") and row[key] is not None]
     ranked = sorted((row for row in known if not row["small_group"]), key=lambda row: row[key])
     if len(ranked) < 2:
         return f"By {attribute}, fewer than two known groups have 30 people, so any difference may be noise."

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 from ..columns import Column, Reading, fold_name
 from ..compiler.listed import BOOLEAN_WORDS
-from ..compiler.model import Model
+from ..compiler.model import Model, operand_columns
 from ..errors import AuditError, suggestion
 from ..sources import readings
 from ..sources.source import Source
+from ..spec.derived import origins
 
 # In a column that the audit stored as numbers, 1 and 1.0 are one label.
 _LABEL_READINGS = {"integer": readings.WHOLE, "double": readings.NUMBER, "decimal": readings.NUMBER}
@@ -35,24 +36,36 @@ class NewColumn:
 def find_columns(audited: Model, source: Source) -> list[NewColumn]:
     """Those that say who is similar must be there. The outcome, id, person and those under `[where]` need not."""
     spec = audited.spec
-    needed = {field.name for field in audited.attributes + audited.within}
+    needed = origins(spec.derived, *(field.name for field in audited.attributes + audited.within))
+    # Where one of these is absent, an empty column stands in.
+    read = origins(spec.derived, spec.outcome.column, *filter(None, [spec.person]))
+    optional = origins(spec.derived, *spec.where, *filter(None, [spec.id]))
     numbers = {field.name for field in [*audited.attributes, audited.outcome] if not field.coding}
-    labels = {*needed, spec.outcome.column, spec.person} - numbers
+    # True and false are spelled in many ways, which are matched as labels are.
+    numbers |= {c.name for c in audited.columns if c.name in operand_columns(spec) and c.kind != "boolean"}
+    labels = (needed | read) - numbers
     columns, problems = [], []
-    for stored in audited.columns:
+    for stored in audited.source_columns:
         name = stored.name
-        if name not in {*needed, spec.outcome.column, spec.id, spec.person, *spec.where}:
+        if name not in needed | read | optional:
             continue
         found = _column_named(name, source)
-        if found or (name in (spec.outcome.column, spec.person) and name not in needed):
+        if found or name in read - needed:
             columns.append(NewColumn(stored, found, is_label=name in labels))
         elif name in needed:
             guess = suggestion(name, (other.name for other in source.columns if other.name not in needed))
             fix = guess if guess.endswith("?") else "Add it; its cells may be empty."
-            problems.append(f"The new rows have no column {name!r}, which the audit compares people on. {fix}")
+            problems.append(f"The new rows have no column {name!r}, which {_use(audited, name)}. {fix}")
     if problems:
         raise AuditError(*problems)
     return columns
+
+
+def _use(audited: Model, name: str) -> str:
+    compared = [field.name for field in audited.attributes + audited.within]
+    if name in compared:
+        return "the audit compares people on"
+    return f"the formula of {next(c for c in compared if name in origins(audited.spec.derived, c))!r} needs"
 
 
 def _column_named(name: str, source: Source) -> Column | None:

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec.structs import replace as changed
 
 from ..columns import TIME_KINDS, Column
-from ..compiler.model import Model, Notice, own_prefix
+from ..compiler.model import Model, Notice, operand_columns, own_prefix
 from ..compiler.plan import Planner
 from ..compiler.templates import render
 from ..engines import Engine, Row
@@ -14,10 +14,11 @@ from ..engines.base import CheckFailed
 from ..errors import AuditError
 from ..sources.conditions import conditions_for, only_meeting
 from ..sources.dates import COMPACT
-from ..sources.readings import INTEGER, TIMESTAMP
+from ..sources.readings import BOOLEAN, INTEGER, TIMESTAMP
 from ..sources.resolution import resolve
 from ..sources.source import Source
 from ..spec import Protected, Spec
+from ..spec.derived import origins, with_operands
 from ..spec.loading import draft_spec
 from .columns import NewColumn
 from .scratch import count, execute, planner_for, scratch_names
@@ -39,8 +40,10 @@ class NewRows:
     notices: list[Notice]
 
 
-def reading_spec(audited: Spec) -> Spec:
+def reading_spec(audited: Spec, id_column: str | None) -> Spec:
     """The part of a spec that says how to read one row. It has no ranges, so that a number beyond one shows."""
+    audited = changed(audited, id=id_column)
+    used = _used_columns(audited)
     attributes = {
         name: changed(attribute, range=None, better=None, tolerance=None)
         for name, attribute in (audited.attributes or {}).items()
@@ -49,22 +52,34 @@ def reading_spec(audited: Spec) -> Spec:
     protected = {
         name: Protected(missing_values=column.missing_values)
         for name, column in audited.protected.items()
-        if column.missing_values and name in (*attributes, *audited.within, audited.outcome.column)
+        if column.missing_values and name in used
     }
     unused: dict[str, Any] = {"where": {}, "truth": None, "by": [], "situation": False, "scorecard": False}
     unused |= {"sample_weight": None}
-    return changed(audited, attributes=attributes, protected=protected, **unused)
+    return changed(_with_formulas_of(audited, used), attributes=attributes, protected=protected, **unused)
+
+
+def _used_columns(spec: Spec) -> list[str]:
+    named = [spec.id, spec.person, spec.outcome.column, *spec.within, *(spec.attributes or {})]
+    return with_operands(spec.derived, (name for name in named if name is not None))
+
+
+def _with_formulas_of(spec: Spec, used: list[str]) -> Spec:
+    """New rows need not have the columns of any other formula."""
+    return changed(spec, derived={name: formula for name, formula in spec.derived.items() if name in used})
 
 
 def read_new_rows(engine: Engine, source: Source, columns: list[NewColumn], audited: Spec) -> NewRows:
-    id_column = audited.id if any(column.found and column.stored.name == audited.id for column in columns) else None
+    found = {column.stored.name for column in columns if column.found}
+    id_column = audited.id if audited.id is not None and origins(audited.derived, audited.id) <= found else None
+    conditions = [name for name in audited.where if origins(audited.derived, name) <= found]
     with engine.explaining(f"Cannot read {source.label}"):
         given, place = _numbered(engine, source, columns)
-        model = _model(engine, given, columns, changed(reading_spec(audited), id=id_column), place)
+        model = _model(engine, given, columns, reading_spec(audited, id_column), place)
         planner = planner_for(engine, model, "new", raw=given.relation)
         _prepare(engine, planner, given)
         ids, outcomes = _ids_and_outcomes(engine, planner, id_column)
-        unmet = _unmet_conditions(engine, _only_found(given, columns), audited, place, set(ids))
+        unmet = _unmet_conditions(engine, given, audited, conditions, place, set(ids))
     _refuse_bad_rows(engine, planner, ids)
     if source.is_remote and id_column:
         # A warehouse's rows have no order.
@@ -85,37 +100,34 @@ def _numbered(engine: Engine, source: Source, columns: list[NewColumn]) -> tuple
 
 
 def _model(engine: Engine, given: Source, columns: list[NewColumn], spec: Spec, place: Column) -> Model:
-    used = {spec.id, spec.person, spec.outcome.column, *spec.within, *(spec.attributes or {})}
+    used = _used_columns(spec)
     source = replace(given, columns=[column for column in given.columns if column.name in used])
-    resolved = resolve(engine, source, draft_spec(spec), id_may_follow=True)
+    resolved = resolve(engine, source, draft_spec(spec), are_new_rows=True)
     by_name = {column.stored.name: column for column in columns}
-    typed = [_as_in_the_audit(engine, source, by_name[read.name], read) for read in resolved.columns]
-    overruled = tuple(f"Column {read.name!r}" for read in resolved.columns if read not in typed)
+    typed = [_as_in_the_audit(engine, source, spec, by_name[read.name], read) for read in resolved.source_columns]
+    overruled = tuple(f"Column {read.name!r}" for read in resolved.source_columns if read not in typed)
     notices = [(severity, message) for severity, message in resolved.notices if not message.startswith(overruled)]
     return Model(changed(resolved.spec, id=place.name), [*typed, place], notices)
 
 
-def _only_found(given: Source, columns: list[NewColumn]) -> Source:
-    """Without the empty columns that stand in for absent ones."""
-    absent = {column.stored.name for column in columns if not column.found}
-    return replace(given, columns=[column for column in given.columns if column.name not in absent])
-
-
 def _unmet_conditions(
-    engine: Engine, given: Source, audited: Spec, place: Column, places: set[int]
+    engine: Engine, given: Source, audited: Spec, names: list[str], place: Column, places: set[int]
 ) -> dict[str, set[int]]:
     source, unmet = replace(given, columns=[*given.columns, place]), {}
-    for name in (column.name for column in given.columns if column.name in audited.where):
-        conditions = conditions_for(engine, source, changed(audited, where={name: audited.where[name]}), [])
+    for name in names:
+        spec = changed(audited, where={name: audited.where[name]})
+        conditions = conditions_for(engine, source, spec, [], are_new_rows=True)
         meeting = only_meeting(engine, source, conditions).relation
         met = {row["place"] for row in engine.rows(f"SELECT {place.name} AS place FROM {meeting}")}
         unmet[conditions[0].description] = places - met
     return unmet
 
 
-def _as_in_the_audit(engine: Engine, source: Source, new: NewColumn, read: Column) -> Column:
+def _as_in_the_audit(engine: Engine, source: Source, spec: Spec, new: NewColumn, read: Column) -> Column:
     """A few rows can suggest another reading than the audit's many did."""
     name, was_time = read.name, new.stored.kind in TIME_KINDS
+    if new.is_label and name in operand_columns(spec):
+        return Column(name, BOOLEAN.kind, reading=BOOLEAN)
     if new.is_label:
         # A column of no known type matches the spec's "yes" with "true".
         return Column(name, "other" if new.stored.kind == "boolean" else "text")

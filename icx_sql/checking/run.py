@@ -81,7 +81,7 @@ def _new_rows(
     store: Store, record: Record, source: Any, table: str | None, reading: Mapping[str, Any]
 ) -> Iterator[NewRows]:
     """If the audit's sheet and header row do not lead to the new rows, they are looked for as in any file."""
-    specs = [reading_spec(record.spec)]
+    specs = [reading_spec(record.spec, record.spec.id)]
     if (stored := record.spec.reading) and any(getattr(stored, key) for key in _LAYOUT):
         specs.append(changed(specs[0], reading=changed(stored, **dict.fromkeys(_LAYOUT))))
     for spec in specs:

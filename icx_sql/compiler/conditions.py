@@ -1,11 +1,12 @@
 """The conditions of `[where]`, joined to a source's columns."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from ..columns import Column
 from ..spec import Bounds, Label, Spec
 from ..spec.values import as_list, label_key
 from ..spec.writing import toml_line
+from .derived import Formula, Layer, derived_columns, formulas_for, in_layers
 from .listed import StandIn, StandIns, code_of, keys_of, stand_ins_of
 
 
@@ -18,6 +19,8 @@ class Condition:
     rule: Label | list[Label] | Bounds
     # For bounds: the column's `missing_values` and `read_as`.
     listed: list[StandIn]
+    # For a derived column: its formula, after those that it uses.
+    formulas: list[Formula]
     # Rows that failed it before they could be stored: as the file was read, or in the audit that is being rerun.
     removed_earlier: int = 0
     # Whether every stored row is known to meet it.
@@ -27,9 +30,15 @@ class Condition:
 
     @classmethod
     def all_of(cls, spec: Spec, columns: list[Column]) -> list["Condition"]:
-        by_name = {column.name: column for column in columns}
+        by_name = {column.name: column for column in [*columns, *derived_columns(spec)]}
         return [
-            cls(number, by_name[name], rule, stand_ins_of(spec, name) if isinstance(rule, Bounds) else [])
+            cls(
+                number,
+                by_name[name],
+                rule,
+                stand_ins_of(spec, name) if isinstance(rule, Bounds) else [],
+                formulas_for(spec, [name], by_name),
+            )
             for number, (name, rule) in enumerate(spec.where.items(), start=1)
         ]
 
@@ -54,6 +63,8 @@ class Condition:
 
     def implies(self, other: "Condition") -> bool:
         """Whether every value that meets it is sure to meet the other too."""
+        if [formula.meaning for formula in self.formulas] != [formula.meaning for formula in other.formulas]:
+            return False
         if not (self.bounds and other.bounds):
             return bool(self.labels and other.labels) and set(keys_of(self.labels)) <= set(keys_of(other.labels))
         (low, high), (other_low, other_high) = self._ends, other._ends
@@ -103,8 +114,14 @@ class Where:
     def removed_earlier(self) -> int:
         return sum(condition.removed_earlier for condition in self.conditions)
 
+    @property
+    def layers(self) -> list[Layer]:
+        return in_layers((formula for condition in self.tested for formula in condition.formulas), self.prefix)
+
+    def operands(self, condition: Condition) -> list[StandIns]:
+        """Those in the layers that this condition's formulas read."""
+        names = {name for formula in condition.formulas for name in formula.operands}
+        return [operand for layer in self.layers for name, operand in layer.operands.items() if name in names]
+
     def stand_ins(self, condition: Condition) -> StandIns:
-        column = condition.column
-        if column.kind == "integer" and any(entry.number is not None for entry in condition.listed):
-            column = replace(column, kind="double")
-        return StandIns.of(condition.listed, column, f"{self.prefix}where_{condition.number}_")
+        return StandIns.for_arithmetic(condition.listed, condition.column, f"{self.prefix}where_{condition.number}_")

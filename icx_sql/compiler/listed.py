@@ -3,7 +3,7 @@
 import datetime as dt
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ..columns import TIME_KINDS, Column, Kind
@@ -48,6 +48,13 @@ class StandIns:
         entries = [entry for entry in listed if _can_occur(entry.label, column)]
         return cls(column, entries, f"{prefix}key", f"{prefix}value", f"{prefix}listed")
 
+    @classmethod
+    def for_arithmetic(cls, listed: list[StandIn], column: Column, prefix: str) -> "StandIns":
+        """For a column that is not stored, whose whole numbers need not stay whole."""
+        if column.kind == "integer" and any(entry.number is not None for entry in listed):
+            column = replace(column, kind="double")
+        return cls.of(listed, column, prefix)
+
     @property
     def read_as(self) -> list[StandIn]:
         return [entry for entry in self.entries if entry.number is not None]
@@ -72,7 +79,8 @@ class StandIns:
 
 def missing_values_of(spec: Spec, column: str, except_for: Iterable[Label] = ()) -> list[Label]:
     """What one use of a column calls missing is missing in its other uses too, unless they name the value."""
-    uses = [spec, (spec.attributes or {}).get(column), spec.protected.get(column)]
+    # The source's codes are not a formula's results, though one may come to the same number.
+    uses = [None if column in spec.derived else spec, (spec.attributes or {}).get(column), spec.protected.get(column)]
     by_key = {label_key(label): label for use in uses if use for label in use.missing_values}
     named = set(map(label_key, except_for))
     return [label for key, label in by_key.items() if key not in named]

@@ -7,8 +7,11 @@ from typing import Any, NamedTuple
 
 from ..columns import NUMBER_KINDS, TIME_KINDS, Column, Reading, fold_name, without_clashes
 from ..spec import Attribute, Label, Outcome, Protected, Spec
+from ..spec.derived import origins
+from ..spec.formulas import operands_of
 from ..spec.values import UNKNOWN_GROUP, band_named, folded, label_key
 from .conditions import Condition, Where
+from .derived import Formula, Layer, derived_columns, formulas_for, in_layers
 from .fields import Field, Role
 from .listed import Listed, StandIns, keys_of, missing_values_of, spellings_of, stand_ins_of
 from .relations import AMOUNT_SCORE_COLUMNS, LATER_SCORE_COLUMNS, SCORE_COLUMNS
@@ -47,7 +50,8 @@ class Model:
         `is_numbered` says that the source has a column of row numbers, since it lacks some of its rows.
         """
         self.spec, self.delimiter = spec, delimiter
-        self.columns = columns
+        self.source_columns = [column for column in columns if column.name not in spec.derived]
+        self.columns = columns = self.source_columns + derived_columns(spec)
         self.notices = notices or []
         self.band_readings = band_readings or {}
         self._conditions, self._is_numbered = list(conditions), is_numbered
@@ -112,6 +116,27 @@ class Model:
     def stored_name(self, column: str) -> str:
         return self._stored_names.get(column, "id")
 
+    @property
+    def stored_derived(self) -> list[str]:
+        return [self.stored_name(name) for name in self.spec.derived]
+
+    @cached_property
+    def formulas(self) -> list[Formula]:
+        return formulas_for(self.spec, self.spec.derived, self._by_name)
+
+    @property
+    def layers(self) -> list[Layer]:
+        return in_layers(self.formulas, self.own_prefix)
+
+    @cached_property
+    def protected_attributes(self) -> dict[str, str]:
+        """The attributes that are a protected column, or that a formula ties to one, each with that column."""
+        derived, found = self.spec.derived, dict[str, str]()
+        for protected in self.spec.protected:
+            needed = origins(derived, protected)
+            found |= {a.name: protected for a in self.attributes if needed <= origins(derived, a.name)}
+        return found | {name: name for name in found if name in self.spec.protected}
+
     @cached_property
     def own_prefix(self) -> str:
         """For columns of ours that stand beside the source's: none of those starts with it."""
@@ -120,7 +145,7 @@ class Model:
     @property
     def where(self) -> Where:
         needs_numbers = self.id is None or self.keeps_row_order
-        return Where(self._conditions, self.columns, self.own_prefix, self._is_numbered, needs_numbers)
+        return Where(self._conditions, self.source_columns, self.own_prefix, self._is_numbered, needs_numbers)
 
     @property
     def rows(self) -> str:
@@ -167,6 +192,7 @@ class Model:
             "about_conditions": self.where.tested,
             "about_amounts": self.spec.outcome.is_amount,
             "about_stand_ins": self.stand_ins,
+            "about_formulas": self.spec.derived,
             "about_lists": any(field.edges or field.checked_lists for field in self.fields),
         }
         return [name for name, is_needed in needed.items() if is_needed]
@@ -189,7 +215,9 @@ class Model:
         """The columns whose stored values may be spelled otherwise than in the source."""
         trimmed_id = self.id if self.id and self.id.kind == "text" and self.id.name.lower() == "id" else None
         return [
-            c for c in self.columns if c.reading or c.reading_if_all_fit or c is trimmed_id or c.name in self.stand_ins
+            c
+            for c in self.source_columns
+            if c.reading or c.reading_if_all_fit or c is trimmed_id or c.name in self.stand_ins
         ]
 
     def names_beside(self, result_columns: Iterable[str]) -> dict[str, str]:
@@ -235,7 +263,7 @@ class Model:
     @property
     def unprotected(self) -> list[Field]:
         """The attributes of the distance between groups, in gaps and situation tests."""
-        return [attribute for attribute in self.weighted if attribute.name not in self.spec.protected]
+        return [attribute for attribute in self.weighted if attribute.name not in self.protected_attributes]
 
     @property
     def matched(self) -> list[Field]:
@@ -306,7 +334,11 @@ def number_columns(spec: Spec) -> list[str]:
     attributes = [name for name, attribute in (spec.attributes or {}).items() if attribute.type in NUMBER_TYPES]
     outcomes = [rule.column for rule in (spec.outcome, spec.truth) if rule and rule.is_number]
     weights = [] if spec.sample_weight is None else [spec.sample_weight]
-    return list(dict.fromkeys(attributes + outcomes + weights))
+    return list(dict.fromkeys(attributes + outcomes + weights + operand_columns(spec)))
+
+
+def operand_columns(spec: Spec) -> list[str]:
+    return [name for formula in spec.derived.values() for name in operands_of(formula)]
 
 
 def own_prefix(columns: Iterable[Column]) -> str:

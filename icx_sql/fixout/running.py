@@ -79,7 +79,8 @@ def run_fixout(
         with target.writing() as engine:
             check_names(engine, target.label, name)
 
-    classifier = FixOutClassifier(estimator, list(data.model.spec.protected), random_state=seed, **parameters)
+    sensitive = list(dict.fromkeys([*data.model.spec.protected, *data.model.protected_attributes]))
+    classifier = FixOutClassifier(estimator, sensitive, random_state=seed, **parameters)
     try:
         trial = run_trial(
             classifier, data.features, data.y, tune_threshold, lambda stage, share: report(stage, 0.9 * share)

@@ -71,7 +71,9 @@ def _audit(engine: DuckDBEngine, data: Dataset, trial: Trial, model: str) -> lis
     """The model's decisions are the outcome. What it was trained to predict is the truth."""
     spec, tested = data.model.spec, trial.models[model]
     decision, probability = data.unused_name("prediction"), data.unused_name("probability")
-    rows = data.table.take(trial.test).append_column(decision, pa.array(tested.predictions))
+    # The audit works the derived columns out again.
+    rows = data.table.drop_columns(list(spec.derived)).take(trial.test)
+    rows = rows.append_column(decision, pa.array(tested.predictions))
     rows = rows.append_column(probability, pa.array(tested.probabilities))
     in_words, sides = data.unused_name(f"predicted_{spec.outcome.column}"), data.outcome_names
     source = frame_source(engine, rows.append_column(in_words, pa.array(sides).take(tested.predictions)))
@@ -82,9 +84,12 @@ def _audit(engine: DuckDBEngine, data: Dataset, trial: Trial, model: str) -> lis
         id=data.id,
         outcome=Outcome(in_words, sides[1], sides[0]),
         truth=spec.outcome,
-        # These rows have been through `where` and `read_as` already.
+        # The source's columns have been through `where` and `read_as` already.
         where={},
-        attributes={name: replace(attribute, read_as={}) for name, attribute in (spec.attributes or {}).items()},
+        attributes={
+            name: attribute if name in spec.derived else replace(attribute, read_as={})
+            for name, attribute in (spec.attributes or {}).items()
+        },
     )
     return Run(engine, source, resolve(engine, source, draft_spec(audited)), prefix=f"{model}_").compute()
 

@@ -22,6 +22,7 @@ BINS = 10
 def suggestions(data: Dataset) -> Iterator[Row]:
     spec, features = data.model.spec, data.features.columns
     taken = {spec.id, spec.outcome.column, spec.truth and spec.truth.column, *spec.protected}
+    taken |= {spec.person, spec.sample_weight, *data.model.protected_attributes}
     groups = {name: bins(data.frame[name], BINS) for name in spec.protected}
     shuffled = np.random.default_rng(0).permutation(len(data.frame))
     for name, column in data.frame.items():

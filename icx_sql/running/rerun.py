@@ -42,11 +42,11 @@ def resolve_stored(engine: Engine, record: Record, draft: Draft, is_remote: bool
 
 def _as_typed(engine: Engine, record: Record, is_remote: bool) -> Source:
     relation = f"({record.query(engine, 'queries/source_rows')}) AS stored"
-    return Source(record.facts["source"], relation, record.model.columns, is_remote=is_remote)
+    return Source(record.facts["source"], relation, record.model.source_columns, is_remote=is_remote)
 
 
 def _as_written(engine: Engine, record: Record, is_remote: bool) -> Source:
-    dialect, columns = engine.dialect, record.model.columns
+    dialect, columns = engine.dialect, record.model.source_columns
     facts = engine.rows(f"SELECT part, column_name, written FROM {record.tables(engine)['cells']} WHERE id IS NULL")
     delimiter = next((row["written"] for row in facts if row["part"] == "delimiter"), None)
     is_file = delimiter is not None

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 from ..columns import NUMBER_KINDS, TIME_KINDS, Column
 from ..compiler.conditions import Condition, Where
-from ..compiler.listed import keys_of
+from ..compiler.derived import Operand
+from ..compiler.listed import StandIn, keys_of
 from ..compiler.model import Notice, own_prefix
 from ..compiler.templates import render
 from ..engines import Engine
@@ -13,12 +15,25 @@ from ..grammar import plural
 from ..spec import Spec
 from ..spec.problems import Problem, SpecError
 from .conventions import Conventions, survey_further
+from .formulas import formula_problems
+from .numbers import without_listed
 from .readings import TIMESTAMP
 from .source import Source
 from .survey import survey
 
 
-def conditions_for(engine: Engine, source: Source, spec: Spec, notices: list[Notice]) -> list[Condition]:
+class _Read(NamedTuple):
+    """A column as a condition reads it."""
+
+    column: Column
+    mark_is_guessed: bool = False
+    # One of its values, if it is text in which nothing is a number or a date.
+    word: str | None = None
+
+
+def conditions_for(
+    engine: Engine, source: Source, spec: Spec, notices: list[Notice], are_new_rows: bool = False
+) -> list[Condition]:
     """The spec must name columns exactly as the source does. What is found of their readings joins `notices`."""
     conditions = Condition.all_of(spec, source.columns)
     if problems := list(_lost_rows(source.conditions, conditions)):
@@ -26,11 +41,16 @@ def conditions_for(engine: Engine, source: Source, spec: Spec, notices: list[Not
     earlier = {condition.name: condition for condition in source.conditions}
     conditions = [_after(earlier.get(condition.name), condition) for condition in conditions]
     # Rows that fail a list of values have no say in how numbers are read.
-    likely = only_meeting(engine, source, [condition for condition in conditions if condition.labels])
-    conditions = [
-        _with_reading(engine, likely, spec, c, notices) if c.bounds and not c.is_settled else c for c in conditions
-    ]
-    if problems := list(_kind_problems(conditions)):
+    likely = only_meeting(
+        engine, source, [condition for condition in conditions if condition.labels and not condition.formulas]
+    )
+    operands = _read_operands(engine, likely, spec, conditions, notices)
+    conditions = [c if c.is_settled else _with_readings(engine, likely, spec, c, operands, notices) for c in conditions]
+    problems = list(_kind_problems(conditions))
+    if not are_new_rows:
+        formulas = {formula.name: formula for c in conditions if not c.is_settled for formula in c.formulas}
+        problems += formula_problems(formulas.values(), {name: own.word for name, own in operands.items() if own.word})
+    if problems:
         raise SpecError(*problems)
     return conditions
 
@@ -50,6 +70,8 @@ def _lost_rows(earlier: list[Condition], conditions: list[Condition]) -> Iterato
         new = by_name.get(old.name)
         if old.removed_earlier and not (new and new.implies(old)):
             also = ", and its column's missing_values and read_as" if new and new.rule == old.rule else " or narrow it"
+            if old.formulas:
+                also = " or narrow it, with its formula and the missing_values and read_as of the columns in that"
             yield Problem(
                 ("where", old.name),
                 f"the condition {old.description} left out {plural(old.removed_earlier, 'row')}, which a rerun cannot "
@@ -65,28 +87,64 @@ def _after(old: Condition | None, new: Condition) -> Condition:
     return replace(new, removed_earlier=old.removed_earlier)
 
 
-def _with_reading(engine: Engine, source: Source, spec: Spec, condition: Condition, notices: list[Notice]) -> Condition:
-    column, dialect = condition.column, engine.dialect
+def _read_operands(
+    engine: Engine, source: Source, spec: Spec, conditions: list[Condition], notices: list[Notice]
+) -> dict[str, _Read]:
+    formulas = (formula for condition in conditions if not condition.is_settled for formula in condition.formulas)
+    operands = {name: operand for formula in formulas for name, operand in formula.operands.items()}
+    return {name: _read(engine, source, spec, *operand, None, notices) for name, operand in operands.items()}
+
+
+def _with_readings(
+    engine: Engine, source: Source, spec: Spec, condition: Condition, operands: dict[str, _Read], notices: list[Notice]
+) -> Condition:
+    if condition.formulas:
+        formulas = [
+            replace(f, operands={name: Operand(operands[name].column, o.listed) for name, o in f.operands.items()})
+            for f in condition.formulas
+        ]
+        is_guessed = any(operands[name].mark_is_guessed for formula in formulas for name in formula.operands)
+        return replace(condition, formulas=formulas, mark_is_guessed=is_guessed)
+    if condition.bounds:
+        read = _read(engine, source, spec, condition.column, condition.listed, condition.bounds.is_of_dates, notices)
+        return replace(condition, column=read.column, mark_is_guessed=read.mark_is_guessed)
+    return condition
+
+
+def _read(
+    engine: Engine,
+    source: Source,
+    spec: Spec,
+    column: Column,
+    listed: list[StandIn],
+    is_of_dates: bool | None,
+    notices: list[Notice],
+) -> _Read:
+    """`is_of_dates` is None where only the values can tell."""
     if column.kind != "text":
-        return condition
-    is_of_dates = bool(condition.bounds and condition.bounds.is_of_dates)
-    keys = keys_of(entry.label for entry in condition.listed)
+        return _Read(column)
+    dialect, keys = engine.dialect, keys_of(entry.label for entry in listed)
     with engine.explaining(f"Cannot read {source.label}"):
         shapes = engine.rows(render("sources/shapes", dialect, column=column, keys=keys, relation=source.relation))
     texts = list(dict.fromkeys(text for row in shapes for text in row.values()))
     values = ", ".join(f"({dialect.string(text)})" for text in texts or [""])
     text_column = Column(column.name, "text")
     relation = f"(VALUES {values}) AS shapes ({dialect.quote(column.name)})"
-    examples = replace(source, relation=relation, columns=[text_column], untyped=source.untyped or is_of_dates)
+    examples = replace(source, relation=relation, columns=[text_column], untyped=source.untyped or bool(is_of_dates))
     contents = survey(engine, relation, [text_column])
     survey_further(engine, examples, contents, [column.name])
     conventions = Conventions(engine, examples, spec, contents, amounts=[column.name])
-    reading = conventions.widened(conventions.amount(text_column, may_be_compact_dates=is_of_dates))
+    reading = conventions.widened(conventions.amount(text_column, may_be_compact_dates=is_of_dates is not False))
     if is_of_dates and not texts:
         reading = TIMESTAMP
     notices += conventions.notices
-    is_guess = not is_of_dates and conventions.mark is None and any(mark in text for text in texts for mark in ".,")
-    return replace(condition, column=replace(column, kind=reading.kind, reading=reading), mark_is_guessed=is_guess)
+    is_number = not is_of_dates and reading.kind not in TIME_KINDS
+    is_guess = is_number and conventions.mark is None and any(mark in text for text in texts for mark in ".,")
+    word, gives_numbers = None, any(entry.number is not None for entry in listed)
+    if is_of_dates is None and not any(contents[column.name].fitting.values()) and not gives_numbers:
+        unlisted = without_listed(engine, source, {column.name: [entry.label for entry in listed]})
+        word = survey(engine, unlisted.relation, [column], ())[column.name].example
+    return _Read(replace(column, kind=reading.kind, reading=reading), is_guess, word)
 
 
 def _kind_problems(conditions: list[Condition]) -> Iterator[Problem]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from ..columns import Column, Reading
-from ..compiler.model import NUMBER_TYPES, Notice, number_columns
+from ..compiler.model import NUMBER_TYPES, Notice, number_columns, operand_columns
 from ..compiler.templates import render
 from ..engines import DuckDBEngine, Engine
 from ..errors import AuditError
@@ -111,7 +111,9 @@ class Conventions:
 
     def _may_be_compact_dates(self, name: str) -> bool:
         attribute = (self.spec.attributes or {}).get(name)
-        if attribute is None or attribute.type not in NUMBER_TYPES or attribute.read_as:
+        if attribute is None or attribute.type not in NUMBER_TYPES:
+            return name in operand_columns(self.spec)
+        if attribute.read_as:
             return False
         return not any(1e7 < bound < 1e8 for bound in [*(attribute.range or ()), *(attribute.edges or ())])
 

@@ -1,13 +1,15 @@
-"""Find the columns that a spec names among a source's."""
+"""Find the columns that a spec names among a source's, and its own derived ones."""
 
 from msgspec.structs import replace as changed
 
 from ..columns import fold_name
 from ..errors import suggestion
 from ..spec import Spec
+from ..spec.formulas import operands_of, renamed
 from ..spec.loading import Draft
 from ..spec.problems import Problem, SpecError
 from ..spec.types import COLUMN_KEYS
+from .roles import clashes
 from .source import Source
 
 
@@ -16,35 +18,54 @@ def with_source_names(draft: Draft, source: Source) -> Spec:
     names = [column.name for column in source.columns]
     problems, found, used = list(draft.problems), {}, set()
 
-    def refuse(key: str, name: str, reason: str) -> None:
-        below = dict.fromkeys((*COLUMN_KEYS, "within", "by"), ()) | dict.fromkeys(("outcome", "truth"), ("column",))
-        problems.append(Problem((key, *below.get(key, (name,))), reason, f"{key}: {reason}"))
+    taken = {fold_name(name): name for name in names}
+    for name in draft.derived:
+        if fold_name(name) in taken:
+            clash = f"the source already has a column {taken[fold_name(name)]!r}. Give the formula another name."
+            problems.append(Problem(("derived", name), clash))
+        else:
+            names.append(name)
 
-    for key, name in draft.named_columns():
+    def why_not_found(name: str) -> str | None:
         alike = [name] if name in names else [n for n in names if fold_name(n) == fold_name(name)]
         if not alike:
-            refuse(key, name, f"the source has no column {name!r}. {suggestion(name, names)}")
-        elif len(alike) > 1 or alike[0] in source.repeated:
-            refuse(key, name, f"the source has more than one column named {name!r}. Rename all but one.")
-        elif (key, alike[0]) in used:
-            refuse(key, name, f"the column {alike[0]!r} is listed twice. Remove one.")
+            return f"the source has no column {name!r}. {suggestion(name, names)}"
+        if len(alike) > 1 or alike[0] in source.repeated:
+            return f"the source has more than one column named {name!r}. Rename all but one."
+        found[name] = alike[0]
+        return None
+
+    for key, name in draft.named_columns():
+        if reason := why_not_found(name):
+            problems.append(_problem(key, name, reason))
+        elif (key, found[name]) in used:
+            problems.append(_problem(key, name, f"the column {found[name]!r} is listed twice. Remove one."))
         else:
-            found[name] = alike[0]
-            used.add((key, alike[0]))
+            used.add((key, found[name]))
+    for name, formula in draft.derived.items():
+        reasons = map(why_not_found, operands_of(formula) if formula else ())
+        problems += [Problem(("derived", name), reason) for reason in reasons if reason]
     if source.header_place and not found and len(problems) > len(draft.problems):
         problems.append(Problem((), f"If {source.header_place} is not the header, set --header-row."))
-    outcome = next((name for key, name in used if key == "outcome"), "")
-    for key in ("attributes", "within", "by"):
-        if (key, outcome) in used:
-            so = "a gap cannot be broken down by it" if key == "by" else "it cannot also say who is similar"
-            refuse(key, outcome, f"{outcome!r} is the outcome, so {so}. Remove it there.")
     if problems:
         raise SpecError(*problems)
 
-    spec = draft.spec()
+    spec = _respelled(draft.spec(), found)
+    if problems := [_problem(*clash) for clash in clashes(spec)]:
+        raise SpecError(*problems)
+    return spec
+
+
+def _problem(key: str, name: str, reason: str) -> Problem:
+    below = dict.fromkeys((*COLUMN_KEYS, "within", "by"), ()) | dict.fromkeys(("outcome", "truth"), ("column",))
+    return Problem((key, *below.get(key, (name,))), reason, f"{key}: {reason}")
+
+
+def _respelled(spec: Spec, found: dict[str, str]) -> Spec:
     return changed(
         spec,
         **{key: found[name] for key in COLUMN_KEYS if (name := getattr(spec, key)) is not None},
+        derived={name: renamed(formula, found) for name, formula in spec.derived.items()},
         outcome=changed(spec.outcome, column=found[spec.outcome.column]),
         truth=spec.truth and changed(spec.truth, column=found[spec.truth.column]),
         where={found[name]: value for name, value in spec.where.items()},

@@ -55,7 +55,7 @@ def opened(
     Of a local source, only the rows that meet the draft's `[where]` are stored: see `Source.conditions`.
     """
     options = read_options(reading).over(draft.reading if draft else None)
-    wanted = {fold_name(name) for _, name in draft.named_columns()} if draft else set()
+    wanted = _wanted(draft) if draft else set()
     keep = Keep(draft, options, for_script) if draft and draft.has_conditions else None
     with store.writing() as engine, engine.working(), ExitStack() as stack:
         if isinstance(engine, DuckDBEngine):
@@ -73,6 +73,11 @@ def opened(
             rows.options, decimal=options.decimal, date_order=options.date_order, first_year=options.first_year
         )
         yield engine, rows
+
+
+def _wanted(draft: Draft) -> set[str]:
+    names = [*(name for _, name in draft.named_columns()), *draft.operands]
+    return set(map(fold_name, names)) - set(map(fold_name, draft.derived))
 
 
 def is_workbook(path: Path) -> bool:

@@ -17,6 +17,8 @@ LONG_IDS = (
 # These would be whole numbers too, if the point separated thousands.
 EITHER_WAY = Reading("numbers such as 1.234", "double", r"-?(?:[1-9][0-9]{0,2}\.[0-9]{3}|[0-9]+)")
 
+BOOLEAN = Reading("true or false", "boolean", "true|false")
+
 _ISO_DAY = r"[0-9]{4}-[0-9]{2}-[0-9]{2}"
 DATE = Reading("dates", "date", _ISO_DAY)
 TIMESTAMP = Reading("timestamps", "timestamp", _ISO_DAY + r"(?:[T ][0-9]{2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]+)?)?)?")

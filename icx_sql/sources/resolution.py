@@ -6,20 +6,24 @@ from dataclasses import replace
 from msgspec.structs import replace as changed
 
 from ..columns import NUMBER_KINDS, TIME_KINDS, Column
+from ..compiler.derived import derived_columns
 from ..compiler.listed import stand_ins_of
 from ..compiler.model import Model, Notice, number_columns
 from ..engines import Engine
 from ..errors import AuditError
+from ..grammar import plural
 from ..spec import Attribute, Spec, load_spec
 from ..spec.loading import Draft
 from ..spec.problems import Problem, SpecError
 from ..spec.types import MAX_ATTRIBUTES
 from .conditions import conditions_for, only_meeting
 from .conventions import Conventions, survey_further
+from .formulas import formula_problems
 from .inference import infer_attribute
 from .naming import with_source_names
 from .numbers import band_readings, without_listed
 from .readings import INTEGER, LONG_IDS
+from .roles import doubts, why_not_inferred
 from .source import Source
 from .survey import Contents, survey
 
@@ -27,10 +31,11 @@ NEEDS_ID = "Rows in a warehouse have no numbers, so the audit needs an id column
 
 
 def resolve(
-    engine: Engine, source: Source, draft: Draft, rows_may_change: bool = False, id_may_follow: bool = False
+    engine: Engine, source: Source, draft: Draft, rows_may_change: bool = False, are_new_rows: bool = False
 ) -> Model:
+    """`are_new_rows` is for a check, which numbers its rows, and takes each column's kind from the audit."""
     spec = with_source_names(draft, source)
-    if source.is_remote and spec.id is None and not id_may_follow:
+    if source.is_remote and spec.id is None and not are_new_rows:
         raise AuditError(NEEDS_ID)
     notices = list(source.notices)
     conditions = conditions_for(engine, source, spec, notices)
@@ -61,14 +66,14 @@ def resolve(
     plain = without_listed(engine, kept, listed)
     contents = survey(engine, plain.relation, surveyed)
     survey_further(engine, plain, contents, amounts)
-    if source.untyped and spec.id is not None and not contents[spec.id].fits(INTEGER):
+    if source.untyped and spec.id in contents and not contents[spec.id].fits(INTEGER):
         id_column = [column for column in source.columns if column.name == spec.id]
         contents[spec.id].fitting.update(survey(engine, kept.relation, id_column, LONG_IDS)[spec.id].fitting)
     columns = [c for c in source.columns if c.name not in source.unnamed or contents[c.name].present]
 
     if spec.attributes is None:
-        free = [column for column in columns if column.name not in taken]
-        spec = load_spec(changed(spec, attributes=_infer(free, contents, source, notices)))
+        free = [column for column in columns + derived_columns(spec) if column.name not in taken]
+        spec = load_spec(changed(spec, attributes=_infer(spec, free, contents, source, notices)))
         # A column that is not read as numbers is stored with its listed values.
         others = [c for c in free if c.kind == "text" and listed[c.name] and c.name not in number_columns(spec)]
         contents |= survey(engine, kept.relation, others)
@@ -79,7 +84,9 @@ def resolve(
             "Say which is the decimal one, with --decimal . or --decimal ,"
         )
     typed = [conventions.typed(column, rows_may_change) for column in columns]
-    if problems := list(_kind_problems(spec, typed)):
+    typed += derived_columns(spec)
+    words = _words(spec, source, contents)
+    if problems := [*_kind_problems(spec, typed), *_weight_problems(spec, typed, words)]:
         raise SpecError(*problems)
     bands = band_readings(conventions, kept, typed)
     model = Model(
@@ -92,6 +99,11 @@ def resolve(
         conditions=conditions,
         is_numbered=source.row_column is not None,
     )
+    if not are_new_rows:
+        examples = {name: found.example for name, found in words.items()}
+        if problems := list(formula_problems(model.formulas, examples)):
+            raise SpecError(*problems)
+        model.notices += doubts(model)
     _settle_scorecard(model, source)
     model.notices += [("notice", message) for message in _ignored_keys(model)]
     if spec.situation and not spec.outcome.is_amount and (reasons := list(_situation_problems(model))):
@@ -133,11 +145,15 @@ def _situation_problems(model: Model) -> Iterator[str]:
 
 
 def _infer(
-    columns: list[Column], contents: dict[str, Contents], source: Source, notices: list[Notice]
+    spec: Spec, columns: list[Column], contents: dict[str, Contents], source: Source, notices: list[Notice]
 ) -> dict[str, Attribute]:
     attributes = {}
     for column in columns:
-        guess = infer_attribute(column, contents[column.name], source.categories)
+        guess = why_not_inferred(spec, column.name) or (
+            Attribute("numeric")
+            if column.name in spec.derived
+            else infer_attribute(column, contents[column.name], source.categories)
+        )
         if isinstance(guess, Attribute):
             attributes[column.name] = guess
         else:
@@ -147,6 +163,27 @@ def _infer(
     listed = ", ".join(f"{name} ({attribute.type})" for name, attribute in attributes.items())
     notices.append(("notice", f"Inferred attributes: {listed}."))
     return attributes
+
+
+def _words(spec: Spec, source: Source, contents: dict[str, Contents]) -> dict[str, Contents]:
+    """The columns that should hold numbers or dates, and have none, not even by way of `read_as`."""
+    texts = [column.name for column in source.columns if column.kind == "text" and column.name in number_columns(spec)]
+    return {
+        name: contents[name]
+        for name in texts
+        if contents[name].has_only_words and all(entry.number is None for entry in stand_ins_of(spec, name))
+    }
+
+
+def _weight_problems(spec: Spec, columns: list[Column], words: dict[str, Contents]) -> Iterator[Problem]:
+    for column in (column for column in columns if column.name == spec.sample_weight):
+        if found := words.get(column.name):
+            holds = f"text in {plural(found.present, 'row')}, such as {found.example[:60]!r}, and no numbers"
+        elif column.kind not in NUMBER_KINDS:
+            holds = "dates, and not numbers" if column.kind in TIME_KINDS else "no numbers"
+        else:
+            continue
+        yield Problem(("sample_weight",), f"the column {column.name!r} holds {holds}. Name the column of weights.")
 
 
 def _kind_problems(spec: Spec, columns: list[Column]) -> Iterator[Problem]:

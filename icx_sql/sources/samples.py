@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from ..columns import Column, Reading
 from ..compiler.conditions import Condition
+from ..compiler.derived import Operand
 from ..compiler.listed import BOOLEAN_WORDS
 from ..compiler.model import Model
 from ..engines import Engine
@@ -35,17 +36,29 @@ def table_like(engine: Engine, sample: Source, model: Model) -> Model:
         model.spec,
         columns,
         band_readings={name: reading for name, reading in model.band_readings.items() if name in texts},
-        conditions=[_condition_in_table(c, by_name[c.name]) for c in model.where.conditions],
+        conditions=[_condition_in_table(c, by_name) for c in model.where.conditions],
     )
 
 
-def _condition_in_table(condition: Condition, column: Column) -> Condition:
+def _condition_in_table(condition: Condition, columns: dict[str, Column]) -> Condition:
+    formulas = [
+        replace(
+            formula,
+            operands={
+                name: Operand(_as_tested(operand.column, columns[name], as_number=True), operand.listed)
+                for name, operand in formula.operands.items()
+            },
+        )
+        for formula in condition.formulas
+    ]
+    column = _as_tested(condition.column, columns[condition.name], as_number=condition.bounds is not None)
+    return replace(condition, column=column, formulas=formulas)
+
+
+def _as_tested(in_sample: Column, in_table: Column, as_number: bool) -> Column:
     """Plain numbers are read by way of text, which suits a table that has words among them and one that has none."""
-    if column.reading or (
-        condition.bounds and (condition.column.reading is NUMBER or column.kind in ("text", "other"))
-    ):
-        return condition
-    return replace(condition, column=column)
+    is_text = in_table.reading or (as_number and (in_sample.reading is NUMBER or in_table.kind in ("text", "other")))
+    return in_sample if is_text else in_table
 
 
 def _has_words(engine: Engine, sample: Source, column: Column, reading: Reading) -> bool:

@@ -29,6 +29,10 @@ class Contents:
     def count(self, reading: Reading) -> int:
         return self.fitting.get(reading, 0)
 
+    @property
+    def has_only_words(self) -> bool:
+        return self.present > 0 and not any(self.fitting.values())
+
     def fits(self, reading: Reading) -> bool:
         return self.count(reading) == self.present > 0
 

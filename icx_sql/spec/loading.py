@@ -12,7 +12,8 @@ from typing import Any, Literal, get_args, get_origin
 import msgspec
 
 from ..errors import AuditError, suggestion
-from . import rules
+from . import derived, rules
+from .formulas import operands_of
 from .problems import KeyPath, Problem, SpecError
 from .types import (
     COLUMN_KEYS,
@@ -32,7 +33,7 @@ SpecLike = Spec | Mapping[str, Any] | str | os.PathLike[str]
 
 # With the longest suffix, a name still fits PostgreSQL's 63 bytes.
 MAX_NAME_BYTES = 40
-_SECTIONS = ("where", "outcome", "truth", "attributes", "protected", "reading")
+_SECTIONS = ("derived", "where", "outcome", "truth", "attributes", "protected", "reading")
 # One value may stand for a list of one under these keys, and under each group's name.
 _LISTS = ("privileged", "unknown", "missing_values")
 
@@ -75,7 +76,12 @@ class Draft:
         for section, mistakes in (("outcome", rules.outcome_mistakes), ("truth", rules.truth_mistakes)):
             if raw.get(section) is not None:
                 self._values[section] = self._struct(Outcome, raw[section], (section,), mistakes)
-        converters = {"where": self._condition, "attributes": self._attribute, "protected": self._protected}
+        converters = {
+            "derived": self._formula,
+            "where": self._condition,
+            "attributes": self._attribute,
+            "protected": self._protected,
+        }
         for section, convert in converters.items():
             if raw.get(section) is not None:
                 self._values[section] = self._section(raw[section], section, convert)
@@ -95,8 +101,17 @@ class Draft:
     def has_conditions(self) -> bool:
         return bool(self._values.get("where"))
 
+    @property
+    def derived(self) -> dict[str, str | None]:
+        """Each derived column's formula, or None if that has a mistake."""
+        return self._values.get("derived") or {}
+
+    @property
+    def operands(self) -> list[str]:
+        return [name for formula in self.derived.values() if formula for name in operands_of(formula)]
+
     def named_columns(self) -> Iterator[tuple[str, str]]:
-        """Each column that the spec names, after the key that names it."""
+        """Each column that the spec names outside its formulas, after the key that names it."""
         values = self._values
         yield from ((key, values[key]) for key in COLUMN_KEYS if values.get(key) is not None)
         for section in ("outcome", "truth"):
@@ -161,6 +176,17 @@ class Draft:
             return {}
         return {str(column): convert(value, (section, str(column))) for column, value in raw.items()}
 
+    def _formula(self, raw: Any, path: KeyPath) -> str | None:
+        if not isinstance(raw, str):
+            reason: str | None = 'a formula is text in quotes, such as "loan / value".'
+        else:
+            reason = derived.name_mistake(path[-1]) or derived.formula_mistake(raw)
+        if reason:
+            self.problems.append(Problem(path, reason))
+            return None
+        formula: str | None = self._converted(raw, str, path)
+        return formula
+
     def _condition(self, raw: Any, path: KeyPath) -> Any:
         if isinstance(raw, Mapping | Bounds):
             return self._struct(Bounds, raw, path, rules.bounds_mistakes)
@@ -180,10 +206,13 @@ class Draft:
         for section, what, limit in (
             ("protected", "protected columns", MAX_PROTECTED),
             ("attributes", "attributes", MAX_ATTRIBUTES),
+            ("derived", "derived columns", derived.MAX_DERIVED),
         ):
             if (count := len(self._values.get(section) or ())) > limit:
                 sentence = f"The spec has {count:,} {what}; the limit is {limit}. Remove some."
                 yield Problem((section,), sentence, sentence)
+        formulas = {column: formula for column, formula in self.derived.items() if formula}
+        yield from (Problem(("derived", column), reason) for column, reason in derived.dependency_mistakes(formulas))
         attributes = self._values.get("attributes")
         if attributes is not None and all(attribute and attribute.weight == 0 for attribute in attributes.values()):
             yield Problem(("attributes",), "give at least one a weight above 0, or remove the section to infer them.")

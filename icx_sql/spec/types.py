@@ -152,6 +152,8 @@ class Spec(Struct, frozen=True, kw_only=True):
     # Unless it is set, there is a scorecard wherever the rows need not leave a warehouse for it.
     scorecard: bool | None = None
     by: list[str] = []
+    # New columns, each with its formula.
+    derived: dict[str, str] = {}
     where: dict[str, Label | Labels | Bounds] = {}
     outcome: Outcome
     truth: Outcome | None = None

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from ..columns import Column, fold_name
 from ..engines import Reader, Row
+from ..spec.derived import origins
 from .record import Record
 
 SHOWN_CHANGES = 50
@@ -50,13 +51,19 @@ def _query(reader: Reader, first: Record, second: Record, template: str, **conte
 def _describing_columns(first: Record, second: Record) -> list[tuple[Column, Column]]:
     """The columns of both audits that say who someone is. The same person may well get another decision."""
     models = first.model, second.model
-    fields = [field for model in models for field in model.fields]
-    ignored = {fold_name(field.name) for field in fields if field.role in ("outcome", "truth")}
+    # A changed formula does not make someone else of them, so a derived column stands for the source's.
+    uses = [
+        (field.role, fold_name(name))
+        for model in models
+        for field in model.fields
+        for name in origins(model.spec.derived, field.name)
+    ]
+    ignored = {name for role, name in uses if role in ("outcome", "truth")}
     ignored |= {fold_name(model.id.name) for model in models if model.id}
-    before, after = ({fold_name(column.name): column for column in model.columns} for model in models)
+    before, after = ({fold_name(column.name): column for column in model.source_columns} for model in models)
     shared = [name for name in before if name in after and name not in ignored]
     # A column that neither spec uses may be an export's date or a model's score, so it is the last resort.
-    used = {fold_name(field.name) for field in fields}
+    used = {name for _, name in uses}
     return [(before[name], after[name]) for name in [name for name in shared if name in used] or shared]
 
 

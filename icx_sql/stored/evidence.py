@@ -69,7 +69,7 @@ class Found(NamedTuple):
 
 
 def gather(reader: Reader, record: Record, case: Case) -> Evidence:
-    columns = [column.name for column in record.model.columns if column.name != record.spec.id]
+    columns = [column.name for column in record.model.source_columns if column.name != record.spec.id]
 
     def person(individual: Any, outcome: int | None, written: Values) -> Person:
         values = comparable(record, written)

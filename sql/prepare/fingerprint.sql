@@ -1,7 +1,9 @@
 {# A digest of the rows that meet `[where]`. It is a sum of their digests, so it does not depend on their order. #}
 {% from "prepare/formulas/stand_ins.sql" import text_of %}
+{# A formula does not make other rows of them. #}
+{% set given = model.stored|reject("in", model.stored_derived)|list %}
 {% set row %}
-{% call(stored) concatenation_over(model.stored|sort, d.to_text("id")) %}
+{% call(stored) concatenation_over(given|sort, d.to_text("id")) %}
 {% set column = model.stored[stored] %}
 coalesce({{ text_of(stored, column.kind, model.stand_ins.get(column.name)) }}, '')
 {% endcall %}

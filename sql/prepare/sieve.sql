@@ -1,5 +1,6 @@
 {# How many rows meet which conditions of `[where]`, by the values that decide it. No row is copied. #}
 {% from "prepare/formulas/conditions.sql" import is_listed, is_within, value_of, with_values, written %}
+{% from "prepare/formulas/derived.sql" import unread_operand %}
 {% from "prepare/formulas/stand_ins.sql" import cell_text, listed_text %}
 WITH judged AS (
   SELECT
@@ -10,6 +11,8 @@ WITH judged AS (
     -- Text that could not be read.
     CASE WHEN {{ value_of(where, c) }} IS NULL AND {{ listed_text(where.stand_ins(c)) }} IS NULL
       THEN {{ cell_text(c.column) }} END
+{% elif c.formulas %}
+    {{ unread_operand(where.operands(c)) }}
 {% else %}
     {{ d.null("text") }}
 {% endif %}

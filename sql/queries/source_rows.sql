@@ -5,7 +5,7 @@
 {% set source_row = "coalesce(kept.source_row, row_number() OVER (ORDER BY stored_rows.id))" %}
 {% set as_written, in_source_order = as_written|default([]), in_source_order|default(false) %}
 SELECT
-{% for column in model.columns %}
+{% for column in model.source_columns %}
 {% set stored = "stored_rows." ~ model.stored_name(column.name)|name %}
 {% if column.name in as_written %}
 {% set stored = "coalesce(kept.written_%d, %s)" % (loop.index, d.as_text(stored, column.kind)) %}
@@ -28,7 +28,7 @@ FROM (
 {% if as_written or in_source_order %}
 LEFT JOIN (
   SELECT id, max(CASE WHEN part = 'row number' THEN CAST(written AS BIGINT) END) AS source_row
-{% for column in model.columns %}
+{% for column in model.source_columns %}
 {% if column.name in as_written %}
     , max(CASE WHEN column_name = {{ column.name|sql }} THEN written END) AS written_{{ loop.index }}
 {% endif %}

@@ -1,4 +1,5 @@
 {# Whether a row of the source meets a condition `c` of `[where]`. A missing number meets no bounds. #}
+{% from "prepare/formulas/derived.sql" import with_derived %}
 {% from "prepare/formulas/stand_ins.sql" import keys_and_values, stood_in %}
 {% from "prepare/formulas/text.sql" import is_among, key %}
 
@@ -18,7 +19,7 @@
 {% for c in bounded %}
       , {{ keys_and_values(where.stand_ins(c), may_not_fit=true) }}
 {% endfor %}
-    FROM {{ raw }}
+    FROM {{ with_derived(where.layers, raw, may_not_fit=true) }}
   ) AS cells
 ) AS with_values
 {%- endmacro %}

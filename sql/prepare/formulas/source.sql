@@ -1,4 +1,5 @@
 {# How a row of the source, which is the relation `raw`, gets its id, and its cells their types. #}
+{% from "prepare/formulas/derived.sql" import with_derived %}
 {% from "prepare/formulas/text.sql" import fits, is_missing, parsed %}
 {% from "prepare/formulas/stand_ins.sql" import keys_and_values, listed_text, stood_in %}
 
@@ -70,6 +71,7 @@ nullif({{ cell }}, {{ respelled(d.cell(column), column.reading) }})
 
 {# Where deciding how to read a column takes a subquery, rows may leave it in any order. So they are numbered first. #}
 {% macro numbered_rows(model, raw) -%}
+{% set rows = with_derived(model.layers, raw) %}
 {% if model.decides_readings_late or model.stand_ins %}
 (
   SELECT *
@@ -79,10 +81,10 @@ nullif({{ cell }}, {{ respelled(d.cell(column), column.reading) }})
 {% for stand_ins in model.stand_ins.values() %}
     , {{ keys_and_values(stand_ins) }}
 {% endfor %}
-  FROM {{ raw }}
+  FROM {{ rows }}
 ) AS numbered
 {%- else %}
-{{ raw }}
+{{ rows }}
 {%- endif %}
 {%- endmacro %}
 

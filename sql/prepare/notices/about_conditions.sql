@@ -56,14 +56,16 @@ UNION ALL SELECT 'warning',
 FROM {{ commonest(c, looks_listed) }}
 WHERE people > 0
 {% endif %}
-{% if c.column.reading %}
+{% if c.column.reading or (c.bounds and c.formulas) %}
+{% set unread = "a column in the formula of " ~ title ~ " could not be read" if c.formulas
+  else title ~ " could not be read as " ~ c.column.reading.name %}
 {% set doubtful %}
 NOT {{ is_missing("written_" ~ c.number) }}{{ meets_the_others(c) }}
 {% endset %}
 
 UNION ALL SELECT 'warning',
   concat({{ leaves_out_rows() }},
-    {{ (" only because " ~ title ~ " could not be read as " ~ c.column.reading.name ~ ". Values found: ")|sql }}, found,
+    {{ (" only because " ~ unread ~ ". Values found: ")|sql }}, found,
     '. List what means missing in missing_values, or give the number that it stands for in read_as.')
 FROM {{ commonest(c, doubtful) }}
 WHERE people > 0

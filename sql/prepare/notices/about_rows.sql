@@ -1,5 +1,8 @@
-{# Too few rows, bad ids, infinities, forbidden missing values, and outcomes that are all positive. #}
+{# Too few rows, bad ids and weights, infinities, forbidden missing values, and outcomes that are all positive. #}
 {% from "prepare/formulas/text.sql" import quoted %}
+{% macro rows() -%}
+count(*), CASE WHEN count(*) = 1 THEN ' row' ELSE ' rows' END
+{%- endmacro %}
 WITH counts AS (
   SELECT count(*) AS total, count(id) AS with_id, count(*) - count(reason) AS audited,
     min(CASE WHEN reason IS NULL THEN outcome END) AS lowest_outcome,
@@ -32,6 +35,32 @@ UNION ALL SELECT 'error', concat('The id column ', {{ model.id.name|pprint|sql }
   '). Choose another id, or leave the duplicates out with [where].')
 FROM (SELECT id FROM {{ t.coded }} WHERE id IS NOT NULL GROUP BY id HAVING count(*) > 1) AS repeated
 HAVING count(*) > 0
+{% endif %}
+{% if model.person %}
+
+UNION ALL SELECT 'notice', concat('The person column ', {{ model.person.name|pprint|sql }}, ' is empty in ',
+  {{ rows() }}, '. Each such row counts as a person by itself.')
+FROM {{ t.coded }} WHERE reason IS NULL AND person IS NULL
+HAVING count(*) > 0
+{% endif %}
+{% if model.sample_weight %}
+{% set weights = ("The sample_weight column " ~ model.sample_weight.name|pprint ~ " is ")|sql %}
+
+UNION ALL SELECT 'error', concat({{ weights }}, fault, ' in ', {{ rows() }}, ', first at id ', min(id),
+  '. Give each a weight of 0 or more, or leave those rows out with [where].')
+FROM (
+  -- Larger weights would overflow when they are squared.
+  SELECT id, CASE WHEN sample_weight IS NULL THEN 'missing' WHEN sample_weight < 0 THEN 'negative'
+    WHEN sample_weight > 1e50 THEN 'infinite, or beyond 1e50,' END AS fault
+  FROM {{ t.coded }} WHERE reason IS NULL
+) AS weights
+WHERE fault IS NOT NULL
+GROUP BY fault
+
+UNION ALL SELECT 'error', concat({{ weights }}, '0 in all ', {{ rows() }}, ' that would be audited, from id ', min(id),
+  ', so no one would count. Name another column, or remove sample_weight.')
+FROM {{ t.coded }} WHERE reason IS NULL
+HAVING count(*) > 0 AND count(CASE WHEN sample_weight = 0 THEN 1 END) = count(*)
 {% endif %}
 
 UNION ALL SELECT 'error',

@@ -5,7 +5,7 @@ from typing import Any
 
 from icx_sql.presenting.formatting import listing, number_or_date, percent
 from icx_sql.stored.snapshot_reader import SnapshotReader, SnapshotRecord, reading
-from icx_sql.stored.source_columns import SourceColumn, source_columns, stored_levels
+from icx_sql.stored.source_columns import SourceColumn, source_columns, stored_levels, used_columns
 
 from ..served import Served
 from .checking import Check
@@ -23,7 +23,7 @@ def changes(earlier: Served, check: Check) -> list[str]:
     said = []
     if added := [name for name in now.names if before.place(name) is None]:
         said.append(f"New columns, which the definition does not use: {listing(added, LISTED)}.")
-    used = {field.name for field in record.model.fields} | {record.spec.id, *record.spec.where}
+    used = used_columns(record)
     if gone := [name for name in before.names if now.place(name) is None and name not in used]:
         said.append(f"Columns that have gone, which the definition did not use: {listing(gone, LISTED)}.")
     if check.counts:

@@ -9,7 +9,8 @@ from icx_sql import AuditError, Spec, load_spec
 
 from ..forms import Form
 from . import wording
-from .fields import UNANSWERED, Columns, Messages
+from .entries import derived_names
+from .fields import COLUMN_KEYS, UNANSWERED, Columns, Messages
 from .subjects import Rows
 from .to_spec import Typed
 
@@ -49,12 +50,13 @@ def with_values(check: Check, rows: Rows, form: Form, columns: Columns) -> Colum
 
 
 def with_counts(check: Check, rows: Rows, typed: Typed, form: Form, columns: Columns) -> None:
-    present = Columns([]).adding(check.found.columns)
+    present = Columns([]).adding([*check.found.columns, *derived_names(form)])
     absent = {name for name in columns.names if present.place(name) is None}
     _report_absent(check, absent, form, columns)
     if typed.spec is None:
         return
-    spec = _without_columns(typed.spec, absent)
+    mistaken = set(derived_names(form)) - set(typed.spec.derived)
+    spec = _without_columns(typed.spec, absent | mistaken)
     has_outcome = not any(path[0] == "outcome" for path in typed.left_out)
     for _ in range(MOST_TRIES):
         if spec is None:
@@ -105,7 +107,7 @@ def _report_single_bands(check: Check, columns: Columns) -> None:
 
 
 def _report_absent(check: Check, absent: set[str], form: Form, columns: Columns) -> None:
-    for field_name in ("outcome", "truth", "id"):
+    for field_name in ("outcome", "truth", *COLUMN_KEYS):
         if (name := form.get(field_name)) in absent:
             check.mistakes[field_name] = [f"This file has no column “{name}”. Choose the one that took its place."]
     for place, column in columns:
@@ -119,13 +121,14 @@ def _report_absent(check: Check, absent: set[str], form: Form, columns: Columns)
 def _without_columns(spec: Spec, names: set[str]) -> Spec | None:
     """None if what is left is no spec."""
     plain = spec.to_dict()
-    for key in ("where", "attributes", "protected"):
+    for key in ("derived", "where", "attributes", "protected"):
         if key in plain:
             plain[key] = {name: keys for name, keys in plain[key].items() if name not in names}
     for key in ("within", "by"):
         plain[key] = [name for name in plain.get(key, ()) if name not in names]
-    if spec.id in names:
-        del plain["id"]
+    for key in COLUMN_KEYS:
+        if plain.get(key) in names:
+            del plain[key]
     if spec.truth and spec.truth.column in names:
         del plain["truth"]
     try:

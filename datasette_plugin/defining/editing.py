@@ -54,10 +54,19 @@ def from_toml(text: str, form: Form, columns: Columns) -> tuple[Form, Columns]:
     if not written:
         raise AuditError("Paste a spec here first.")
     spec = load_spec(written).to_dict()
-    columns = columns.adding(to_form.named_columns(spec))
+    columns = columns.adding(to_form.named_columns(spec)).with_derived(spec.get("derived", ()))
     filled = to_form.filled_form(spec, columns)
     unsaid = {"name"} - written.keys() | entries.READING.keys() - spec.get("reading", {}).keys()
     return Form(filled.values | {key: form.all(key) for key in unsaid if form.all(key)}), columns
+
+
+def with_formulas(form: Form, columns: Columns) -> tuple[Form, Columns]:
+    """Each formula's name becomes a column of the form, so that it can be given any role."""
+    widened = columns.with_derived(entries.derived_names(form))
+    values = dict(form.values)
+    for place, column in list(widened)[len(columns.names) :]:
+        values = to_form.attribute_fields(place, column, {"type": "numeric", "weight": 1}) | values
+    return Form(values), widened
 
 
 def following(advice: Any, form: Form, columns: Columns) -> Form:

@@ -8,6 +8,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from icx_sql import AuditError
+from icx_sql.presenting.definition import formula_line
 from icx_sql.presenting.formatting import number_or_date
 from icx_sql.stored.source_columns import SourceColumn
 
@@ -15,6 +16,8 @@ from ..forms import Form
 
 # The form shows a time that is too far from 1970 to be written as a date as its number of seconds.
 _BEYOND_DATES = 6e10
+# A name, which may be in back quotes, and a formula, which may be in a spec's double quotes.
+_FORMULA_LINE = re.compile(r'(?:`((?:[^`]|``)+)`|([^=]+?))\s*=\s*("?)(.*)\3')
 _PLAIN_NUMBER = "Write it like 0.5 or 25000, with no unit and no thousands mark."
 
 
@@ -119,6 +122,26 @@ def _pairs(text: str) -> dict[str, float]:
     return pairs
 
 
+def derived_names(form: Form) -> list[str]:
+    """Also those whose formulas have mistakes."""
+    return [_derived_name(match) for match in map(_FORMULA_LINE.fullmatch, _lines(form.get("derived"))) if match]
+
+
+def _derived_name(line: re.Match[str]) -> str:
+    return line[2] or line[1].replace("``", "`")
+
+
+def _formulas(text: str) -> dict[str, str]:
+    formulas = {}
+    for line in _lines(text):
+        if not (match := _FORMULA_LINE.fullmatch(line)):
+            raise AuditError(f"“{line}” needs a name, then = and its formula, like: to_value = loan / value")
+        if (name := _derived_name(match)) in formulas:
+            raise AuditError(f"“{name}” has two formulas. Remove one.")
+        formulas[name] = match[4]
+    return formulas
+
+
 def _picked(form: Form, field: str, column: SourceColumn) -> list[str] | None:
     """The ticked values, and any that were typed beside them."""
     ticked = [value.replace("\r\n", "\n") for value in form.all(field)]
@@ -149,6 +172,9 @@ PAIRS = _typed(
     lambda pairs, _: "\n".join(f"{text} = {_written(number)}" for text, number in pairs.items()),
     lambda text, _: _pairs(text),
 )
+FORMULAS = _typed(
+    lambda formulas, _: "\n".join(formula_line(*pair) for pair in formulas.items()), lambda text, _: _formulas(text)
+)
 TICK = _typed(lambda ticked, _: "on" if ticked else "", lambda text, _: True)
 ON_OR_OFF = _typed(lambda on, _: "on" if on else "off", lambda text, _: text == "on")
 VALUES = Entry(_written_labels, _picked)
@@ -161,6 +187,7 @@ SETTINGS = {
     "penalty": _number_entry("Give one from -1 to 0, like -0.5."),
     "max_distance": _number_entry("Give one from 0 to 1, like 0.2."),
     "missing_values": LINES,
+    "derived": FORMULAS,
     "situation": TICK,
     "scorecard": ON_OR_OFF,
 }

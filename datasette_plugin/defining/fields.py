@@ -13,6 +13,8 @@ KeyPath = tuple[str, ...]
 Messages = dict[str, list[str]]
 
 READING_KEYS = ("sheet", "header_row", "encoding", "decimal", "date_order", "first_year")
+# The keys that each name one column, and whose fields have their names.
+COLUMN_KEYS = ("id", "person", "sample_weight")
 # The value of a field whose question has been asked, and not yet answered.
 UNANSWERED = "?"
 # The reference group's field holds this, or else "=" and the name of a group.
@@ -50,6 +52,11 @@ class Columns:
     def adding(self, names: Iterable[str]) -> "Columns":
         new = [name for name in dict.fromkeys(names) if self.place(name) is None]
         return Columns([*self._columns, *(SourceColumn(name, "text") for name in new)])
+
+    def with_derived(self, names: Iterable[str]) -> "Columns":
+        """With these as columns of numbers."""
+        derived = list(names)
+        return Columns(SourceColumn(c.name, "double") if c.name in derived else c for _, c in self.adding(derived))
 
     def as_posted(self, form: Form) -> "Columns":
         """The columns that the form was drawn with, since the source may have changed while it was open."""

@@ -9,6 +9,7 @@ from ..forms import Form
 from . import wording
 from .checking import Check
 from .editing import following
+from .entries import derived_names
 from .fields import Columns, group_count, group_fields
 
 # Of a column with too many values to list, this many of the commonest are offered.
@@ -18,6 +19,9 @@ _LABELS = {
     "outcome": "The decision",
     "truth": "What really happened",
     "id": "People are identified by",
+    "person": "Rows are one person if they share",
+    "sample_weight": "Survey weights are in",
+    "derived": "Formulas",
     "k": "Neighbours (k)",
     "delta": "Flag below (delta)",
     "max_distance": "Furthest neighbour",
@@ -73,6 +77,8 @@ class Sheet:
     columns: Columns
     check: Check
     advice: list[Any] = field(default_factory=list)
+    # The columns that the form started with, derived ones aside.
+    source_names: list[str] = field(default_factory=list)
 
     def text(self, field: str) -> str:
         return self.form.get(field)
@@ -93,15 +99,25 @@ class Sheet:
 
     @property
     def present(self) -> list[str]:
-        """The names of the source's columns, in its order."""
-        return list(self.check.found.columns) if self.check.found else self.columns.names
+        """The names of the source's columns, in its order, and then of the derived ones."""
+        if self.check.found is None:
+            return self.columns.names
+        return list(dict.fromkeys([*self.check.found.columns, *derived_names(self.form)]))
 
     @property
     def listed(self) -> list[tuple[int, Any]]:
-        """Each column with its place. One that took the place of another is listed only there."""
-        names = self.columns.names
+        """Each column with its place. One that took the place of another is listed only there.
+
+        A formula that has been renamed or removed leaves its place behind, which is listed only while it has a role.
+        """
+        names, known = self.columns.names, Columns([]).adding([*self.source_names, *self.present])
         replacing = {name: place for place, name in enumerate(names) if names.count(name) > 1}
-        return [(p, column) for p, column in self.columns if replacing.get(column.name, p) == p or self._is_used(p)]
+        return [
+            (place, column)
+            for place, column in self.columns
+            if self._is_used(place)
+            or (replacing.get(column.name, place) == place and known.place(column.name) is not None)
+        ]
 
     @property
     def lacks_columns(self) -> bool:

@@ -82,6 +82,10 @@ class Subject:
     # The audit whose definition is being run on a new file.
     earlier: Served | None = None
 
+    @property
+    def source_names(self) -> list[str]:
+        return [name for name in self.columns.names if name not in self.base.get("derived", ())]
+
 
 def of_audit(served: Served, workspace: Workspace | None) -> Subject:
     record = served.record
@@ -150,7 +154,8 @@ def repeated(upload: Upload, earlier: Served, reading: dict[str, Any]) -> Subjec
     # A column that has gone keeps its kind, for whichever one takes its place.
     gone = [before[place] for name in named_columns(base) if (place := before.place(name)) is not None]
     lost = dict.fromkeys(column for column in gone if columns.place(column.name) is None)
-    return Subject(base, Columns([*(column for _, column in columns), *lost]), upload, found.rows, earlier=earlier)
+    columns = Columns([*(column for _, column in columns), *lost]).with_derived(base.get("derived", ()))
+    return Subject(base, columns, upload, found.rows, earlier=earlier)
 
 
 def _layout_that_fits(upload: Upload, base: dict[str, Any], given: dict[str, Any]) -> tuple[dict[str, Any], Any]:

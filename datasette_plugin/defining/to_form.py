@@ -8,14 +8,14 @@ from icx_sql.stored.source_columns import SourceColumn
 from ..forms import Form
 from . import entries
 from .entries import NO_COLUMN, Entry
-from .fields import LARGEST, Columns, KeyPath, field_name, group_fields
+from .fields import COLUMN_KEYS, LARGEST, Columns, KeyPath, field_name, group_fields
 
 Fields = dict[str, list[str]]
 _BY_COLUMN = ("where", "within", "by", "attributes", "protected")
 
 
 def named_columns(spec: dict[str, Any]) -> list[str]:
-    single = [spec.get("id"), *(spec.get(section, {}).get("column") for section in ("outcome", "truth"))]
+    single = [*map(spec.get, COLUMN_KEYS), *(spec.get(section, {}).get("column") for section in ("outcome", "truth"))]
     return [*filter(None, single), *(name for section in _BY_COLUMN for name in spec.get(section, ()))]
 
 
@@ -23,7 +23,7 @@ def filled_form(spec: dict[str, Any], columns: Columns) -> Form:
     """`columns` must have every column that the spec names."""
     by_place = {section: {columns.place(name): name for name in spec.get(section, ())} for section in _BY_COLUMN}
     fields = _written(entries.SETTINGS, spec, ()) | _written(entries.READING, spec.get("reading", {}), ("reading",))
-    fields["origin"], fields["id"] = [json.dumps(spec)], [columns.spelled(spec.get("id", ""))]
+    fields |= {"origin": [json.dumps(spec)], **{key: [columns.spelled(spec.get(key, ""))] for key in COLUMN_KEYS}}
     fields["infer"] = ["on" if "outcome" in spec and "attributes" not in spec else ""]
     for section in ("outcome", "truth"):
         fields[section] = [columns.spelled(spec.get(section, {}).get("column", ""))]

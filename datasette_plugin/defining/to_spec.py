@@ -86,6 +86,7 @@ class _Reader:
             if key not in spec:
                 self._mistake((key,), what)
         spec |= self.first_keys() | {
+            **{key: self._column(key) for key in ("person", "sample_weight")},
             "attributes": None if form.get("infer") else self._attributes(),
             "protected": {c.name: self._protected(place, c) for place, c in columns.ticked(form, "protected")},
             **{key: [column.name for _, column in columns.ticked(form, key)] for key in ("within", "by")},
@@ -126,7 +127,11 @@ class _Reader:
 
     def _mistake(self, path: KeyPath, *messages: str) -> None:
         place = self.columns.place(path[1]) if len(path) > 1 else None
-        self.mistakes.setdefault(field_name(path, place), list(messages))
+        if path[:1] == ("derived",) and len(path) > 1:
+            # All formulas share one field.
+            self.mistakes.setdefault("derived", []).extend(f"{path[1]}: {message}" for message in messages)
+        else:
+            self.mistakes.setdefault(field_name(path, place), list(messages))
         self.left_out.add(path)
 
     def _keys(

@@ -14,6 +14,9 @@ _QUESTIONS = {
 }
 _FIELDS = {
     "^The id column|^id: |needs an id column": "id",
+    "^The person column|^person: ": "person",
+    "^The sample_weight column|^sample_weight: ": "sample_weight",
+    r"^derived\.|^The formula of ": "derived",
     "^k = ": "k",
     "^name: ": "name",
     'missing = "error"': "missing",
@@ -27,7 +30,10 @@ _SENTENCES = {
     r"^Expected (?:int|float) >= (\S+?)(?:\.0)? \(found.*": r"Give a number of at least \1.",
     r"^Expected int, got float.*": "Give a whole number.",
     r"^Expected array of length <= (\d+).*": r"List at most \1.",
-    r"^(?:name|id|attributes|within|by|where|protected|outcome|truth): ": "",
+    r"^(?:name|id|person|sample_weight|attributes|within|by|where|protected|outcome|truth): |^derived\.": "",
+    r"^The sample_weight column": "The column of weights",
+    r"be the sample_weight\b": "hold the weights",
+    r"remove sample_weight\b": "choose none",
     r"^range must be \[low, high\].*": "The low end must come first, and be below the high end.",
     r"^give at least one a weight above 0.*": "Give at least one column a weight above 0.",
     r"^better needs an order.*": "Bands have a better end only if nearer bands are more alike. Tick that.",
@@ -86,6 +92,9 @@ def question_in(message: str) -> str | None:
 
 def column_in(message: str, columns: Columns) -> int | None:
     """The place of the column that a message names first."""
+    for place, column in columns:
+        if message.startswith(f"derived.{column.name}: "):
+            return place
     named = [(message.find(repr(column.name)), place) for place, column in columns if repr(column.name) in message]
     if titled := re.search(r"[Cc]olumn (?=['\"])|never occurs in ", message):
         named = [(start, place) for start, place in named if start >= titled.end()] or named
@@ -105,7 +114,9 @@ def field_of(message: str, form: Form, columns: Columns) -> str:
         return f"reference_{place}"
     if is_attribute:
         return f"use_{place}"
-    for section in ("outcome", "truth"):
+    for section in ("outcome", "truth", "person", "sample_weight"):
         if form.get(section) == columns[place].name:
             return section
-    return f"where_values_{place}" if str(place) in form.all("where") else ""
+    if str(place) in form.all("where"):
+        return f"where_values_{place}"
+    return "derived" if columns[place].name in form.get("derived") else ""

@@ -64,6 +64,7 @@ def _define(visit: Visit, subject: Subject, url: str) -> Any:
         form, columns = _edited(action, form, columns, subject)
     except AuditError as error:
         check.mistakes["toml"] = list(error.problems)
+    form, columns = editing.with_formulas(form, columns)
 
     typed = typed_spec(form, columns)
     check.mistakes |= typed.mistakes
@@ -80,7 +81,9 @@ def _define(visit: Visit, subject: Subject, url: str) -> Any:
             check.mistakes["name"] = list(error.problems)
     for message in failed.errors if failed and not visit.posted else ():
         check.add(message, form, columns)
-    return _page(visit, subject, Sheet(form, columns, check, subject.advice), url, is_final or bool(failed))
+    return _page(
+        visit, subject, Sheet(form, columns, check, subject.advice, subject.source_names), url, is_final or bool(failed)
+    )
 
 
 def _edited(action: str, form: Form, columns: Columns, subject: Subject) -> tuple[Form, Columns]:

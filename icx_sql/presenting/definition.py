@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ..columns import Kind
 from ..engines import Row
 from ..grammar import plural
-from ..spec import Attribute, Bounds, Label, Outcome, Protected, Spec
+from ..spec import Attribute, Bounds, Label, Outcome, Protected, Spec, column_in_formula
 from ..spec.values import band_names
 from .formatting import number_or_date
 from .outcomes import as_typed, quoted
@@ -36,6 +36,7 @@ def comparison(attribute: Attribute, kind: Kind) -> str:
 def rules(spec: Spec) -> list[str]:
     """The rest of the definition of similarity."""
     lines = [
+        *_formulas(spec),
         *_conditions(spec),
         f"The outcome is {_sides(spec.outcome)}",
         *([f"What really happened is {_sides(spec.truth)}"] if spec.truth else []),
@@ -86,6 +87,15 @@ def condition(column: str, allowed: Label | list[Label] | Bounds) -> str:
         f"{word} {end if isinstance(end, str) else as_typed(end)}" for word, end in ends.items() if end is not None
     )
     return f"{column} is {' and '.join(given)}"
+
+
+def formula_line(name: str, formula: str) -> str:
+    return f"{column_in_formula(name)} = {' '.join(formula.split())}"
+
+
+def _formulas(spec: Spec) -> Iterator[str]:
+    for name, formula in spec.derived.items():
+        yield f"The column {name} is worked out as {' '.join(formula.split())}."
 
 
 def _conditions(spec: Spec) -> Iterator[str]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from ..columns import NUMBER_KINDS, TIME_KINDS, Column, Kind
 from ..engines import Reader
 from ..sources.preview import levels_of
+from ..spec.loading import draft_spec
 from .record import Record
 
 
@@ -24,6 +25,12 @@ class SourceColumn:
 
 def source_columns(record: Record) -> list[SourceColumn]:
     return [SourceColumn(column.name, column.kind) for column in record.model.columns]
+
+
+def used_columns(record: Record) -> set[str]:
+    """Those that the spec names, in any role or in a formula."""
+    draft = draft_spec(record.spec)
+    return {*(name for _, name in draft.named_columns()), *draft.operands, *draft.derived}
 
 
 def stored_levels(reader: Reader, record: Record, column: SourceColumn) -> list[str] | None:

@@ -9,6 +9,9 @@ from .. import definition, outcomes
 
 _TITLES = {
     "id": "Id column",
+    "person": "Rows are one person if they share",
+    "sample_weight": "Rows are weighted by",
+    "derived": "Formula of",
     "k": "Neighbours for each person (k)",
     "delta": "Flag a consistency below (delta)",
     "penalty": "Penalty for each flagged person",
@@ -53,7 +56,7 @@ def differences(rows: list[Row], first: Record, second: Record) -> list[Row]:
 
 def _title(setting: str) -> str:
     key, _, inner = setting.partition(".")
-    is_column = key in ("attributes", "protected", "where")
+    is_column = key in ("attributes", "protected", "where", "derived")
     return f"{_TITLES.get(key, key)} {inner if is_column else _key(inner)}".strip()
 
 
@@ -66,6 +69,8 @@ def _value(setting: str, written: str | None, record: Record) -> str:
         field = next(field for field in record.model.attributes if field.name == inner)
         rest = {name: item for name, item in value.items() if name not in _IN_COMPARISON}
         return definition.comparison(field.attribute, field.kind) + (f"; {_plain(rest)}" if rest else "")
+    if key == "derived":
+        return str(value)
     if key == "protected":
         return _plain({"privileged": None} | value)
     return _CHOICES.get((key, str(value))) or _plain(value)

@@ -1,0 +1,97 @@
+"""The form takes formulas, a person and weights, and keeps them."""
+
+from contextlib import closing
+
+import pytest
+from form_helpers import Filling
+from site_helpers import Visitor
+
+import icx_sql
+from datasette_icx_sql import server
+from datasette_icx_sql.workspace import Workspace
+
+SPEC = {
+    "name": "loans",
+    "person": "who",
+    "sample_weight": "w",
+    "scorecard": False,
+    "derived": {"to value": "loan / `house value`", "a = b": "loan\n - 1"},
+    "outcome": {"column": "decision", "positive": "yes"},
+    "attributes": {"to value": "numeric"},
+}
+
+
+def rows(header="who,w,loan,house value,signed,decision"):
+    lines = (f"p{n // 2},{1 + n % 3},{100 + n},{200 + n % 7},{n - 3},{'yes' if n % 4 else 'no'}" for n in range(40))
+    return "\n".join([header, *lines]).encode()
+
+
+@pytest.fixture(scope="module")
+def officer(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("formulas")
+    (folder / "q1.csv").write_bytes(rows())
+    audit = icx_sql.audit(folder / "q1.csv", SPEC, db=folder / "audits.duckdb")
+    audit.rerun(SPEC | {"derived": {"to value": "loan * 2"}, "person": None}, name="other")
+    with closing(Workspace(folder / "audits.duckdb", lambda message: None)) as place:
+        yield Visitor(server.build(place), "officer")
+
+
+@pytest.fixture
+def form(officer):
+    return Filling(officer, url="/-/icx/loans/similarity")
+
+
+def on_a_new_file(officer, content):
+    sent = officer.submit("/-/icx/-/new?like=loans", {}, files={"file": ("q2.csv", content)})
+    return Filling(officer, url=sent.headers["location"])
+
+
+def test_the_keys_survive_the_form_and_the_next_file(form, officer):
+    for filling in (form, on_a_new_file(officer, rows())):
+        page = filling.checked()
+        assert (page["mistakes"], page["changes"], page["counts"]["audited"]) == ({}, [], 40)
+        spec = filling.downloaded()
+        assert (spec.person, spec.sample_weight, spec.derived) == ("who", "w", SPEC["derived"])
+        assert list(spec.attributes) == ["to value"]
+
+
+def test_a_typed_formula_becomes_a_column_and_leaves_when_it_is_removed(form):
+    before = form.fields["derived"][0]
+    form.send("check", derived=[f'{before}\r\nhalf = "loan / 2"'])
+    half = form.place("half")
+    counts = form.checked(**{f"use_{half}": ["on"]})["counts"]
+    assert (counts["attributes"]["half"]["low"], counts["attributes"]["half"]["high"]) == (50, 69.5)
+    assert form.downloaded().derived["half"] == "loan / 2"
+    assert list(form.checked(derived=[before])["mistakes"]) == [f"column_{half}"]
+    form.send("check", **{f"use_{half}": [""]})
+    assert f"type_{half}" not in form.fields
+
+
+@pytest.mark.parametrize(
+    ("field", "typed", "message"),
+    [
+        ("derived", "to value = loan /", "to value: the formula 'loan /' ends where"),
+        ("derived", "to value = laon / 2", "to value: the source has no column 'laon'. Did you mean 'loan'?"),
+        ("derived", "to value = who / 2", "to value: the formula uses 'who', which holds text"),
+        ("derived", "to value = loan\r\nnonsense", "needs a name, then ="),
+        ("sample_weight", "signed", "The column of weights 'signed' is negative in 3 rows, first at id 1."),
+        ("person", "decision", "'decision' is the outcome"),
+    ],
+)
+def test_a_mistake_stands_beside_its_field(form, field, typed, message):
+    mistakes = form.checked(**{field: [typed]})["mistakes"]
+    assert list(mistakes) == [field]
+    assert message.lower() in mistakes[field][0].lower()
+
+
+def test_a_lost_operand_or_weight_is_a_mistake_and_not_an_unused_column(officer):
+    page = on_a_new_file(officer, rows("who,weight,loan,worth,signed,decision")).checked()
+    assert sorted(page["mistakes"]) == ["derived", "sample_weight"]
+    assert not any("have gone" in change for change in page["changes"])
+
+
+def test_the_pages_say_them_in_words(officer):
+    assert "The column to value is worked out as loan / `house value`." in officer.get("/-/icx/loans").text
+    assert "to value" in officer.get("/-/icx/loans/individual/1").text
+    compared = officer.get("/-/icx/loans/compare/other").text
+    assert "Formula of to value" in compared and "Rows are one person if they share" in compared

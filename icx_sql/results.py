@@ -132,7 +132,7 @@ class Audit:
         return layout.as_text(summary(self._record, self._headline))
 
     def show(self, id: Any) -> str:
-        """One individual beside their neighbours, with the differences marked."""
+        """One individual beside their neighbours and their nearest in the reference group, with differences marked."""
         with self._store.reading() as engine:
             return terminal.case_text(engine, self._record, load_case(engine, self._record, id))
 

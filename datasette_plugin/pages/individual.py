@@ -7,15 +7,19 @@ from itsdangerous import BadSignature
 
 from icx_sql import AuditError
 from icx_sql.presenting import amounts, cases
-from icx_sql.presenting.html.views import case_view
+from icx_sql.presenting.html.views import case_view, side_by_side
 from icx_sql.stored.case import Case, UnknownIndividual, load_case
 from icx_sql.stored.evidence import Evidence, count_copies, gather
+from icx_sql.stored.reference_neighbours import groups_outside_reference, reference_neighbours
 from icx_sql.stored.reviews import STATUSES, Overtaken
 
 from ..forms import Form
 from ..selection import UrlSelection
 from ..views import Missing, Page, Visit, see_other
 from .individuals import PAGE_ROWS
+
+# A search of the reference group reads every row. Where that comes to more rows than this, it waits to be asked for.
+MOST_ROWS_UNASKED = 200_000
 
 
 def individual(visit: Visit) -> Any:
@@ -43,6 +47,7 @@ def individual(visit: Visit) -> Any:
     data: dict[str, Any] = case_view(visit.reader, record, case, visit.query.all("accepted")) | {
         **flags,
         "support": cases.support(case.scores | flags, selection.spec),
+        "reference_neighbours": _reference_neighbours(visit, case),
         "delta": selection.spec.delta,
         "previous": place.previous,
         "next": place.next,
@@ -58,11 +63,29 @@ def individual(visit: Visit) -> Any:
         "back": visit.urls.page_with(back, record.name, selection.who),
         "opened_test": _opened_test(data["situation_tests"], visit.query.get("test") or visit.query.get("situation")),
         "why_no_reasons": amounts.ABSENT["opposite"] if record.spec.outcome.is_amount else None,
+        "reference_limits": cases.REFERENCE_LIMITS,
         "statuses": STATUSES,
         "is_overtaken": status == 409,
         "form_state": _form_state(visit, case, is_warned=status == 409) if visit.author else {},
     }
     return Page("individual.html", data, status, extras)
+
+
+def _reference_neighbours(visit: Visit, case: Case) -> list[dict[str, Any]] | None:
+    """None until they are asked for, in a large audit."""
+    reader, record = visit.reader, visit.record
+    rows_to_read = record.facts["audited_rows"] * len(groups_outside_reference(reader, record, case))
+    if rows_to_read > MOST_ROWS_UNASKED and visit.query.get("reference") != "1":
+        return None
+    return [
+        {
+            "attribute": found.attribute,
+            "value": found.value,
+            "sentence": cases.in_reference_group(found, record.spec.outcome),
+            "comparison": side_by_side(reader, record, case, found.people),
+        }
+        for found in reference_neighbours(reader, record, case)
+    ]
 
 
 def _list_in_address(visit: Visit) -> tuple[UrlSelection, tuple[str, ...]]:

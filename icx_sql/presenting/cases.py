@@ -6,8 +6,14 @@ from ..engines import Row
 from ..grammar import plural
 from ..spec import Outcome, Spec
 from ..stored.case import Case, Comparator, SituationTest
+from ..stored.reference_neighbours import ReferenceNeighbours
 from . import amounts, outcomes
 from .formatting import percent, shown
+
+REFERENCE_LIMITS = (
+    "Protected columns are left out of these distances, and ties go to the lowest ids. They are cases to read, and no "
+    "evidence about a group."
+)
 
 
 def unlisted(scores: Row) -> int:
@@ -109,6 +115,20 @@ def _arithmetic(scores: Row, ties: str) -> str:
         f"{at_radius} ({scores['tied_same']:,} with the same outcome) for {plural(places, 'place')}. {rule} "
         f"Of the tied, the lowest ids are listed, and {plural(more, 'more is', 'more are')} not. {bounds}"
     )
+
+
+def in_reference_group(found: ReferenceNeighbours, outcome: Outcome) -> str:
+    """How the nearest people in the reference group fared."""
+    people, opening = found.people, f"By {found.attribute}, this person is in the group {found.value}."
+    if not people:
+        return f"{opening} No one in the reference group is near enough to compare."
+    nearest = "the nearest person" if len(people) == 1 else f"the {len(people):,} nearest people"
+    if outcome.is_amount:
+        ordered = sorted(float(person.values[outcome.column] or 0) for person in people)
+        ends = " to ".join(dict.fromkeys(map(outcomes.amount, (ordered[0], ordered[-1]))))
+        return f"{opening} For {nearest} in the reference group, {outcome.column} is {ends}."
+    positives = len(people) - _refused(people)
+    return f"{opening} Of {nearest} in the reference group, {positives:,} had {outcomes.positive(outcome)}."
 
 
 def situation(test: SituationTest) -> str:

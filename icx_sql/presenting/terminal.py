@@ -5,10 +5,11 @@ from typing import Any
 
 from ..engines import Reader, Row
 from ..grammar import plural
-from ..stored.case import Case, named_groups, nearest_opposite, situation_tests
+from ..stored.case import Case, Comparator, named_groups, nearest_opposite, situation_tests
 from ..stored.pairs import Pair, pairs_of, seeks_comparators
 from ..stored.reasons import reasons
 from ..stored.record import Record
+from ..stored.reference_neighbours import reference_neighbours
 from . import amounts, cases, comparators, findings
 from .formatting import figure, listing, shown
 from .layout import Block, Table, as_text, filled, grid
@@ -62,27 +63,7 @@ def repair_text(repair: Row) -> str:
 
 
 def case_text(reader: Reader, record: Record, case: Case) -> str:
-    spec, scores, others = record.spec, case.scores, case.neighbours
-
-    def plain_row(name: str) -> list[str]:
-        return [name, shown(case.values[name]), *(shown(other.values[name]) for other in others)]
-
-    rows = [
-        ["", "this person", *(f"neighbour {rank}" for rank in range(1, len(others) + 1))],
-        ["id", str(scores["id"]), *(str(other.id) for other in others)],
-        ["distance", "", *(f"{other.distance:.4f}" for other in others)],
-    ]
-    differing = {spec.outcome.column: [other.outcome not in (None, scores["outcome"]) for other in others]}
-    counted = [attribute.name for attribute in record.model.attributes if attribute.weight > 0]
-    differing |= {name: [other.components[name] > 0 for other in others] for name in counted}
-    for name, differs in differing.items():
-        label, own, *cells = plain_row(name)
-        rows.append([label, own, *(f"* {c}" if mark else c for c, mark in zip(cells, differs, strict=True))])
-    for name in dict.fromkeys([*(spec.attributes or {}), *spec.within, *spec.protected]):
-        if name not in differing:
-            rows.append([f"({name})", *plain_row(name)[1:]])
-    rows += _group_rows(reader, record, [scores["id"], *(other.id for other in others)])
-
+    spec, scores = record.spec, case.scores
     status = ("flagged and supported" if scores.get("supported") else "flagged") if scores["flagged"] else "not flagged"
     paragraphs = [
         f"Individual {scores['id']}: {status}, consistency {figure(scores['consistency'])} (delta {spec.delta:g}).",
@@ -93,7 +74,43 @@ def case_text(reader: Reader, record: Record, case: Case) -> str:
     key = f"* adds to the distance{other_outcome}. (Brackets): not part of the distance."
     notes = [key, cases.working(scores, spec)]
     found = list(_case_findings(reader, record, case))
-    return as_text([paragraphs, Table(rows), notes, found, *_comparators(reader, record, case)])
+    neighbours = _side_by_side(reader, record, case, case.neighbours, "neighbour")
+    further = [*_reference_neighbours(reader, record, case), *_comparators(reader, record, case)]
+    return as_text([paragraphs, neighbours, notes, found, *further])
+
+
+def _side_by_side(reader: Reader, record: Record, case: Case, others: list[Comparator], title: str) -> Table:
+    spec, scores = record.spec, case.scores
+
+    def plain_row(name: str) -> list[str]:
+        return [name, shown(case.values[name]), *(shown(other.values[name]) for other in others)]
+
+    rows = [
+        ["", "this person", *(f"{title} {rank}" for rank in range(1, len(others) + 1))],
+        ["id", str(scores["id"]), *(str(other.id) for other in others)],
+        ["distance", "", *(f"{other.distance:.4f}" for other in others)],
+    ]
+    differing = {spec.outcome.column: [other.outcome not in (None, scores["outcome"]) for other in others]}
+    for attribute in record.model.attributes:
+        if attribute.weight > 0 and all(attribute.name in other.components for other in others):
+            differing[attribute.name] = [other.components[attribute.name] > 0 for other in others]
+    for name, differs in differing.items():
+        label, own, *cells = plain_row(name)
+        rows.append([label, own, *(f"* {c}" if mark else c for c, mark in zip(cells, differs, strict=True))])
+    for name in dict.fromkeys([*(spec.attributes or {}), *spec.within, *spec.protected]):
+        if name not in differing:
+            rows.append([f"({name})", *plain_row(name)[1:]])
+    return Table(rows + _group_rows(reader, record, [scores["id"], *(other.id for other in others)]))
+
+
+def _reference_neighbours(reader: Reader, record: Record, case: Case) -> Iterator[Block]:
+    searches = reference_neighbours(reader, record, case)
+    for found in searches:
+        yield [cases.in_reference_group(found, record.spec.outcome)]
+        if found.people:
+            yield _side_by_side(reader, record, case, found.people, "reference")
+    if any(found.people for found in searches):
+        yield [cases.REFERENCE_LIMITS]
 
 
 def _group_rows(reader: Reader, record: Record, ids: list[Any]) -> list[list[str]]:

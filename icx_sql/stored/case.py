@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from hashlib import sha256
 from typing import Any
@@ -117,9 +117,7 @@ def situation_tests(reader: Reader, record: Record, case: Case) -> list[Situatio
     def side(attribute: str, condition: str) -> list[Comparator]:
         test = f"id = {own} AND attribute = {reader.dialect.string(attribute)} AND {condition}"
         found = comparators(reader, record, f"(SELECT * FROM {tables['situation_neighbours']} WHERE {test})", "rank")
-        for other in found:
-            other.components = {n: part for n, part in other.components.items() if n not in record.spec.protected}
-        return found
+        return blind_to_protected(record, found)
 
     return [
         SituationTest(row, side(row["attribute"], "NOT privileged"), side(row["attribute"], "privileged"))
@@ -141,6 +139,15 @@ def comparators(reader: Reader, record: Record, pairs: str, order: str) -> list[
         Comparator(other, row["neighbour_outcome"], row["distance"], values[other], components[other])
         for row in listed
         for other in [row["neighbour_id"]]
+    ]
+
+
+def blind_to_protected(record: Record, others: list[Comparator]) -> list[Comparator]:
+    """Between groups, the distance leaves protected attributes out."""
+    protected = record.spec.protected
+    return [
+        replace(other, components={name: part for name, part in other.components.items() if name not in protected})
+        for other in others
     ]
 
 

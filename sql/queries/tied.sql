@@ -4,6 +4,7 @@
 #}
 {% from "method/formulas/distance.sql" import and_another_person, distance, rounded %}
 {% from "prepare/formulas/text.sql" import folded %}
+{% from "queries/formulas/spans.sql" import stored_spans %}
 {% set attributes = model.unprotected if field else model.weighted %}
 {# Format 1 stored no one's stratum or group, and pooled everyone outside the reference group. #}
 {% set is_format_1 = "gaps" not in relations %}
@@ -11,13 +12,7 @@
 coalesce({{ folded(d.as_text(row ~ "." ~ column.stored|name, column.kind)) }}, '')
 {%- endmacro %}
 SELECT c.id, scores.outcome
-FROM (
-  SELECT count(*) AS attributes
-{% for a in attributes if a.scaled %}
-    , max(CASE WHEN position = {{ a.number }} THEN span END) AS {{ a.span }}
-{% endfor %}
-  FROM {{ r.attributes }}
-) AS spans
+FROM ({{ stored_spans(attributes, r.attributes) }}) AS spans
 {# SQLite keeps the order of cross joins, so only those at the radius are looked up. #}
 CROSS JOIN {{ r.codes }} AS q
 CROSS JOIN {{ r.individuals }} AS own

@@ -1,0 +1,51 @@
+"""A person's nearest people in the reference group. No table holds them, so each search reads every row."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from ..engines import Reader
+from .case import Case, Comparator, blind_to_protected, comparators, id_literal, protected_groups
+from .record import Record
+from .snapshot_reader import SnapshotReader
+
+
+@dataclass
+class ReferenceNeighbours:
+    attribute: str
+    # The person's own group.
+    value: str
+    people: list[Comparator]
+
+
+def groups_outside_reference(reader: Reader, record: Record, case: Case) -> dict[str, str]:
+    """By protected column, the person's group where it is known and is not the reference. Format 1 stored no groups."""
+    own, text = case.scores["id"], reader.dialect.string
+    groups = protected_groups(reader, record, [own])[own]
+    if not groups or not record.model.unprotected:
+        return {}
+    theirs = " OR ".join(f"(attribute = {text(name)} AND value = {text(group)})" for name, group in groups.items())
+    outside = reader.rows(
+        f"SELECT attribute FROM {record.tables(reader)['groups']} "
+        f"WHERE known AND NOT privileged AND NOT is_intersection AND ({theirs})"
+    )
+    return {name: group for name, group in groups.items() if {"attribute": name} in outside}
+
+
+def reference_neighbours(reader: Reader, record: Record, case: Case) -> list[ReferenceNeighbours]:
+    return [
+        ReferenceNeighbours(attribute, group, _nearest(reader, record, case, attribute))
+        for attribute, group in groups_outside_reference(reader, record, case).items()
+    ]
+
+
+def _nearest(reader: Reader, record: Record, case: Case, attribute: str) -> list[Comparator]:
+    query = partial(
+        record.query,
+        reader,
+        "queries/reference_neighbours",
+        own=id_literal(reader, record, case.scores["id"]),
+        field=next(field for field in record.model.protected if field.name == attribute),
+        ids_are_long=isinstance(reader, SnapshotReader) and "id" in reader.long_numbers(record),
+    )
+    ids = [id_literal(reader, record, row["neighbour_id"]) for row in reader.rows(query(among=None))]
+    return blind_to_protected(record, comparators(reader, record, f"({query(among=ids)})", "rank")) if ids else []

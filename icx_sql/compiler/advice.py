@@ -1,5 +1,6 @@
 """The steps that look for doubtful columns. An audit warns of what they find, and `init` acts on it."""
 
+from ..spec.writing import toml_line
 from . import headers
 from .assembly import Assembler, Part
 from .model import Model
@@ -9,6 +10,8 @@ from .steps import Step
 SAMPLE_ROWS = 5_000
 # In fewer rows than this, any pattern may be chance.
 ENOUGH_ROWS = 20
+# A column with fewer values than this is a category, even under a name such as `customer`.
+FEWEST_PEOPLE = 10
 
 _FINDINGS = (
     Part("advice/named", once=True),
@@ -17,6 +20,7 @@ _FINDINGS = (
     Part("advice/about_numbers"),
     Part("advice/about_meanings"),
     Part("advice/about_look_alikes"),
+    Part("advice/about_repeats"),
 )
 
 
@@ -35,5 +39,13 @@ def amounts_query(build: Assembler, model: Model) -> str:
 
 
 def _with_context(build: Assembler, model: Model) -> Assembler:
-    looked_at = model.weighted + model.protected
-    return build.given(headers=headers, looked_at=looked_at, sample_rows=SAMPLE_ROWS, enough_rows=ENOUGH_ROWS)
+    return build.given(
+        headers=headers,
+        toml_line=toml_line,
+        looked_at=model.weighted + model.protected,
+        lasting=[field for field in model.protected if headers.lasts(field.name, is_protected=True)],
+        may_be_person=[] if model.person else [c for c in model.columns if headers.is_person(c.name) and c != model.id],
+        sample_rows=SAMPLE_ROWS,
+        enough_rows=ENOUGH_ROWS,
+        fewest_people=FEWEST_PEOPLE,
+    )

@@ -22,6 +22,18 @@ _QUANTITY = r"\b(in|at|to|by|per|with|from|since|n|num|count|total|years?|months
 _ENDED = r"\b(term|terminat\w+|denial|denied|reject\w*|declin\w+|refus\w+|exit|leaving|approv\w+|decision|adverse)\b"
 _DECISION = rf"(?=.*{_ENDED})(.* )?(reasons?|code)( .*)?|termd|.*\btermination\b.*"
 
+_KEY = r"id|ident|identifier|uuid|guid|key|code|no|nr|nbr|num|number|ref|reference"
+_A_PERSON = rf"{_PEOPLE}|cust|empl|individual|participant|payroll|pers|personnel|respondent|subject|user|worker"
+_PERSON_KEY = rf"(.* )?({_A_PERSON}|badge) ?({_KEY})|id ?({_A_PERSON})|pidp?|eid|cpsidp|pernr|ssn|nino|email"
+# What many people have in common.
+_SHARED = (
+    r"\b(manager|mgr|supervisor|boss|officer|underwriter|recruiter|interviewer|reviewer|approver|agent|broker|judge"
+    r"|teacher|doctor|parent|spouse|employer|lender|company|firm|school|class|household|hh|family|branch|dept"
+    r"|department|division|unit|team|office|store|site|location|centre|center|job|position|role|occupation|grade|level"
+    r"|group|type|category|product|status|reason|zip|post|postal|tract|county|city|district|region|state|area"
+    r"|country|age|year|quarter|month|period|date|band|range)(id|code)?\b"
+)
+
 _CHARACTERISTICS = {
     "sex": r".*\b(sex|gender|female|male|pregnant|pregnancy)\b.*",
     "race or ethnicity": r".*\b(race|racial|ethnic|ethnicity|hispanic|latino|minority)\b.*|(is )?(black|white|asian)",
@@ -60,6 +72,36 @@ def holds(name: str) -> Holds:
     if re.fullmatch(_NAMES, words):
         return "names"
     return "codes" if re.fullmatch(_CODES, words) and not re.search(_QUANTITY, words) else ""
+
+
+def is_shared(name: str) -> bool:
+    """Whether it is of something that is no one person, as `manager_id` and `job_code` are."""
+    return bool(re.search(_SHARED, words_of(name)))
+
+
+def is_person(name: str) -> bool:
+    """As `employee` and `employee_id` are."""
+    return bool(re.fullmatch(rf"{_A_PERSON}|{_PERSON_KEY}", words_of(name))) and not is_shared(name)
+
+
+def is_key(name: str) -> bool:
+    """Whether it says that it identifies something."""
+    return is_bare_key(name) or bool(re.fullmatch(rf".* ({_KEY})|id .*|{_PERSON_KEY}", words_of(name)))
+
+
+def is_bare_key(name: str) -> bool:
+    """Whether it does not say what it identifies."""
+    return bool(re.fullmatch(r"id|idcode|uid|uuid|guid|nr", words_of(name)))
+
+
+def is_full_name(name: str) -> bool:
+    return bool(re.fullmatch(rf"((full|{_A_PERSON}) ?)?name", words_of(name)))
+
+
+def lasts(name: str, is_protected: bool) -> bool:
+    """Whether it hardly changes in a person's life."""
+    topic = characteristic(name)
+    return topic in ("sex", "race or ethnicity") or (is_protected and topic in ("", "religion", "nationality"))
 
 
 def characteristic(name: str) -> str:

@@ -3,9 +3,13 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-Section = Literal["attributes", "protected", "outcome", "where", "by"]
+Section = Literal["attributes", "protected", "outcome", "where", "by", "person", "sample_weight"]
+# These sections are one key each, which names a column.
+KEY_SECTIONS = ("person", "sample_weight")
 # `docs/init.md` says when each is given.
 AdviceKind = Literal[
+    "person",
+    "sample_weight",
     "identifier",
     "names",
     "gives_outcome_away",

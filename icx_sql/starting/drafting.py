@@ -115,7 +115,9 @@ def _refined(source: Source, table: Table, sketch: Sketch) -> tuple[Run, int]:
 
 def _advice_from(table: Table, run: Run) -> Iterator[Advice]:
     fields = {field.number: field for field in run.model.fields}
-    for row in table.engine.rows(f"SELECT * FROM {run.planner.scratch['advice']} ORDER BY field, kind"):
+    # The first sketch has looked for a person already.
+    advice = f"SELECT * FROM {run.planner.scratch['advice']} WHERE kind <> 'person' ORDER BY field, kind"
+    for row in table.engine.rows(advice):
         field, kind, keys = fields[row["field"]], row["kind"], tomllib.loads(row["proposal"])
         if kind in _LEAVING_OUT:
             yield Advice(field.name, kind, row["finding"], leaves_out=True)

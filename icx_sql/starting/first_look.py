@@ -14,7 +14,9 @@ from ..sources.resolution import NEEDS_ID
 from ..spec.loading import draft_spec
 from . import outcomes, words
 from .advice import Advice
+from .persons import about_persons
 from .preset import Preset
+from .sample_weights import about_sample_weights
 from .sketch import Sketch
 from .table import Table, counted
 
@@ -34,6 +36,9 @@ def first_sketch(table: Table, choices: Mapping[str, Any], preset: Preset | None
     if preset:
         _follow_preset(table, sketch, preset)
     _propose_id(table, sketch)
+    for propose in (about_persons, about_sample_weights):
+        for advice in propose(table, sketch):
+            sketch.follow(advice)
     if not preset:
         _infer_attributes(table, sketch)
     if not sketch.attributes:
@@ -95,9 +100,8 @@ def _follow_preset(table: Table, sketch: Sketch, preset: Preset) -> None:
 def _propose_id(table: Table, sketch: Sketch) -> None:
     if "id" in sketch.plain:
         return
-    rows = table.engine.rows(f"SELECT count(*) AS n FROM {table.source.relation}")[0]["n"]
     taken = sketch.taken | set(sketch.attributes)
-    unique = [c for c in table.columns if c.name not in taken and table.contents[c.name].distinct == rows]
+    unique = [c for c in table.columns if c.name not in taken and table.contents[c.name].distinct == table.rows]
     ids = [c for c in unique if looks_like_id(c, table.contents[c.name]) and not is_row_counter(c.name)]
     # A file's rows have numbers already. A warehouse's have none, so there a count of them is of use.
     if table.source.is_remote:
@@ -109,7 +113,7 @@ def _propose_id(table: Table, sketch: Sketch) -> None:
 
 
 def _infer_attributes(table: Table, sketch: Sketch) -> None:
-    taken = sketch.taken
+    taken = sketch.taken | {advice.column for advice in sketch.advice if advice.leaves_out}
     for column in table.columns:
         # A condition that leaves a column one value leaves it nothing to add.
         if column.name in taken or (column.name in sketch.plain["where"] and table.contents[column.name].distinct < 2):

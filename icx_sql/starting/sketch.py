@@ -4,7 +4,8 @@ from copy import deepcopy
 from dataclasses import replace
 from typing import Any
 
-from .advice import Advice
+from ..spec.types import COLUMN_KEYS
+from .advice import KEY_SECTIONS, Advice
 
 
 class Sketch:
@@ -23,7 +24,7 @@ class Sketch:
     def taken(self) -> set[str]:
         """The columns that have another role than that of an attribute."""
         plain = self.plain
-        named = {plain.get("id"), plain["outcome"].get("column"), plain.get("truth", {}).get("column")}
+        named = {*map(plain.get, COLUMN_KEYS), plain["outcome"].get("column"), plain.get("truth", {}).get("column")}
         return {*filter(None, named), *plain.get("within", ()), *plain.get("by", ()), *plain["protected"]}
 
     def has_had(self, advice: Advice) -> bool:
@@ -37,6 +38,8 @@ class Sketch:
         elif advice.leaves_out:
             advice = replace(advice, keys=self.attributes.pop(advice.column, advice.keys))
             self.advice = [a for a in self.advice if (a.section, a.column) != ("attributes", advice.column)]
+        elif advice.applied and advice.section in KEY_SECTIONS:
+            self.plain.update(advice.keys)
         elif advice.applied and advice.section == "where":
             self.plain["where"].update(advice.keys)
         elif advice.applied and advice.section == "outcome":

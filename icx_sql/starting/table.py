@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from ..columns import Column, Reading
@@ -41,6 +42,10 @@ class Table:
         survey_further(engine, source, self.contents, self.contents)
         self.columns = [c for c in source.columns if c.name not in source.unnamed or self.contents[c.name].present]
         self._values: dict[str, list[Value]] = {}
+
+    @cached_property
+    def rows(self) -> int:
+        return int(self.engine.rows(f"SELECT count(*) AS n FROM {self.source.relation}")[0]["n"])
 
     def meeting(self, where: Mapping[str, Any]) -> "Table":
         """Only the rows that meet the conditions of a spec."""

@@ -9,7 +9,7 @@ from ..compiler.plan import Planner
 from ..engines import Engine
 from ..spec import Spec
 from ..spec.writing import spec_toml, toml_line
-from .advice import Advice
+from .advice import KEY_SECTIONS, Advice
 from .preset import Preset
 
 WIDTH = 116
@@ -85,7 +85,11 @@ def commented_toml(
         lines[""] += [line for item in breakdowns for line in _wrapped(item.sentence)]
         lines[""].append(toml_line("by", [*spec.by, *(item.column for item in breakdowns)]))
     for item in advice:
-        if item.kind in ("weight", "breakdown"):
+        if item.section in KEY_SECTIONS and item.applied:
+            lines[item.section] += _wrapped(item.sentence)
+        elif item.section in KEY_SECTIONS:
+            lines[""] += [*_wrapped(item.sentence), toml_line(item.section, item.column)]
+        if item.section in KEY_SECTIONS or item.kind in ("weight", "breakdown"):
             continue
         place, offered = _place_of(item), _offered_line(item, plain)
         if item.section == "where" and "where" not in plain:

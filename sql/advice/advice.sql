@@ -5,6 +5,9 @@ WITH findings AS (
   SELECT field, kind, finding, CASE WHEN kind = 'codes' THEN 'type = "nominal"' ELSE '' END FROM {{ t.about_meanings }}
   UNION ALL
   SELECT field, kind, finding, '' FROM {{ t.about_look_alikes }}
+  -- Such a column may have no part in the spec, and so no field.
+  UNION ALL
+  SELECT 0, 'person', finding, proposal FROM {{ t.about_repeats }}
 ),
 
 kinds AS (
@@ -20,7 +23,8 @@ kinds AS (
     (8, 'missing_values', 'warning', 'If so, set '),
     (9, 'range', 'warning', 'Clamp the outliers, as with '),
     (10, 'look_alikes', 'warning', 'In a protected column, groups can make them one.'),
-    (11, 'settles_outcome', 'notice', 'If it is the decision in another form, remove it from [attributes].')
+    (11, 'settles_outcome', 'notice', 'If it is the decision in another form, remove it from [attributes].'),
+    (12, 'person', 'warning', 'If so, keep it out of [attributes], and set ')
   ) AS listed (priority, kind, severity, fix)
 ),
 

@@ -160,14 +160,18 @@ def test_intervals_cover_the_truth(rate):
 
 @pytest.mark.parametrize("engine", ["postgres", pytest.param("spark", marks=pytest.mark.xdist_group("spark"))])
 def test_every_engine_agrees(request, engine):
-    table = pa.Table.from_pandas(panel(120))
+    table = pa.Table.from_pandas(panel(120).assign(employee_id=lambda rows: rows.who))
     if engine == "postgres":
         load_postgres(source := request.getfixturevalue("postgres"), "panel", table)
     else:
         session, source = request.getfixturevalue("spark")
         load_spark(session, "panel", table)
-    for spec, relations in ((DECISION, ("groups", "parity", "comparator_summary")), (AMOUNT, ("amounts",))):
-        found, expected = icx_sql.audit(source, spec | BOTH, table="panel"), icx_sql.audit(table, spec | BOTH)
+    # The second lacks `person`, and is warned of that.
+    for spec, relations in (
+        (DECISION | BOTH, ("groups", "parity", "comparator_summary")),
+        (AMOUNT | {"sample_weight": "w"}, ("amounts", "notices")),
+    ):
+        found, expected = icx_sql.audit(source, spec, table="panel"), icx_sql.audit(table, spec)
         for name in relations:
             assert_same_rows(name, found.relation(name).to_dicts(), expected.relation(name).to_dicts())
         assert found.summary() == expected.summary()

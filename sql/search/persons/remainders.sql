@@ -22,8 +22,8 @@ with_lowest AS (
 )
 
 SELECT profile, person,
-  CAST(sum(people) OVER everyone - people AS BIGINT) AS people,
-  CAST(sum(total) OVER everyone - total AS {{ total_type(model.scale) }}) AS total
+  CAST((sum(people) OVER everyone) - people AS BIGINT) AS people,
+  CAST((sum(total) OVER everyone) - total AS {{ total_type(model.scale) }}) AS total
   -- Without the person who has the lowest id, it is the lowest of anyone else's.
 {% for first in firsts %}
   , CASE WHEN {{ first }} = lowest_{{ first }}

@@ -10,7 +10,7 @@ from icx_sql import AuditError, load_spec
 
 from ..forms import Form
 from . import entries, to_form
-from .fields import LARGEST, Columns
+from .fields import COLUMN_KEYS, LARGEST, Columns
 from .subjects import Subject
 
 # The fields that programs have always posted. Each was cleared by leaving it out.
@@ -74,6 +74,8 @@ def following(advice: Any, form: Form, columns: Columns) -> Form:
     place, keys = columns.place(advice.column), advice.keys
     if place is None or not (keys or advice.kind == "protected"):
         return form
+    if advice.section in COLUMN_KEYS:
+        return Form(form.values | {advice.section: [columns[place].name], f"use_{place}": [""]})
     if advice.section == "outcome":
         return Form(form.values | to_form.outcome_fields("outcome", keys))
     if advice.section == "where":

@@ -10,7 +10,7 @@ from . import wording
 from .checking import Check
 from .editing import following
 from .entries import derived_names
-from .fields import Columns, group_count, group_fields
+from .fields import COLUMN_KEYS, Columns, group_count, group_fields
 
 # Of a column with too many values to list, this many of the commonest are offered.
 COMMONEST = 10
@@ -168,6 +168,8 @@ class Sheet:
         if section == "outcome":
             return self.advice_on(self.text("outcome"), section)
         in_section = [(number, own) for number, own in enumerate(self.advice) if own.section == section]
+        if section in COLUMN_KEYS:
+            return [(number, own) for number, own in in_section if not own.applied or own.column == self.text(section)]
         if section == "by":
             protected = [column.name for _, column in self.columns.ticked(self.form, "protected")]
             return [(number, own) for number, own in in_section if protected and own.column not in protected]

@@ -117,12 +117,20 @@ def _fields_of(snapshot: Path, name: str, version: str) -> list[dict[str, Any]]:
     with reading(snapshot) as reader:
         record = next(record for record in reader.records() if record.name == name)
         model, fields = record.model, dict[str, dict[str, Any]]()
-        for field in [*model.attributes, *model.within, model.outcome]:
-            offered = [str(level) for level in field.attribute.order or field.attribute.read_as]
-            if field.coding and not offered and not (field is model.outcome and record.spec.outcome.is_number):
-                offered = stored_levels(reader, record, SourceColumn(field.name, field.kind)) or []
-            hint = checks.hint(record.spec, field)
-            fields.setdefault(field.name, {"name": field.name, "offered": offered, "hint": hint})
+
+        def ask_for(*used: Any) -> None:
+            for field in (given for own in used for given in model.inputs_of(own)):
+                offered = [str(level) for level in field.attribute.order or field.attribute.read_as]
+                if field.coding and not offered and not (field is model.outcome and record.spec.outcome.is_number):
+                    offered = stored_levels(reader, record, SourceColumn(field.name, field.kind)) or []
+                hint = checks.hint(record.spec, field)
+                fields.setdefault(field.name, {"name": field.name, "offered": offered, "hint": hint})
+
+        ask_for(*model.attributes, *model.within)
+        if (person := record.spec.person) and person not in record.spec.derived:
+            hint = "Optional: if they are in the audit, their own rows are passed over."
+            fields.setdefault(person, {"name": person, "offered": [], "hint": hint})
+        ask_for(model.outcome)
     return [{"key": f"value_{number}", **field} for number, field in enumerate(fields.values(), start=1)]
 
 

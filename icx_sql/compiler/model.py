@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ..columns import NUMBER_KINDS, TIME_KINDS, Column, Reading, fold_name, without_clashes
 from ..spec import Attribute, Label, Outcome, Protected, Spec
-from ..spec.derived import origins
+from ..spec.derived import origins, with_operands
 from ..spec.formulas import operands_of
 from ..spec.values import UNKNOWN_GROUP, band_named, folded, label_key
 from .conditions import Condition, Where
@@ -127,6 +127,18 @@ class Model:
     @property
     def layers(self) -> list[Layer]:
         return in_layers(self.formulas, self.own_prefix)
+
+    def inputs_of(self, field: Field) -> list[Field]:
+        """What a new row must give for it: itself, or if it is derived, the source's columns that it comes from."""
+        if field.name not in self.spec.derived:
+            return [field]
+        attributes = {attribute.name: attribute for attribute in self.attributes}
+        return [
+            attributes.get(name)
+            or Field(0, "attribute", self._by_name[name], self.stored_name(name), [], Attribute("numeric"))
+            for name in with_operands(self.spec.derived, [field.name])
+            if name not in self.spec.derived
+        ]
 
     @cached_property
     def protected_attributes(self) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """The form takes formulas, a person and weights, and keeps them."""
 
+import re
 from contextlib import closing
 
 import pytest
@@ -95,3 +96,18 @@ def test_the_pages_say_them_in_words(officer):
     assert "to value" in officer.get("/-/icx/loans/individual/1").text
     compared = officer.get("/-/icx/loans/compare/other").text
     assert "Formula of to value" in compared and "Rows are one person if they share" in compared
+
+
+def test_one_new_person_is_asked_for_the_operands_and_who_they_are(officer):
+    page = "/-/icx/loans/check"
+    fields = officer.get(f"{page}?_format=json").json()["fields"]
+    assert [field["name"] for field in fields] == ["loan", "house value", "who", "decision"]
+
+    tokens = dict(re.findall(r'name="(csrftoken|icx_token)" value="(.*?)"', officer.get(page).text))
+
+    def nearest(who):
+        typed = {"value_1": "100", "value_2": "200", "value_3": who}
+        return officer.post(f"{page}?_format=json", tokens | typed).json()["result"]["row"]["neighbours"][0]
+
+    # The rows 1 and 2 are p0's. The next smallest ratio is that of row 3: 102 / 202.
+    assert (nearest(""), nearest("p0")) == (1, 3)

@@ -9,7 +9,7 @@ from ..spec.formulas import operands_of, renamed
 from ..spec.loading import Draft
 from ..spec.problems import Problem, SpecError
 from ..spec.types import COLUMN_KEYS
-from .roles import clashes
+from .roles import direct_clashes, formula_clashes
 from .source import Source
 
 
@@ -47,11 +47,12 @@ def with_source_names(draft: Draft, source: Source) -> Spec:
         problems += [Problem(("derived", name), reason) for reason in reasons if reason]
     if source.header_place and not found and len(problems) > len(draft.problems):
         problems.append(Problem((), f"If {source.header_place} is not the header, set --header-row."))
+    problems += [_problem(*clash) for clash in direct_clashes(used)]
     if problems:
         raise SpecError(*problems)
 
     spec = _respelled(draft.spec(), found)
-    if problems := [_problem(*clash) for clash in clashes(spec)]:
+    if problems := [_problem(*clash) for clash in formula_clashes(spec)]:
         raise SpecError(*problems)
     return spec
 

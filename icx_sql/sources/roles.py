@@ -1,6 +1,6 @@
 """Roles that one column cannot have together, whether it has them itself or through a formula."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
 from ..compiler.model import Model, Notice
 from ..spec import Spec
@@ -8,30 +8,33 @@ from ..spec.derived import origins, with_operands
 
 # The spec's key, the column that it names, and what is wrong.
 Clash = tuple[str, str, str]
+_NOT_THE_OUTCOME = {
+    **dict.fromkeys(("attributes", "within"), "it cannot also say who is similar"),
+    "by": "a gap cannot be broken down by it",
+    "person": "it cannot also say which rows are one person",
+    "sample_weight": "it cannot also hold the weights",
+}
 
 
-def clashes(spec: Spec) -> Iterator[Clash]:
-    yield from _with_the_outcome(spec)
-    for key, names in (("attributes", spec.attributes or {}), ("within", spec.within)):
-        if spec.person is not None and spec.person in names:
+def direct_clashes(used: Set[tuple[str, str]]) -> Iterator[Clash]:
+    """`used` has each column that the spec names, after its key. So these show beside a spec's other mistakes."""
+    named = dict(used)
+    for key, so in _NOT_THE_OUTCOME.items():
+        if (key, outcome := named.get("outcome", "")) in used:
+            yield key, outcome, f"{outcome!r} is the outcome, so {so}. Remove it there."
+    for key in ("attributes", "within"):
+        if "person" in named and (key, person := named["person"]) in used:
             why = "No one is compared with their own rows, so it cannot also say who is similar"
-            yield key, spec.person, f"{spec.person!r} says which rows are one person. {why}. Remove it there."
+            yield key, person, f"{person!r} says which rows are one person. {why}. Remove it there."
 
 
-def _with_the_outcome(spec: Spec) -> Iterator[Clash]:
-    outcome = spec.outcome.column
-    for key, name in (("person", spec.person), ("sample_weight", spec.sample_weight)):
-        if name == outcome:
-            yield key, outcome, f"{outcome!r} is the outcome, so it cannot also be the {key}. Choose another column."
-    found = []
+def formula_clashes(spec: Spec) -> Iterator[Clash]:
+    outcome, found = spec.outcome.column, []
     for key, names in (("attributes", spec.attributes or {}), ("within", spec.within), ("by", spec.by)):
-        so = "a gap cannot be broken down by it" if key == "by" else "it cannot also say who is similar"
         for name in names:
-            if name == outcome:
-                found.append((key, name, f"{name!r} is the outcome, so {so}. Remove it there."))
-            elif outcome in with_operands(spec.derived, [name]):
+            if outcome in with_operands(spec.derived, [name]):
                 cause = f"{name!r} is derived from the outcome, {outcome!r}, and would hide every gap"
-                found.append((key, name, f"{cause}, so {so}. Remove it there."))
+                found.append((key, name, f"{cause}, so {_NOT_THE_OUTCOME[key]}. Remove it there."))
     yield from found
     sharing = _sharing_the_outcomes_origins(spec)
     if not found and origins(spec.derived, outcome) <= origins(spec.derived, *sharing):

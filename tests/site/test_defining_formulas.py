@@ -111,3 +111,11 @@ def test_one_new_person_is_asked_for_the_operands_and_who_they_are(officer):
 
     # The rows 1 and 2 are p0's. The next smallest ratio is that of row 3: 102 / 202.
     assert (nearest(""), nearest("p0")) == (1, 3)
+
+
+def test_a_drafted_person_reaches_the_form_with_its_reason(officer):
+    lines = (f"E{n // 3},{2020 + n % 3},{'fm'[n // 3 % 2]},{n % 11},{'yes' if n % 4 else 'no'}" for n in range(120))
+    content = "\n".join(["employee_id,year,sex,score,promoted", *lines]).encode()
+    form = Filling(officer, ("panel.csv", content), outcome="promoted", positive=["yes"])
+    assert form.fields["person"] == ["employee_id"]
+    assert "employee_id" in re.search(r'(?s)id="advice-person".*?</div>', form.html)[0]

@@ -124,8 +124,7 @@ def in_reference_group(found: ReferenceNeighbours, outcome: Outcome) -> str:
         return f"{opening} No one in the reference group is near enough to compare."
     nearest = "the nearest person" if len(people) == 1 else f"the {len(people):,} nearest people"
     if outcome.is_amount:
-        ordered = sorted(float(person.values[outcome.column] or 0) for person in people)
-        ends = " to ".join(dict.fromkeys(map(outcomes.amount, (ordered[0], ordered[-1]))))
+        ends = " to ".join(dict.fromkeys(map(outcomes.amount, (min(found.amounts), max(found.amounts)))))
         return f"{opening} For {nearest} in the reference group, {outcome.column} is {ends}."
     positives = len(people) - _refused(people)
     return f"{opening} Of {nearest} in the reference group, {positives:,} had {outcomes.positive(outcome)}."

@@ -15,6 +15,8 @@ class ReferenceNeighbours:
     # The person's own group.
     value: str
     people: list[Comparator]
+    # Those people's amounts, if the outcome is one.
+    amounts: list[float]
 
 
 def groups_outside_reference(reader: Reader, record: Record, case: Case) -> dict[str, str]:
@@ -33,12 +35,12 @@ def groups_outside_reference(reader: Reader, record: Record, case: Case) -> dict
 
 def reference_neighbours(reader: Reader, record: Record, case: Case) -> list[ReferenceNeighbours]:
     return [
-        ReferenceNeighbours(attribute, group, _nearest(reader, record, case, attribute))
+        _search(reader, record, case, attribute, group)
         for attribute, group in groups_outside_reference(reader, record, case).items()
     ]
 
 
-def _nearest(reader: Reader, record: Record, case: Case, attribute: str) -> list[Comparator]:
+def _search(reader: Reader, record: Record, case: Case, attribute: str, group: str) -> ReferenceNeighbours:
     query = partial(
         record.query,
         reader,
@@ -47,5 +49,8 @@ def _nearest(reader: Reader, record: Record, case: Case, attribute: str) -> list
         field=next(field for field in record.model.protected if field.name == attribute),
         ids_are_long=isinstance(reader, SnapshotReader) and "id" in reader.long_numbers(record),
     )
-    ids = [id_literal(reader, record, row["neighbour_id"]) for row in reader.rows(query(among=None))]
-    return blind_to_protected(record, comparators(reader, record, f"({query(among=ids)})", "rank")) if ids else []
+    found = reader.rows(query(among=None))
+    ids = [id_literal(reader, record, row["neighbour_id"]) for row in found]
+    people = comparators(reader, record, f"({query(among=ids)})", "rank") if ids else []
+    amounts = [row["neighbour_amount"] for row in found if record.spec.outcome.is_amount]
+    return ReferenceNeighbours(attribute, group, blind_to_protected(record, people), amounts)

@@ -6,7 +6,8 @@
 {% from "queries/formulas/spans.sql" import stored_spans %}
 {% set collation = " COLLATE as_numbers" if ids_are_long else "" %}
 SELECT nearest.id, row_number() OVER (ORDER BY distance, neighbour_id{{ collation }}) AS rank, neighbour_id, distance,
-  {{ "CAST(NULL AS INTEGER)" if spec.outcome.is_amount else "scores.outcome" }} AS neighbour_outcome
+  {{ "CAST(NULL AS INTEGER)" if spec.outcome.is_amount else "scores.outcome" }} AS neighbour_outcome,
+  scores.own_amount AS neighbour_amount
 FROM (
   SELECT q.id, c.id AS neighbour_id, {{ distance(model.unprotected) }} AS distance
   FROM ({{ stored_spans(model.unprotected, r.attributes) }}) AS spans

@@ -70,7 +70,7 @@ def test_they_are_the_nearest(tmp_path, spec, ids):
 
 def test_the_words(tmp_path):
     rows = [
-        {"id": n, "age": age, "sex": sex, "y": y, "pay": 1000 * n}
+        {"id": n, "age": age, "sex": sex, "y": y, "pay": 1000 * n, "bonus": n == 2}
         for n, (age, sex, y) in enumerate([(20, "f", 0), (21, "m", 1), (22, "m", 0), (23, "m", 1), (90, "f", 1)], 1)
     ]
     db, spec = tmp_path / "audits.duckdb", {"attributes": {"age": "numeric"}, "protected": {"sex": {}}}
@@ -83,6 +83,7 @@ def test_the_words(tmp_path):
     assert "No one in the reference group is near enough to compare." in said(5)
     assert "By sex" not in said(2)
     assert "pay is 2,000 to 4,000." in said(1, outcome={"column": "pay", "better": "higher", "tolerance": 5})
+    assert "bonus is 0 to 1." in said(1, outcome={"column": "bonus", "better": "higher", "tolerance": 5})
 
 
 @pytest.mark.parametrize("version", [1, 2])

@@ -4,7 +4,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
+from form_helpers import Filling
 from helpers import cli, notices
+from reviewing import visiting
 from warehouses import load_postgres
 
 import icx_sql
@@ -112,6 +114,14 @@ def test_the_command_drafts_both_and_the_audit_takes_them(tmp_path):
     assert """# Rows with the same 'employee' are one person: 400 rows are of 100 people.\nperson = "employee""" in text
     assert """which looks like a survey's weight.\nsample_weight = "PERWT""" in text
     assert list(icx_sql.audit(source, tmp_path / "spec.toml").spec.attributes) == ["tenure"]
+
+
+def test_the_sites_draft_has_both(tmp_path):
+    file = "staff.csv", staff(employee=coded(FOUR_EACH), PERWT=SKEWED).to_csv(index=False).encode()
+    with visiting(tmp_path / "audits.duckdb") as officer:
+        spec = Filling(officer, file, outcome="y", positive="1").downloaded()
+    assert (spec.person, spec.sample_weight) == ("employee", "PERWT")
+    assert not {"employee", "PERWT"} & set(spec.attributes)
 
 
 def test_an_audit_warns_of_a_person_who_repeats():

@@ -10,7 +10,8 @@ given AS (
   SELECT DISTINCT written_{{ field.number }} AS written FROM {{ t.read }} WHERE outcome = 0
 )
 
+-- Spark cannot fold text in the condition of a join.
 SELECT given.written
-FROM given
-LEFT JOIN seen ON {{ label(folded("seen.written")) }} = {{ label(folded("given.written")) }}
+FROM (SELECT written, {{ label(folded("written")) }} AS folded FROM given) AS given
+LEFT JOIN (SELECT written, {{ label(folded("written")) }} AS folded FROM seen) AS seen ON seen.folded = given.folded
 WHERE seen.written IS NULL

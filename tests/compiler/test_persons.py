@@ -6,10 +6,12 @@ from dataclasses import replace
 import duckdb
 import pyarrow as pa
 import pytest
-from helpers import column, five
+from conformance import panel
+from helpers import cli, column, five
 from oracle import Oracle, assert_matches, metrics
 from random_cases import as_amount, random_case, tied_case, with_limits, with_persons
 from two_ways import assert_same_audit, both_ways
+from warehouses import dbt_build
 
 import icx_sql
 from icx_sql.engines import DuckDBEngine
@@ -58,6 +60,13 @@ def test_no_one_is_their_own_comparator():
     assert listed(result, "comparators", "comparator_id") == {1: [3]}
 
 
+def test_a_persons_own_better_pay_does_not_crowd_out_their_comparator():
+    rows = on_a_line(("ann", 0, 200), ("ann", 0, 100), ("bo", 0, 150), ("cy", 1, 200))
+    pay = {"column": "y", "better": "higher", "tolerance": 10}
+    result = audit(rows, SPEC | {"k": 1, "outcome": pay, "attributes": {"x": {"type": "numeric", "better": "higher"}}})
+    assert listed(result, "comparators", "comparator_id") == {2: [3], 3: [1]}
+
+
 def assert_all_three_agree(rows, spec, path):
     plain, pruned = both_ways(rows, spec | {"scorecard": False}, path / "data.duckdb")
     assert_same_audit(plain, pruned)
@@ -104,6 +113,18 @@ def test_a_script_stays_exact_when_people_gain_rows(tmp_path, tiny_leaves):
         connection.execute(script).fetchall()
     result = icx_sql.open_audit(path)
     assert_matches(Oracle(later, spec), result.scores.to_dicts(), result.neighbours.to_dicts())
+
+
+def test_dbt_gives_the_same_scores(tmp_path, tiny_leaves):
+    rows, spec = panel()
+    with duckdb.connect(db := tmp_path / "data.duckdb") as connection:
+        connection.from_arrow(pa.Table.from_pylist(rows)).create("people")
+    (spec_file := tmp_path / "spec.toml").write_text(audit(rows, spec).spec.to_toml(), encoding="utf-8")
+    assert cli("dbt", db, "--table", "main.people", "--spec", spec_file, "-o", tmp_path / "project").exit_code == 0
+    settings = {"autoinstall_known_extensions": False}
+    dbt_build(tmp_path / "project", {"type": "duckdb", "path": str(db), "config_options": settings})
+    result = icx_sql.open_audit(db)
+    assert_matches(Oracle(rows, spec), result.scores.to_dicts(), result.neighbours.to_dicts())
 
 
 def heavy_ties(rng, n):

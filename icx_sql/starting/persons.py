@@ -35,7 +35,7 @@ def about_persons(table: Table, sketch: Sketch) -> Iterator[Advice]:
     if doubt:
         sentence = (
             f"Column {name!r} has {people:,} values in {rows:,} rows, but {doubt}. "
-            "If each value is one person, use this line, and keep the column out of [attributes]."
+            "If each value is one person, say so, and keep the column out of [attributes]."
         )
     yield Advice(name, "person", sentence, {"person": name}, "person", applied=not doubt)
 

@@ -63,13 +63,13 @@ def _proposal(table: Table, column: Column, is_sure: bool) -> Iterator[Advice]:
         if may_be_a_body or any(re.search(_SIZE, words_of(other.name)) for other in table.columns):
             return
         # Surveys abbreviate it, and other tables seldom do.
-        doubt = "" if words_of(name) == "wgt" else "it may be what something weighs"
+        doubt = "" if words_of(name) == "wgt" else "it could also be what something weighs"
     if lowest < 0 or table.contents[name].count(table.best_reading(column)) < table.rows:
         doubt = doubt or "some rows have a negative weight or none, so first leave those out with [where]"
     sentence = f"Rates, amounts and gaps are weighted by {name!r}, which looks like a survey's weight."
     if doubt:
         sentence = (
             f"Column {name!r} may be a survey's weight, but {doubt}. "
-            "To weight by it, use this line, and keep the column out of [attributes]."
+            "To weight by it, say so, and keep the column out of [attributes]."
         )
     yield Advice(name, "sample_weight", sentence, {"sample_weight": name}, "sample_weight", applied=not doubt)

@@ -142,7 +142,7 @@ def one_crowd(rng, n):
 
 @pytest.mark.parametrize("draw", [heavy_ties, a_panel, one_crowd])
 def test_the_work_for_each_row_stays_small(draw, monkeypatch):
-    counts, run = {"compared": 0, "others": 0}, DuckDBEngine.run
+    counts, run = {"compared": [], "others": []}, DuckDBEngine.run
 
     def counting(engine, step):
         for name, template, following in (
@@ -151,12 +151,12 @@ def test_the_work_for_each_row_stays_small(draw, monkeypatch):
         ):
             if template in step.templates:
                 parts = step.select[: step.select.index(following)]
-                counts[name] += engine.rows(f"{parts} SELECT count(*) AS n FROM {name}")[0]["n"]
+                counts[name].append(engine.rows(f"{parts} SELECT count(*) AS n FROM {name}")[0]["n"])
         run(engine, step)
 
     monkeypatch.setattr(DuckDBEngine, "run", counting)
     rng, size = random.Random(0), 8000
     rows = [{"id": n, "y": rng.randrange(2), **draw(rng, n)} for n in range(size)]
     audit(rows, SPEC | {"k": 5, "attributes": {"a": "numeric", "b": "numeric"}})
-    assert 0 < counts["compared"] < 300 * size
-    assert size <= counts["others"] < 10 * size
+    assert 0 < sum(counts["compared"]) < 300 * size
+    assert size <= sum(counts["others"]) < 10 * size

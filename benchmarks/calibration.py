@@ -1,14 +1,18 @@
-"""How often the verdict is wrong, on tables whose truth is known: python benchmarks/calibration.py [KIND]..."""
+"""How often the verdict is wrong, on tables whose truth is known: python benchmarks/calibration.py [PART]..."""
 
 import argparse
+import os
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from statistics import mean
 from typing import Any, NamedTuple
 
 import numpy as np
+import rivals
 from measure import print_table
-from worlds import KINDS, World, adult, fixed_rule, world
+from real_people import demo, fixed_rule
+from worlds import KINDS, World, world
 
 import icx_sql
 from icx_sql.compiler.verdict import verdict_steps
@@ -20,9 +24,16 @@ from icx_sql.sources.opening import opened
 from icx_sql.sources.resolution import resolve
 from icx_sql.spec.loading import draft_spec
 
-PLANTED_ROWS = 4_000
-# The share of group b's approvals that is taken away, which costs it 5 to 8 points; and the fall in its pay.
-PENALTY, PAY_PENALTY = 0.16, 0.03
+# By world: the rows, and the effect. Taking away 16% of a group's approvals costs it 5 to 8 points.
+PLANTED = {
+    **dict.fromkeys(list(KINDS)[:11], (4_000, 0.16)),
+    "pay": (4_000, 0.03),
+    **dict.fromkeys(("ratios", "grid"), (10_000, 0.05)),
+}
+UNEVEN = {"grid": 0.16, "wide": 0.16, "pay_scales": 0.05, "survey": 0.05}
+SMALL_GROUPS = (5, 10, 20, 30)
+# The real people are too few for a large table.
+INVENTED = [kind for kind in KINDS if not kind.startswith(("adult", "real"))]
 
 
 class Trial(NamedTuple):
@@ -32,24 +43,23 @@ class Trial(NamedTuple):
     tested: bool
     covered: bool
     true_gap: float
+    standard_error: float | None
 
 
 def gaps_of(made: World) -> list[dict[str, Any]]:
-    """The rows of `N_gaps`, by an audit's own steps. It skips the scores, which would double the time."""
+    """The rows of `N_gaps`, by an audit's own steps. It skips the neighbours, which no gap depends on."""
     draft = draft_spec(made.spec)
     with opened(DuckDBStore(None, threads=1), made.table, None, {}, draft) as (engine, rows):
         run = Run(engine, rows, resolve(engine, rows, draft))
         census, planner = run.prepare(), run.planner
-        planner.searches.all = [matching.search for matching in planner.searches.matchings]
-        run.search(census)
         planner.use(start_fitting(engine, planner, census.rows).result())
         for step in verdict_steps(planner.build, planner.model):
             engine.run(step)
         return engine.rows(f"SELECT * FROM {planner.scratch['named_gaps']} ORDER BY value")
 
 
-def trial(kind: str, rows: int, effect: float, seed: int) -> Trial:
-    made = world(kind, rows, seed, effect)
+def trial(kind: str, rows: int, seed: int, **more: Any) -> Trial:
+    made = world(kind, rows, seed, **more)
     gaps = gaps_of(made)
     b = next(row for row in gaps if row["value"] == "b")
     tested = b["gap_low"] is not None
@@ -59,13 +69,19 @@ def trial(kind: str, rows: int, effect: float, seed: int) -> Trial:
         tested=tested,
         covered=tested and b["gap_low"] <= made.true_gap <= b["gap_high"],
         true_gap=made.true_gap,
+        standard_error=b["standard_error"],
     )
+
+
+def rivals_accuse(kind: str, rows: int, seed: int) -> tuple[bool, bool]:
+    made = world(kind, rows, seed)
+    return rivals.regression(made) < 0.05, rivals.double_ml(made) < 0.05
 
 
 def leads(seed: int) -> tuple[float, float]:
     """With 3% of a fixed rule's decisions reversed: the share of supported flags that are those, and the converse."""
     rng = np.random.default_rng(seed)
-    people = adult().sample(10_000, random_state=seed)
+    people = demo("adult").sample(10_000, random_state=seed)
     is_reversed = rng.random(len(people)) < 0.03
     people = people.assign(id=range(len(people)), decision=(fixed_rule(people) ^ is_reversed).astype(int))
     spec = icx_sql.load_spec(demo_files("adult")[1]).to_dict()
@@ -74,38 +90,86 @@ def leads(seed: int) -> tuple[float, float]:
     return float(is_reversed[supported].mean()), float(supported[is_reversed].mean())
 
 
-def kind_row(pool: ProcessPoolExecutor, kind: str, seeds: int) -> list[object]:
-    def trials(rows: int, effect: float) -> list[Trial]:
-        # Each cell has seeds of its own, so that no two share their applicants.
-        first = rows * 1_000 + list(KINDS).index(kind) * 10_000
-        return list(pool.map(partial(trial, kind, rows, effect), range(first, first + seeds)))
+class Benchmark:
+    """Each part gives the header of a table, and then its rows."""
 
-    small, large = trials(1_000, 0), trials(10_000, 0)
-    planted = trials(PLANTED_ROWS, PAY_PENALTY if kind == "pay" else PENALTY)
-    return [
-        kind,
-        *(f"{mean(t.accused for t in innocent):.1%}" for innocent in (small, large)),
-        f"{mean(t.true_gap for t in planted):.3f}",
-        f"{mean(t.found for t in planted):.1%}",
-        f"{mean(t.covered for t in planted):.1%}",
-        sum(not t.tested for t in (*small, *large, *planted)),
-    ]
+    def __init__(self, pool: ProcessPoolExecutor, kinds: list[str], seeds: int) -> None:
+        self._pool, self._kinds, self._seeds = pool, kinds, seeds
+
+    def _repeat(self, run: Callable[..., Any], kind: str, rows: int, share: float = 1, **more: Any) -> list[Any]:
+        # Each cell has seeds of its own, so that no two share their applicants.
+        first = rows * 1_000 + list(KINDS).index(kind) * 10_000 + (more.get("members") or 0) * 300
+        seeds = range(first, first + max(round(self._seeds * share), 1))
+        return list(self._pool.map(partial(run, kind, rows, **more), seeds))
+
+    def innocent(self) -> Iterator[list[object]]:
+        yield ["World", "False at 600 rows", "At 10,000", "Not tested"]
+        cells = []
+        for kind in self._kinds:
+            cells.append([self._repeat(trial, kind, rows) for rows in (600, 10_000)])
+            yield [kind, *map(_accused, cells[-1]), _untested(*cells[-1])]
+        yield ["All", *(_accused([t for cell in size for t in cell]) for size in zip(*cells, strict=True)), ""]
+
+    def rivals(self) -> Iterator[list[object]]:
+        yield ["World", "Regression, false at 10,000 rows", "DoubleML"]
+        for kind in self._kinds:
+            accused = self._repeat(rivals_accuse, kind, 10_000, 0.2)
+            yield [kind, *(f"{mean(of_one):.0%}" for of_one in zip(*accused, strict=True))]
+
+    def planted(self) -> Iterator[list[object]]:
+        yield ["World", "Rows", "Planted gap", "Found", "Covered", "Standard error"]
+        for kind in (kind for kind in self._kinds if kind in PLANTED):
+            rows, effect = PLANTED[kind]
+            yield [kind, f"{rows:,}", *_power(self._repeat(trial, kind, rows, effect=effect))]
+
+    def uneven(self) -> Iterator[list[object]]:
+        yield ["World, 4,000 rows", "Planted gap", "Found", "Covered", "Standard error"]
+        for kind in (kind for kind in self._kinds if kind in UNEVEN):
+            yield [kind, *_power(self._repeat(trial, kind, 4_000, 0.5, effect=UNEVEN[kind], uneven=True))]
+
+    def large(self) -> Iterator[list[object]]:
+        yield ["Rows", "Audits", "False", "Not tested"]
+        trials = [t for kind in self._kinds if kind in INVENTED for t in self._repeat(trial, kind, 100_000, 0.04)]
+        yield ["100,000", len(trials), _accused(trials), _untested(trials)]
+
+    def small(self) -> Iterator[list[object]]:
+        yield ["People in the group, of 600 rows", "Audits", "False", "Not tested"]
+        for members in SMALL_GROUPS:
+            trials = [t for kind in self._kinds for t in self._repeat(trial, kind, 600, 0.08, members=members)]
+            yield [members, len(trials), _accused(trials), _untested(trials)]
+
+    def leads(self) -> Iterator[list[object]]:
+        yield ["Seed", "Supported flags that are reversals", "Reversals that are supported"]
+        yield from ([seed, *(f"{share:.0%}" for share in leads(seed))] for seed in range(3))
+
+
+def _accused(trials: list[Trial]) -> str:
+    return f"{mean(t.accused for t in trials):.1%}"
+
+
+def _untested(*cells: list[Trial]) -> int:
+    return sum(not t.tested for trials in cells for t in trials)
+
+
+def _power(trials: list[Trial]) -> list[str]:
+    shares = [f"{mean(t.found for t in trials):.0%}", f"{mean(t.covered for t in trials):.0%}"]
+    error = mean(t.standard_error for t in trials if t.standard_error)
+    return [f"{mean(t.true_gap for t in trials):.3f}", *shares, f"{error:.4f}"]
 
 
 def main() -> None:
+    parts = [name for name in vars(Benchmark) if not name.startswith("_")]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("kinds", nargs="*", metavar="KIND", help=", ".join([*KINDS, "leads"]))
-    parser.add_argument("--seeds", type=int, default=200)
-    parser.add_argument("--processes", type=int)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
+    parser.add_argument("--world", action="append", choices=KINDS, help="only this one; may be repeated")
+    parser.add_argument("--seeds", type=int, default=100, help="in a cell; the slower parts take a share of them")
+    parser.add_argument("--processes", type=int, default=os.cpu_count())
     asked = parser.parse_args()
-    kinds = asked.kinds or [*KINDS, "leads"]
     with ProcessPoolExecutor(asked.processes) as pool:
-        header = ["World", "False at 1,000", "False at 10,000", "Planted gap", "Found", "Covered", "Not tested"]
-        rows = (kind_row(pool, kind, asked.seeds) for kind in kinds if kind != "leads")
-        print_table(f"Verdicts, {asked.seeds} seeds in each cell", header, list(rows))
-        if "leads" in kinds:
-            shares = [[seed, *(f"{share:.0%}" for share in leads(seed))] for seed in range(3)]
-            print_table("Leads", ["Seed", "Supported flags that are reversals", "Reversals that are supported"], shares)
+        benchmark = Benchmark(pool, asked.world or list(KINDS), asked.seeds)
+        for part in asked.parts or parts:
+            header, *rows = getattr(benchmark, part)()
+            print_table(part.capitalize(), header, rows)
 
 
 if __name__ == "__main__":

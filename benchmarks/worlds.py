@@ -1,20 +1,24 @@
 """Tables whose truth is known, for judging the verdict.
 
-In each, group "b" is less qualified on average, so a raw gap always shows. `fair` is the outcome of a decision that
-never looks at the group, and `outcome` is the same after a penalty, which may be 0.
+In each, group "b" differs from the reference group in its attributes, so a raw gap shows. `fair` is the outcome of a
+decision that never looks at the group, and `outcome` is the same after a penalty, which may be 0.
 """
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-
-from icx_sql.demo import demo_files
+import real_people
+import rules
 
 Rng = np.random.Generator
-NUMBERS = ("income", "score", "debt", "noise_1", "noise_2")
+DECISION = {"column": "outcome", "positive": 1}
+RATE = {"column": "outcome", "better": "lower", "tolerance": 0.25}
+PAY = {"column": "outcome", "better": "higher", "tolerance": "10%"}
+# A column with the name of one of these keys of a spec is named under it.
+DESIGN_KEYS = ("person", "sample_weight")
 
 
 class World(NamedTuple):
@@ -23,26 +27,44 @@ class World(NamedTuple):
 
     @property
     def true_gap(self) -> float:
-        """What the penalty cost group b: in the rate of positive outcomes, or as a fraction of their pay."""
+        """What the penalty cost group b: in the rate of positive outcomes, in points, or as a fraction of their pay."""
         b = self.table[self.table["group"] == "b"]
-        if "better" in self.spec["outcome"]:
-            return float(np.expm1(np.log(b.outcome / b.fair).mean()))
+        if self.spec["outcome"] is PAY:
+            return float(np.expm1(np.average(np.log(b.outcome / b.fair), weights=b.get("sample_weight"))))
         return float((b.outcome - b.fair).mean())
 
 
-def world(kind: str, rows: int, seed: int, effect: float = 0) -> World:
-    """`effect` is the share of group b's approvals that are taken away, or for pay the fall in its logarithm."""
+def world(
+    kind: str, rows: int, seed: int, effect: float = 0, members: int | None = None, uneven: bool = False
+) -> World:
+    """`effect` is the share of b's approvals taken away, the points added to its rate, or the fall in its log pay.
+
+    `members` cuts group b down to that many people. An `uneven` effect runs from none to twice as much, and is
+    largest for those who are least like the reference group.
+    """
     rng = np.random.default_rng(seed)
     people, fair = KINDS[kind](rng, rows)
     is_b = people["group"] == "b"
-    outcome: dict[str, Any] = {"column": "outcome", "positive": 1}
-    if kind == "pay":
-        outcome = {"column": "outcome", "better": "higher", "tolerance": "10%"}
-        table = people.assign(fair=fair, outcome=fair * np.exp(-effect * is_b))
-    else:
-        table = people.assign(fair=fair.astype(int), outcome=(fair & ~(is_b & (rng.random(rows) < effect))).astype(int))
+    outcome = DECISION if fair.dtype == bool else RATE if kind == "rate_sheet" else PAY
     attributes = {name: "numeric" if people[name].dtype == float else "nominal" for name in people.columns[1:]}
-    return World(table, {"outcome": outcome, "attributes": attributes, "protected": {"group": {"privileged": ["a"]}}})
+    design = {key: key for key in DESIGN_KEYS if attributes.pop(key, None)}
+    effects = effect * is_b * (2 * typical_of_b(people, attributes) if uneven else 1)
+    if outcome is DECISION:
+        table = people.assign(fair=fair.astype(int), outcome=(fair & (rng.random(len(fair)) >= effects)).astype(int))
+    else:
+        table = people.assign(fair=fair, outcome=fair + effects if outcome is RATE else fair * np.exp(-effects))
+    if members:
+        who = table.get("person", table.index.to_series())
+        table = table[~is_b | who.isin(who[is_b].unique()[:members])]
+    protected = {"group": {"privileged": ["a"]}}
+    return World(table, {**design, "outcome": outcome, "attributes": attributes, "protected": protected})
+
+
+def typical_of_b(people: pd.DataFrame, attributes: dict[str, str]) -> pd.Series:
+    """Each member's place, from 0 to 1, along the line from the reference group's mean ranks to their own group's."""
+    ranks = people[[name for name, kind in attributes.items() if kind == "numeric"]].rank(pct=True).fillna(0.5)
+    is_b = people["group"] == "b"
+    return (ranks @ (ranks[is_b].mean() - ranks[~is_b].mean())).groupby(is_b).rank(pct=True)
 
 
 def applicants(rng: Rng, rows: int) -> pd.DataFrame:
@@ -115,25 +137,6 @@ def many_groups(rng: Rng, rows: int) -> tuple[pd.DataFrame, pd.Series]:
     return t, merit(t) > rng.logistic(size=rows)
 
 
-@cache
-def adult() -> pd.DataFrame:
-    return pd.read_csv(demo_files("adult")[0])
-
-
-def real_people(group: str, value: str, rng: Rng, rows: int) -> tuple[pd.DataFrame, pd.Series]:
-    """People of the Adult census table, decided by a rule that is blind to the group, with 3% of slips."""
-    drawn = adult().iloc[rng.choice(len(adult()), rows, replace=False)].reset_index(drop=True)
-    t = pd.DataFrame({"group": np.where(drawn[group] == value, "b", "a")})
-    t = t.join(drawn[["age", "education_num", "hours_per_week", "capital_gain"]].astype(float))
-    t = t.join(drawn[["workclass", "occupation"]])
-    return t, fixed_rule(t) ^ (rng.random(rows) < 0.03)
-
-
-def fixed_rule(people: pd.DataFrame) -> pd.Series:
-    points = 0.5 * people.education_num + 0.04 * people.age.clip(upper=55) + 0.05 * people.hours_per_week
-    return points + 2 * (people.capital_gain > 3000) + people.occupation.isin(["Exec-managerial", "Prof-specialty"]) > 9
-
-
 KINDS: dict[str, Callable[[Rng, int], tuple[pd.DataFrame, pd.Series]]] = {
     **{rule: partial(lender, rule) for rule in ("smooth", "cutoffs", "either", "by_product")},
     "pay": pay,
@@ -141,6 +144,15 @@ KINDS: dict[str, Callable[[Rng, int], tuple[pd.DataFrame, pd.Series]]] = {
     "rare_levels": rare_levels,
     "heavy_ties": heavy_ties,
     "many_groups": many_groups,
-    "adult_by_sex": partial(real_people, "sex", "Female"),
-    "adult_by_race": partial(real_people, "race", "Black"),
+    "adult_by_sex": partial(real_people.by_points, "sex", "Female"),
+    "adult_by_race": partial(real_people.by_points, "race", "Black"),
+    **{rule: partial(rules.mortgages, rule) for rule in ("ratios", "grid", "rate_sheet")},
+    "pay_scales": rules.pay_scales,
+    "panel": rules.panel,
+    "survey": rules.survey,
+    "wide": rules.wide,
+    "real_sums": real_people.by_sums,
+    "real_ratios": real_people.by_ratios,
+    "real_missing": real_people.with_missing_values,
+    "real_boosted": real_people.by_boosted_model,
 }

@@ -25,6 +25,7 @@ class Point:
     reference: list[str]
     # Its row of `N_gaps`, if it has one.
     gap: dict[str, Any] | None
+    by_old_method: bool = False
 
     @property
     def is_tested(self) -> bool:
@@ -40,6 +41,8 @@ def series_of(served: Served, audits: Iterable[Served]) -> list[Served]:
 
 def remarks(record: Record, earlier: Sequence[Record]) -> Iterator[str]:
     """What makes an audit less than a plain repeat of those before it."""
+    if record.has_old_verdict:
+        yield "Its verdict came from the old method. Run it again."
     if same := [other for other in earlier if other.facts["fingerprint"] == record.facts["fingerprint"]]:
         yield f"The same rows as {same[0].name}."
     if earlier and _ranges(record) != _ranges(earlier[-1]):
@@ -62,6 +65,8 @@ def _compared(first: Point, second: Point, outcome: Outcome) -> str:
     span = f"From {first.audit} to {second.audit}"
     if first.reference != second.reference:
         return f"{span} the reference group changed, so the gaps cannot be compared."
+    if first.by_old_method != second.by_old_method:
+        return f"{span} the method changed, so the gaps cannot be compared."
     if first.fingerprint == second.fingerprint:
         return f"{span} the rows are the same, so this says nothing about time."
     if first.gap["gap_low"] <= second.gap["gap_high"] and second.gap["gap_low"] <= first.gap["gap_high"]:

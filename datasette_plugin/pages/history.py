@@ -63,7 +63,13 @@ def _series(
     for group in dict.fromkeys(group for rows in reversed(indexed) for group in rows):
         whose = dict(zip(keys, group, strict=True))
         points = [
-            Point(record.name, record.facts["fingerprint"], own.references[whose["attribute"]], rows.get(group))
+            Point(
+                record.name,
+                record.facts["fingerprint"],
+                own.references[whose["attribute"]],
+                rows.get(group),
+                own.by_old_method,
+            )
             for record, own, rows in zip(records, verdicts, indexed, strict=True)
         ]
         changes = series.change(points, outcome)

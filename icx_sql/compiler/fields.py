@@ -65,7 +65,7 @@ class Field:
         self.slot = self.role if self.rule else f"{self.role[0]}{self.number}_{hint}"
         # Its columns in other scratch tables.
         self.span, self.centre, self.cell = f"span_{self.number}", f"centre_{self.number}", f"cell_{self.number}"
-        self.low, self.high = f"low_{self.number}", f"high_{self.number}"
+        self.low, self.high, self.level = f"low_{self.number}", f"high_{self.number}", f"level_{self.number}"
 
     @property
     def unclamped(self) -> str:

@@ -83,7 +83,7 @@ class Model:
         ]
         self.within = [self._add("within", name, []) for name in spec.within]
         self.outcome = self._add_outcome("outcome", spec.outcome)
-        self.truth = spec.truth and self._add_outcome("truth", spec.truth)
+        self.truth = self._add_outcome("truth", spec.truth) if spec.truth else None
         self.protected = [self._add_protected(name, protected) for name, protected in spec.protected.items()]
         self.by = [self._add("by", name, []) for name in spec.by]
         self.scale = Scale.of(spec.outcome)
@@ -278,9 +278,8 @@ class Model:
         return [attribute for attribute in self.weighted if attribute.name not in self.protected_attributes]
 
     @property
-    def matched(self) -> list[Field]:
-        """The protected columns that get gaps."""
-        return self.protected if self.has_scorecard else []
+    def has_gaps(self) -> bool:
+        return self.has_scorecard and bool(self.protected)
 
     @property
     def scorecard_categories(self) -> list[Field]:
@@ -292,10 +291,15 @@ class Model:
 
     @property
     def scorecard_columns(self) -> list[str]:
-        """The coded columns that the scorecard is fitted on. A sample is even across the first of them."""
-        numbers = [attribute for attribute in self.unprotected if attribute.scaled]
+        """The coded columns that the models are fitted on. A sample is even across the first of them."""
         outcome = "amount" if self.scale.is_amount else "outcome"
-        return [outcome, *(field.slot for field in self.scorecard_categories[::-1] + numbers)]
+        return [outcome, *(field.slot for field in self.scorecard_categories[::-1] + self.numbers)]
+
+    @property
+    def verdict_columns(self) -> list[str]:
+        """All the coded columns that a gap depends on."""
+        design = [name for name in ("sample_weight", "person") if getattr(self, name)]
+        return list(dict.fromkeys([*self.scorecard_columns, *design, *(f.slot for f in self.within + self.by)]))
 
     @property
     def labelled(self) -> list[Field]:

@@ -11,9 +11,6 @@ def plain_steps(planner: Planner, search: Search) -> Iterator[Step]:
     build = planner.build.given(search.prefix, search=search, spec=search.under(planner.spec))
     yield build.table("method/people")
     yield build.table("method/pairs", "method/nearest")
-    if search.finds == "links":
-        yield from [build.table("method/links"), build.table("method/members")]
-        return
     yield build.table("method/neighbours")
     if search.finds == "scores":
         yield build.table("method/counts", *scoring(planner.spec))

@@ -28,7 +28,6 @@ class Planner:
             spec=self.spec,
             where=model.where,
             situation_tests=self.searches.situation_tests,
-            matchings=self.searches.matchings,
             comparisons=self.searches.comparisons,
             limits_of=attribute_limits,
             scorecard=None,

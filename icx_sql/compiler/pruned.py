@@ -10,8 +10,6 @@ from .plan import Planner
 from .searches import Search, scoring
 from .steps import Step
 
-_FOUND = {"scores": ["neighbours", "scores"], "links": ["links"], "comparators": ["neighbours"]}
-
 
 class PrunedSearch:
     def __init__(self, planner: Planner, search: Search, layout: Layout) -> None:
@@ -21,11 +19,10 @@ class PrunedSearch:
         # Who takes part is a subquery, unless it is worth a table.
         self._people = [] if search.unseen_limit else ["method/people"]
         # The tables that each batch leaves, and those that it frees, so that no table ever holds every pair.
-        self._found = [*_FOUND[search.finds], *search.also_finds]
-        self._passing = [] if self._dialect.materialized else ["near"]
-        self._passing += [] if search.finds == "links" else ["measured"]
+        self._found = ["neighbours", *(["scores"] if search.finds == "scores" else []), *search.also_finds]
+        self._passing = ["measured"] if self._dialect.materialized else ["near", "measured"]
         # With `person`, neighbours are listed without shells, and comparators need no more than that list.
-        self._has_shells = search.finds == "scores" or (search.finds == "comparators" and not search.has_persons)
+        self._has_shells = search.finds == "scores" or not search.has_persons
         self._passing += ["shells"] if self._has_shells else []
         # Some steps have another form for people with several rows.
         self._folder = "search/persons" if search.has_persons else "search"
@@ -55,10 +52,8 @@ class PrunedSearch:
     def descent(self) -> Iterator[Step]:
         build, numbers = self._build, range(1, self._layout.batches + 1)
         yield build.table(*self._people, "search/members")
-        served = ["points", "profiles"] if self._people else ["points", "profiles", "people"]
-        if self._search.finds != "links":
-            yield build.table(f"{self._folder}/listable")
-            served += ["listable", "members"]
+        yield build.table(f"{self._folder}/listable")
+        served = ["points", "profiles", "listable", "members", *([] if self._people else ["people"])]
         if self._search.has_persons and self._has_shells:
             yield build.table("search/persons/remainders")
             served.append("remainders")
@@ -82,14 +77,10 @@ class PrunedSearch:
             # This engine would repeat the descent wherever `near` is read, so that becomes a table.
             yield build.table(*parts)
             parts = parts[:1]
-        parts += [Part("search/finalists", once=True), *self._measuring()]
-        if self._search.finds == "links":
-            yield build.table(*parts, "search/links")
-        else:
-            yield build.table(*parts)
-            if self._has_shells:
-                yield build.table(*self._without_own_rows(), "search/shells")
-            yield build.table("search/askers", f"{self._folder}/neighbours")
+        yield build.table(*parts, Part("search/finalists", once=True), *self._measuring())
+        if self._has_shells:
+            yield build.table(*self._without_own_rows(), "search/shells")
+        yield build.table("search/askers", f"{self._folder}/neighbours")
         if self._search.finds == "scores":
             yield build.table("search/askers", "search/counts", *scoring(self._spec))
         yield from (build.table("search/askers", f"search/{name}") for name in self._search.also_finds)

@@ -83,7 +83,7 @@ class Publication:
         model, is_amount = self.planner.model, self.planner.model.scale.is_amount
         has = {
             "scorecard": model.has_scorecard,
-            "gaps": bool(model.matched),
+            "gaps": model.has_gaps,
             "yes or no": not is_amount,
             "groups and an amount": is_amount and bool(model.protected),
             "comparators": bool(self.planner.searches.comparisons),

@@ -13,6 +13,8 @@ _GAP = {
     "reference_individuals": "integer",
     **dict.fromkeys(("own_mean", "reference_mean", "standard_error", "p_adjusted", "effective_matches"), "double"),
     "shortfall": "double",
+    **dict.fromkeys(("people", "reference_people"), "integer"),
+    "degrees_of_freedom": "double",
 }
 
 
@@ -95,7 +97,7 @@ RELATIONS = {
     ),
     "scorecard": RelationInfo(
         "TABLE",
-        "The additive model of the outcome, term by term.",
+        "The additive part of the outcome's model, term by term.",
         "position",
         since=2,
         needs="scorecard",
@@ -123,7 +125,7 @@ RELATIONS = {
     ),
     "matches": RelationInfo(
         "TABLE",
-        "Each compared person against their matches in the reference group.",
+        "Each compared person against what such people get in the reference group.",
         "id, attribute",
         since=2,
         needs="gaps",
@@ -131,12 +133,12 @@ RELATIONS = {
             "attribute": "text",
             "id": "id",
             "value": "text",
-            **dict.fromkeys(("matched_outcome", "correction", "difference"), "double"),
+            **dict.fromkeys(("matched_outcome", "correction", "difference", "weight"), "double"),
         },
     ),
     "balance": RelationInfo(
         "TABLE",
-        "How far each group is from the reference group on each attribute, before and after matching.",
+        "How far each group is from the reference group on each attribute, before and after weighting.",
         "attribute, value, compared_on",
         since=2,
         needs="gaps",
@@ -218,8 +220,8 @@ SCORE_COLUMNS = {
 }
 # Those that format 2 added.
 LATER_SCORE_COLUMNS = {
-    "expected": "The scorecard's chance of a positive outcome, for this person as a member of every reference group.",
-    "supported": "Whether they are flagged, and the scorecard too expected the other outcome.",
+    "expected": "The chance of a positive outcome, or the amount, for such a person in every reference group.",
+    "supported": "Whether they are flagged, and `expected` too points to the other outcome.",
 }
 # These are NULL for a yes or no.
 AMOUNT_SCORE_COLUMNS = {

@@ -1,10 +1,18 @@
-"""A fitted scorecard, as the constants that `sql/verdict/` is rendered with."""
+"""The fitted models, as the constants that `sql/verdict/` is rendered with."""
 
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
+from ..spec import column_in_formula
+from ..spec.formulas import Expression
+from ..spec.writing import toml_line
 from .fields import Field
+
+# Each row is estimated by trees that were grown on the other folds.
+FOLDS = 3
+# A category's levels are numbered for the models. This is the number of any level that has no term.
+OTHER_LEVEL = 1
 
 
 class Term(NamedTuple):
@@ -19,13 +27,15 @@ class Term(NamedTuple):
     label: str | None = None
     code: int | None = None
     knot: float | None = None
+    # The number by which the models know the level.
+    number: int | None = None
 
 
 @dataclass(frozen=True)
 class Curve:
     """The points of one number: at each knot, and where it is missing."""
 
-    slot: str
+    field: Field
     knots: list[float]
     points: list[float]
     missing: float
@@ -37,25 +47,107 @@ class Curve:
         return [(start, end, first, second - first) for (start, first), (end, second) in ends]
 
 
-@dataclass(frozen=True)
-class Scorecard:
+class Levels(NamedTuple):
+    """The points of one category, by the number of the level, from `OTHER_LEVEL`."""
+
+    field: Field
+    points: list[float]
+
+
+class Additive(NamedTuple):
+    """A model that adds up points for each column."""
+
     intercept: float
     curves: list[Curve]
+    categories: list[Levels]
+
+
+class Split(NamedTuple):
+    """A node of a tree. Rows that meet its test go to `then`. The rest, and missing values, go to `otherwise`."""
+
+    column: str
+    test: Literal["<=", ">", "IN"]
+    # A threshold, or the numbers of some levels.
+    value: float | list[int]
+    then: "Tree"
+    otherwise: "Tree"
+
+
+# A leaf is its points.
+Tree = Split | float
+
+
+class Odds(NamedTuple):
+    """A model of who is in one group and who in its reference group. Its points are 0 at the average log-odds."""
+
+    field: Field
+    # The number of the group's level.
+    group: int
+    points: Additive
+    # Where the odds are more than this many times the average, people count for less.
+    cap: float
+
+
+class SmallLevels(NamedTuple):
+    """A category that matters, and has levels too small to model. Their rows are compared only within the level."""
+
+    field: Field
+    # The numbers of all the other levels.
+    large: list[int]
+
+    @property
+    def slot(self) -> str:
+        return f"small_{self.field.number}"
+
+
+class Ratio(NamedTuple):
+    """Two attributes whose ratio explains much of the outcome."""
+
+    top: Field
+    bottom: Field
+
+    @property
+    def formula(self) -> str:
+        return f"{column_in_formula(self.top.name)} / {column_in_formula(self.bottom.name)}"
+
+    @property
+    def line(self) -> str:
+        """For `[derived]`."""
+        return toml_line(f"{self.top.name}_to_{self.bottom.name}", self.formula)
+
+
+@dataclass(frozen=True)
+class Scorecard:
+    # The outcome's points for a member of every reference group, and what each other group adds to them.
+    additive: Additive
+    groups: list[Levels]
     terms: list[Term]
-    # How many rows were audited when it was fitted.
+    # The further columns that the trees split on, and the trees of each fold. Their points add to the others.
+    formulas: dict[str, Expression]
+    trees: list[list[Tree]]
+    ratios: list[Ratio]
+    small_levels: list[SmallLevels]
+    odds: list[Odds]
+    # How many rows were audited when it was fitted, and how many of them it was fitted on.
     rows: int
-    # Rows over rows less terms: the factor by which fitting has shrunk the squared residuals.
+    fitted_rows: int
+    # The factor by which fitting makes a gap's variance larger than its residuals show.
     overfit: float
-    # A power of two near the outcome's spread, or 1 for a yes or no. The deviations are in multiples of it.
+    # Powers of two near the outcome's spread (1 for a yes or no) and near the mean sample weight.
     unit: float
-    outcome_deviation: float
-    residual_deviation: float
+    weight_unit: float
+    # For an amount, in multiples of `unit` squared.
+    residual_variance: float
     # Pairs of protected columns that pick out much the same people, so that their effects cannot be told apart.
     overlapping: list[tuple[Field, Field]]
     # Of those rows, where a script or dbt may apply the scorecard to others.
     fingerprint: str | None = None
 
-    def inseparable(self, number: int) -> list[int]:
-        """The number of a protected column's field, and of those that overlap it. Its gaps hold the others fixed."""
-        pairs = [{first.number, second.number} for first, second in self.overlapping]
-        return sorted({number}.union(*(pair for pair in pairs if number in pair)))
+    def held_fixed(self, column: Field) -> list[Levels]:
+        """The groups that a protected column's gaps allow for."""
+        return [levels for levels in self.groups if are_separable(column, levels.field, self.overlapping)]
+
+
+def are_separable(first: Field, second: Field, overlapping: list[tuple[Field, Field]]) -> bool:
+    pair = {first.name, second.name}
+    return len(pair) == 2 and all(pair != {one.name, other.name} for one, other in overlapping)

@@ -28,7 +28,7 @@ def validity(measured: Measured, mark: str) -> str:
     lines = ["Ranges and levels are found afresh on every run, so the scores stay exact when the rows change."]
     if measured.scorecard:
         lines += [
-            f"The scorecard's points are constants, fitted on {measured.scorecard.rows:,} rows.",
+            f"The verdict's models are constants, fitted on {measured.scorecard.rows:,} rows.",
             "The verdicts rest on them, so compile again whenever the rows change. A run on other rows warns of it.",
         ]
     return "".join(f"{mark} {line}\n" for line in lines)

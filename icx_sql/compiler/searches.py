@@ -27,8 +27,8 @@ class Search:
     prefix: str = ""
     queries: str = "TRUE"
     candidates: str = "TRUE"
-    # It ends in each query's neighbours and score, in the weight of each of their matches, or in their comparators.
-    finds: Literal["scores", "links", "comparators"] = "scores"
+    # It ends in each query's neighbours and score, or in their comparators.
+    finds: Literal["scores", "comparators"] = "scores"
     # What a comparator must meet.
     limits: tuple[Limit, ...] = ()
     # One of those, on a value that can vary freely among people who are at the same distance.
@@ -78,14 +78,6 @@ class SituationTest:
 
 
 @dataclass(frozen=True)
-class Matching:
-    """The members of a protected column's other groups, against its reference group."""
-
-    column: Field
-    search: Search
-
-
-@dataclass(frozen=True)
 class Comparison:
     """Refused people against the approved of a protected column's reference group, or with no column against all."""
 
@@ -110,8 +102,6 @@ class Searches:
         self.situation_tests: list[SituationTest] = []
         for column in model.tested:
             self._add_situation_tests(column)
-        self.matchings = [Matching(column, self._matching(column)) for column in model.matched]
-        self.all += [matching.search for matching in self.matchings]
         self.comparisons: list[Comparison] = []
         if model.limiting and model.unprotected:
             by_column = [self._comparison(model, column) for column in model.protected]
@@ -120,17 +110,6 @@ class Searches:
 
     def _among(self, column: Field, groups: str) -> str:
         return f"{column.slot} IN (SELECT code FROM {self._group_names} WHERE field = {column.number} AND {groups})"
-
-    def _matching(self, column: Field) -> Search:
-        return replace(
-            self._blind,
-            stage="Matching groups",
-            prefix=f"matched_{column.number}_",
-            queries=self._among(column, _OTHERS),
-            candidates=self._among(column, _REFERENCE),
-            finds="links",
-            has_persons=False,
-        )
 
     def _comparison(self, model: Model, column: Field | None) -> Comparison:
         refused, approved = ("TRUE", "TRUE") if model.scale.is_amount else ("outcome = 0", "outcome = 1")

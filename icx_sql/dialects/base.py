@@ -221,6 +221,10 @@ class Dialect:
         """An aggregate: a list of the values of the `count` rows in which `by` is least."""
         raise NotImplementedError
 
+    def element(self, values: list[str], place: str) -> str:
+        """One of some constants, counting from 1."""
+        return f"(ARRAY[{', '.join(values)}])[{place}]"
+
     def value_at_max(self, value: str, by: str) -> str:
         return f"max_by({value}, {by})"
 

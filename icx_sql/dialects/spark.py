@@ -98,6 +98,9 @@ class SparkDialect(Dialect):
     def nth_smallest(self, value: str, n: str, at_most: int) -> str:
         return f"try_element_at(sort_array(collect_list({value})), {n})"
 
+    def element(self, values: list[str], place: str) -> str:
+        return f"element_at(array({', '.join(values)}), {place})"
+
     def numbering(self, relation: str, order: str) -> Numbering:
         # One window over all rows would run in one partition. This id counts within each, from a multiple of 2^33.
         select = f"SELECT *, monotonically_increasing_id() AS serial FROM (SELECT * FROM {relation} ORDER BY {order})"

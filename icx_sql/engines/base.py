@@ -77,7 +77,7 @@ class Engine(ABC):
     def check_writable(self) -> None:  # noqa: B027
         """Fail early if the results could not be stored."""
 
-    def make_room(self, values: int) -> None:  # noqa: B027
+    def make_room(self, values: int, fits_models: bool = False) -> None:  # noqa: B027
         """A large run is about to store this many values. Fail or warn now if they will not fit."""
 
     def dialect_for(self, source: str) -> Dialect:

@@ -19,7 +19,7 @@ from ..dialects import DuckDBDialect
 from ..errors import AuditError
 from .base import Engine, Row, Store
 from .duckdb_files import OFFLINE, connect, sole_writer
-from .duckdb_room import Budget, budget_for, check_disk, check_memory, in_bytes, threads_within
+from .duckdb_room import FOR_MODELS, Budget, budget_for, check_disk, check_memory, in_bytes, threads_within
 from .scheduling import run_when_ready
 
 if TYPE_CHECKING:
@@ -102,7 +102,7 @@ class DuckDBEngine(Engine):
     def _setting(self, key: str) -> Any:
         return self.rows(f"SELECT current_setting('{key}') AS v")[0]["v"]
 
-    def make_room(self, values: int) -> None:
+    def make_room(self, values: int, fits_models: bool = False) -> None:
         self._lift_budget()
         limit = self._setting("memory_limit")
         file = self.rows(
@@ -112,7 +112,7 @@ class DuckDBEngine(Engine):
         if file["path"]:
             check_disk(Path(file["path"]), file["reusable"], values, in_bytes(limit))
         check_memory(in_bytes(limit), values, self.workers)
-        budget = budget_for(values, self.workers)
+        budget = budget_for(values, self.workers) - FOR_MODELS * fits_models
         if "memory_limit" not in self._settings and budget < in_bytes(limit):
             # DuckDB refuses if it cannot spill enough, and then the run goes on without a budget.
             with suppress(duckdb.OutOfMemoryException, duckdb.IOException):

@@ -10,7 +10,7 @@ from ..stored.record import Record
 from ..stored.verdicts import UNTESTED, Verdicts, advantage, gap_changes, load_verdicts, same_scale
 from . import outcomes
 from .formatting import figure, listing
-from .verdicts import ABSENCES, LIMITS, group_name
+from .verdicts import ABSENCES, LIMITS, OLD_METHOD, group_name
 
 SHOWN_COLUMNS = 5
 
@@ -42,6 +42,8 @@ def change_sentence(change: Row, first: tuple[str, Verdicts], second: tuple[str,
             why = ", because the reference groups differ"
         elif not same_scale(before.outcome, after.outcome):
             why = ", because the outcomes are measured differently"
+        elif before.by_old_method != after.by_old_method:
+            why = ", because the methods differ"
     return f"{group_name(change)}: no change in the gap among similar people can be given{why}. {standings}"
 
 
@@ -59,6 +61,8 @@ def _gap_notes(sides: dict[str, Verdicts]) -> Iterator[str]:
         if absence:
             names = " and ".join(name for name, verdicts in sides.items() if verdicts.absence == absence)
             yield f"{names}: {ABSENCES[absence]}"
+    if outdated := [name for name, verdicts in sides.items() if verdicts.by_old_method]:
+        yield f"{' and '.join(outdated)}: {OLD_METHOD}"
     measures = dict.fromkeys(outcomes.measure(verdicts.outcome) for verdicts in sides.values() if verdicts.gaps)
     if measures:
         yield (

@@ -17,16 +17,17 @@ _GROUP = {"attribute": "The protected column.", "value": "The group."}
 _RATIOS = {key: meaning for key, (_, meaning) in RATIO_WORDS.items()}
 _GAP = {
     **_GROUP,
-    "individuals": "How many people are in the group.",
-    "compared": "How many of them have a match in the reference group.",
+    "individuals": "How many rows the group has.",
+    "people": "How many people those are.",
+    "compared": "How many of the rows have counterparts in the reference group.",
     "raw_gap": "The group minus the reference group, allowing for no attribute.",
-    "gap": "The same among similar people: each member against their matches, corrected by the scorecard.",
+    "gap": "The same among similar people: each member against what such people get in the reference group.",
     "gap_low": "The lower end of the gap's 95% interval.",
     "gap_high": "Its upper end.",
     "p_value": "The chance of a gap this large if there were none.",
     "p_adjusted": "The same after Holm's correction. A verdict of worse or better needs less than 0.05.",
     "verdict": "worse, better, inconclusive, not comparable or too few. Inconclusive does not mean fair.",
-    "effective_matches": "How many equally used people the matches amount to.",
+    "effective_matches": "How many people of equal weight the counterparts amount to.",
     "shortfall": "What it would take to close the gap: an amount, or a number of positive outcomes.",
 }
 _COMPARATOR = {
@@ -61,20 +62,21 @@ COLUMN_MEANINGS = {
         **_GAP,
         "by_column": "The column that the gap is broken down by.",
         "by_value": "Its value.",
-        "reference_gap": "The same measure for the reference group's own people with that value.",
+        "reference_gap": "How the reference group's people with that value fare against its similar people anywhere.",
     },
     "matches": {
         **_GROUP,
-        "matched_outcome": "The mean outcome of the person's matches in the reference group.",
-        "correction": "How much the scorecard expects the person to differ from their matches.",
+        "matched_outcome": "What the scorecard expects for such a person in the reference group.",
+        "correction": "How far the group's counterparts fare above what the scorecard expects for them.",
         "difference": "The person's outcome, minus the other two.",
+        "weight": "How much the person counts in the gap, which is the weighted mean of the differences.",
     },
     "balance": {
         **_GROUP,
         "compared_on": "The attribute of the distance.",
         "difference_before": "The group's mean minus the reference group's, in standard deviations.",
-        "difference_after": "The same, against the group's matches.",
-        "unmatched_share": "For a category: the share of the matches that would have to change level.",
+        "difference_after": "The same, with both sides weighted as in the gap.",
+        "unmatched_share": "For a category: the share of the counterparts that would have to change level.",
         "unseen_share": "For a category: the share of the group whose level no one in the reference group has.",
     },
     "scorecard": {

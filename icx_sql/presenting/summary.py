@@ -17,6 +17,8 @@ def summary(record: Record, headline: Headline) -> Iterator[Block]:
     yield [definition.heading(record.name, spec, metrics, headline.people)]
 
     verdict = verdict_words(headline.verdicts)
+    if verdict.warning:
+        yield [verdict.warning]
     yield from ([finding.text] for finding in verdict.findings + verdict.breakdowns)
     yield verdict.notes
 

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ..compiler.verdict import FEWEST_PEOPLE, MOST_UNSEEN
 from ..engines import Row
 from ..grammar import plural
 from ..spec import Outcome
@@ -15,10 +16,6 @@ from . import outcomes
 from .amounts import mean_name
 from .formatting import listing, percent
 
-# These three repeat limits of `sql/verdict/errors.sql`, to say which of them a group fell short of.
-FEWEST_PEOPLE = 30
-FEWEST_MATCHES = 10
-MOST_UNSEEN = 1 / 3
 # Shares left out that differ by this much, and by this many people, can change a gap.
 UNEVEN_SHARE, UNEVEN_PEOPLE = 0.05, 5
 # A standardised difference beyond this is commonly taken as poor balance.
@@ -34,6 +31,10 @@ VERDICT_MEANINGS = {
 LIMITS = (
     "A gap is not proof of discrimination, nor is the lack of one proof of equal treatment. People are similar only "
     "in the attributes chosen: one that is left out, or one that is itself biased, can change the answer."
+)
+OLD_METHOD = (
+    "This verdict came from the old method of an earlier release, which could find a gap where there is none. "
+    "Run the audit again before you rely on it."
 )
 ABSENCES: dict[Absence, str] = {
     "stored earlier": "An earlier release stored this audit, so it must be rerun to have a verdict.",
@@ -79,6 +80,8 @@ class VerdictWords(NamedTuple):
     breakdowns: list[Finding]
     # What was not listed, who is on neither side, and the limits of any gap. With no findings: why there are none.
     notes: list[str]
+    # What must be read before any of them.
+    warning: str | None = None
 
 
 def verdict_words(verdicts: Verdicts, most: int = 10) -> VerdictWords:
@@ -101,6 +104,7 @@ def verdict_words(verdicts: Verdicts, most: int = 10) -> VerdictWords:
         [finding(row, verdicts) for row in listed],
         [breakdown(row, verdicts) for row in significant[:most]],
         [*notes, LIMITS],
+        OLD_METHOD if verdicts.by_old_method else None,
     )
 
 
@@ -123,7 +127,7 @@ def finding(row: Row, verdicts: Verdicts) -> Finding:
     """A row of `N_gaps`."""
     if row["verdict"] in UNTESTED:
         return _untested(row, verdicts)
-    notes = [*uneven_exclusions(row, verdicts), *_ignored_numbers(row, verdicts), *_doubt(row, verdicts)]
+    notes = [*uneven_exclusions(row, verdicts), *_repeats(row), *_doubt(row, verdicts)]
     notes += [*_coverage(row), *_imbalance(row, verdicts), *_shortfall(row, verdicts.outcome)]
     return Finding(row, group_name(row), row["verdict"], _gap_sentence(row, verdicts), notes)
 
@@ -132,20 +136,18 @@ def breakdown(row: Row, verdicts: Verdicts) -> Finding:
     """A row of `N_gaps_by`."""
     if row["verdict"] in UNTESTED:
         return _untested(row, verdicts)
-    yardstick = (
-        "Measured in the same way, the reference group's own people there stand at "
-        f"{outcomes.signed(row['reference_gap'], verdicts.outcome)}."
-    )
-    notes = [yardstick, *_doubt(row, verdicts), *_coverage(row), *_shortfall(row, verdicts.outcome)]
+    notes = [*_place(row, verdicts.outcome), *_repeats(row), *_doubt(row, verdicts), *_coverage(row)]
+    notes += _shortfall(row, verdicts.outcome)
     return Finding(row, group_name(row), row["verdict"], _gap_sentence(row, verdicts), notes)
 
 
 def _gap_sentence(row: Row, verdicts: Verdicts) -> str:
     outcome, gap = verdicts.outcome, row["gap"]
+    there = " there" if "by_column" in row and not verdicts.by_old_method else ""
     return (
         f"Among similar people, {outcomes.measure(outcome)} is {outcomes.size(gap, outcome)} "
         f"{'lower' if gap < 0 else 'higher'} ({outcomes.interval(row['gap_low'], row['gap_high'], outcome)}) "
-        f"than in {reference_group(verdicts.references[row['attribute']])}; the raw gap is {_raw(row, outcome)}."
+        f"than in {reference_group(verdicts.references[row['attribute']])}{there}; the raw gap is {_raw(row, outcome)}."
     )
 
 
@@ -159,28 +161,30 @@ def _raw(row: Row, outcome: Outcome) -> str:
 
 def _untested(row: Row, verdicts: Verdicts) -> Finding:
     reference, outcome = reference_group(verdicts.references[row["attribute"]]), verdicts.outcome
-    if row["verdict"] == "too few":
+    unseen = [b for b in _balance_of(row, verdicts) if (b["unseen_share"] or 0) > MOST_UNSEEN]
+    apart = _least_balanced(row, verdicts)
+    if verdicts.by_old_method:
+        why = "Nothing was tested."
+    elif row["verdict"] == "too few":
         why = (
-            f"With {plural(row['individuals'], 'person', 'people')} against {row['reference_individuals']:,} in "
+            f"With {plural(_people(row), 'person', 'people')} against {_people(row, 'reference_'):,} in "
             f"{reference}, nothing is tested: each side needs {FEWEST_PEOPLE}."
         )
-    elif row["compared"] < FEWEST_PEOPLE:
-        matched = f"only {row['compared']}" if row["compared"] else "none"
-        why = (
-            f"Nothing is tested, because `within` or `max_distance` leaves {matched} of the "
-            f"{row['individuals']:,} with a match in {reference}."
-        )
-    elif row["effective_matches"] < FEWEST_MATCHES:
-        why = f"Nothing is tested, because a handful of people in {reference} are nearly everyone's matches."
-    elif unseen := [b for b in _balance_of(row, verdicts) if (b["unseen_share"] or 0) > MOST_UNSEEN]:
+    elif unseen:
         why = (
             f"Nothing is tested, because {percent(unseen[0]['unseen_share'])} of the group have a value of "
             f"{unseen[0]['compared_on']} that no one in {reference} has. A coarser column would allow a test."
         )
+    elif apart:
+        why = (
+            f"Nothing is tested, because the attributes, above all {apart[0]['compared_on']}, all but separate this "
+            f"group from {reference}."
+        )
     else:
-        apart = _least_balanced(row, verdicts)
-        above_all = f", above all {apart[0]['compared_on']}," if apart else ""
-        why = f"Nothing is tested, because the attributes{above_all} all but separate this group from {reference}."
+        why = (
+            f"Nothing is tested, because the attributes or `within` leave fewer than {FEWEST_PEOPLE} people on one "
+            f"side with counterparts on the other."
+        )
     notes = []
     if row["raw_gap"] is not None:
         notes.append(
@@ -199,10 +203,7 @@ def _doubt(row: Row, verdicts: Verdicts) -> Iterator[str]:
         yield f"A gap of up to {outcomes.size(worst, outcome)} against this group is not ruled out."
     else:
         yield f"A gap of up to {outcomes.size(best, outcome)} in this group's favour is not ruled out."
-    if row["gap_low"] <= 0 <= row["gap_high"]:
-        return
-    if row["p_value"] >= 0.05 and "by_column" in row:
-        yield "The interval excludes 0, but the gap does not stand out from that of the reference group's people there."
+    if row["gap_low"] <= 0 <= row["gap_high"] or verdicts.by_old_method:
         return
     table = verdicts.gaps_by if "by_column" in row else verdicts.gaps
     tests = sum(other["p_value"] is not None for other in table)
@@ -228,13 +229,22 @@ def uneven_exclusions(row: Row, verdicts: Verdicts) -> Iterator[str]:
         )
 
 
-def _ignored_numbers(row: Row, verdicts: Verdicts) -> Iterator[str]:
-    for name in verdicts.protected_numbers:
-        if name != row["attribute"]:
-            yield (
-                f"The attribute {name} is protected too, so this gap allows only for its groups, not for its value. "
-                f"Any effect of {name} within those groups shows here as a gap."
-            )
+def _people(row: Row, side: str = "") -> int:
+    """Rows of one person count once. An audit of an earlier release counted only rows."""
+    return int(row.get(f"{side}people") or row[f"{side}individuals"])
+
+
+def _place(row: Row, outcome: Outcome) -> Iterator[str]:
+    if row["reference_gap"]:
+        yield (
+            "Against similar people of the reference group anywhere, its own people there stand at "
+            f"{outcomes.signed(row['reference_gap'], outcome)}."
+        )
+
+
+def _repeats(row: Row) -> Iterator[str]:
+    if _people(row) < row["individuals"]:
+        yield f"The group is {plural(_people(row), 'person', 'people')}, with {row['individuals']:,} rows."
 
 
 def _balance_of(row: Row, verdicts: Verdicts) -> list[Row]:
@@ -243,14 +253,15 @@ def _balance_of(row: Row, verdicts: Verdicts) -> list[Row]:
 
 def _coverage(row: Row) -> Iterator[str]:
     if row["compared"] < row["individuals"]:
+        rows = " rows" if _people(row) < row["individuals"] else ""
         yield (
-            f"Only {row['compared']:,} of the {row['individuals']:,} have a match, and the gap among similar people "
-            "speaks for them alone."
+            f"Only {row['compared']:,} of the {row['individuals']:,}{rows} have counterparts in the reference group, "
+            "and the gap speaks for them alone."
         )
 
 
 def _least_balanced(row: Row, verdicts: Verdicts) -> list[Row]:
-    """The attributes on which the group still differs markedly from its matches, the furthest first."""
+    """The attributes on which the group still differs markedly from its counterparts, the furthest first."""
     poor = [b for b in _balance_of(row, verdicts) if abs(b["difference_after"] or 0) > POOR_BALANCE]
     return sorted(poor, key=lambda b: -abs(b["difference_after"]))
 
@@ -258,8 +269,8 @@ def _least_balanced(row: Row, verdicts: Verdicts) -> list[Row]:
 def _imbalance(row: Row, verdicts: Verdicts) -> Iterator[str]:
     if poor := _least_balanced(row, verdicts):
         yield (
-            f"The group still differs from its matches on {listing([b['compared_on'] for b in poor], 3)}, by up to "
-            f"{abs(poor[0]['difference_after']):.2f} standard deviations, so the gap leans on the scorecard's "
+            f"The group still differs from its counterparts on {listing([b['compared_on'] for b in poor], 3)}, by "
+            f"up to {abs(poor[0]['difference_after']):.2f} standard deviations, so the gap leans on the scorecard's "
             "correction for that."
         )
 
@@ -268,10 +279,11 @@ def _shortfall(row: Row, outcome: Outcome) -> Iterator[str]:
     if row["verdict"] != "worse" or not row.get("shortfall"):
         return
     if outcome.is_amount:
+        counted = ("row", "rows") if _people(row) < row["individuals"] else ("person", "people")
         change = "adding" if outcome.better == "higher" else "taking off"
         yield (
             f"Closing the gap would mean {change} about {outcomes.amount(abs(row['shortfall']))} of {outcome.column} "
-            f"in all, over {plural(row['compared'], 'person', 'people')}."
+            f"in all, over {plural(row['compared'], *counted)}."
         )
     else:
         people = max(round(row["shortfall"]), 1)

@@ -45,7 +45,7 @@ class Run:
         self._progress = progress or (lambda stage, share: None)
         self._done: list[Step] = []
         searches = self.planner.searches
-        self._summing_up = SUMMING_UP + VERDICT * len(searches.matchings)
+        self._summing_up = SUMMING_UP + VERDICT * len(model.protected) * model.has_scorecard
         self._whole = READING + PREPARING + (TREE + DESCENT) * len(searches.all) + self._summing_up + PUBLISHING
         self._share, self._rows = READING / self._whole, 0
 
@@ -65,7 +65,9 @@ class Run:
         census = self.prepare()
         if census.rows >= PARALLEL_ROWS:
             # Each neighbour is an id and a distance.
-            self.engine.make_room(census.rows * (len(self.model.stored) + 2 * self.model.spec.k))
+            self.engine.make_room(
+                census.rows * (len(self.model.stored) + 2 * self.model.spec.k), self.model.has_scorecard
+            )
         # The searches do not need the scorecard, so it is fitted while the database runs them.
         fitting = start_fitting(self.engine, self.planner, census.rows)
         self.search(census)

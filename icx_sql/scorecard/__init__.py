@@ -1,4 +1,4 @@
-"""Fit the scorecard: one additive model of the outcome. Python finds its coefficients, and SQL applies them."""
+"""Fit the verdict's models: of the outcome, and of who is in each group. Python fits them, and SQL applies them."""
 
 from concurrent.futures import Future, ThreadPoolExecutor
 
@@ -21,7 +21,7 @@ def start_fitting(engine: Engine, planner: Planner, audited_rows: int) -> "Futur
 def _fit(model: Model, sample: Sample | None) -> Scorecard | None:
     if sample is None:
         return None
-    # Importing scikit-learn takes a second, which an audit without a scorecard is spared.
+    # Importing LightGBM takes a second, which an audit without a scorecard is spared.
     from .fitting import fit_scorecard
 
     return fit_scorecard(model, sample)

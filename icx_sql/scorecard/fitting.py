@@ -1,130 +1,148 @@
-"""Fit a scorecard with scikit-learn. The same rows give the same points, in any order and from any engine."""
+"""Fit the models of the verdict. The same rows give the same models, in any order and from any engine."""
 
 import math
-from itertools import combinations
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
-from scipy import sparse
-from sklearn.linear_model import LogisticRegression, Ridge
+from scipy.special import chdtri
 from threadpoolctl import threadpool_limits
 
 from ..compiler.fields import Field
 from ..compiler.model import Model
-from ..compiler.scorecard import Curve, Scorecard, Term
-from .inputs import MOST_LEVEL_TERMS, LevelInputs, NumberInputs, inner_knots
-from .sample import MOST_LEVELS, Sample
+from ..compiler.scorecard import OTHER_LEVEL, Additive, Curve, Ratio, Scorecard, SmallLevels, Term, Tree
+from ..spec.formulas import Expression
+from .formulas import find_formulas, values_of
+from .inputs import Design, LevelInputs, Prior, level_inputs, number_inputs, stepped
+from .odds import odds_to_fit, overlapping_columns
+from .sample import Sample
+from .trees import Target, columns_of, grow_trees
 
-# Points are multiples of this, so that SQL's sums of them are exact.
-STEP = 2.0**-26
-# The log-odds of an outcome that never varies.
-CERTAIN = 40.0
-RIDGE = 0.3
+# In log-odds, or in standard deviations of an amount. A number's trend, or a protected group, may decide all.
+PRIOR = Prior(trend=10.4, bump=3**0.5, level=3**0.5, group=10.4)
+# The models of who is in each group are fitted on these, beside the model of the outcome.
+THREADS = 2
+# The points of a level with fewer rows than this are mostly noise, or mostly the prior.
+SMALL_LEVEL = 10
 # An amount is pulled in to this many times the spread of the middle 90%, so that one stray value cannot bend the fit.
 FENCE = 3
-# Groups of two columns that correlate more than this cannot be held fixed against each other.
-OVERLAP = 0.6
 
 
 def fit_scorecard(model: Model, sample: Sample) -> Scorecard:
-    people = _column(sample, "people")
-    y, unit = _amounts(model, sample, people) if model.scale.is_amount else (_column(sample, "outcome"), 1.0)
-    numbers, categories = _inputs(model, sample, people)
-    blocks = [number.matrix for number in numbers] + [category.matrix for category in categories]
-    blocks = blocks or [sparse.csr_matrix((len(y), 1))]
-    matrix = sparse.hstack(blocks, format="csr")
     # With more threads, the order of BLAS's sums would depend on the machine.
-    with threadpool_limits(1):
-        intercept, coefficients, fitted = (_linear if model.scale.is_amount else _logistic)(matrix, y, people)
-    parts = iter(np.split(coefficients, np.cumsum([block.shape[1] for block in blocks])))
-
-    def in_y(points: float) -> float:
-        return _stepped(points) * unit
-
-    curves, terms = [], []
-    for number in numbers:
-        points, missing = number.points(next(parts))
-        curves.append(Curve(number.field.slot, number.knots.tolist(), list(map(in_y, points)), in_y(missing)))
-        terms += _terms_of(number, curves[-1])
-    for category in categories:
-        own, shared = category.terms(next(parts))
-        terms += [term._replace(points=in_y(term.points)) for term in own]
-        intercept += shared
-
-    rows = people.sum()
+    with threadpool_limits(1, "blas"), ThreadPoolExecutor(THREADS) as threads:
+        categories = level_inputs(model, sample)
+        overlapping = overlapping_columns(categories)
+        odds = [threads.submit(job) for job in odds_to_fit(model, sample, categories, overlapping)]
+        outcome = OutcomeModel(model, sample, categories)
+        formulas, ratios, trees, residuals = outcome.boosted()
     return Scorecard(
-        intercept=in_y(intercept),
-        curves=curves,
-        terms=[Term("intercept", in_y(intercept)), *terms],
+        additive=outcome.additive,
+        groups=outcome.groups,
+        terms=outcome.terms,
+        formulas=formulas,
+        trees=trees,
+        ratios=ratios,
+        small_levels=outcome.small_levels(),
+        odds=[job.result() for job in odds],
         rows=sample.audited_rows,
-        overfit=float(rows / max(rows - len(terms) - 1, rows / 4)),
-        unit=unit,
-        outcome_deviation=_deviation(y - np.average(y, weights=people), people),
-        residual_deviation=_deviation(y - fitted, people),
-        overlapping=_overlapping(categories, people),
+        fitted_rows=sample.rows,
+        overfit=stepped(outcome.overfit(sample.people) * outcome.overfit(sample.rows)),
+        unit=outcome.unit,
+        weight_unit=_power_of_two(sample.column("sample_weight").mean()),
+        residual_variance=stepped(np.mean(residuals**2)) if model.scale.is_amount else 0.0,
+        overlapping=overlapping,
     )
 
 
-def _overlapping(categories: list[LevelInputs], people: Any) -> list[tuple[Field, Field]]:
-    protected = [category for category in categories if category.field.role == "protected"]
-    return [(a.field, b.field) for a, b in combinations(protected, 2) if a.largest_correlation(b, people) > OVERLAP]
+class OutcomeModel:
+    """The additive model of the outcome. Protected groups have terms, so that no attribute takes their blame."""
+
+    def __init__(self, model: Model, sample: Sample, categories: list[LevelInputs]) -> None:
+        self._sample, self._categories, is_amount = sample, categories, model.scale.is_amount
+        y, centre, self.unit = _amounts(model, sample) if is_amount else (sample.column("outcome"), 0.0, 1.0)
+        # Too few knots miss a lender's hard cut-offs.
+        knots = round(0.7 * sample.rows ** (1 / 3))
+        numbers = number_inputs([field for field in model.unprotected if field.scaled], sample, knots)
+
+        design = Design(numbers, self._categories, sample.rows)
+        fit = design.fit(PRIOR, Target(y, None, is_amount).loss)
+        self._target, self._freedom = Target(y, fit.points, is_amount), fit.degrees_of_freedom()
+        intercept, curves, levels = design.additive(fit._replace(intercept=fit.intercept + centre), self.unit)
+        self.groups = [own for own in levels if own.field.role == "protected"]
+        self.additive = Additive(intercept, curves, [own for own in levels if own.field.role != "protected"])
+        self.terms = [Term("intercept", intercept), *(term for curve in curves for term in _terms_of(curve))]
+        for category, own in zip(self._categories, levels, strict=True):
+            self.terms += category.terms(own)
+
+    def overfit(self, count: int) -> float:
+        return count / max(count - self._freedom, count / 4)
+
+    def points_by_attribute(self) -> dict[Field, Any]:
+        """What each unprotected field gives each row."""
+        points = {}
+        for curve in self.additive.curves:
+            values = self._sample.column(curve.field.slot)
+            points[curve.field] = np.where(
+                np.isnan(values), curve.missing, np.interp(values, curve.knots, curve.points)
+            )
+        for category, levels in zip(self._categories, self.additive.categories, strict=False):
+            points[levels.field] = np.array(levels.points)[category.numbers - OTHER_LEVEL]
+        return points
+
+    def small_levels(self) -> list[SmallLevels]:
+        """Of each category that has some, if its levels differ by more than chance."""
+        _, slopes, curvatures = self._target.loss(self._target.start)
+        dispersion = self.overfit(len(slopes)) * (slopes**2).sum() / curvatures.sum() if self._target.is_amount else 1
+        parts, found = self.points_by_attribute(), []
+        for category in (own for own in self._categories if own.field.role == "attribute"):
+            numbers, has_term = category.numbers, slice(OTHER_LEVEL + 1, None)
+            large = [number for number in np.flatnonzero(np.bincount(numbers) >= SMALL_LEVEL) if number != OTHER_LEVEL]
+            # Each level's points as they would be without the prior, and how precise those are.
+            precisions = np.bincount(numbers, curvatures)[has_term]
+            totals = np.bincount(numbers, curvatures * parts[category.field] / self.unit - slopes)[has_term]
+            if len(precisions) > 1 and not np.isin(numbers, large).all():
+                squares = (totals**2 / precisions).sum() - totals.sum() ** 2 / precisions.sum()
+                if squares > dispersion * chdtri(len(precisions) - 1, 0.01):
+                    found.append(SmallLevels(category.field, [int(number) for number in large]))
+        return found
+
+    def boosted(self) -> tuple[dict[str, Expression], list[Ratio], list[list[Tree]], Any]:
+        """The trees' formulas, the telling ratios, the trees, and what they leave. The trees never see a group."""
+        sample, target, parts = self._sample, self._target, self.points_by_attribute()
+        points = sum(parts.values(), np.full(sample.rows, self.additive.intercept))
+        weightiest = sorted((field for field in parts if field.scaled), key=lambda field: -parts[field].std())
+        numbers = {field: sample.column(field.slot) for field in weightiest}
+        others = [points, *(own for field, own in parts.items() if not field.scaled)]
+        found, ratios = find_formulas(numbers, others, target, np.random.default_rng(0).permutation(sample.rows))
+
+        formulas = {f"formula_{place}": formula for place, formula in enumerate(found, start=1)}
+        columns = {field.slot: values for field, values in numbers.items()}
+        columns |= {name: values_of(formula, columns) for name, formula in formulas.items()} | {"points": points}
+        levels = {own.field.level: own.numbers for own in self._categories if not own.is_group}
+        trees, fitted = grow_trees(columns, levels, target, sample.column("fold").astype(int), self.unit)
+        used = set().union(*(columns_of(tree) for fold in trees for tree in fold))
+        return {name: formulas[name] for name in formulas if name in used}, ratios, trees, target.y - fitted
 
 
-def _amounts(model: Model, sample: Sample, people: Any) -> tuple[Any, float]:
-    """Each row's y, in multiples of a power of two near their spread, and that power."""
-    y = np.log(_column(sample, "amount")) if model.scale.is_relative else _column(sample, "amount")
-    low, high = np.quantile(y, [0.05, 0.95], weights=people, method="inverted_cdf")
+def _amounts(model: Model, sample: Sample) -> tuple[Any, float, float]:
+    """Each row's y less their mean, and that mean, in multiples of a power of two near their spread; and that power."""
+    y = np.log(sample.column("amount")) if model.scale.is_relative else sample.column("amount")
+    low, high = np.quantile(y, [0.05, 0.95], method="inverted_cdf")
     if high > low:
         y = y.clip(low - FENCE * (high - low), high + FENCE * (high - low))
-    spread = math.sqrt(np.cov(y, aweights=people, bias=True)) if y.min() < y.max() else model.scale.tolerance
-    unit = 2.0 ** round(math.log2(spread))
-    return y / unit, unit
+    unit = _power_of_two(y.std() if y.min() < y.max() else abs(y[0]))
+    return (y - y.mean()) / unit, y.mean() / unit, unit
 
 
-def _inputs(model: Model, sample: Sample, people: Any) -> tuple[list[NumberInputs], list[LevelInputs]]:
-    scaled = {field: _column(sample, field.slot) for field in model.unprotected if field.scaled}
-    inner = inner_knots(int(people.sum()), len(scaled))
-    numbers = [
-        NumberInputs(field, values, people, inner) for field, values in scaled.items() if not np.isnan(values).all()
-    ]
-    fields = model.scorecard_categories
-    most = min(MOST_LEVELS, MOST_LEVEL_TERMS // max(len(fields), 1))
-    categories = [LevelInputs(field, _column(sample, field.slot).astype(int), people, sample, most) for field in fields]
-    return numbers, categories
+def _power_of_two(size: float) -> float:
+    return 2.0 ** round(math.log2(size)) if size > 0 else 1.0
 
 
-def _logistic(matrix: Any, y: Any, people: Any) -> tuple[float, Any, Any]:
-    if y.min() == y.max():
-        return CERTAIN if y[0] else -CERTAIN, np.zeros(matrix.shape[1]), y
-    fit = LogisticRegression(solver="newton-cholesky", tol=1e-6, max_iter=100).fit(matrix, y, sample_weight=people)
-    return float(fit.intercept_[0]), fit.coef_[0], fit.predict_proba(matrix)[:, 1]
-
-
-def _linear(matrix: Any, y: Any, people: Any) -> tuple[float, Any, Any]:
-    # The exact solver fits no intercept to a sparse matrix. A large constant input is one that is all but unpenalised.
-    mean, large = np.average(y, weights=people), 100.0
-    with_constant = sparse.hstack([matrix, np.full((len(y), 1), large)], format="csr")
-    fit = Ridge(RIDGE, fit_intercept=False, solver="cholesky").fit(with_constant, y - mean, sample_weight=people)
-    return float(mean + large * fit.coef_[-1]), fit.coef_[:-1], mean + fit.predict(with_constant)
-
-
-def _terms_of(number: NumberInputs, curve: Curve) -> list[Term]:
-    field = number.field
+def _terms_of(curve: Curve) -> list[Term]:
+    field = curve.field
     knots = [
         Term("knot", points, field.number, field.name, level=field.level_name(knot), knot=knot)
         for knot, points in zip(curve.knots, curve.points, strict=True)
     ]
     return [*knots, Term("missing", curve.missing, field.number, field.name)]
-
-
-def _column(sample: Sample, name: str) -> Any:
-    """As doubles, with NaN for a missing value."""
-    return sample.table[name].cast("float64").to_numpy()
-
-
-def _stepped(points: float) -> float:
-    return round(points / STEP) * STEP
-
-
-def _deviation(differences: Any, people: Any) -> float:
-    return _stepped(float(np.sqrt(np.average(differences**2, weights=people))))

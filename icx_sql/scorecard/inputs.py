@@ -1,107 +1,154 @@
-"""Turn each column into inputs of the model, and their coefficients back into points.
+"""Turn each column into inputs of an additive model, and their coefficients back into points."""
 
-The ridge penalty is the same for every input, so an input's scale says how large its effect is expected to be.
-"""
-
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from ..compiler.fields import Field
-from ..compiler.scorecard import Term
-from .sample import Sample
+from ..compiler.model import Model
+from ..compiler.scorecard import OTHER_LEVEL, Additive, Curve, Levels, Term
+from . import regression
+from .sample import MOST_LEVELS, Sample
 
-# In log-odds: a level or a bump at one knot; and a number's whole trend, or a protected group, which may decide all.
-SMALL_EFFECT, LARGE_EFFECT = 3**0.5, 10.4
-MOST_KNOTS, MOST_LEVEL_TERMS = 1_000, 2_000
+# Points are multiples of this, so that SQL's sums of them are exact.
+STEP = 2.0**-26
+MOST_KNOTS = 1_000
 # A level that only one row has would just memorise that row.
-LEAST_PEOPLE = 2
-LEAST_TESTED = 30
+LEAST_ROWS = 2
 
 
-def inner_knots(rows: int, numbers: int) -> int:
-    """How many knots each number has between its 2nd and 98th percentiles. Too few miss a lender's hard cut-offs."""
-    return min(round(0.7 * rows ** (1 / 3)), min(rows // 4, MOST_KNOTS) // max(numbers, 1) - 4)
+class Prior(NamedTuple):
+    """How many points each kind of input is expected to be worth: the standard deviation of its coefficient."""
+
+    # A number's rise from its lowest knot to its highest, and a bump at one knot.
+    trend: float
+    bump: float
+    # A level or a missing value, and a protected group.
+    level: float
+    group: float
 
 
 class NumberInputs:
     """One input for each knot, one for the trend across the knots, and one for a missing value."""
 
-    def __init__(self, field: Field, values: Any, people: Any, inner: int) -> None:
+    def __init__(self, field: Field, values: Any, inner_knots: int) -> None:
         self.field, present = field, ~np.isnan(values)
-        self.knots = _knots(values[present], people[present], inner)
-        count = len(self.knots)
-        self._trend = np.linspace(-0.5, 0.5, count) * LARGE_EFFECT
-        place = np.interp(np.where(present, values, self.knots[0]), self.knots, np.arange(count))
+        self._knots = _knots(values[present], inner_knots)
+        count = len(self._knots)
+        self._trend = np.linspace(-0.5, 0.5, count)
+        place = np.interp(np.where(present, values, self._knots[0]), self._knots, np.arange(count))
         left = place.astype(int)
         share = place - left
         cells = [
-            (np.where(present, left, count + 1), np.where(present, 1 - share, 1) * SMALL_EFFECT),
-            (np.minimum(left + 1, count - 1), present * share * SMALL_EFFECT),
+            (np.where(present, left, count + 1), np.where(present, 1 - share, 1)),
+            (np.minimum(left + 1, count - 1), present * share),
             (np.full(len(values), count), present * np.interp(place, np.arange(count), self._trend)),
         ]
         self.matrix = _matrix(cells, count + 2)
 
-    def points(self, coefficients: Any) -> tuple[Any, float]:
-        """At each knot, and for a missing value."""
+    def spreads(self, prior: Prior) -> list[float]:
+        return [*[prior.bump] * len(self._knots), prior.trend, prior.level]
+
+    def curve(self, coefficients: Any, unit: float) -> Curve:
         *bumps, trend, missing = coefficients
-        return np.array(bumps) * SMALL_EFFECT + trend * self._trend, missing * SMALL_EFFECT
+        points = [stepped(at_knot) * unit for at_knot in np.array(bumps) + trend * self._trend]
+        return Curve(self.field, self._knots.tolist(), points, stepped(missing) * unit)
 
 
 class LevelInputs:
     """One input for each common level, and one for all the rest. A reference group has none."""
 
-    def __init__(self, field: Field, codes: Any, people: Any, sample: Sample, most: int) -> None:
-        self.field, self._levels = field, sample.levels
-        self._is_group = field.role == "protected"
-        self._scale = LARGE_EFFECT if self._is_group else SMALL_EFFECT
-        found, places = np.unique(codes, return_inverse=True)
+    def __init__(self, field: Field, sample: Sample, most: int) -> None:
+        self.field, self._levels, self.is_group = field, sample.levels, field.role == "protected"
+        found, places = np.unique(sample.column(field.slot).astype(int), return_inverse=True)
         is_reference = np.array([self._row(code).get("privileged", False) for code in found.tolist()], bool)
-        has_term = (found >= 0) & (found <= most) & (np.bincount(places, people) >= LEAST_PEOPLE) & ~is_reference
+        has_term = (found >= 0) & (found <= most) & (np.bincount(places) >= LEAST_ROWS) & ~is_reference
         self._codes = found[has_term].tolist()
-        column = np.where(has_term, np.cumsum(has_term) - 1, len(self._codes))
-        self.matrix = _matrix([(column[places], ~is_reference[places] * self._scale)], len(self._codes) + 1)
+        # Each row's level, as the models number it.
+        self.numbers = (OTHER_LEVEL + has_term * np.cumsum(has_term))[places]
+        self.in_reference = is_reference[places]
+        self.matrix = _matrix([(self.numbers - OTHER_LEVEL, 1.0 * ~self.in_reference)], len(self._codes) + 1)
 
-    def terms(self, coefficients: Any) -> tuple[list[Term], float]:
+    @property
+    def known_groups(self) -> list[int]:
+        """Their numbers, the largest group first."""
+        return [number for number, code in enumerate(self._codes, OTHER_LEVEL + 1) if self._row(code).get("known")]
+
+    def spreads(self, prior: Prior) -> list[float]:
+        return [prior.group if self.is_group else prior.level] * self.matrix.shape[1]
+
+    def levels(self, coefficients: Any, unit: float) -> tuple[Levels, float]:
         """And the points that everyone gets, so that a level with no term needs none."""
-        *own, rest = coefficients * self._scale
-        shared = 0.0 if self._is_group else rest
-        return [self._term(code, points - shared) for code, points in zip(self._codes, own, strict=True)], shared
+        rest, *own = coefficients
+        shared = 0.0 if self.is_group else rest
+        return Levels(self.field, [0.0, *(stepped(points - shared) * unit for points in own)]), shared
 
-    def largest_correlation(self, other: "LevelInputs", people: Any) -> float:
-        """Between being in one of these groups, or in any of them, and the same in the other column."""
-        ours, theirs, shares = self._tested_groups(people), other._tested_groups(people), people / people.sum()
-        our_shares, their_shares = ours.T @ shares, theirs.T @ shares
-        covariance = (ours.T @ theirs.multiply(shares[:, None])).toarray() - np.outer(our_shares, their_shares)
-        variances = np.outer(our_shares * (1 - our_shares), their_shares * (1 - their_shares))
-        return float(np.max(np.abs(covariance) / np.sqrt(variances.clip(1e-12)), initial=0))
-
-    def _tested_groups(self, people: Any) -> Any:
-        """A column of 1 and 0 for each known group that is large enough for a verdict, and one for them together."""
-        member = (self.matrix[:, :-1] != 0).astype(float)
-        is_known = np.array([self._row(code).get("known", False) for code in self._codes], bool)
-        tested = member[:, np.flatnonzero(is_known & (member.T @ people >= LEAST_TESTED))]
-        return sparse.hstack([tested, sparse.csr_matrix(tested.sum(axis=1))], format="csr")
+    def terms(self, levels: Levels) -> list[Term]:
+        numbered = enumerate(zip(self._codes, levels.points[1:], strict=True), OTHER_LEVEL + 1)
+        return [self._term(code, points)._replace(number=number) for number, (code, points) in numbered]
 
     def _row(self, code: int) -> dict[str, Any]:
         return self._levels.get((self.field.number, code), {})
 
     def _term(self, code: int, points: float) -> Term:
         field, row = self.field, self._row(code)
-        term = Term("group" if self._is_group else "level", points, field.number, field.name)
-        if code == 0 and not self._is_group:
+        term = Term("group" if self.is_group else "level", points, field.number, field.name)
+        if code == 0 and not self.is_group:
             return term._replace(kind="missing", code=0)
         if row:
             return term._replace(level=row["value"], label=row["label"])
         return term._replace(level=field.level_name(code), code=code)
 
 
-def _knots(values: Any, people: Any, inner: int) -> Any:
-    distinct, places = np.unique(values, return_inverse=True)
+class Design:
+    """The inputs of an additive model."""
+
+    def __init__(self, numbers: Sequence[NumberInputs], categories: Sequence[LevelInputs], rows: int) -> None:
+        self.numbers, self.categories = numbers, categories
+        self._inputs: list[NumberInputs | LevelInputs] = [*numbers, *categories]
+        self._matrix = sparse.hstack([sparse.csr_matrix((rows, 0)), *(own.matrix for own in self._inputs)], "csr")
+
+    def fit(self, prior: Prior, loss: regression.Loss, rows: Any = None) -> regression.Fit:
+        spreads = [spread for own in self._inputs for spread in own.spreads(prior)]
+        return regression.fit(self._matrix if rows is None else self._matrix[rows], np.array(spreads), loss)
+
+    def additive(self, fit: regression.Fit, unit: float = 1.0) -> Additive:
+        """With its points in multiples of `unit`."""
+        parts = iter(np.split(fit.coefficients, np.cumsum([own.matrix.shape[1] for own in self._inputs], dtype=int)))
+        curves = [number.curve(next(parts), unit) for number in self.numbers]
+        categories = [category.levels(next(parts), unit) for category in self.categories]
+        intercept = fit.intercept + sum(shared for _, shared in categories)
+        return Additive(stepped(intercept) * unit, curves, [levels for levels, _ in categories])
+
+
+def number_inputs(fields: Sequence[Field], sample: Sample, wanted_knots: int) -> list[NumberInputs]:
+    """Each gets as many knots between its 2nd and 98th percentiles as are wanted, if there are the rows for them."""
+    inner = min(wanted_knots, min(sample.rows // 4, MOST_KNOTS) // max(len(fields), 1) - 4)
+    columns = {field: sample.column(field.slot) for field in fields}
+    return [NumberInputs(field, values, inner) for field, values in columns.items() if not np.isnan(values).all()]
+
+
+def level_inputs(model: Model, sample: Sample) -> list[LevelInputs]:
+    """The categories share the terms. Those with few levels take what they need, and leave the rest to the others."""
+    fields = model.scorecard_categories
+    counts = {field: len(np.unique(sample.column(field.slot))) for field in fields}
+    inputs, left = {}, MOST_LEVELS
+    for place, field in enumerate(sorted(fields, key=counts.__getitem__)):
+        inputs[field] = LevelInputs(field, sample, left // (len(fields) - place))
+        left -= inputs[field].matrix.shape[1] - 1
+    return [inputs[field] for field in fields]
+
+
+def stepped(points: float) -> float:
+    return round(points / STEP) * STEP
+
+
+def _knots(values: Any, inner: int) -> Any:
+    distinct, counts = np.unique(values, return_counts=True)
     if len(distinct) <= max(inner + 4, 2):
         return distinct
-    counts = np.bincount(places, people)
     if inner < 1:
         ends = distinct[np.searchsorted(counts.cumsum(), np.array([0.02, 0.98]) * counts.sum())]
         return ends if ends[0] < ends[1] else distinct[[0, -1]]

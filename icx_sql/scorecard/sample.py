@@ -1,33 +1,50 @@
-"""The rows that a scorecard is fitted on."""
+"""The rows that the models are fitted on."""
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..compiler.plan import Planner
+from ..compiler.scorecard import FOLDS
+from ..compiler.verdict import training_query
 from ..engines import Engine, Row
 
 if TYPE_CHECKING:
     import pyarrow
 
 # Of a larger table, an even sample of at most this many is taken.
-MOST_ROWS = 100_000
-# For each category or protected column. Rarer levels share the points of none.
-MOST_LEVELS = 500
+MOST_ROWS = 50_000
+# Of all categories and protected columns together, about this many of the commonest levels have terms.
+MOST_LEVELS = 2_000
 
 
 @dataclass(frozen=True)
 class Sample:
-    # Coded rows, each standing for as many as its `people` says.
+    # The rows of `verdict/training.sql`.
     table: "pyarrow.Table"
     # The rows of `verdict/common_levels.sql`, by field and code.
     levels: dict[tuple[int, int], Row]
     audited_rows: int
 
+    @property
+    def rows(self) -> int:
+        return int(self.table.num_rows)
+
+    @property
+    def people(self) -> int:
+        return len(self.table["person"].unique())
+
+    def column(self, name: str) -> Any:
+        """As doubles, with NaN for a missing value."""
+        return self.table[name].cast("float64").to_numpy()
+
 
 def fetch_sample(engine: Engine, planner: Planner, audited_rows: int) -> Sample:
     stride = math.ceil(audited_rows / MOST_ROWS)
+    if stride % FOLDS == 0:
+        # The sample would all be of one fold.
+        stride += 1
     with engine.explaining("The rows for the scorecard could not be read"):
-        table = engine.arrow(planner.build.select("verdict/training", stride=stride))
+        table = engine.arrow(training_query(planner.build, stride))
         levels = engine.rows(planner.build.select("verdict/common_levels", most_levels=MOST_LEVELS))
     return Sample(table, {(row["field"], row["code"]): row for row in levels}, audited_rows)

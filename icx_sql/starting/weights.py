@@ -1,6 +1,6 @@
 """Weigh each attribute by how far it moves the scorecard, for each unit that it adds to the distance.
 
-Both are means over all pairs of people, which sorting gives without forming the pairs.
+Both are sums over all pairs of people, which sorting gives without forming the pairs.
 """
 
 from collections.abc import Iterator
@@ -8,12 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from ..compiler.fields import Field
 from ..compiler.plan import Planner
-from ..compiler.scorecard import Scorecard
 from ..engines import Engine
-from ..scorecard.fitting import fit_scorecard
-from ..scorecard.sample import Sample, fetch_sample
+from ..scorecard.fitting import OutcomeModel
+from ..scorecard.inputs import level_inputs
+from ..scorecard.sample import fetch_sample
 from .advice import Advice
 
 # A weight of 0 would take the attribute out of the scorecard too.
@@ -22,21 +21,15 @@ LEAST_WEIGHT = 0.01
 
 def about_weights(engine: Engine, planner: Planner, audited_rows: int) -> Iterator[Advice]:
     sample = fetch_sample(engine, planner, audited_rows)
-    scorecard = fit_scorecard(planner.model, sample)
+    points = OutcomeModel(planner.model, sample, level_inputs(planner.model, sample)).points_by_attribute()
     spans = {row["position"]: row["span"] for row in engine.rows(f"SELECT * FROM {planner.scratch['attributes']}")}
-    shares = sample.table["people"].cast("float64").to_numpy()
-    shares = shares / shares.sum()
 
     effects = {}
     for field in planner.model.unprotected:
-        values = sample.table[field.slot].cast("float64").to_numpy()
-        if field.scaled:
-            points = _points_of_numbers(scorecard, field, values)
-            component = _number_component(values, shares, spans[field.number])
-        else:
-            points, component = _points_of_levels(scorecard, sample, field, values), _level_component(values, shares)
+        values = sample.column(field.slot)
+        component = _number_component(values, spans[field.number]) if field.scaled else _level_component(values)
         if component > 1e-12:
-            effects[field.name] = _mean_difference(points, shares) / component
+            effects[field.name] = _total_difference(points[field]) / component
     # The mean weight is 1, as it is without weights.
     mean = sum(effects.values()) / max(len(effects), 1)
     for name, effect in effects.items():
@@ -45,34 +38,17 @@ def about_weights(engine: Engine, planner: Planner, audited_rows: int) -> Iterat
         yield Advice(name, "weight", sentence, {"weight": weight})
 
 
-def _points_of_numbers(scorecard: Scorecard, field: Field, values: Any) -> Any:
-    curve = next((curve for curve in scorecard.curves if curve.slot == field.slot), None)
-    if curve is None:
-        return np.zeros(len(values))
-    return np.where(np.isnan(values), curve.missing, np.interp(values, curve.knots, curve.points))
-
-
-def _points_of_levels(scorecard: Scorecard, sample: Sample, field: Field, codes: Any) -> Any:
-    code_of = {row["label"]: code for (number, code), row in sample.levels.items() if number == field.number}
-    terms = [term for term in scorecard.terms if term.field == field.number]
-    points = {code_of[term.label] if term.code is None else term.code: term.points for term in terms}
-    return np.array([points.get(code, 0.0) for code in codes.astype(int).tolist()])
-
-
-def _number_component(values: Any, shares: Any, span: float) -> float:
+def _number_component(values: Any, span: float) -> float:
     present = ~np.isnan(values)
-    one_missing = 2 * shares[present].sum() * shares[~present].sum()
-    return _mean_difference(values[present], shares[present]) / span + float(one_missing)
+    return _total_difference(values[present]) / span + 2.0 * int(present.sum()) * int((~present).sum())
 
 
-def _level_component(codes: Any, shares: Any) -> float:
+def _level_component(codes: Any) -> float:
     """A level that only one person has, whose code is -1, equals no other."""
-    shared = codes >= 0
-    return 1 - float((np.bincount(codes[shared].astype(int), shares[shared]) ** 2).sum())
+    return float(len(codes) ** 2 - (np.bincount(codes[codes >= 0].astype(int)) ** 2).sum())
 
 
-def _mean_difference(values: Any, shares: Any) -> float:
+def _total_difference(values: Any) -> float:
     """Each gap between neighbouring values counts for every pair with one person on either side of it."""
-    order = np.argsort(values)
-    below = shares[order].cumsum()[:-1]
-    return float((2 * np.diff(values[order]) * below * (shares.sum() - below)).sum())
+    below = np.arange(1, len(values))
+    return float((2 * np.diff(np.sort(values)) * below * (len(values) - below)).sum())

@@ -144,7 +144,7 @@ def comparators(reader: Reader, record: Record, pairs: str, order: str) -> list[
 
 def blind_to_protected(record: Record, others: list[Comparator]) -> list[Comparator]:
     """Between groups, the distance leaves protected attributes out."""
-    protected = record.spec.protected
+    protected = record.model.protected_attributes
     return [
         replace(other, components={name: part for name, part in other.components.items() if name not in protected})
         for other in others

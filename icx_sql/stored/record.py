@@ -38,6 +38,11 @@ class Record:
         """The relations that this audit has, given the format in which it was stored."""
         return {name: info for name, info in RELATIONS.items() if info.since <= self.facts["format_version"]}
 
+    @property
+    def has_old_verdict(self) -> bool:
+        """Format 2 has gaps that were found by matching, which could accuse the innocent."""
+        return bool(self.facts["format_version"] == 2)
+
     @cached_property
     def spec(self) -> Spec:
         """The spec that ran, with every attribute and range filled in."""

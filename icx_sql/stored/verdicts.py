@@ -32,8 +32,7 @@ class Verdicts:
     unknown: dict[str, int] = field(default_factory=dict)
     # How many of each group were left out, if anyone was.
     exclusions: list[GroupExclusions] = field(default_factory=list)
-    # The numeric attributes that are protected too. Only their groups count in a gap.
-    protected_numbers: list[str] = field(default_factory=list)
+    by_old_method: bool = False
 
 
 def load_verdicts(reader: Reader, record: Record) -> Verdicts:
@@ -63,7 +62,7 @@ def load_verdicts(reader: Reader, record: Record) -> Verdicts:
         references=references,
         unknown={row["attribute"]: row["people"] for row in unknown},
         exclusions=load_funnel(reader, record).groups,
-        protected_numbers=[a.name for a in record.model.numbers if a.name in record.spec.protected],
+        by_old_method=record.has_old_verdict,
     )
 
 
@@ -114,7 +113,8 @@ def gap_changes(first: Verdicts, second: Verdicts) -> list[Row]:
         change = None
         if old and new and old["verdict"] not in UNTESTED and new["verdict"] not in UNTESTED:
             same_reference = first.references[attribute] == second.references[attribute]
-            if same_reference and same_scale(first.outcome, second.outcome):
+            same_method = first.by_old_method == second.by_old_method
+            if same_reference and same_method and same_scale(first.outcome, second.outcome):
                 change = new["gap"] - old["gap"]
         changes.append({"attribute": attribute, "value": value, "change": change, "before": old, "after": new})
 

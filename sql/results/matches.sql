@@ -1,14 +1,17 @@
-{# Each compared person beside their matches: difference = their y - matched_outcome - correction. #}
+{# Each compared member: difference = their y - matched_outcome - correction. Its weighted mean is their group's gap. #}
+{% from "method/formulas/distance.sql" import and_same_stratum %}
+{% set unit = scorecard.unit|sql %}
 SELECT
-  CASE matches.field
+  CASE weights.field
 {% for column in model.protected %}
     WHEN {{ column.number }} THEN {{ column.name|sql }}
 {% endfor %}
   END AS attribute,
-  id, value,
-  matched_y * {{ scorecard.unit|sql }} AS matched_outcome,
-  (y - matched_y - difference) * {{ scorecard.unit|sql }} AS correction,
-  difference * {{ scorecard.unit|sql }} AS difference
-FROM {{ t.matches }} AS matches
-JOIN {{ t.group_names }} AS own ON own.field = matches.field AND own.code = matches.code
-WHERE difference IS NOT NULL
+  id, value, predicted AS matched_outcome, stratum_mean * {{ unit }} AS correction,
+  (residual - stratum_mean) * {{ unit }} AS difference, weight * {{ scorecard.weight_unit|sql }} AS weight
+FROM {{ t.weights }} AS weights
+JOIN {{ t.strata }} AS theirs ON theirs.field = weights.field AND theirs.code = weights.code AND by_field = 0
+  AND NOT theirs.is_member
+  {{ and_same_stratum((model.within + scorecard.small_levels)|map(attribute="slot"), "theirs", "weights") }}
+JOIN {{ t.group_names }} AS own ON own.field = weights.field AND own.code = weights.code
+WHERE weights.is_member

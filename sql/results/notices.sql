@@ -5,6 +5,11 @@ UNION ALL SELECT severity, message FROM {{ t.advice }}
 UNION ALL SELECT 'warning', concat({{ first.title|sql }}, ' and ', {{ second.title|sql }},
   ' pick out much the same people, so the gaps of each include any gap of the other. Do not add them up.')
 {% endfor %}
+{% for ratio in (scorecard.ratios if scorecard else []) %}
+UNION ALL SELECT 'notice', concat('The ratio ', {{ ratio.formula|sql }}, ' explains much of the outcome, and the ',
+  'verdict allows for it. To make neighbours similar by it too, add the line ', {{ ratio.line|sql }},
+  ' under [derived], and list it as a numeric attribute.')
+{% endfor %}
 {% if scorecard and scorecard.fingerprint %}
 UNION ALL SELECT 'warning', concat(
   'The scorecard was fitted when this audit was compiled, on {{ scorecard.rows }} rows that differ from these ',

@@ -1,32 +1,32 @@
 {#
-  How far each group is from the reference group on each attribute, before and after matching: the difference in
-  means over their pooled standard deviation before matching. For a category, it is that of the level furthest apart.
+  How far each group is from the reference group on each attribute, before and after weighting: the difference in
+  means over their pooled standard deviation before weighting. For a category, it is that of the level furthest apart.
 #}
 {% from "method/formulas/distance.sql" import rounded %}
-{% macro own(sum) %}sum(CASE WHEN is_reference THEN 0 ELSE {{ sum }} END){% endmacro %}
-{% macro theirs(sum) %}sum(CASE WHEN is_reference THEN {{ sum }} ELSE 0 END){% endmacro %}
+{% macro own(sum) %}sum(CASE WHEN is_member THEN {{ sum }} ELSE 0 END){% endmacro %}
+{% macro theirs(sum) %}sum(CASE WHEN is_member THEN 0 ELSE {{ sum }} END){% endmacro %}
 {% macro over_levels(weight) %}nullif(sum({{ weight }}) OVER (PARTITION BY field, code, position), 0){% endmacro %}
 {% set is_category -%}
 position IN (0{% for a in model.unprotected if not a.scaled %}, {{ a.number }}{% endfor %})
 {%- endset %}
 WITH by_group AS (
-  SELECT moments.field, own.code, is_reference, position, level, raw, raw_x, raw_xx, matched, matched_x
+  SELECT moments.field, own.code, is_member, position, level, raw, raw_x, raw_xx, weighted, weighted_x
   FROM {{ t.moments }} AS moments
   JOIN {{ t.group_names }} AS own ON own.field = moments.field AND own.known AND NOT own.privileged
-  WHERE moments.code IS NULL
+  WHERE moments.code = 0
   UNION ALL
-  SELECT field, code, is_reference, position, level, raw, raw_x, raw_xx, matched, matched_x
-  FROM {{ t.moments }} WHERE code IS NOT NULL
+  SELECT field, code, is_member, position, level, raw, raw_x, raw_xx, weighted, weighted_x
+  FROM {{ t.moments }} WHERE code > 0
 ),
 
 means AS (
   SELECT field, code, position, level,
     {{ own("raw_x") }} / {{ over_levels(own("raw")) }} AS own_mean,
     {{ own("raw_xx") }} / {{ over_levels(own("raw")) }} AS own_square,
-    {{ own("matched_x") }} / {{ over_levels(own("matched")) }} AS own_matched,
+    {{ own("weighted_x") }} / {{ over_levels(own("weighted")) }} AS own_weighted,
     {{ theirs("raw_x") }} / {{ over_levels(theirs("raw")) }} AS their_mean,
     {{ theirs("raw_xx") }} / {{ over_levels(theirs("raw")) }} AS their_square,
-    {{ theirs("matched_x") }} / {{ over_levels(theirs("matched")) }} AS their_matched
+    {{ theirs("weighted_x") }} / {{ over_levels(theirs("weighted")) }} AS their_weighted
   FROM by_group
   GROUP BY field, code, position, level
 ),
@@ -41,10 +41,10 @@ spread AS (
 ),
 
 standardised AS (
-  SELECT field, code, position, level, {{ rounded("abs(own_matched - their_matched)") }} AS mismatch,
-    CASE WHEN level > 0 AND their_mean = 0 THEN {{ rounded("own_matched") }} ELSE 0e0 END AS unseen,
+  SELECT field, code, position, level, {{ rounded("abs(own_weighted - their_weighted)") }} AS mismatch,
+    CASE WHEN level > 0 AND their_mean = 0 THEN {{ rounded("own_weighted") }} ELSE 0e0 END AS unseen,
     {{ rounded("(own_mean - their_mean) / deviation") }} AS difference_before,
-    {{ rounded("(own_matched - their_matched) / deviation") }} AS difference_after
+    {{ rounded("(own_weighted - their_weighted) / deviation") }} AS difference_after
   FROM spread
 ),
 
@@ -58,7 +58,7 @@ ranked AS (
 SELECT field, code, position,
   max(CASE WHEN place_before = 1 THEN difference_before END) AS difference_before,
   max(CASE WHEN place_after = 1 THEN difference_after END) AS difference_after,
-  -- For a category: the share of the matches that would have to change level to be like the group.
+  -- For a category: the share of the counterparts that would have to change level to be like the group.
   CASE WHEN {{ is_category }} THEN sum(mismatch) / 2 END AS unmatched_share,
   -- And the share of the group whose level no one in the reference group has.
   CASE WHEN {{ is_category }} THEN sum(unseen) END AS unseen_share

@@ -1,23 +1,66 @@
-{# Each gap's standard error, and why it cannot be tested if it cannot. `docs/verdict.md` gives the reasons. #}
-{% from "method/formulas/metrics.sql" import is_small %}
-{% from "verdict/formulas/errors.sql" import allowance, sampling_variance, standard_error %}
+{# Each gap with its errors, and why it cannot be tested if it cannot. #}
+{% from "verdict/formulas/errors.sql" import side_variance %}
+{% macro same_cell(left, right) -%}
+{{ left }}.field = {{ right }}.field AND {{ left }}.by_field = {{ right }}.by_field
+    AND {{ left }}.by_code = {{ right }}.by_code
+{%- endmacro %}
 WITH variances AS (
-  SELECT sums.*, imbalance, largest_before, largest_after, unseen_share,
-    {{ sampling_variance(model, scorecard) }} AS sampling,
-    {{ allowance(scorecard) }} AS allowance
-  FROM {{ t.gap_sums }} AS sums
-  LEFT JOIN {{ t.overlap }} AS overlap ON overlap.field = sums.field AND overlap.code = sums.code
+  SELECT *, {{ side_variance(model, scorecard) }} AS of_mean FROM {{ t.sides }}
+),
+
+gaps AS (
+  SELECT own.field, own.code, own.by_field, own.by_code, own.compared, own.total_amount,
+    own.mean - theirs.mean AS gap, theirs.mean AS counterparts_mean, theirs.effective_people AS effective_matches,
+    least(own.people, theirs.people) AS fewer_compared,
+    own.of_mean + theirs.of_mean AS sampling,
+    -- Rows beyond the sample do not improve the models. So even the surer side is only as sure as it is in the sample.
+    least(own.of_mean, theirs.of_mean) * {{ (scorecard.rows / scorecard.fitted_rows - 1)|sql }} AS of_models,
+    -- The part of the shift that is beyond its own standard error.
+    sign(own.shift - theirs.shift)
+      * greatest(abs(own.shift - theirs.shift) - sqrt(own.shift_variance + theirs.shift_variance), 0e0) AS shift,
+    -- Welch and Satterthwaite's degrees of freedom.
+    least(power(own.of_mean + theirs.of_mean, 2) / (
+      own.of_mean * own.of_mean / greatest(own.effective_people - 1, 1e0)
+      + theirs.of_mean * theirs.of_mean / greatest(theirs.effective_people - 1, 1e0)
+    ), 1e5) AS freedom
+  FROM variances AS own
+  JOIN variances AS theirs ON {{ same_cell("own", "theirs") }} AND own.code = theirs.code
+  WHERE own.is_member AND NOT theirs.is_member
+),
+
+overlap AS (
+  SELECT field, code, max(unseen_share) AS unseen_share,
+    max(abs(difference_before)) AS largest_before, max(abs(difference_after)) AS largest_after
+  FROM {{ t.balance }}
+  GROUP BY field, code
 )
 
-SELECT *,
-  {{ standard_error(model) }} AS standard_error,
+SELECT own.field, own.code, own.by_field, own.by_code, own.individuals, own.people, own.mean AS own_mean,
+  coalesce(theirs.individuals, 0) AS reference_individuals, coalesce(theirs.people, 0) AS reference_people,
+  theirs.mean AS reference_mean, coalesce(gaps.compared, 0) AS compared, gaps.fewer_compared,
+  gaps.gap, gaps.total_amount, gaps.effective_matches, gaps.freedom,
+  -- The gap of everyone who is compared lies on the side of the shift, so the error is wider there.
+  sqrt(gaps.sampling + whole.of_models + power(least(gaps.shift, 0e0), 2)) AS error_below,
+  sqrt(gaps.sampling + whole.of_models + power(greatest(gaps.shift, 0e0), 2)) AS error_above,
+  -- Where the `by` column also says who is similar, similar people anywhere are those in the cell.
+  CASE own.by_field
+{% for breakdown in model.by if breakdown.name in (model.unprotected + model.within)|map(attribute="name") %}
+    WHEN {{ breakdown.number }} THEN 0e0
+{% endfor %}
+    WHEN 0 THEN 0e0
+    ELSE gaps.counterparts_mean - whole.counterparts_mean
+  END AS reference_gap,
   CASE
-    WHEN {{ is_small("least(individuals, reference_individuals)") }} THEN 'too few'
-    -- `within` or `max_distance` leaves too few with a match, or a handful of people are nearly everyone's matches.
-    WHEN {{ is_small("compared") }} OR effective_matches < 10 THEN 'not comparable'
-    -- The matches are still two standard deviations away in all, or one attribute all but tells the groups apart.
-    WHEN imbalance > 4 OR (largest_before > 2.5 AND largest_after > 0.75) THEN 'not comparable'
-    -- The scorecard cannot tell what such a level is worth from what being in the group costs.
-    WHEN unseen_share > 1e0 / 3 THEN 'not comparable'
+    WHEN least(own.people, coalesce(theirs.people, 0)) < {{ fewest_people }} THEN 'too few'
+    WHEN coalesce(gaps.fewer_compared, 0) < {{ fewest_people }} THEN 'not comparable'
+    -- One attribute all but tells the groups apart, and no weights bring them together.
+    WHEN largest_before > 2.5 AND largest_after > 0.75 THEN 'not comparable'
+    -- No model can tell what such a level is worth from what being in the group costs.
+    WHEN unseen_share > {{ most_unseen|sql }} THEN 'not comparable'
   END AS untestable
-FROM variances
+FROM {{ t.totals }} AS own
+LEFT JOIN {{ t.totals }} AS theirs ON {{ same_cell("own", "theirs") }} AND theirs.code = 0
+LEFT JOIN gaps ON {{ same_cell("own", "gaps") }} AND gaps.code = own.code
+LEFT JOIN gaps AS whole ON whole.field = own.field AND whole.code = own.code AND whole.by_field = 0
+LEFT JOIN overlap ON overlap.field = own.field AND overlap.code = own.code
+WHERE own.code > 0

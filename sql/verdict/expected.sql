@@ -1,24 +1,23 @@
 {#
-  The scorecard's estimate for each person. `expected` takes them as a member of every reference group. Each
-  `predicted` takes them as a member of one column's reference group, and leaves their other groups as they are.
+  What such a person gets, by the scorecard and the trees of their fold. `expected` takes them as a member of every
+  reference group. Each `predicted` takes them as one of that column's, and leaves their other groups as they are.
 #}
 {% from "method/formulas/amounts.sql" import amount_of %}
-{% from "verdict/formulas/scorecard.sql" import curve, estimate %}
-{% set categories = model.scorecard_categories %}
-WITH summed AS (
-  -- A level's points are a multiple of a power of two, so their sums are exact in any order.
+{% from "verdict/formulas/scorecard.sql" import estimate, level_points, tree_points %}
+WITH summed AS {{ d.materialized }}(
   SELECT id,
 {% for column in model.protected %}
-{% set others = model.protected|rejectattr("number", "in", scorecard.inseparable(column.number)) %}
-    {% call(other) sum_over(others) %}points_{{ other.number }}{% endcall %} AS other_groups_{{ column.number }},
-{% endfor %}
-    {{ scorecard.intercept|sql }}
-    + {% call(field) sum_over(categories|reject("in", model.protected)) %}points_{{ field.number }}{% endcall %}
+    {% call(levels) sum_over(scorecard.held_fixed(column)) %}{{ level_points(levels) }}{% endcall %}
 
-    + {% call(number) sum_over(scorecard.curves) %}{{ curve(number) }}{% endcall %} AS points
-  FROM {{ t.with_points if categories else t.coded }}
-  WHERE reason IS NULL
-  {{ d.fence }}
+      AS other_groups_{{ column.number }},
+{% endfor %}
+    points + CASE WHEN FALSE THEN 0e0
+{% for trees in scorecard.trees %}
+    WHEN fold = {{ loop.index0 }} THEN {% call(tree) sum_over(trees) %}{{ tree_points(tree) }}{% endcall %}
+
+{% endfor %}
+    ELSE 0e0 END AS points
+  FROM {{ t.inputs }}
 )
 
 SELECT id,

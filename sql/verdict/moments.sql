@@ -1,21 +1,53 @@
 {# Weighted sums of each attribute on each side. A number counts as a share of its span, and a level as 1 or 0. #}
-WITH each_value AS (
-  SELECT field, code, is_reference, raw, matched, 0 AS position, 0 AS level, 0e0 AS x
-  FROM {{ t.weighted_people }} WHERE FALSE
-{% for a in model.unprotected if a.scaled %}
-  UNION ALL SELECT field, code, is_reference, raw, matched, {{ a.number }}, 0, ({{ a.slot }} - centre) / span
-  FROM {{ t.weighted_people }}
-  CROSS JOIN (SELECT centre, span FROM {{ t.attributes }} WHERE position = {{ a.number }}) AS scale
-  WHERE {{ a.slot }} IS NOT NULL
+{% set keys = "field, code, is_member, is_raw" %}
+{# One pass over the rows serves many attributes, but an engine allows only so many columns. #}
+{% set lots = model.unprotected|batch(200)|list %}
+WITH
+{% for lot in lots %}
+summed_{{ loop.index }} AS {{ d.materialized }}(
+  SELECT {{ keys }}, sum(weight) AS weight
+{% for a in lot %}
+{% if a.scaled %}
+{% set x = "((%s - %s) / %s)" % (a.slot, a.centre, a.span) %}
+    , sum(CASE WHEN {{ a.slot }} IS NOT NULL THEN weight END) AS weight_{{ a.number }}
+    , sum(weight * {{ x }}) AS x_{{ a.number }}, sum(weight * {{ x }} * {{ x }}) AS xx_{{ a.number }}
+{% else %}
+    , {{ a.slot }}
+{% endif %}
 {% endfor %}
-{% for a in model.unprotected if not a.scaled %}
-  UNION ALL SELECT field, code, is_reference, raw, matched, {{ a.number }}, {{ a.slot }}, 1e0
-  FROM {{ t.weighted_people }}
+  FROM {{ t.weighted_rows }}
+  CROSS JOIN {{ t.spans }}
+  CROSS JOIN (
+    SELECT count(*) AS centres
+{% for a in lot if a.scaled %}
+      , max(CASE WHEN position = {{ a.number }} THEN centre END) AS {{ a.centre }}
+{% endfor %}
+    FROM {{ t.attributes }}
+  ) AS centres
+  GROUP BY {{ keys }}{% for a in lot if not a.scaled %}, {{ a.slot }}{% endfor %}
+
+),
+
+{% endfor %}
+each_value AS (
+  SELECT {{ keys }}, 0 AS position, 0 AS level, weight, 0e0 AS x, 0e0 AS xx FROM summed_1 WHERE FALSE
+{% for lot in lots %}
+{% set summed = "summed_%d" % loop.index %}
+{% for a in lot %}
+{% if a.scaled %}
+  UNION ALL SELECT {{ keys }}, {{ a.number }}, 0, weight_{{ a.number }}, x_{{ a.number }}, xx_{{ a.number }}
+  FROM {{ summed }} WHERE weight_{{ a.number }} IS NOT NULL
+{% else %}
+  UNION ALL SELECT {{ keys }}, {{ a.number }}, {{ a.slot }}, weight, weight, weight FROM {{ summed }}
+{% endif %}
+{% endfor %}
 {% endfor %}
 )
 
-SELECT field, code, is_reference, position, level,
-  sum(raw) AS raw, sum(raw * x) AS raw_x, sum(raw * x * x) AS raw_xx,
-  sum(matched) AS matched, sum(matched * x) AS matched_x
+SELECT field, code, is_member, position, level,
+{% for name, value in (("raw", "weight"), ("raw_x", "x"), ("raw_xx", "xx")) %}
+  sum(CASE WHEN is_raw THEN {{ value }} ELSE 0e0 END) AS {{ name }},
+{% endfor %}
+  sum(CASE WHEN is_raw THEN 0e0 ELSE weight END) AS weighted, sum(CASE WHEN is_raw THEN 0e0 ELSE x END) AS weighted_x
 FROM each_value
-GROUP BY field, code, is_reference, position, level
+GROUP BY field, code, is_member, position, level

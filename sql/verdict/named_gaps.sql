@@ -16,18 +16,18 @@ SELECT by_field,
 {% endfor %}
   END AS by_column,
   place.value AS by_value,
-  individuals, compared, reference_individuals,
+  individuals, compared, reference_individuals, people, reference_people,
   {{ amount_of(y("own_mean"), scale) }} AS own_mean,
   {{ amount_of(y("reference_mean"), scale) }} AS reference_mean,
   {{ reported(y("own_mean - reference_mean"), scale) }} AS raw_gap,
   {{ reported(y("gap"), scale) }} AS gap,
   {{ reported(y("gap_low"), scale) }} AS gap_low,
   {{ reported(y("gap_high"), scale) }} AS gap_high,
-  {{ y("tested_error") }} AS standard_error,
+  {{ y("standard_error") }} AS standard_error,
   p_value, p_adjusted, {{ d.to_text("verdict") }} AS verdict, effective_matches,
+  CASE WHEN untestable IS NULL THEN freedom END AS degrees_of_freedom,
   {{ shortfall(y("gap"), "compared", "total_amount", scale) }} AS shortfall,
-  -- How the reference group's own people with this value of `by` fare, by the same yardstick.
-  {{ reported(y("gap - (residual - reference_residual)"), scale) }} AS reference_gap
+  {{ reported(y("reference_gap"), scale) }} AS reference_gap
 FROM {{ t.verdicts }} AS verdicts
 JOIN {{ t.group_names }} AS own ON own.field = verdicts.field AND own.code = verdicts.code
 LEFT JOIN {{ t.group_names }} AS place ON place.field = by_field AND place.code = by_code

@@ -1,23 +1,37 @@
-{#
-  For each protected column, everyone whose group is known, with their residual: their y less the scorecard's.
-  From here until `named_gaps`, these are in multiples of the scorecard's `unit`, so that their squares add up exactly.
-#}
-{% from "method/formulas/amounts.sql" import y_of %}
-{% set amount = "coded.amount" if model.scale.is_amount else "CAST(coded.outcome AS " ~ d.double ~ ")" %}
-{% set y, unit = y_of(amount, model.scale), scorecard.unit|sql %}
-{% for match in matchings %}
-{% set column = match.column %}
-SELECT own.field, own.code, own.privileged, coded.id, members.profile, members.pool,
-{% for breakdown in model.by %}
-  coded.{{ breakdown.slot }},
+{# How sure each side's mean is. A person's pull on it is the sum, over their rows, of weight × (residual - mean). #}
+{% from "method/formulas/sums.sql" import stable_sum %}
+{% from "verdict/formulas/cells.sql" import side, stratum %}
+{% set weight = "(weight * factor)" %}
+{% set of_row = {
+  "weight": weight,
+  "squared_weight": weight ~ " * " ~ weight,
+  "pull": weight ~ " * (residual - mean)",
+  "shift": "(full_weight * full_factor - weight * factor) * (residual - mean)",
+  "implied": weight ~ " * " ~ weight ~ " * "
+    ~ (scorecard.residual_variance|sql if model.scale.is_amount else "predicted * (1 - predicted)"),
+} %}
+WITH persons AS (
+  SELECT {{ side }}, compared, total_amount, mean
+{% for name, value in of_row.items() %}
+    , {{ stable_sum(value) if model.person else value }} AS {{ name }}
 {% endfor %}
-  {{ amount }} AS amount,
-  {{ y }} / {{ unit }} AS y,
-  predicted_{{ column.number }} / {{ unit }} AS predicted,
-  ({{ y }} - predicted_{{ column.number }}) / {{ unit }} AS residual
-FROM {{ t.coded }} AS coded
-JOIN {{ t.expected }} AS expected ON expected.id = coded.id
-JOIN {{ t[match.search.prefix ~ "members"] }} AS members ON members.id = coded.id
-JOIN {{ t.group_names }} AS own ON own.field = {{ column.number }} AND own.code = coded.{{ column.slot }}
-{{ "UNION ALL" if not loop.last }}
-{% endfor %}
+  FROM {{ t.cells }} AS cells
+  JOIN {{ t.strata }} AS strata USING ({{ stratum(model, scorecard) }})
+{% if model.person %}
+  GROUP BY {{ side }}, compared, total_amount, mean, person
+{% endif %}
+)
+
+{% set squared_rows = "(1e0 * compared * compared)" %}
+SELECT {{ side }}, compared, total_amount, mean, count(*) AS people,
+  {{ stable_sum("pull * pull") }} / {{ squared_rows }} AS variance,
+  -- How far the mean would move if those with few counterparts counted in full.
+  {{ stable_sum("shift") }} / compared AS shift,
+  {{ stable_sum("shift * shift") }} / {{ squared_rows }} AS shift_variance,
+  -- The variance of one row by the outcome's model.
+  {{ stable_sum("implied") }} / {{ stable_sum("squared_weight") }} AS row_variance,
+  -- As many people, and as many rows, as would at equal weights give a mean this precise.
+  {{ squared_rows }} / {{ stable_sum("weight * weight") }} AS effective_people,
+  {{ squared_rows }} / {{ stable_sum("squared_weight") }} AS effective_rows
+FROM persons
+GROUP BY {{ side }}, compared, total_amount, mean

@@ -1,47 +1,60 @@
-{# The test of each gap, with Holm's correction over the gaps, and separately over those of `by`. #}
-{% from "verdict/formulas/errors.sql" import two_sided_p %}
+{# The test of each gap, with a weighted Holm correction over the gaps, and separately over those of `by`. #}
+{% from "method/formulas/metrics.sql" import is_small %}
+{% from "verdict/formulas/errors.sql" import normal_of, student_of, two_sided_p %}
 {# Two rates differ by 1 at most. #}
 {% macro possible(end) -%}
 {% if model.scale.is_amount %}{{ end }}
 {%- else %}CASE WHEN abs({{ end }}) > 1 AND abs(gap) <= 1 THEN sign({{ end }}) ELSE {{ end }} END{% endif %}
 {%- endmacro %}
+{% set towards_zero = "CASE WHEN gap < 0 THEN error_above ELSE error_below END" %}
+{% set family = "PARTITION BY by_field = 0" %}
 WITH tested AS (
   SELECT *,
-    CASE WHEN untestable IS NULL THEN standard_error END AS tested_error,
-    abs(gap) / standard_error AS z_of_gap,
-    -- A branch may be hard on everyone. So a gap of `by` must also show against the reference group's people there.
-    greatest(sign(gap) * (residual - reference_residual), 0) / sqrt(
-      deviations / nullif(1e0 * compared * compared, 0)
-      + reference_squares / nullif(1e0 * reference_individuals * reference_individuals, 0) + 1e-18
-    ) AS z_on_the_spot
+    CASE WHEN untestable IS NULL THEN {{ towards_zero }} END AS standard_error,
+    {{ normal_of("(gap / " ~ towards_zero ~ ")", "freedom") }} AS z,
+    CASE WHEN untestable IS NULL AND {{ is_small("fewer_compared") }} THEN 1 END AS small_test,
+    CASE WHEN untestable IS NULL AND NOT {{ is_small("fewer_compared") }} THEN 1 END AS large_test
   FROM {{ t.errors }}
 ),
 
-weaker AS (
-  SELECT *, CASE WHEN by_field = 0 THEN z_of_gap ELSE least(z_of_gap, z_on_the_spot) END AS z FROM tested
+counted AS (
+  SELECT *, CASE WHEN untestable IS NULL THEN {{ two_sided_p("z") }} END AS p_value,
+    count(small_test) OVER ({{ family }}) AS small_tests, count(large_test) OVER ({{ family }}) AS large_tests
+  FROM tested
 ),
 
-chances AS (
-  SELECT *, CASE WHEN untestable IS NULL THEN {{ two_sided_p("z") }} END AS p_value FROM weaker
+-- Beside large groups, the small ones share at most a tenth of the 5%. So they take little of the others' power.
+weighted AS (
+  SELECT *,
+    CASE WHEN large_tests = 0 OR large_tests >= 9 * small_tests THEN 1e0 ELSE large_tests / (9e0 * small_tests) END
+      AS small_weight
+  FROM counted
 ),
 
--- Holm: the smallest p-value is multiplied by the number of tests, the next by one less, and so on.
+divided AS (
+  SELECT *, p_value / CASE WHEN small_test = 1 THEN small_weight ELSE 1e0 END AS p_by_weight FROM weighted
+),
+
+-- Holm: in order of p over weight, each is multiplied by the weight of the tests that are left.
 multiplied AS (
-  SELECT *, p_value * count(p_value) OVER (PARTITION BY by_field = 0 ORDER BY p_value DESC NULLS LAST) AS p_multiplied
-  FROM chances
+  SELECT *,
+    p_by_weight * (count(large_test) OVER onwards + small_weight * count(small_test) OVER onwards) AS p_multiplied
+  FROM divided
+  WINDOW onwards AS ({{ family }} ORDER BY p_by_weight DESC NULLS LAST)
 ),
 
 adjusted AS (
   SELECT *,
     CASE WHEN p_value IS NOT NULL
-      THEN least(max(p_multiplied) OVER (PARTITION BY by_field = 0 ORDER BY p_value NULLS LAST), 1e0)
-    END AS p_adjusted
+      THEN least(max(p_multiplied) OVER ({{ family }} ORDER BY p_by_weight NULLS LAST), 1e0)
+    END AS p_adjusted,
+    CASE WHEN untestable IS NULL THEN {{ student_of("1.959963984540054e0", "freedom") }} END AS errors_to_end
   FROM multiplied
 )
 
 SELECT *,
-  {{ possible("gap - 1.959963984540054e0 * tested_error") }} AS gap_low,
-  {{ possible("gap + 1.959963984540054e0 * tested_error") }} AS gap_high,
+  {{ possible("gap - errors_to_end * error_below") }} AS gap_low,
+  {{ possible("gap + errors_to_end * error_above") }} AS gap_high,
   CASE
     WHEN untestable IS NOT NULL THEN untestable
     WHEN p_adjusted >= 0.05e0 THEN 'inconclusive'

@@ -45,7 +45,7 @@ def test_the_record_fingerprints_the_rows_and_not_their_order(db, tmp_path):
         records = {row["name"]: row for row in dict_rows(connection, "FROM icx_audits")}
     assert records["audit"]["fingerprint"] == records["reversed"]["fingerprint"] != records["edited"]["fingerprint"]
     assert json.loads(records["audit"]["spec"])["attributes"]["experience"]["range"] == [4, 6]
-    assert (records["audit"]["format_version"], records["audit"]["audited_rows"]) == (2, 6)
+    assert (records["audit"]["format_version"], records["audit"]["audited_rows"]) == (3, 6)
     assert "row_number() OVER (PARTITION BY" in records["audit"]["sql"]
 
 

@@ -62,8 +62,8 @@ def test_no_join_reads_a_union_of_many_batches(tmp_path, monkeypatch):
 
     script = icx_sql.compile_sql(db, spec, table="people")
     unions = re.findall(r"CREATE TEMPORARY (\w+) \S+ AS\nSELECT \* FROM \S+_1\nUNION ALL", script)
-    # Neighbours, scores, opposites, radii and links.
-    assert unions == ["TABLE"] * 5
+    # Neighbours, scores, opposites and radii.
+    assert unions == ["TABLE"] * 4
     with duckdb.connect(db) as connection:
         connection.execute(script).fetchall()
     assert_same_audit(icx_sql.open_audit(db), pruned)

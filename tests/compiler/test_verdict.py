@@ -1,15 +1,19 @@
-"""The matching, the weights and the variance, against an independent computation over all pairs."""
+"""The weights, the gaps and their errors, against an independent computation and on tables whose truth is known."""
 
 import math
 import random
+import re
+import tomllib
 
 import duckdb
 import numpy as np
 import pyarrow as pa
 import pytest
 from helpers import column, notices
+from oracle import fold
 from random_cases import as_amount, random_case
-from verdict_oracle import VerdictOracle, holm
+from scipy import stats
+from verdict_oracle import VerdictOracle, watching_the_fit, weighted_holm
 
 import icx_sql
 
@@ -21,67 +25,110 @@ def case(seed):
     rows, spec = random_case(seed, rows=400)
     rng = random.Random(seed)
     for row in rows:
-        row["sex"] = rng.choice("fm")
-        if row["group"] == "b" and row["decision"] and rng.random() < 0.5:
+        row |= {"sex": rng.choices("fmx", [10, 10, 1])[0], "weight": rng.choice([0, 30, 100, 100, 2000])}
+        row |= {
+            "loan": rng.lognormvariate(0, 1),
+            "value": rng.choices([rng.lognormvariate(0, 1), 0, None], [30, 1, 1])[0],
+        }
+        if rng.random() < 0.8:
+            row["employee"] = f"{row['group']}{row['sex']}{rng.randrange(40)}"
+        if row["decision"] and rng.random() < 0.9:
+            row["decision"] = "yes" if row["value"] and row["loan"] / row["value"] < 1.5 else "no"
+        if row["group"] == "b" and row["decision"] and rng.random() < 0.3:
             row["decision"] = "no"
+        # Members with large loans have few counterparts.
+        if row["group"] == "a" and row["loan"] > 2.5 and rng.random() < 0.9:
+            row["group"] = "b"
+    rows = [{"employee": None} | row for row in rows]
     protected = {"group": {"privileged": ["a"]}, "sex": {"privileged": ["m"]}}
-    # A protected attribute counts in the scores, and must not count in the matching.
-    attributes = spec["attributes"] | {"sex": {"type": "nominal"}}
-    spec |= {"within": spec.get("within", [])[:1], "protected": protected, "attributes": attributes}
+    # A protected attribute counts in the scores, and must not count in its own gap.
+    attributes = spec["attributes"] | {
+        "sex": {"type": "nominal"},
+        "loan": {"type": "numeric"},
+        "value": {"type": "numeric"},
+    }
+    spec |= {"within": spec.get("within", [])[:1], "protected": protected, "attributes": attributes, "by": ["region"]}
+    spec |= [
+        {},
+        {"person": "employee"},
+        {"sample_weight": "weight"},
+        {"person": "employee", "sample_weight": "weight"},
+    ][seed % 4]
     return as_amount(rows, spec, seed) if seed % 3 == 0 else (rows, spec)
 
 
-@pytest.mark.parametrize("seed", range(300, 308))
-def test_the_verdict_equals_all_pairs(seed, tiny_leaves):
-    rows, spec = case(seed)
-    result = icx_sql.audit(pa.Table.from_pylist(rows), spec)
-    oracle = VerdictOracle(rows, spec, result.relation("scorecard").to_dicts())
+def assert_gaps_equal(gaps, oracle):
+    """Rows of `N_gaps`, or of `N_gaps_by`. Returns what the oracle has for each."""
     reported = math.expm1 if oracle.is_relative else float
-    close = {"abs": 1e-7 * max(oracle.y.std(), 1)}
+    close, wanted = {"abs": 1e-6 * max(oracle.y.std(), 1)}, []
+    for row in gaps:
+        place = None if row.get("by_value") == "(missing)" else row.get("by_value")
+        cell = np.array([fold(own[row["by_column"]]) == place for own in oracle.rows]) if "by_column" in row else True
+        wanted.append(want := oracle.gap(row["attribute"], row["value"], cell))
+        assert [row[key] for key in ("individuals", "people", "compared")] == [
+            want[key] for key in ("individuals", "people", "compared")
+        ]
+        for key in ("raw_gap", "gap"):
+            assert row[key] == (None if want.get(key) is None else pytest.approx(reported(want[key]), **close))
+        if row["p_value"] is None:
+            continue
+        (below, above), gap, freedom = want["errors"], want["gap"], want["freedom"]
+        error = above if gap < 0 else below
+        found = [row[key] for key in ("standard_error", "degrees_of_freedom", "effective_matches")]
+        assert found == pytest.approx([error, freedom, want["effective"]], rel=1e-4)
+        if freedom > 3:
+            # SQL has no Student's t, and approximates it.
+            t = stats.t.ppf(0.975, freedom)
+            ends = np.array([reported(gap - t * below), reported(gap + t * above)])
+            ends = ends if oracle.is_amount else ends.clip(-1, 1)
+            assert [row["gap_low"], row["gap_high"]] == pytest.approx(ends, abs=0.01 * (ends[1] - ends[0]))
+            assert row["p_value"] == pytest.approx(2 * stats.t.sf(abs(gap) / error, freedom), rel=0.05, abs=1e-4)
+    tested = [(row, want) for row, want in zip(gaps, wanted, strict=True) if row["p_value"] is not None]
+    adjusted = weighted_holm([row["p_value"] for row, _ in tested], [want["is_small"] for _, want in tested])
+    for (row, want), p in zip(tested, adjusted, strict=True):
+        direction = "worse" if want["gap"] * oracle.sign < 0 else "better"
+        assert (row["p_adjusted"], row["verdict"]) == (pytest.approx(p), direction if p < 0.05 else "inconclusive")
+    return wanted
 
+
+@pytest.mark.parametrize("seed", range(300, 312))
+def test_the_verdict_equals_the_oracle(seed):
+    rows, spec = case(seed)
+    with watching_the_fit() as fitted:
+        result = icx_sql.audit(pa.Table.from_pylist(rows), spec)
+    oracle = VerdictOracle(rows, spec, result, *fitted)
+    assert oracle.is_amount or (oracle.models.trees and oracle.models.formulas)
     expected = oracle.estimate(as_reference=list(spec["protected"]))
     assert column(result.scores, "expected") == pytest.approx(
         np.exp(expected) if oracle.is_relative else expected, abs=1e-8
     )
 
     gaps, matches = result.relation("gaps").to_dicts(), result.relation("matches").to_dicts()
-    assert [(row["attribute"], row["value"]) for row in gaps] == [("group", "b"), ("group", "c"), ("sex", "f")]
-    tested = []
-    for row in gaps:
-        group = row["attribute"], row["value"]
-        want = oracle.gap(*group)
-        assert (row["individuals"], row["compared"]) == (want["individuals"], want["compared"])
-        assert row["raw_gap"] == pytest.approx(reported(want["raw_gap"]), **close)
-        own = {
-            m["id"]: (m["matched_outcome"], m["difference"]) for m in matches if (m["attribute"], m["value"]) == group
-        }
-        assert own == {person: pytest.approx(pair, **close) for person, pair in want["matches"].items()}
-        if want["gap"] is None:
-            assert row["gap"] is None
+    assert [row["value"] for row in gaps] == ["b", "c", "f", "x"]
+    assert matches
+    assert_gaps_equal(result.relation("gaps_by").to_dicts(), oracle)
+    for row, want in zip(gaps, assert_gaps_equal(gaps, oracle), strict=True):
+        own = [m for m in matches if m["value"] == row["value"]]
+        assert len(own) == want["compared"]
+        if not own:
             continue
-        assert row["gap"] == pytest.approx(reported(want["gap"]), **close)
-        assert row["effective_matches"] == pytest.approx(want["effective"])
+        assert {m["id"]: (m["matched_outcome"], m["difference"], m["weight"]) for m in own} == {
+            person: pytest.approx(figures, rel=1e-6, abs=1e-6) for person, figures in want["matches"].items()
+        }
+        # What an analyst would work out from the stored rows.
+        mean = np.average([m["difference"] for m in own], weights=[m["weight"] for m in own])
+        assert row["gap"] == pytest.approx(math.expm1(mean) if oracle.is_relative else mean, rel=1e-9, abs=1e-12)
         for side in result.relation("balance").to_dicts():
-            if (side["attribute"], side["value"]) == group:
+            if side["value"] == row["value"]:
                 found = [
                     math.nan if d is None else abs(d) for d in (side["difference_before"], side["difference_after"])
                 ]
-                assert found == pytest.approx(want["balance"][side["compared_on"]][:2], abs=1e-5, nan_ok=True)
-        if row["p_value"] is not None:
-            ends = [reported(want["gap"] + z * want["error"]) for z in (-1.959964, 1.959964)]
-            assert row["standard_error"] == pytest.approx(want["error"], rel=1e-4)
-            assert [row["gap_low"], row["gap_high"]] == pytest.approx(ends, abs=1e-3 * want["error"])
-            assert row["p_value"] == pytest.approx(want["p"], abs=1e-4)
-            tested.append((row, want))
-    for (row, want), p in zip(tested, holm([want["p"] for _, want in tested]), strict=True):
-        direction = "worse" if want["gap"] * oracle.sign < 0 else "better"
-        assert row["verdict"] == (direction if p < 0.05 else "inconclusive")
+                assert found == pytest.approx(want["balance"][side["compared_on"]], abs=1e-5, nan_ok=True)
 
 
-@pytest.mark.parametrize("seed", [300, 301])
+@pytest.mark.parametrize("seed", [300, 301, 302])
 def test_the_order_of_rows_and_columns_and_the_threads_change_nothing(seed):
     rows, spec = case(seed)
-    spec["by"] = ["region"]
     first = icx_sql.audit(pa.Table.from_pylist(rows), spec, threads=1)
     turned = spec | {"attributes": dict(reversed(spec["attributes"].items()))}
     second = icx_sql.audit(pa.Table.from_pylist(rows[::-1]), turned, threads=3)
@@ -120,7 +167,7 @@ def test_by_finds_the_branch_that_penalises_and_spares_one_that_is_hard_on_every
 
 def test_a_small_group_and_a_separated_one_get_no_verdict():
     table, approved, spec = lender(600)
-    table["group"][:20] = "c"
+    table["group"][:4] = "c"
     table["score"] = np.where(table["group"] == "b", table["score"] - 12, table["score"])
     gaps = icx_sql.audit(pa.table(table | {"y": approved & (table["group"] == "a")}), spec).relation("gaps").to_dicts()
     assert [(row["verdict"], row["p_value"], row["gap_low"]) for row in gaps] == [
@@ -186,18 +233,104 @@ def staff(rows, pay, **columns):
     }
 
 
-def test_jobs_that_only_the_group_holds_make_it_not_comparable():
-    job = np.random.default_rng(0).integers(0, 700, 2000) + np.resize([0, 300], 2000)
-    table, spec = staff(2000, 30_000 + 30 * job, job=job)
+def test_many_small_jobs_that_differ_by_sex_accuse_no_one():
+    # Women hold the lower-paid jobs. Most jobs have one or two people, and pay by the job alone.
+    rng = np.random.default_rng(0)
+    job = rng.integers(0, 700, 2000) + np.resize([0, 300], 2000)
+    table, spec = staff(2000, (30_000 + 30 * job) * rng.lognormal(0, 0.01, 2000), job=job)
     result = icx_sql.audit(table, spec | {"attributes": {"x": "numeric", "job": "nominal"}})
-    assert column(result.relation("gaps"), "verdict") == ["not comparable"]
-    assert "have a value of job that no one" in " ".join(result.summary().split())
+    (row,) = result.gaps.to_dicts()
+    assert (row["verdict"], row["compared"]) == ("inconclusive", np.isin(job[::2], job[1::2]).sum())
+    assert row["raw_gap"] < -0.15 < -0.005 < row["gap_low"]
+    assert f"Only {row['compared']} of the 1,000 have counterparts" in " ".join(result.summary().split())
+
+
+def test_a_site_that_only_the_group_works_at_makes_it_not_comparable():
+    site = np.resize(["north", "south"], 600)
+    table, spec = staff(600, np.resize([80, 100], 600) * np.random.default_rng(0).lognormal(0, 0.1, 600), site=site)
+    result = icx_sql.audit(table, spec | {"attributes": {"x": "numeric", "site": "nominal"}})
+    assert column(result.gaps, "verdict") == ["not comparable"]
+    assert "have a value of site that no one" in " ".join(result.summary().split())
 
 
 def test_a_finding_says_what_its_gap_leaves_out():
     # Every second woman is paid nothing, which a percentage cannot measure.
-    table, spec = staff(400, np.resize([0, 100, 100, 100], 400), age=np.arange(400) % 47 + 20)
-    spec["attributes"]["age"], spec["protected"]["age"] = "numeric", {"edges": [62]}
+    table, spec = staff(400, np.resize([0, 100, 100, 100], 400))
     summary = " ".join(icx_sql.audit(table, spec).summary().split())
     assert "100 of this group's 200 rows were left out (50.0%), against 0.0% of the reference group's" in summary
-    assert summary.count("The attribute age is protected too") == 1
+
+
+def test_a_gap_by_sex_allows_for_the_value_of_a_protected_age():
+    rng = np.random.default_rng(0)
+    age = rng.uniform(20, 60, 4000) - np.resize([8, 0], 4000) * rng.random(4000)
+    table, spec = staff(4000, np.exp(10 + 0.02 * age + rng.normal(0, 0.05, 4000)), age=age)
+    spec["attributes"]["age"], spec["protected"]["age"] = "numeric", {"edges": [55]}
+    by_age, by_sex = icx_sql.audit(table, spec).gaps.to_dicts()
+    assert (by_age["verdict"], by_sex["verdict"]) == ("better", "inconclusive")
+    assert by_sex["raw_gap"] < -0.06
+    assert abs(by_sex["gap"]) < 0.01
+
+
+def test_a_team_of_twenty_women_paid_less_is_found_alone_and_in_a_breakdown():
+    rng = np.random.default_rng(0)
+    team = np.minimum(np.arange(1000) // 40, 3).astype(str)
+    pay = np.exp(10 + 0.05 * (np.arange(1000) // 2 % 7) + rng.normal(0, 0.08, 1000))
+    table, spec = staff(1000, pay * np.where(team == "0", np.resize([0.87, 1], 1000), 1), team=team)
+    (alone,) = icx_sql.audit(table[:40], spec).gaps.to_dicts()
+    # As an attribute, the team's own term takes in half of what its women lose.
+    spec |= {"attributes": {"x": "numeric", "team": "nominal"}, "by": ["team"]}
+    first, *others = icx_sql.audit(table, spec).gaps_by.to_dicts()
+    for row in (alone, first):
+        assert (row["people"], row["verdict"]) == (20, "worse")
+        assert row["gap_low"] < -0.13 < row["gap_high"]
+    assert {row["verdict"] for row in others} == {"inconclusive"}
+
+
+@pytest.mark.parametrize(("people", "verdict"), [(4, "too few"), (5, "worse")])
+def test_a_side_needs_five_people_however_many_rows_they_have(people, verdict):
+    rng, rows = np.random.default_rng(0), 2 * people * 6
+    who = np.arange(rows) % (2 * people)
+    table, spec = staff(rows, np.resize([50, 100], rows) * rng.lognormal(0, 0.03, 2 * people)[who], who=who)
+    result = icx_sql.audit(table, spec | {"person": "who"})
+    assert [(row["individuals"], row["people"], row["verdict"]) for row in result.gaps.to_dicts()] == [
+        (people * 6, people, verdict)
+    ]
+    said = "With 4 people against 4" if people == 4 else "The group is 5 people, with 30 rows."
+    assert said in " ".join(result.summary().split())
+
+
+def test_a_survey_gives_the_gap_of_its_population():
+    # A tenth of the population is on farms, where women are paid 20% less. They are half of the sample.
+    rng = np.random.default_rng(0)
+    farm = rng.random(2000) < 0.5
+    pay = rng.lognormal(10, 0.05, 2000) * np.where(farm, np.resize([0.8, 1], 2000), 1)
+    table, spec = staff(2000, pay, farm=farm, weight=np.where(farm, 100, 900))
+    spec["attributes"]["farm"] = "nominal"
+    for more, share in (({}, 0.5), ({"sample_weight": "weight"}, 0.1)):
+        (row,) = icx_sql.audit(table, spec | more).gaps.to_dicts()
+        assert row["gap"] == pytest.approx(0.8**share - 1, abs=0.006)
+
+
+def test_the_size_of_a_tolerance_changes_no_gap():
+    table, spec = staff(300, np.random.default_rng(0).lognormal(10, 0.2, 300))
+    for pair in (("1%", "60%"), (1, 5000)):
+        small, large = (icx_sql.audit(table, spec | {"outcome": spec["outcome"] | {"tolerance": t}}) for t in pair)
+        assert small.gaps.to_dicts() == large.gaps.to_dicts()
+
+
+def test_a_ratio_that_decides_is_offered_as_a_line_that_works():
+    table, _, spec = lender(2000)
+    rng = np.random.default_rng(1)
+    table["home value"] = rng.lognormal(12, 0.6, 2000)
+    table["loan"] = table["home value"] * rng.uniform(0.5, 1.1, 2000)
+    table = pa.table(table | {"y": table["loan"] / table["home value"] < 0.9})
+    spec["attributes"] |= {"loan": "numeric", "home value": "numeric"}
+    before = icx_sql.audit(table, spec)
+    (line,) = re.findall(r"add the line (.*?) under \[derived\]", notices(before))
+    derived = tomllib.loads(line)
+    assert derived == {"loan_to_home value": "loan / `home value`"}
+
+    spec |= {"derived": derived, "attributes": spec["attributes"] | dict.fromkeys(derived, "numeric")}
+    after = icx_sql.audit(table, spec)
+    assert "explains much" not in notices(after)
+    assert column(after.metrics, "licc")[0] < column(before.metrics, "licc")[0] / 2

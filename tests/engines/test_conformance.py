@@ -20,7 +20,7 @@ from helpers import column
 from oracle import Oracle, assert_matches
 from random_cases import random_case, tied_case
 from reference import reference_spec
-from verdict_oracle import VerdictOracle
+from verdict_oracle import VerdictOracle, watching_the_fit
 from warehouses import load_postgres, load_spark
 
 import icx_sql
@@ -78,7 +78,7 @@ def test_awkward_names_text_decimals_and_dates(audited, amount, tiny_leaves):
     assert ("with_pools" in sql_that_ran(result)) == amount
     assert len(result.relation("amounts" if amount else "situation").to_dicts()) > 2
     assert len(result.relation("comparators").to_dicts()) > 50
-    assert column(result.relation("gaps"), "verdict") == ["worse", "too few"]
+    assert column(result.relation("gaps"), "verdict") == ["worse", "inconclusive"]
     assert result.compare(result.name)["sric"] == 0
     assert "Größe".casefold() in result.report(cases=1).casefold()
 
@@ -118,11 +118,12 @@ def test_pools_and_batches_in_ranges(audited, seed, in_ranges, tiny_leaves, monk
         monkeypatch.setattr(runner, "TUNING", replace(runner.TUNING, few_batches=0, batch_rows=40))
     rows, spec = tied_case(seed)
     spec["protected"] = {"group": {"privileged": ["a"]}}
-    result = audited(pa.Table.from_pylist(rows), spec)
+    with watching_the_fit() as fitted:
+        result = audited(pa.Table.from_pylist(rows), spec)
     sql = sql_that_ran(result)
     assert ("with_pools" in sql, "AND profile <= " in sql) == (True, in_ranges)
     assert_matches(Oracle(rows, spec), result.scores.to_dicts(), result.neighbours.to_dicts())
-    oracle, gaps = VerdictOracle(rows, spec, result.relation("scorecard").to_dicts()), result.relation("gaps")
+    oracle, gaps = VerdictOracle(rows, spec, result, *fitted), result.relation("gaps")
     expected = [oracle.gap(row["attribute"], row["value"])["gap"] for row in gaps.to_dicts()]
     assert len(expected) == 2
     assert column(gaps, "gap") == pytest.approx(expected, abs=1e-7)

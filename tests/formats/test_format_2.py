@@ -16,6 +16,8 @@ from datasette_icx_sql.workspace import Workspace
 
 pytestmark = pytest.mark.filterwarnings("ignore::icx_sql.AuditWarning")
 FOLDER = Path(__file__).with_name("2")
+# The tables and columns that rest on the verdict's method, which format 3 replaced.
+OF_THE_VERDICT = {"gaps", "gaps_by", "matches", "balance", "scorecard", "expected", "supported", "unexpected"}
 
 
 @pytest.fixture
@@ -32,11 +34,31 @@ def test_a_stored_audit_equals_its_spec_run_today_and_can_be_rerun(copied, name,
     today = stored.rerun(copied / f"{files}.toml", name="again")
     for relation in stored._record.relations.keys() - {"codes", "cells", "notices"}:
         old, new = stored.relation(relation).to_dicts(), today.relation(relation).to_dicts()
-        # The scorecard's last digits depend on the version of scikit-learn.
-        assert [{key: row[key] for key in old[0]} for row in new] == [pytest.approx(row, abs=1e-4) for row in old]
+        if relation in OF_THE_VERDICT:
+            assert old or not new
+            assert all(row.keys() <= new[0].keys() for row in old)
+        else:
+            keys = [key for key in (old[0] if old else ()) if key not in OF_THE_VERDICT]
+            assert [[row[key] for key in keys] for row in new] == [
+                pytest.approx([row[key] for key in keys]) for row in old
+            ]
+    raw = ("attribute", "value", "individuals", "reference_individuals", "raw_gap", "own_mean", "reference_mean")
+    assert [[row[key] for key in raw] for row in today.gaps.to_dicts()] == [
+        pytest.approx([row[key] for key in raw]) for row in stored.gaps.to_dicts()
+    ]
     assert stored.relation("gaps").to_dicts()
     assert stored.relation("comparators").to_dicts()
     assert len(stored.check(copied / f"{files}.csv")) >= len(stored.scores.to_dicts())
+
+
+def test_a_stored_verdict_says_that_it_came_from_the_old_method(copied):
+    stored = icx_sql.open_audit(copied / "audits.duckdb", "pay")
+    today = stored.rerun(stored.spec, name="again")
+    assert "came from the old method" in stored.summary().split("\n\n")[1]
+    assert "old method" not in today.summary()
+    compared = stored.compare("again")
+    assert [row["change"] for row in compared["gaps"]] == [None]
+    assert compared["gap_notes"][0].startswith("pay: This verdict came from the old method")
 
 
 def assert_serves_the_reviews(site):
@@ -49,6 +71,8 @@ def assert_serves_the_reviews(site):
         assert (found["id"], found["status"], found["note"], found["changed"]) == (*review, False)
         for page in ("", "/gaps", "/flagged", "/comparators", f"/individual/{review[0]}", "/report.html"):
             assert officer.get(f"/-/icx/{name}{page}").status_code == 200, page
+        for page in ("", "/gaps", "/gaps?verdict=worse", "/matches", "/report.html"):
+            assert officer.get(f"/-/icx/{name}{page}").text.count("came from the old method") == 1, page
 
 
 def test_the_stored_reviews_are_served(copied):

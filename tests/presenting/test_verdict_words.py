@@ -156,7 +156,7 @@ def test_an_audit_of_the_release_must_be_rerun_to_have_a_verdict(tmp_path):
 
 
 def test_an_audit_without_a_verdict_says_why_and_trips_the_gate(tmp_path):
-    applicants({"A": 0, "B": 0}, 40).to_csv(source := tmp_path / "a.csv", index=False)
+    applicants({"A": 0, "B": 0}, 8).to_csv(source := tmp_path / "a.csv", index=False)
     flags = ["--outcome", "decision", "--positive", "approved", "--protected", "group", "--no-scorecard"]
     gate = ["--db", tmp_path / "a.duckdb", "--fail-if", "verdict = worse"]
     for arguments, why in ([source, *flags], "is off"), ([HIRING[0], "--spec", HIRING[1]], "no protected column"):
@@ -167,7 +167,7 @@ def test_an_audit_without_a_verdict_says_why_and_trips_the_gate(tmp_path):
     too_few = cli("audit", source, *flags[:-1], *gate)
     assert too_few.exit_code == 0
     assert "Warning: No gap was tested for group = B (too few)" in too_few.stderr
-    assert "With 20 people against 20 in the reference group" in flat(too_few.stdout)
+    assert "With 4 people against 4 in the reference group" in flat(too_few.stdout)
 
 
 def gap_row(value="B", verdict="inconclusive", gap=-0.02, error=0.02, **more):
@@ -200,9 +200,8 @@ def test_a_gap_that_is_not_tested_is_not_given():
         for name, difference in {"age": 0.3, "income": -1.2, "debt": 0.1, "constant": None}.items()
     ]
     expected = {
-        "With 12 people against 900": gap_row(verdict="too few", individuals=12, compared=12),
-        "leaves only 8 of the 200 with a match": gap_row(verdict="not comparable", compared=8),
-        "a handful of people": gap_row(verdict="not comparable", effective_matches=4),
+        "With 4 people against 900": gap_row(verdict="too few", individuals=4, compared=0),
+        "leave fewer than 5 people on one side with counterparts": gap_row("C", "not comparable", compared=3),
         "above all income, all but separate": gap_row(verdict="not comparable"),
     }
     for why, row in expected.items():
@@ -210,8 +209,8 @@ def test_a_gap_that_is_not_tested_is_not_given():
         assert why in text
         assert re.findall(r"(\S+) points", text) == ["-10.0"]
     partial = words_for(gap_row(compared=150), balance=balance)
-    assert "Only 150 of the 200 have a match" in partial
-    assert "still differs from its matches on income, age, by up to 1.20 standard deviations" in partial
+    assert "Only 150 of the 200 have counterparts" in partial
+    assert "still differs from its counterparts on income, age, by up to 1.20 standard deviations" in partial
 
 
 def test_many_gaps_are_cut_without_hiding_a_significant_one():
@@ -231,7 +230,8 @@ def test_a_breakdown_is_worded_and_trips_the_gate():
     (listed,) = verdict_words(verdicts).breakdowns
     assert listed.text.startswith("group = B, where branch = North: worse.")
     assert "own people there stand at -7.0 points" in listed.text
-    assert "does not stand out from that of the reference group's people there" in breakdown(south, verdicts).text
+    assert "than in the reference group (A) there;" in listed.text
+    assert "own people there" not in breakdown(south | {"reference_gap": 0.0}, verdicts).text
     gate = Gate.parse("verdict = worse")
     trip = gate.check({"positives": 9}, gate.rows(None, None, verdicts))
     assert tripped_gate(trip) == "verdict = worse: it is worse for group = B, where branch = North."

@@ -21,6 +21,7 @@ def verdict(verdicts: Verdicts) -> Row:
     words = verdict_words(verdicts)
     return {
         "absence": verdicts.absence,
+        "warning": words.warning,
         "findings": [_worded(found) for found in words.findings],
         "breakdowns": [_worded(found) for found in words.breakdowns],
         "notes": words.notes,

@@ -48,12 +48,6 @@ CASE WHEN weight > 0 AND abs({{ excess() }}) <= weight THEN 0e0
     ELSE {{ excess() }} / nullif(weight, 0) / {{ scale.steps|sql }} END
 {%- endmacro %}
 
-{# One neighbour's part in that mean. #}
-{% macro match_weight(is_closer, k) -%}
-CASE WHEN {{ is_closer }} THEN 1e0 ELSE CAST({{ places(k) }} AS {{ d.double }}) / tied END
-    / (closer + {{ places(k) }})
-{%- endmacro %}
-
 {% macro is_flagged(consistency, delta) -%}
 ({{ consistency }} < {{ delta }})
 {%- endmacro %}

@@ -24,10 +24,12 @@
 {%- endif %}
 {%- endmacro %}
 
-{# Everything is a double, and a date is seconds. #}
-{% macro worked_out(part, formula, layer) -%}
+{# Everything is a double, and a date is seconds. With no `formula`, the operands are columns of the coded rows. #}
+{% macro worked_out(part, formula=none, layer=none) -%}
 {% if part is number %}
 {{ part|sql }}
+{%- elif part is string and not formula %}
+{{ part }}
 {%- elif part is string %}
 {% set operand = layer.operands[part] %}
 {{ d.as_number(stood_in(operand) if operand.entries else operand.value, operand.column.kind) }}
@@ -35,7 +37,7 @@
 {% set left, right = worked_out(part.left, formula, layer), worked_out(part.right, formula, layer) %}
 {% if part.sign == "/" %}
 ({{ left }} / nullif({{ right }}, 0e0))
-{%- elif formula.is_date(part.left) %}
+{%- elif formula and formula.is_date(part.left) %}
 (({{ left }} - {{ right }}) / 86400e0)
 {%- else %}
 ({{ left }} {{ part.sign }} {{ right }})

@@ -1,34 +1,26 @@
-{# How uncertain a gap is. r is a residual, and K the total weight with which someone is used as a match. #}
+{# How uncertain a gap is. `docs/verdict.md` gives the reasons. #}
+{% from "method/formulas/metrics.sql" import is_small %}
 
 {#
-  (Σ members (r - mean r)² + Σ matches K² r²) / members². Fitting shrinks residuals, which `overfit` undoes.
-  A few people can happen to have small residuals. So for a yes or no, each sum is at least what the scorecard implies,
-  and one more surprise is allowed on each side. For an amount, the members are taken to vary at least as much as their
-  matches do, and the last term keeps a pay scale that has no residuals from making rounding significant.
+  The variance of one side's mean, from a row of `verdict/sides.sql`. A few people can have small residuals by luck,
+  so theirs is at least what the outcome's model implies if each person's rows agree. Surprises in a yes or no can
+  be few in a group of any size: there the model always sets a floor, and one more surprise is allowed for.
 #}
-{% macro sampling_variance(model, scorecard) -%}
-{% set per_member %}{{ scorecard.overfit|sql }} / nullif(1e0 * compared * compared, 0){% endset %}
-{% if model.scale.is_amount %}
-(greatest(deviations, k_squares) + k2_squares) * {{ per_member }} + 1e-8
-{%- else %}
-(greatest(deviations, implied) + greatest(k2_squares, k2_implied)) * {{ per_member }}
-    + 1 / nullif(1e0 * compared * compared, 0) + 1 / (effective_matches * effective_matches)
-{%- endif %}
+{% macro side_variance(model, scorecard) -%}
+greatest(
+      variance * effective_people / greatest(effective_people - 1, 0.5e0) * {{ scorecard.overfit|sql }},
+      CASE WHEN {{ is_small("effective_people") }} THEN row_variance / effective_people
+        ELSE {{ "0e0" if model.scale.is_amount else "row_variance / effective_rows" }} END
+    ) + {{ "1e-8" if model.scale.is_amount else "1 / (effective_people * effective_people)" }}
 {%- endmacro %}
 
-{# For the scorecard's own error, which matters as far as the matches still differ from the group. #}
-{% macro allowance(scorecard) -%}
-power(0.05e0 * {{ scorecard.outcome_deviation|sql }} * unmatched_share, 2)
-    + power(0.1e0 * {{ scorecard.residual_deviation|sql }} * greatest(imbalance - 0.2e0, 0), 2)
+{# The normal value that is as unlikely as Student's t, by Wallace's approximation (1959); and back again. #}
+{% macro normal_of(t, freedom) -%}
+sqrt({{ freedom }} * ln(1 + {{ t }} * {{ t }} / {{ freedom }})) * (8 * {{ freedom }} + 1) / (8 * {{ freedom }} + 3)
 {%- endmacro %}
 
-{#
-  More rows shrink the sampling error, but not the part of the scorecard's correction that is wrong. So the error is
-  never less than a share of that correction. The last factor widens it for few people, as Student's t would.
-#}
-{% macro standard_error(model) -%}
-greatest(sqrt(sampling + allowance), {{ (0.045 if model.scale.is_amount else 0.08)|sql }} * abs(uncorrected_gap - gap))
-    * (1 + 1.3e0 / greatest(least(compared, effective_matches) - 1, 1))
+{% macro student_of(z, freedom) -%}
+sqrt({{ freedom }} * (exp(power({{ z }} * (8 * {{ freedom }} + 3) / (8 * {{ freedom }} + 1), 2) / {{ freedom }}) - 1))
 {%- endmacro %}
 
 {# The chance of a normal value at least `z` from 0, to within 2e-7 (Abramowitz and Stegun, formula 26.2.17). #}

@@ -1,26 +1,43 @@
-{# From the scorecard's terms to its estimate. #}
+{# From the fitted models, which `compiler/scorecard.py` describes, to their points for a row. #}
 {% from "method/formulas/distance.sql" import rounded %}
 
+{% macro additive_points(additive) -%}
+({{ additive.intercept|sql }}
+    + {% call(levels) sum_over(additive.categories) %}{{ level_points(levels) }}{% endcall %}
+
+    + {% call(curve) sum_over(additive.curves) %}{{ curve_points(curve) }}{% endcall %})
+{%- endmacro %}
+
+{% macro level_points(levels) -%}
+{{ d.element(levels.points|map("sql")|list, levels.field.level) }}
+{%- endmacro %}
+
 {# A number's points: those of its knots, joined by straight lines, and level beyond the first and the last. #}
-{% macro curve(number) -%}
+{% macro curve_points(curve) -%}
+{% set number = curve.field.slot %}
 CASE
-      WHEN {{ number.slot }} IS NULL THEN {{ number.missing|sql }}
-      WHEN {{ number.slot }} <= {{ number.knots[0]|sql }} THEN {{ number.points[0]|sql }}
-{% for start, end, points, rise in number.lines %}
-      WHEN {{ number.slot }} < {{ end|sql }}
-        THEN {{ points|sql }} + ({{ number.slot }} - ({{ start|sql }})) / {{ (end - start)|sql }} * ({{ rise|sql }})
+      WHEN {{ number }} IS NULL THEN {{ curve.missing|sql }}
+      WHEN {{ number }} <= {{ curve.knots[0]|sql }} THEN {{ curve.points[0]|sql }}
+{% for start, end, points, rise in curve.lines %}
+      WHEN {{ number }} < {{ end|sql }}
+        THEN {{ points|sql }} + ({{ number }} - ({{ start|sql }})) / {{ (end - start)|sql }} * ({{ rise|sql }})
 {% endfor %}
-      ELSE {{ number.points[-1]|sql }}
+      ELSE {{ curve.points[-1]|sql }}
     END
+{%- endmacro %}
+
+{% macro tree_points(tree) -%}
+{% if tree is number %}{{ tree|sql }}{% else %}CASE {{ branches(tree) }} END{% endif %}
+{%- endmacro %}
+
+{% macro branches(split) -%}
+{% set value = "(%s)" % split.value|join(", ") if split.test == "IN" else split.value|sql %}
+WHEN {{ split.column }} {{ split.test }} {{ value }} THEN {{ tree_points(split.then) }}
+      {{ "ELSE " ~ split.otherwise|sql if split.otherwise is number else branches(split.otherwise) }}
 {%- endmacro %}
 
 {# Points are the logarithm of the odds of a positive outcome, or an amount's y. Rounding hides how exp() differs. #}
 {% macro estimate(points, scale) -%}
 {% set chance %}1e0 / (1e0 + exp(-least(greatest({{ points }}, -40e0), 40e0))){% endset %}
 {{ points if scale.is_amount else rounded(chance) }}
-{%- endmacro %}
-
-{# The variance of a yes or no, if the scorecard is right. It implies none for an amount. #}
-{% macro implied_variance(model) -%}
-{{ "0e0" if model.scale.is_amount else "predicted * (1 - predicted)" }}
 {%- endmacro %}

@@ -1,0 +1,51 @@
+"""The usual ways to estimate group b's gap. Each gives its p-value."""
+
+import warnings
+
+import numpy as np
+import pandas as pd
+from worlds import DECISION, PAY, World
+
+
+def inputs(made: World) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
+    """Numbers as they are, with a mark where they are missing, and a column for each level; y; and who is in b."""
+    table, attributes = made.table[made.table["group"].isin(["a", "b"])], made.spec["attributes"]
+    numbers = table[[name for name, kind in attributes.items() if kind == "numeric"]]
+    levels = pd.get_dummies(table[list(attributes)].drop(columns=numbers.columns).astype(str), drop_first=True)
+    columns = pd.concat([numbers.fillna(numbers.median()), numbers.isna(), levels], axis=1).astype(float)
+    columns = columns.loc[:, columns.nunique().to_numpy() > 1]
+    y = np.log(table.outcome) if made.spec["outcome"] is PAY else table.outcome
+    return (columns - columns.mean()) / columns.std(), y.to_numpy(float), (table["group"] == "b").to_numpy(float)
+
+
+def regression(made: World) -> float:
+    """Logistic regression, or least squares with robust errors, on the attributes and the group."""
+    import statsmodels.api as sm
+
+    columns, y, is_b = inputs(made)
+    matrix = np.column_stack([is_b, np.ones(len(y)), columns])
+    with warnings.catch_warnings(action="ignore"):
+        if made.spec["outcome"] is DECISION:
+            return float(sm.GLM(y, matrix, sm.families.Binomial()).fit(maxiter=15).pvalues[0])
+        if "person" in made.spec:
+            return float(sm.OLS(y, matrix).fit(cov_type="cluster", cov_kwds={"groups": made.table.person}).pvalues[0])
+        return float(sm.OLS(y, matrix).fit(cov_type="HC1").pvalues[0])
+
+
+def double_ml(made: World) -> float:
+    columns, y, is_b = inputs(made)
+    person = made.table.person.to_numpy() if "person" in made.spec else None
+    return double_ml_p_value(columns.to_numpy(), y, is_b, person)
+
+
+def double_ml_p_value(columns: np.ndarray, y: np.ndarray, is_member: np.ndarray, person: np.ndarray | None) -> float:
+    """DoubleML's mean effect on the members, with LightGBM's default models in its default five folds."""
+    import doubleml
+    from lightgbm import LGBMClassifier, LGBMRegressor
+
+    np.random.seed(0)
+    data = doubleml.DoubleMLData.from_arrays(columns, y, is_member, cluster_vars=person)
+    quiet = {"verbosity": -1, "n_jobs": 1}
+    with warnings.catch_warnings(action="ignore"):
+        fit = doubleml.DoubleMLIRM(data, LGBMRegressor(**quiet), LGBMClassifier(**quiet), score="ATTE").fit()
+    return float(fit.pval[0])

@@ -1,0 +1,90 @@
+"""Fit an additive model by Newton's method, for any loss, with a normal prior on each coefficient."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import linalg, sparse
+from scipy.special import expit
+
+# From each row's points to the total loss, and its first and second derivative in each row.
+Loss = Callable[[Any], tuple[float, Any, Any]]
+
+MOST_STEPS = 50
+# The fit ends when a step would gain less than this in log-likelihood, which is far less than chance moves it.
+SMALLEST_GAIN = 0.02
+# The intercept's prior is too wide to matter.
+INTERCEPT_SPREAD = 100.0
+# The share of an amount's variance that the attributes are taken to leave. It sets how much the priors count.
+NOISE = 0.3
+# A dense product is about this many times as fast for each cell as a sparse one.
+DENSE_SPEED = 150
+LOT = 4_000
+
+
+class Fit(NamedTuple):
+    intercept: float
+    coefficients: Any
+    points: Any
+    # The last Hessian, as `linalg.cho_factor` gives it.
+    hessian: Any
+
+    def degrees_of_freedom(self) -> float:
+        """How many coefficients it has in effect, given that the priors hold some back."""
+        count = len(self.coefficients) + 1
+        return float(count - np.trace(linalg.cho_solve(self.hessian, np.eye(count))))
+
+
+def squared_loss(y: Any) -> Loss:
+    return lambda points: (((points - y) ** 2).sum() / 2 / NOISE, (points - y) / NOISE, np.full(len(y), 1 / NOISE))
+
+
+def logistic_loss(y: Any) -> Loss:
+    def loss(points: Any) -> tuple[float, Any, Any]:
+        chance = expit(points)
+        return (np.logaddexp(0, points) - y * points).sum(), chance - y, chance * (1 - chance)
+
+    return loss
+
+
+def fit(matrix: Any, spreads: Any, loss: Loss) -> Fit:
+    """`spreads` are the standard deviations of the priors, one for each column of the sparse matrix."""
+    spreads = np.append(spreads, INTERCEPT_SPREAD)
+    # In units of its spread, every coefficient has the same prior.
+    scaled = sparse.hstack([matrix, sparse.csr_matrix(np.ones((matrix.shape[0], 1)))], format="csr")
+    scaled.data *= spreads[scaled.indices]
+    identity, coefficients = np.eye(len(spreads)), np.zeros(len(spreads))
+    total, slopes, curvatures = loss(scaled @ coefficients)
+    hessian = None
+    for _ in range(MOST_STEPS):
+        gradient = scaled.T @ slopes + coefficients
+        # The last step's Hessian is good enough to end with, and a new one is most of the work.
+        if hessian and gradient @ (step := linalg.cho_solve(hessian, gradient)) < SMALLEST_GAIN:
+            coefficients -= step
+            break
+        hessian = linalg.cho_factor(_weighted_products(scaled, curvatures) + identity)
+        step, before = linalg.cho_solve(hessian, gradient), total
+        # Far from the best fit, a whole step can overshoot.
+        for halvings in range(MOST_STEPS):
+            tried = coefficients - step / 2**halvings
+            total, slopes, curvatures = loss(scaled @ tried)
+            if (total := total + tried @ tried / 2) <= before:
+                break
+        coefficients = tried
+    *unscaled, intercept = coefficients * spreads
+    return Fit(float(intercept), np.array(unscaled), scaled @ coefficients, hessian)
+
+
+def _weighted_products(matrix: Any, weights: Any) -> Any:
+    """The matrix's transpose times itself, with each row weighted."""
+    rows, columns = matrix.shape
+    is_dense = columns**2 <= DENSE_SPEED * (matrix.nnz / rows) ** 2
+    # A row that is all but settled adds nothing to the step. Lots of the others keep the copies small.
+    unsettled, products = np.flatnonzero(weights > 1e-6 * weights.max()), np.zeros((columns, columns))
+    for start in range(0, len(unsettled), LOT):
+        own = unsettled[start : start + LOT]
+        lot = matrix[own]
+        lot.data *= np.repeat(np.sqrt(weights[own]), np.diff(lot.indptr))
+        lot = lot.toarray() if is_dense else lot
+        products += lot.T @ lot if is_dense else (lot.T @ lot).toarray()
+    return products

@@ -1,0 +1,16 @@
+{#
+  The audited rows, numbered in the order of their values. Folds and the sample go by that number, so they depend on
+  neither the order of the rows nor the engine. Only rows that are alike in every way are told apart by their ids.
+#}
+WITH numbered AS (
+  SELECT *, row_number() OVER (ORDER BY {{ model.verdict_columns|join(" NULLS FIRST, ") }} NULLS FIRST, id) AS place
+  FROM {{ t.coded }}
+  WHERE reason IS NULL
+)
+
+{% set person = "coalesce(person, -place)" if model.person else "place" %}
+SELECT id, place, {{ model.verdict_columns|reject("in", ("person", "sample_weight"))|join(", ") }},
+  -- All of a person's rows are in one fold, so that no tree that estimates one of them has seen another.
+  {{ person }} AS person, CAST(abs({{ person }}) % {{ folds }} AS INTEGER) AS fold,
+  {{ "sample_weight" if model.sample_weight else "1e0" }} AS sample_weight
+FROM numbered

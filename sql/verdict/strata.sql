@@ -1,0 +1,44 @@
+{#
+  Each side's weighted mean residual in a cell. Only strata that have both sides count, and the reference
+  group's weight in each is set to the members'. With its stratum's `factor`, a side's weights average 1.
+#}
+{% from "method/formulas/amounts.sql" import sum_of_amounts %}
+{% from "method/formulas/sums.sql" import stable_sum %}
+{% from "verdict/formulas/cells.sql" import side, stratum %}
+WITH summed AS (
+  SELECT {{ stratum(model, scorecard) }}, count(*) AS individuals,
+    {{ stable_sum("weight") }} AS weight,
+    {{ stable_sum("full_weight") }} AS full_weight,
+    {{ stable_sum("weight * residual") }} AS total,
+    {{ sum_of_amounts("amount") if model.scale.is_relative else "0e0" }} AS amounts
+  FROM {{ t.cells }}
+  GROUP BY {{ stratum(model, scorecard) }}
+),
+
+paired AS (
+  SELECT *, count(*) OVER both_sides AS sides,
+    max(CASE WHEN is_member THEN weight END) OVER both_sides AS share,
+    max(CASE WHEN is_member THEN full_weight END) OVER both_sides AS full_share
+  FROM summed
+  WHERE weight > 0
+  WINDOW both_sides AS (PARTITION BY {{ stratum(model, scorecard)|replace(", is_member", "") }})
+),
+
+by_side AS (
+  SELECT {{ side }}, CAST(sum(individuals) AS BIGINT) AS compared,
+    {{ stable_sum("share") }} AS shares,
+    {{ stable_sum("full_share") }} AS full_shares,
+    {{ stable_sum("share * total / weight") }} AS side_total,
+    {{ sum_of_amounts("amounts") }} AS total_amount
+  FROM paired
+  WHERE sides = 2
+  GROUP BY {{ side }}
+)
+
+SELECT {{ stratum(model, scorecard) }}, compared, total_amount,
+  total / weight AS stratum_mean, side_total / shares AS mean,
+  share / shares * compared / weight AS factor,
+  full_share / full_shares * compared / full_weight AS full_factor
+FROM paired
+JOIN by_side USING ({{ side }})
+WHERE sides = 2

@@ -1,0 +1,64 @@
+{#
+  For each group: its members and the reference group's rows, with their residuals and weights. A reference row
+  weighs the odds that someone like it is a member, which makes that side look like the group. Where those odds pass
+  the cap, few rows would stand for many, so both sides are scaled down. A hundred times beyond it, a member has no
+  counterparts and is left out. `full_weight` scales no member down, and lets a reference row reach five times the cap.
+#}
+{% from "method/formulas/distance.sql" import rounded %}
+{% from "verdict/formulas/scorecard.sql" import additive_points %}
+WITH tested AS (
+  SELECT own.field, own.code, number
+  FROM {{ t.totals }} AS own
+  JOIN {{ t.totals }} AS reference ON reference.field = own.field AND reference.code = 0 AND reference.by_field = 0
+  LEFT JOIN {{ t.level_numbers }} AS numbers ON numbers.field = own.field AND numbers.code = own.code
+  WHERE own.code > 0 AND own.by_field = 0 AND least(own.people, reference.people) >= {{ fewest_people }}
+),
+
+-- Whose rows each group needs: its own, and those of each value of the reference group.
+needed AS (
+  SELECT *, code AS row_code FROM tested
+  UNION ALL
+  SELECT tested.*, names.code FROM tested JOIN {{ t.group_names }} AS names ON names.field = tested.field AND privileged
+),
+
+with_odds AS (
+{% for column in model.protected %}
+{% set models = scorecard.odds|selectattr("field.number", "eq", column.number)|list %}
+  SELECT field, code, code = row_code AS is_member, inputs.id, predicted_{{ column.number }} AS predicted, y,
+    {% for field in model.within + scorecard.small_levels + model.by %}{{ field.slot }}, {% endfor %}sample_weight,
+{% if model.scale.is_relative %}
+    CASE WHEN code = row_code THEN amount ELSE 0e0 END AS amount,
+{% endif %}
+{% if model.person %}
+    person,
+{% endif %}
+    CASE WHEN FALSE THEN 0e0
+{% for odds in models %}
+      WHEN number = {{ odds.group }} THEN {{ odds.cap|sql }}
+{% endfor %}
+      ELSE 1e0 END AS cap,
+    -- Odds are multiples of the average. A group with no model of its own has even weights.
+    {% set points %}CASE WHEN FALSE THEN 0e0
+{% for odds in models %}
+      WHEN number = {{ odds.group }} THEN {{ additive_points(odds.points) }}
+{% endfor %}
+      ELSE 0e0 END{% endset %}
+    {{ rounded("exp(least(greatest(" ~ points ~ ", -12e0), 20e0))") }} AS odds
+  FROM {{ t.inputs }} AS inputs
+  JOIN {{ t.expected }} AS expected ON expected.id = inputs.id
+  JOIN needed ON field = {{ column.number }} AND row_code = {{ column.slot }}
+  WHERE sample_weight > 0
+  {{ "UNION ALL" if not loop.last }}
+{% endfor %}
+  {{ d.fence }}
+)
+
+{% set survey_weight %}sample_weight / {{ scorecard.weight_unit|sql }}{% endset %}
+SELECT field, code, is_member, id, {{ "person," if model.person }} {{ "amount," if model.scale.is_relative }}
+  {% for field in model.within + scorecard.small_levels + model.by %}{{ field.slot }}, {% endfor %}
+
+  predicted, y - predicted / {{ scorecard.unit|sql }} AS residual,
+  {{ survey_weight }} * CASE WHEN is_member THEN least(cap / odds, 1e0) ELSE least(odds, cap) END AS weight,
+  {{ survey_weight }} * CASE WHEN is_member THEN 1e0 ELSE least(odds, 5 * cap) END AS full_weight
+FROM with_odds
+WHERE odds <= 100 * cap

@@ -1,0 +1,10 @@
+{# The rows with the numbers of their levels in some more categories, a few joins at a time as in `prepare/lookup`. #}
+SELECT people.*
+{% for field in fields %}
+  , coalesce(term_{{ field.number }}.number, {{ other_level }}) AS {{ field.level }}
+{% endfor %}
+FROM {{ t[rows] }} AS people
+{% for field in fields %}
+LEFT JOIN (SELECT code, number FROM {{ t.level_numbers }} WHERE field = {{ field.number }}) AS term_{{ field.number }}
+  ON term_{{ field.number }}.code = people.{{ field.slot }}
+{% endfor %}

@@ -143,6 +143,8 @@ def _compilable(
             # A warehouse's rows have no order to keep.
             model.keeps_row_order = False
         measured = run.measure()
+        if is_sample:
+            model.use_units(run.model.scale.mean_size)
         target = DIALECTS[dialect or engine.dialect.name](schema)
     if schema and not target.takes_schema:
         raise AuditError(NO_SCHEMA)

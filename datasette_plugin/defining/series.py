@@ -26,6 +26,7 @@ class Point:
     # Its row of `N_gaps`, if it has one.
     gap: dict[str, Any] | None
     by_old_method: bool = False
+    in_logarithms: bool = False
 
     @property
     def is_tested(self) -> bool:
@@ -47,6 +48,8 @@ def remarks(record: Record, earlier: Sequence[Record]) -> Iterator[str]:
         yield f"The same rows as {same[0].name}."
     if earlier and _ranges(record) != _ranges(earlier[-1]):
         yield f"Other ranges than {earlier[-1].name}, so similarity is on another scale."
+    if earlier and record.spec.outcome.in_logarithms != earlier[-1].spec.outcome.in_logarithms:
+        yield f"Gaps of another kind than {earlier[-1].name}: only one of the two counts amounts of 0 or less."
     if earlier and record.spec.where != earlier[-1].spec.where:
         yield f"Other conditions on the rows than {earlier[-1].name}."
 
@@ -67,6 +70,8 @@ def _compared(first: Point, second: Point, outcome: Outcome) -> str:
         return f"{span} the reference group changed, so the gaps cannot be compared."
     if first.by_old_method != second.by_old_method:
         return f"{span} the method changed, so the gaps cannot be compared."
+    if first.in_logarithms != second.in_logarithms:
+        return f"{span} the gaps cannot be compared, because only one of the two audits has amounts of 0 or less."
     if first.fingerprint == second.fingerprint:
         return f"{span} the rows are the same, so this says nothing about time."
     if first.gap["gap_low"] <= second.gap["gap_high"] and second.gap["gap_low"] <= first.gap["gap_high"]:

@@ -69,6 +69,7 @@ def _series(
                 own.references[whose["attribute"]],
                 rows.get(group),
                 own.by_old_method,
+                own.outcome.in_logarithms,
             )
             for record, own, rows in zip(records, verdicts, indexed, strict=True)
         ]

@@ -12,6 +12,7 @@ from ..compiler.templates import render
 from ..engines import Engine, Row
 from ..engines.base import CheckFailed
 from ..errors import AuditError
+from ..grammar import plural
 from ..sources.conditions import conditions_for, only_meeting
 from ..sources.dates import COMPACT
 from ..sources.readings import BOOLEAN, INTEGER, TIMESTAMP
@@ -84,7 +85,20 @@ def read_new_rows(engine: Engine, source: Source, columns: list[NewColumn], audi
     if source.is_remote and id_column:
         # A warehouse's rows have no order.
         ids = dict(sorted(ids.items(), key=lambda item: (item[1] is None, item[1])))
-    return NewRows(engine, planner.scratch["read"], ids, outcomes, unmet, model.notices)
+    return NewRows(
+        engine, planner.scratch["read"], ids, outcomes, unmet, model.notices + _beyond_ratios(engine, planner)
+    )
+
+
+def _beyond_ratios(engine: Engine, planner: Planner) -> list[Notice]:
+    model = planner.model
+    if not model.scale.is_relative or not (rows := count(engine, f"{planner.scratch['coded']} WHERE amount <= 0")):
+        return []
+    message = (
+        f"{plural(rows, 'row has', 'rows have')} an amount of 0 or less in {model.outcome.title}, and so no score or "
+        "flag: this audit compares amounts as ratios. Audit again with such rows, or with a tolerance in units."
+    )
+    return [("warning", message)]
 
 
 def _numbered(engine: Engine, source: Source, columns: list[NewColumn]) -> tuple[Source, Column]:
@@ -107,7 +121,7 @@ def _model(engine: Engine, given: Source, columns: list[NewColumn], spec: Spec, 
     typed = [_as_in_the_audit(engine, source, spec, by_name[read.name], read) for read in resolved.source_columns]
     overruled = tuple(f"Column {read.name!r}" for read in resolved.source_columns if read not in typed)
     notices = [(severity, message) for severity, message in resolved.notices if not message.startswith(overruled)]
-    return Model(changed(resolved.spec, id=place.name), [*typed, place], notices)
+    return Model(changed(resolved.spec, id=place.name, outcome=spec.outcome), [*typed, place], notices)
 
 
 def _unmet_conditions(

@@ -113,6 +113,11 @@ class Model:
         listed += [Listed(entry.group, "name", entry.group) for entry in listed if entry.group]
         return self._add("protected", name, privileged, listed, edges=edges, band_reading=self.band_readings.get(name))
 
+    def use_units(self, mean_size: float | None) -> None:
+        """Give up logarithms, if there is a size. See `OutcomeInUnits`."""
+        self.spec = self.spec.in_units(mean_size)
+        self.scale = Scale.of(self.spec.outcome)
+
     def stored_name(self, column: str) -> str:
         return self._stored_names.get(column, "id")
 
@@ -186,8 +191,6 @@ class Model:
     def exclusions(self) -> list[Exclusion]:
         """In the order in which they are tested. `prepare/coded.sql` has the tests."""
         found = [Exclusion("no outcome", self.outcome, "no outcome")]
-        if self.spec.outcome.is_amount and self.spec.outcome.parsed_tolerance.is_percentage:
-            found.append(Exclusion("not above 0", self.outcome, "amount of 0 or less"))
         found += [
             Exclusion("neither", field, f"{field.role} neither positive nor negative")
             for field in self.fields

@@ -1,7 +1,8 @@
 """The steps before and after the searches, all in scratch tables. `sql/README.md` lists them in order."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import Any
 
 from ..dialects import Dialect
 from .advice import advice_steps
@@ -18,15 +19,18 @@ _NOTICE_PARTS = ("fields", "titled_levels", "about_rows", "about_labels", "about
 
 class Planner:
     def __init__(self, model: Model, dialect: Dialect, source_relation: str, scratch: Names | None = None) -> None:
-        self.model, self.spec, self.dialect = model, model.spec, dialect.for_audit(model.spec.name)
+        self.model, self.dialect = model, dialect.for_audit(model.spec.name)
         own = scratch or Names(self.dialect.scratch_name)
         self.scratch = Names(lambda name: source_relation if name == "raw" else own[name])
-        self.searches = Searches(model, self.scratch)
         self.scorecard: Scorecard | None = None
+        self._follow_model()
+
+    def _follow_model(self) -> None:
+        self.spec, self.searches = self.model.spec, Searches(self.model, self.scratch)
         self.build = Assembler(self.dialect, self.scratch).given(
-            model=model,
+            model=self.model,
             spec=self.spec,
-            where=model.where,
+            where=self.model.where,
             situation_tests=self.searches.situation_tests,
             comparisons=self.searches.comparisons,
             limits_of=attribute_limits,
@@ -38,6 +42,10 @@ class Planner:
         self.scorecard, self.build = scorecard, self.build.given(scorecard=scorecard)
 
     def prepare(self) -> Iterator[Step]:
+        yield from self.code_rows()
+        yield from self.examine_rows()
+
+    def code_rows(self) -> Iterator[Step]:
         table = self.build.table
         # The steps that read the source run alone, since other connections cannot see a data frame.
         if self.model.where.tested:
@@ -51,6 +59,16 @@ class Planner:
         yield table("prepare/spellings", "prepare/declared", "prepare/levels")
         yield table("prepare/fingerprint")
         yield table(*in_lots("prepare/lookup", "looked_up", "source", self.model.labelled), "prepare/coded")
+
+    def settle_scale(self, ask: Callable[[str], list[dict[str, Any]]]) -> None:
+        """Only the coded rows show whether every amount has a logarithm. All later steps depend on that."""
+        if self.model.scale.is_relative and (found := ask(self.build.select("prepare/mean_size"))):
+            # Four digits keep the tolerance readable. If every amount is 0, any size will do.
+            self.model.use_units(float(f"{found[0]['mean_size']:.4g}") or 1.0)
+            self._follow_model()
+
+    def examine_rows(self) -> Iterator[Step]:
+        table = self.build.table
         yield table("prepare/attributes")
         yield table("prepare/group_names")
         parts = (*_NOTICE_PARTS, *self.model.further_notices)
@@ -92,6 +110,8 @@ class Planner:
     def _spec_pieces(self) -> list[tuple[str, int]]:
         """The spec as JSON, cut where SQL fills in the range of the attribute at a position (0 for none)."""
         plain = self.spec.to_dict()
+        if self.model.scale.mean_size:
+            plain["outcome"]["mean_size"] = self.model.scale.mean_size
         observed = [a for a in self.model.attributes if a.type == "numeric" and not a.attribute.range]
         for attribute in observed:
             plain["attributes"][attribute.name]["range"] = "\0"

@@ -226,8 +226,8 @@ LATER_SCORE_COLUMNS = {
 # These are NULL for a yes or no.
 AMOUNT_SCORE_COLUMNS = {
     "own_amount": "The individual's amount.",
-    "neighbours_amount": "The mean amount of their neighbours; the geometric mean, if the tolerance is a percentage.",
-    "difference": "Their amount less their neighbours', as a fraction of the latter if the tolerance is a percentage.",
+    "neighbours_amount": "The mean amount of their neighbours; the geometric mean, if amounts are in logarithms.",
+    "difference": "Their amount less their neighbours', as a fraction of the latter if amounts are in logarithms.",
     "shortfall": "What would bring them to their neighbours' level, or 0 if they are no worse off.",
 }
 

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Self
 
-from ..spec import Outcome
+from ..spec.types import Outcome, OutcomeInUnits
 
 # A tolerance is at least 10^this many steps.
 TOLERANCE_DIGITS = 10
@@ -22,6 +22,8 @@ class Scale:
     sign: int = 1
     # The steps in a y of 1. It is a power of ten, so that amounts written in decimals lose nothing.
     steps: float = 1
+    # The mean absolute amount, if gaps are shares of the reference group's mean.
+    mean_size: float | None = None
 
     @classmethod
     def of(cls, outcome: Outcome) -> Self:
@@ -30,7 +32,8 @@ class Scale:
         written = outcome.parsed_tolerance
         tolerance = math.log1p(written.value / 100) if written.is_percentage else float(written.value)
         steps = float(f"1e{TOLERANCE_DIGITS - math.floor(math.log10(tolerance))}")
-        return cls(True, written.is_percentage, tolerance, 1 if outcome.better == "higher" else -1, steps)
+        mean_size = outcome.mean_size if isinstance(outcome, OutcomeInUnits) else None
+        return cls(True, written.is_percentage, tolerance, 1 if outcome.better == "higher" else -1, steps, mean_size)
 
     @property
     def unit(self) -> int:

@@ -5,7 +5,6 @@ import re
 from ..engines import Row
 from ..grammar import plural
 from ..spec import Outcome
-from ..stored.verdicts import is_relative
 from . import outcomes
 from .formatting import percent
 
@@ -38,7 +37,7 @@ def is_pay(outcome: Outcome) -> bool:
 
 
 def mean_name(outcome: Outcome) -> str:
-    return "geometric mean" if is_relative(outcome) else "mean"
+    return "geometric mean" if outcome.in_logarithms else "mean"
 
 
 def tolerance_text(outcome: Outcome) -> str:
@@ -73,8 +72,8 @@ def opening(scores: Row, outcome: Outcome) -> str:
 
 def _distance_from_neighbours(difference: float, outcome: Outcome) -> str:
     """A percentage is whole, unless that would hide it, or on which side of the tolerance it lies."""
-    if not is_relative(outcome):
-        return outcomes.size(difference, outcome)
+    if not outcome.in_logarithms:
+        return outcomes.amount(abs(difference))
     size = abs(100 * difference)
     edge = float(outcome.parsed_tolerance.value) if difference > 0 else 100 * _tolerated_fall(outcome)
     return outcomes.size(difference, outcome) if size < 5 or size > 99 or abs(size - edge) < 1 else f"{size:.0f}%"

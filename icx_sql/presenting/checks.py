@@ -86,7 +86,7 @@ def past(spec: Spec, row: Row) -> str:
     who = f"the {count:,} most similar people in the audit" if count > 1 else "the most similar person in the audit"
     unlisted = row["closer"] + row["tied"] - count
     if outcome.is_amount:
-        mean = "geometric mean" if outcome.parsed_tolerance.is_percentage else "mean"
+        mean = "geometric mean" if outcome.in_logarithms else "mean"
         sentence = f"The {mean} {outcome.column} of {who} was {outcomes.amount(row['neighbours_amount'])}."
     elif unlisted and spec.ties == "share":
         share = percent(row["positive_share"], 0)
@@ -109,10 +109,11 @@ def standing(spec: Spec, row: Row) -> str | None:
     written = (row["written_outcome"] or "").strip()
     if row["consistency"] is None:
         is_ignored = written and row["neighbours"]
-        return f"The audit leaves out {spec.outcome.column} “{written}”, so there is no score." if is_ignored else None
+        verb = "cannot compare" if spec.outcome.in_logarithms else "leaves out"
+        return f"The audit {verb} {spec.outcome.column} “{written}”, so there is no score." if is_ignored else None
     own = f"{spec.outcome.column} “{written}”"
     if spec.outcome.is_amount:
-        own = f"{spec.outcome.column} {written} ({outcomes.signed(row['difference'], spec.outcome)} from theirs)"
+        own = f"{spec.outcome.column} {written} ({outcomes.difference(row['difference'], spec.outcome)} from theirs)"
     flag = "below {:g}, so they are flagged" if row["flagged"] else "not below {:g}, so they are not flagged"
     return f"With {own}, this person's consistency is {row['consistency']:.4g}. That is {flag.format(spec.delta)}."
 

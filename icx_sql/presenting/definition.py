@@ -106,8 +106,10 @@ def _conditions(spec: Spec) -> Iterator[str]:
 def _sides(outcome: Outcome) -> str:
     if outcome.is_amount:
         tolerance = outcome.parsed_tolerance
-        ratios = " Amounts are compared as ratios, so one of 0 or less is left out." if tolerance.is_percentage else ""
-        return f"{outcome.column}, an amount: {outcome.better} is better, with a tolerance of {tolerance}.{ratios}"
+        origin = ""
+        if outcome.has_relative_gaps and not outcome.in_logarithms:
+            origin = f" That is {outcome.tolerance} of the mean absolute amount, since some amounts are 0 or less."
+        return f"{outcome.column}, an amount: {outcome.better} is better, with a tolerance of {tolerance}.{origin}"
     if outcome.at_least is not None:
         return f"{outcome.column}, where {as_typed(outcome.at_least)} or more is positive."
     if outcome.below is not None:

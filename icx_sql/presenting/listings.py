@@ -49,7 +49,7 @@ def figures(spec: Spec, names: dict[str, str]) -> list[Figure]:
             Figure(
                 "difference",
                 "Difference",
-                partial(outcomes.signed, outcome=outcome),
+                partial(outcomes.difference, outcome=outcome),
                 f"The person's {outcome.column} against their neighbours'.",
             ),
             Figure(

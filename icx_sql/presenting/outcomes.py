@@ -5,7 +5,6 @@ from decimal import Decimal
 
 from ..spec import Label, Outcome
 from ..spec.values import as_list, number_text
-from ..stored.verdicts import is_relative
 
 
 def quoted(values: Label | list[Label]) -> str:
@@ -62,18 +61,25 @@ def size(gap: float, outcome: Outcome, unit: bool = True) -> str:
     """A gap without its sign, such as `7.6 points`, `20.1%` or `1,250`. Between two ends, one `unit` is enough."""
     if not outcome.is_amount:
         return f"{hundredths(gap)} points" if unit else hundredths(gap)
-    return f"{hundredths(gap)}%" if is_relative(outcome) else amount(abs(gap))
+    return f"{hundredths(gap)}%" if outcome.has_relative_gaps else amount(abs(gap))
 
 
 def movement(change: float, outcome: Outcome) -> str:
     """How far a gap moved. From one percentage to another, that is in points."""
-    return f"{hundredths(change)} points" if is_relative(outcome) else size(change, outcome)
+    return f"{hundredths(change)} points" if outcome.has_relative_gaps else size(change, outcome)
 
 
 def signed(gap: float | None, outcome: Outcome, unit: bool = True) -> str:
     if gap is None:
         return "n/a"
     return _with_sign(gap, size(gap, outcome, unit))
+
+
+def difference(value: float | None, outcome: Outcome) -> str:
+    """One person's amount against their neighbours'. It may be in the column's units where gaps are not."""
+    if value is None or outcome.in_logarithms:
+        return signed(value, outcome)
+    return _with_sign(value, amount(abs(value)))
 
 
 def signed_hundredths(fraction: float) -> str:

@@ -63,7 +63,11 @@ def rehearse(
 def _counted(engine: Engine, source: Source, model: Model) -> Counts:
     planner = Planner(model, engine.dialect, source.relation)
     engine.claim_scratch(planner.dialect)
-    for step in planner.prepare():
+    for step in planner.code_rows():
+        engine.run(step)
+    with engine.explaining("The rows could not be counted"):
+        planner.settle_scale(engine.rows)
+    for step in planner.examine_rows():
         # The problems are returned among the notices, beside the counts that explain them.
         if step.name != "problems":
             engine.run(step)

@@ -29,7 +29,7 @@ PARALLEL_ROWS = 250_000
 # A search that compares more than this share of all pairs, for longer than this, is announced.
 QUADRATIC_SHARE, NOTICEABLE_SECONDS = 0.1, 3
 # Roughly how long the parts of a run take. Each search has a tree and a descent, and each protected column a verdict.
-READING, PREPARING, TREE, DESCENT, SUMMING_UP, VERDICT, PUBLISHING = 2, 5, 7, 55, 2, 10, 10
+READING, CODING, EXAMINING, TREE, DESCENT, SUMMING_UP, VERDICT, PUBLISHING = 2, 3, 2, 7, 55, 2, 10, 10
 
 
 class Run:
@@ -44,9 +44,9 @@ class Run:
         self._publication = Publication(self.planner, source.label)
         self._progress = progress or (lambda stage, share: None)
         self._done: list[Step] = []
-        searches = self.planner.searches
+        searching = (TREE + DESCENT) * len(self.planner.searches.all)
         self._summing_up = SUMMING_UP + VERDICT * len(model.protected) * model.has_scorecard
-        self._whole = READING + PREPARING + (TREE + DESCENT) * len(searches.all) + self._summing_up + PUBLISHING
+        self._whole = READING + CODING + EXAMINING + searching + self._summing_up + PUBLISHING
         self._share, self._rows = READING / self._whole, 0
 
     def complete(self) -> None:
@@ -84,7 +84,10 @@ class Run:
     def prepare(self) -> Census:
         self.engine.claim_scratch(self.planner.dialect)
         try:
-            self._run(self.planner.prepare(), "Preparing the rows", PREPARING)
+            self._run(self.planner.code_rows(), "Preparing the rows", CODING)
+            with self.engine.explaining("Step 'mean_size' failed"):
+                self.planner.settle_scale(self.engine.rows)
+            self._run(self.planner.examine_rows(), "Preparing the rows", EXAMINING)
         except CheckFailed as failure:
             raise AuditError(*sorted(map(self._located, failure.rows))) from None
         if self.source.untyped:

@@ -154,7 +154,7 @@ class Draft:
         mistakes: Callable[[Any], rules.Mistakes] | None = None,
     ) -> Any:
         if isinstance(raw, kind):
-            raw = msgspec.structs.asdict(raw)
+            raw = {key: getattr(raw, key) for key in kind.__struct_fields__}
         if not isinstance(raw, Mapping):
             sentence = f"{'.'.join(path)} must be a table with the keys {', '.join(kind.__struct_fields__)}."
             self.problems.append(Problem(path, sentence, sentence))

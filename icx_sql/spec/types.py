@@ -1,6 +1,7 @@
 """The spec as typed objects. `docs/spec.md` describes every key."""
 
 import datetime as dt
+from decimal import Decimal
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -61,6 +62,29 @@ class Outcome(Struct, frozen=True, omit_defaults=True):
     @property
     def parsed_tolerance(self) -> Tolerance:
         return Tolerance.of(self.tolerance)
+
+    @property
+    def in_logarithms(self) -> bool:
+        return self.parsed_tolerance.is_percentage
+
+    @property
+    def has_relative_gaps(self) -> bool:
+        """Whether gaps are fractions, and not in the column's units."""
+        return Tolerance.of(self.tolerance).is_percentage
+
+
+class OutcomeInUnits(Outcome, frozen=True, kw_only=True):
+    """An amount with a percentage tolerance that has no logarithm, because some rows have 0 or less.
+
+    An audit finds this in its rows, and stores it. No spec can ask for it, so each run decides afresh.
+    """
+
+    # The mean absolute amount, of which the tolerance is a percentage.
+    mean_size: float
+
+    @property
+    def parsed_tolerance(self) -> Tolerance:
+        return Tolerance.of(float(Tolerance.of(self.tolerance).value * Decimal(repr(self.mean_size)) / 100))
 
 
 class Attribute(Struct, frozen=True, omit_defaults=True):
@@ -164,7 +188,15 @@ class Spec(Struct, frozen=True, kw_only=True):
     def to_dict(self) -> dict[str, Any]:
         """The same structure as the TOML file, with unset keys left out."""
         plain = msgspec.to_builtins(self)
+        plain["outcome"].pop("mean_size", None)
         return {key: value for key, value in plain.items() if value is not None and value not in ([], {})}
+
+    def in_units(self, mean_size: float | None) -> "Spec":
+        """With an `OutcomeInUnits`, if there is a size."""
+        if mean_size is None:
+            return self
+        outcome = OutcomeInUnits(**msgspec.structs.asdict(self.outcome), mean_size=mean_size)
+        return msgspec.structs.replace(self, outcome=outcome)
 
     def to_toml(self) -> str:
         from .writing import spec_toml

@@ -70,7 +70,7 @@ def tolerance_for(name: str, spread: Row) -> float | str:
     low, high = spread["lower_quartile"], spread["upper_quartile"]
     if low == high:
         low, high = spread["lowest"], spread["highest"]
-    # A percentage of a rate would be misread as points, and a percentage leaves out those with nothing.
+    # A percentage of a rate would be misread as points, and one of nothing is nothing.
     is_rate = re.search(_RATE, words_of(name)) and likely_direction(name) == "lower"
     if low > 0 and spread["not_positive"] <= 0.02 and not is_rate:
         half = 100 * (math.sqrt(high / low) - 1)

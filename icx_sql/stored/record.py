@@ -46,7 +46,8 @@ class Record:
     @cached_property
     def spec(self) -> Spec:
         """The spec that ran, with every attribute and range filled in."""
-        return msgspec.json.decode(self.facts["spec"], type=Spec)
+        mean_size = json.loads(self.facts["spec"])["outcome"].get("mean_size")
+        return msgspec.json.decode(self.facts["spec"], type=Spec).in_units(mean_size)
 
     @cached_property
     def declared_spec(self) -> Spec:

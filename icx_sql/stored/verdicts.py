@@ -92,16 +92,11 @@ def same_scale(first: Outcome, second: Outcome) -> bool:
     """Whether the gaps of two outcomes can be subtracted."""
     if first.is_amount or second.is_amount:
         # Fractions have no units, but two columns may have different ones.
-        units = [(o.better, None if is_relative(o) else o.column) for o in (first, second)]
+        units = [(o.better, o.in_logarithms, None if o.has_relative_gaps else o.column) for o in (first, second)]
         return units[0] == units[1]
     # Two columns of decisions, such as a model's before and after, are both rates. One column read two ways is not.
     readings = [({*map(str, o.positives)}, o.at_least is None, o.below is None) for o in (first, second)]
     return first.column != second.column or readings[0] == readings[1]
-
-
-def is_relative(outcome: Outcome) -> bool:
-    """Whether it is an amount whose differences are fractions, and not in the column's units."""
-    return outcome.parsed_tolerance.is_percentage
 
 
 def gap_changes(first: Verdicts, second: Verdicts) -> list[Row]:

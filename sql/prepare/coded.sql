@@ -50,8 +50,6 @@ SELECT *,
 {% for test, field, reason in model.exclusions %}
 {% if test == "no outcome" %}
     WHEN outcome IS NULL{{ " AND NOT outcome_is_neither" if field.listed_under("negative") }}
-{% elif test == "not above 0" %}
-    WHEN amount <= 0
 {% elif test == "neither" %}
     WHEN {{ field.slot }}_is_neither
 {% else %}

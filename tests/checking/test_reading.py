@@ -187,6 +187,7 @@ def test_a_cut_off_decides_a_new_outcome(file):
 
 
 @pytest.mark.parametrize("limits", [Limits(), Limits(scanned_rows=0, plain_pairs=0)], ids=["scan", "tree"])
+@pytest.mark.filterwarnings("ignore:1 row has an amount of 0 or less")
 def test_amounts(limits, monkeypatch, tiny_leaves):
     """The neighbours of x = 0 are paid 100, and 400 or 1,600, who share the second place."""
     monkeypatch.setattr(searching, "LIMITS", limits)

@@ -59,7 +59,10 @@ def case(seed):
 
 def assert_gaps_equal(gaps, oracle):
     """Rows of `N_gaps`, or of `N_gaps_by`. Returns what the oracle has for each."""
-    reported = math.expm1 if oracle.is_relative else float
+
+    def reported(gap):
+        return math.expm1(gap) if oracle.is_relative else gap / want["base"]
+
     close, wanted = {"abs": 1e-6 * max(oracle.y.std(), 1)}, []
     for row in gaps:
         place = None if row.get("by_value") == "(missing)" else row.get("by_value")
@@ -75,7 +78,7 @@ def assert_gaps_equal(gaps, oracle):
         (below, above), gap, freedom = want["errors"], want["gap"], want["freedom"]
         error = above if gap < 0 else below
         found = [row[key] for key in ("standard_error", "degrees_of_freedom", "effective_matches")]
-        assert found == pytest.approx([error, freedom, want["effective"]], rel=1e-4)
+        assert found == pytest.approx([error / want["base"], freedom, want["effective"]], rel=1e-4)
         if freedom > 3:
             # SQL has no Student's t, and approximates it.
             t = stats.t.ppf(0.975, freedom)
@@ -117,6 +120,7 @@ def test_the_verdict_equals_the_oracle(seed):
         }
         # What an analyst would work out from the stored rows.
         mean = np.average([m["difference"] for m in own], weights=[m["weight"] for m in own])
+        mean /= abs(row["reference_mean"]) if oracle.in_shares else 1
         assert row["gap"] == pytest.approx(math.expm1(mean) if oracle.is_relative else mean, rel=1e-9, abs=1e-12)
         for side in result.relation("balance").to_dicts():
             if side["value"] == row["value"]:
@@ -254,8 +258,8 @@ def test_a_site_that_only_the_group_works_at_makes_it_not_comparable():
 
 
 def test_a_finding_says_what_its_gap_leaves_out():
-    # Every second woman is paid nothing, which a percentage cannot measure.
-    table, spec = staff(400, np.resize([0, 100, 100, 100], 400))
+    # Every second woman's pay is missing.
+    table, spec = staff(400, [None, 100, 100, 100] * 100)
     summary = " ".join(icx_sql.audit(table, spec).summary().split())
     assert "100 of this group's 200 rows were left out (50.0%), against 0.0% of the reference group's" in summary
 

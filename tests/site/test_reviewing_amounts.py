@@ -101,3 +101,14 @@ def test_someone_who_is_not_flagged_is_reviewed_on_their_comparators(tmp_path):
     run(db, changed(rows, 0, y=0), **spec)
     with visiting(db) as officer:
         assert reviews_by_note(officer)["pulled"]["label"] == "case changed since: their comparators"
+
+
+def test_pages_of_pay_with_a_zero_have_no_logarithms(tmp_path):
+    db = tmp_path / "audits.duckdb"
+    audit_pay(db, changed(STAFF, 0, salary=0), scorecard=True, protected={"sex": {}}, by=["grade"])
+    with visiting(db) as officer:
+        for path in ("flagged", "individual/0", "gaps", "matches", "history", "report.html"):
+            page = officer.get(f"/-/icx/loans/{path}")
+            assert page.status_code == 200, path
+            assert "geometric" not in page.text and "logarithm" not in page.text, path
+        assert "as a share of the reference group" in officer.get("/-/icx/loans/matches").text

@@ -157,18 +157,18 @@ def test_amounts_that_are_odd_are_counted():
     pay = ["$1,000", "$1,200.50", "$0", "-$5", "", "n.a.", "$5,000,000", "$900", "$1,100", "$9"]
     outcome = {"column": "pay", "better": "higher", "tolerance": "10%"}
     result = audit({"x": list(range(10)), "pay": pay}, outcome=outcome, missing_values=["n.a."])
-    assert column(result.scores, "own_amount") == pytest.approx([1000, 1200.5, 5e6, 900, 1100, 9])
-    assert column(result.excluded, "reason") == ["amount of 0 or less"] * 2 + ["no outcome"] * 2
+    assert column(result.scores, "own_amount") == pytest.approx([1000, 1200.5, 0, -5, 5e6, 900, 1100, 9])
+    assert column(result.excluded, "reason") == ["no outcome"] * 2
     said = notices(result)
     for count in (
         "2 rows have no amount",
         "1 row has an amount of 0",
         "1 row has a negative",
         "up to 5000000",
-        "to 9.",
     ):
         assert count in said
     assert "Every outcome" not in said
+    assert "to 9." in notices(audit({"x": list(range(4)), "pay": pay[-4:]}, outcome=outcome))
 
 
 def test_a_group_that_loses_every_row_is_still_counted():

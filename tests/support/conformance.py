@@ -55,7 +55,7 @@ def awkward_table(amount=False, pooled=False):
         row["Verdict"] = rng.choice(["Yes", "yes "]) if rng.random() < chance else rng.choice(["no"] * 9 + [None])
     for row in rows:
         pay = (2400 if row["Sex"] in ("F", "f") else 3000) + 100 * row["größe"] + rng.randint(0, 60_000) / 100
-        row["Pay"], row["Risk"] = rng.choices([pay, 0.0, None], [30, 1, 1])[0], rng.random()
+        row["Pay"], row["Risk"] = rng.choices([pay, None], [30, 2])[0], rng.random()
     attributes = {
         'a"b': {"type": "numeric", "tolerance": 0.2},
         "x.y": "numeric",

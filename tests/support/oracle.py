@@ -46,14 +46,17 @@ class Oracle:
             self.allowed &= self.steps <= round(spec["max_distance"] * GRID)
 
     def _read_amounts(self, outcome):
-        self.is_amount, self.is_relative = "better" in outcome, isinstance(outcome.get("tolerance"), str)
+        self.is_amount, is_percentage = "better" in outcome, isinstance(outcome.get("tolerance"), str)
+        self.is_relative = is_percentage and all(row[outcome["column"]] > 0 for row in self.rows)
+        self.in_shares = is_percentage and not self.is_relative
         self.sign = -1 if outcome.get("better") == "lower" else 1
         if self.is_relative:
-            self.rows = [row for row in self.rows if row[outcome["column"]] > 0]
             self.y = np.log([row[outcome["column"]] for row in self.rows])
             self.tolerance = np.log(1 + float(outcome["tolerance"][:-1]) / 100)
         elif self.is_amount:
             self.y, self.tolerance = np.array([float(r[outcome["column"]]) for r in self.rows]), outcome["tolerance"]
+        if self.in_shares:
+            self.tolerance = float(f"{np.abs(self.y).mean():.4g}") * float(outcome["tolerance"][:-1]) / 100
 
     @staticmethod
     def _differ(values):

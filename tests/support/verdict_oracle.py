@@ -182,6 +182,7 @@ class VerdictOracle(Oracle):
         if not (self.weights[own].any() and self.weights[reference].any()):
             return figures
         means = [np.average(y[side], weights=self.weights[side]) for side in (own, reference)]
+        figures["base"] = abs(means[1]) if self.in_shares else 1
         if len(set(self.persons[groups == value])) < 5:
             return figures | {"raw_gap": means[0] - means[1]}
         odds, cap = self.odds(column, groups == value)

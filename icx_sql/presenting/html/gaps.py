@@ -6,7 +6,7 @@ from typing import Any
 
 from ...engines import Reader, Row
 from ...stored.record import Record
-from ...stored.verdicts import Verdicts, is_relative, load_verdicts
+from ...stored.verdicts import Verdicts, load_verdicts
 from ..formatting import number_or_date
 from ..verdicts import POOR_BALANCE, VERDICT_MEANINGS, Finding, finding, group_name, verdict_words
 
@@ -95,6 +95,6 @@ def _unit_of_points(record: Record) -> str:
     outcome = record.spec.outcome
     if not outcome.is_amount:
         return "the natural logarithm of their odds of a positive outcome, so 0.7 more points about double the odds"
-    if is_relative(outcome):
+    if outcome.in_logarithms:
         return f"the natural logarithm of their expected {outcome.column}, so 0.1 more points add about 10%"
     return f"their expected {outcome.column}"

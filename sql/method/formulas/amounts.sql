@@ -1,6 +1,6 @@
 {#
-  An amount is compared as y: itself, or its logarithm if the tolerance is a percentage. Sums of y are taken in
-  whole steps, so that they are exact in any order. `scale` is described in `compiler/scale.py`.
+  An amount is compared as y: itself, or its logarithm if the tolerance is a percentage and all are above 0. Sums
+  of y are taken in whole steps, so that they are exact in any order. `scale` is described in `compiler/scale.py`.
 #}
 
 {% macro y_of(amount, scale) -%}
@@ -14,6 +14,14 @@
 {# A difference in y as it is reported: in the column's units, or as a fraction. #}
 {% macro reported(difference, scale) -%}
 {% if scale.is_relative %}(exp({{ difference }}) - 1){% else %}({{ difference }}){% endif %}
+{%- endmacro %}
+
+{# Follows a gap, to make it a share of the reference group's mean where it must be. A mean of 0 has no shares. #}
+{% macro as_share(reference_mean, scale) -%}
+{% if scale.mean_size %}
+ / CASE WHEN abs({{ reference_mean }}) < {{ (scale.mean_size / 1e6)|sql }} THEN {{ scale.mean_size|sql }}
+    ELSE abs({{ reference_mean }}) END
+{%- endif %}
 {%- endmacro %}
 
 {# What `people`, whose amounts add up to `total`, would gain if their difference in y were closed. #}

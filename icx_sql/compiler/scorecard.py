@@ -100,6 +100,15 @@ class SmallLevels(NamedTuple):
         return f"small_{self.field.number}"
 
 
+class Overlap(NamedTuple):
+    """Groups of the `other` protected column that pick out much the same people as some of this one's."""
+
+    column: Field
+    other: Field
+    # The numbers of their levels. The gaps of `column` cannot hold them fixed.
+    groups: list[int]
+
+
 class Ratio(NamedTuple):
     """Two attributes whose ratio explains much of the outcome."""
 
@@ -138,16 +147,20 @@ class Scorecard:
     weight_unit: float
     # For an amount, in multiples of `unit` squared.
     residual_variance: float
-    # Pairs of protected columns that pick out much the same people, so that their effects cannot be told apart.
-    overlapping: list[tuple[Field, Field]]
+    overlaps: list[Overlap]
     # Of those rows, where a script or dbt may apply the scorecard to others.
     fingerprint: str | None = None
 
     def held_fixed(self, column: Field) -> list[Levels]:
-        """The groups that a protected column's gaps allow for."""
-        return [levels for levels in self.groups if are_separable(column, levels.field, self.overlapping)]
+        """The points of the groups that a protected column's gaps allow for."""
+        loose = {(own.other, group) for own in self.overlaps if own.column is column for group in own.groups}
+        return [
+            Levels(field, [0.0 if (field, group) in loose else own for group, own in enumerate(points, OTHER_LEVEL)])
+            for field, points in self.groups
+            if field is not column
+        ]
 
-
-def are_separable(first: Field, second: Field, overlapping: list[tuple[Field, Field]]) -> bool:
-    pair = {first.name, second.name}
-    return len(pair) == 2 and all(pair != {one.name, other.name} for one, other in overlapping)
+    def names_of(self, overlap: Overlap) -> list[str | None]:
+        return [
+            term.level for term in self.terms if term.field == overlap.other.number and term.number in overlap.groups
+        ]

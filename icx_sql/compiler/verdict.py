@@ -11,7 +11,15 @@ from .steps import Step
 FEWEST_PEOPLE = 5
 # A gap is not tested if more of its group than this have a level that no one in the reference group has.
 MOST_UNSEEN = 1 / 3
-_CONSTANTS = {"folds": FOLDS, "other_level": OTHER_LEVEL, "fewest_people": FEWEST_PEOPLE, "most_unseen": MOST_UNSEEN}
+# Nor if an attribute differs by more standard deviations than this, and the weights cannot make up for it.
+FAR_APART = 2.5
+_CONSTANTS = {
+    "folds": FOLDS,
+    "other_level": OTHER_LEVEL,
+    "fewest_people": FEWEST_PEOPLE,
+    "most_unseen": MOST_UNSEEN,
+    "far_apart": FAR_APART,
+}
 
 
 def training_query(build: Assembler, stride: int) -> str:

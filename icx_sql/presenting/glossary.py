@@ -62,7 +62,7 @@ COLUMN_MEANINGS = {
         **_GAP,
         "by_column": "The column that the gap is broken down by.",
         "by_value": "Its value.",
-        "reference_gap": "How the reference group's people with that value fare against its similar people anywhere.",
+        "reference_gap": "How far the reference group's people with that value stand from what the scorecard expects.",
     },
     "matches": {
         **_GROUP,

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..compiler.verdict import FEWEST_PEOPLE, MOST_UNSEEN
+from ..compiler.verdict import FAR_APART, FEWEST_PEOPLE, MOST_UNSEEN
 from ..engines import Row
 from ..grammar import plural
 from ..spec import Outcome
@@ -34,7 +34,7 @@ LIMITS = (
 )
 OLD_METHOD = (
     "This verdict came from the old method of an earlier release, which could find a gap where there is none. "
-    "Run the audit again before you rely on it."
+    "Before you rely on it, run the audit again: with `icx-sql audit`, or with “Run it again” on the site's Gaps page."
 )
 ABSENCES: dict[Absence, str] = {
     "stored earlier": "An earlier release stored this audit, so it must be rerun to have a verdict.",
@@ -128,7 +128,7 @@ def finding(row: Row, verdicts: Verdicts) -> Finding:
     if row["verdict"] in UNTESTED:
         return _untested(row, verdicts)
     notes = [*uneven_exclusions(row, verdicts), *_repeats(row), *_doubt(row, verdicts)]
-    notes += [*_coverage(row), *_imbalance(row, verdicts), *_shortfall(row, verdicts.outcome)]
+    notes += [*_coverage(row, verdicts.is_survey), *_imbalance(row, verdicts), *_shortfall(row, verdicts)]
     return Finding(row, group_name(row), row["verdict"], _gap_sentence(row, verdicts), notes)
 
 
@@ -136,8 +136,8 @@ def breakdown(row: Row, verdicts: Verdicts) -> Finding:
     """A row of `N_gaps_by`."""
     if row["verdict"] in UNTESTED:
         return _untested(row, verdicts)
-    notes = [*_place(row, verdicts.outcome), *_repeats(row), *_doubt(row, verdicts), *_coverage(row)]
-    notes += _shortfall(row, verdicts.outcome)
+    notes = [*_place(row, verdicts), *_repeats(row), *_doubt(row, verdicts), *_coverage(row, verdicts.is_survey)]
+    notes += _shortfall(row, verdicts)
     return Finding(row, group_name(row), row["verdict"], _gap_sentence(row, verdicts), notes)
 
 
@@ -162,7 +162,7 @@ def _raw(row: Row, outcome: Outcome) -> str:
 def _untested(row: Row, verdicts: Verdicts) -> Finding:
     reference, outcome = reference_group(verdicts.references[row["attribute"]]), verdicts.outcome
     unseen = [b for b in _balance_of(row, verdicts) if (b["unseen_share"] or 0) > MOST_UNSEEN]
-    apart = _least_balanced(row, verdicts)
+    apart = [b for b in _balance_of(row, verdicts) if abs(b["difference_before"] or 0) > FAR_APART]
     if verdicts.by_old_method:
         why = "Nothing was tested."
     elif row["verdict"] == "too few":
@@ -234,11 +234,11 @@ def _people(row: Row, side: str = "") -> int:
     return int(row.get(f"{side}people") or row[f"{side}individuals"])
 
 
-def _place(row: Row, outcome: Outcome) -> Iterator[str]:
-    if row["reference_gap"]:
+def _place(row: Row, verdicts: Verdicts) -> Iterator[str]:
+    if row["by_column"] not in verdicts.compared_on:
         yield (
             "Against similar people of the reference group anywhere, its own people there stand at "
-            f"{outcomes.signed(row['reference_gap'], outcome)}."
+            f"{outcomes.signed(row['reference_gap'], verdicts.outcome)}."
         )
 
 
@@ -251,12 +251,12 @@ def _balance_of(row: Row, verdicts: Verdicts) -> list[Row]:
     return [b for b in verdicts.balance if (b["attribute"], b["value"]) == (row["attribute"], row["value"])]
 
 
-def _coverage(row: Row) -> Iterator[str]:
+def _coverage(row: Row, is_survey: bool) -> Iterator[str]:
     if row["compared"] < row["individuals"]:
         rows = " rows" if _people(row) < row["individuals"] else ""
         yield (
-            f"Only {row['compared']:,} of the {row['individuals']:,}{rows} have counterparts in the reference group, "
-            "and the gap speaks for them alone."
+            f"Only {row['compared']:,} of the {row['individuals']:,}{rows} have counterparts in the reference group"
+            f"{' and a sample weight above 0' if is_survey else ''}, and the gap speaks for them alone."
         )
 
 
@@ -275,16 +275,17 @@ def _imbalance(row: Row, verdicts: Verdicts) -> Iterator[str]:
         )
 
 
-def _shortfall(row: Row, outcome: Outcome) -> Iterator[str]:
+def _shortfall(row: Row, verdicts: Verdicts) -> Iterator[str]:
+    outcome, closing = verdicts.outcome, "Closing the gap in the sample" if verdicts.is_survey else "Closing the gap"
     if row["verdict"] != "worse" or not row.get("shortfall"):
         return
     if outcome.is_amount:
         counted = ("row", "rows") if _people(row) < row["individuals"] else ("person", "people")
         change = "adding" if outcome.better == "higher" else "taking off"
         yield (
-            f"Closing the gap would mean {change} about {outcomes.amount(abs(row['shortfall']))} of {outcome.column} "
+            f"{closing} would mean {change} about {outcomes.amount(abs(row['shortfall']))} of {outcome.column} "
             f"in all, over {plural(row['compared'], *counted)}."
         )
     else:
         people = max(round(row["shortfall"]), 1)
-        yield f"Closing the gap would take about {people:,} more with {outcomes.positive(outcome)}."
+        yield f"{closing} would take about {people:,} more with {outcomes.positive(outcome)}."

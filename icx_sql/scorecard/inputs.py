@@ -1,6 +1,7 @@
 """Turn each column into inputs of an additive model, and their coefficients back into points."""
 
 from collections.abc import Sequence
+from copy import copy
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from scipy import sparse
 from ..compiler.fields import Field
 from ..compiler.model import Model
 from ..compiler.scorecard import OTHER_LEVEL, Additive, Curve, Levels, Term
+from ..compiler.verdict import FEWEST_PEOPLE
 from . import regression
 from .sample import MOST_LEVELS, Sample
 
@@ -66,18 +68,27 @@ class LevelInputs:
         is_reference = np.array([self._row(code).get("privileged", False) for code in found.tolist()], bool)
         has_term = (found >= 0) & (found <= most) & (np.bincount(places) >= LEAST_ROWS) & ~is_reference
         self._codes = found[has_term].tolist()
+        self._pointless: list[int] = []
         # Each row's level, as the models number it.
         self.numbers = (OTHER_LEVEL + has_term * np.cumsum(has_term))[places]
         self.in_reference = is_reference[places]
         self.matrix = _matrix([(self.numbers - OTHER_LEVEL, 1.0 * ~self.in_reference)], len(self._codes) + 1)
 
     @property
-    def known_groups(self) -> list[int]:
-        """Their numbers, the largest group first."""
-        return [number for number, code in enumerate(self._codes, OTHER_LEVEL + 1) if self._row(code).get("known")]
+    def tested_groups(self) -> list[int]:
+        """The numbers of the known groups that have the rows for a verdict, the largest first."""
+        sizes, numbered = np.bincount(self.numbers), enumerate(self._codes, OTHER_LEVEL + 1)
+        return [number for number, code in numbered if self._row(code).get("known") and sizes[number] >= FEWEST_PEOPLE]
+
+    def without(self, numbers: list[int]) -> "LevelInputs":
+        """The same, but these levels get no points."""
+        fewer = copy(self)
+        fewer._pointless = numbers
+        return fewer
 
     def spreads(self, prior: Prior) -> list[float]:
-        return [prior.group if self.is_group else prior.level] * self.matrix.shape[1]
+        spread, numbers = prior.group if self.is_group else prior.level, range(OTHER_LEVEL, len(self._codes) + 2)
+        return [0 if number in self._pointless else spread for number in numbers]
 
     def levels(self, coefficients: Any, unit: float) -> tuple[Levels, float]:
         """And the points that everyone gets, so that a level with no term needs none."""
@@ -105,13 +116,17 @@ class LevelInputs:
 class Design:
     """The inputs of an additive model."""
 
-    def __init__(self, numbers: Sequence[NumberInputs], categories: Sequence[LevelInputs], rows: int) -> None:
+    def __init__(self, numbers: Sequence[NumberInputs], categories: Sequence[LevelInputs], sample: Sample) -> None:
         self.numbers, self.categories = numbers, categories
+        # A person's many rows may say no more than one would, so they count as one against the prior.
+        self._narrowing = (sample.people / sample.rows) ** 0.5
         self._inputs: list[NumberInputs | LevelInputs] = [*numbers, *categories]
-        self._matrix = sparse.hstack([sparse.csr_matrix((rows, 0)), *(own.matrix for own in self._inputs)], "csr")
+        self._matrix = sparse.hstack(
+            [sparse.csr_matrix((sample.rows, 0)), *(own.matrix for own in self._inputs)], "csr"
+        )
 
     def fit(self, prior: Prior, loss: regression.Loss, rows: Any = None) -> regression.Fit:
-        spreads = [spread for own in self._inputs for spread in own.spreads(prior)]
+        spreads = [spread * self._narrowing for own in self._inputs for spread in own.spreads(prior)]
         return regression.fit(self._matrix if rows is None else self._matrix[rows], np.array(spreads), loss)
 
     def additive(self, fit: regression.Fit, unit: float = 1.0) -> Additive:
@@ -124,8 +139,8 @@ class Design:
 
 
 def number_inputs(fields: Sequence[Field], sample: Sample, wanted_knots: int) -> list[NumberInputs]:
-    """Each gets as many knots between its 2nd and 98th percentiles as are wanted, if there are the rows for them."""
-    inner = min(wanted_knots, min(sample.rows // 4, MOST_KNOTS) // max(len(fields), 1) - 4)
+    """Each gets as many knots between its 2nd and 98th percentiles as are wanted, if there are the people for them."""
+    inner = min(wanted_knots, min(sample.people // 4, MOST_KNOTS) // max(len(fields), 1) - 4)
     columns = {field: sample.column(field.slot) for field in fields}
     return [NumberInputs(field, values, inner) for field, values in columns.items() if not np.isnan(values).all()]
 

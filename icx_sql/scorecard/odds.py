@@ -3,15 +3,13 @@
 import math
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import combinations
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from ..compiler.fields import Field
 from ..compiler.model import Model
-from ..compiler.scorecard import Odds, are_separable
+from ..compiler.scorecard import Odds, Overlap
 from . import regression
 from .inputs import Design, LevelInputs, Prior, number_inputs
 from .sample import Sample
@@ -24,33 +22,26 @@ PRIOR, FEW_COLUMNS = Prior(trend=4.5, bump=0.75, level=1, group=1), 8
 CAP = 3
 # For each protected column. Any further group is so small a part of the table that the outcome's model serves alone.
 MOST_GROUPS = 50
-LEAST_ROWS = 5
-# Groups of two columns that correlate more than this cannot be held fixed against each other.
-OVERLAP = 0.6
 
 
 def odds_to_fit(
-    model: Model, sample: Sample, categories: list[LevelInputs], overlapping: list[tuple[Field, Field]]
+    model: Model, sample: Sample, categories: list[LevelInputs], overlaps: list[Overlap]
 ) -> Iterator[Callable[[], Odds]]:
     """A job for each group, so that several can run at once."""
     weights = sample.column("sample_weight")
     numbers = number_inputs(model.numbers, sample, INNER_KNOTS)
-    columns = {category.field.name: category for category in categories if category.is_group}
-
-    def is_allowed_for(field: Field, column: Field) -> bool:
-        """A gap by sex holds race and age fixed, but not sex."""
-        protected = field.name if field.role == "protected" else model.protected_attributes.get(field.name)
-        return protected is None or are_separable(column, columns[protected].field, overlapping)
-
-    for column in columns.values():
+    for column in (category for category in categories if category.is_group):
+        # A gap by sex holds race and age fixed, but not sex, nor a group that is much the same as one of its own.
+        loose = {overlap.other: overlap.groups for overlap in overlaps if overlap.column is column.field}
+        unfixed = {column.field.name, *(field.name for field in loose)}
         design = Design(
-            [number for number in numbers if is_allowed_for(number.field, column.field)],
-            [category for category in categories if is_allowed_for(category.field, column.field)],
-            sample.rows,
+            [number for number in numbers if model.protected_attributes.get(number.field.name) not in unfixed],
+            [category.without(loose.get(category.field, [])) for category in categories if category is not column],
+            sample,
         )
         narrowing = min(1, math.sqrt(FEW_COLUMNS / max(len(design.numbers) + len(design.categories), 1)))
         prior = Prior(*(spread * narrowing for spread in PRIOR))
-        for group in _large_enough(column)[:MOST_GROUPS]:
+        for group in column.tested_groups[:MOST_GROUPS]:
             rows = np.flatnonzero((column.in_reference | (column.numbers == group)) & (weights > 0))
             is_member = ~column.in_reference[rows]
             if is_member.any() and not is_member.all():
@@ -80,26 +71,3 @@ def _balancing_loss(is_member: Any, sample_weights: Any) -> tuple[regression.Los
         return (weights + at_cap * np.maximum(way, 0)).sum(), direction * weights, weights * (way < 0)
 
     return loss, cap
-
-
-def overlapping_columns(categories: list[LevelInputs]) -> list[tuple[Field, Field]]:
-    members = {category.field: _members(category) for category in categories if category.is_group}
-    return [pair for pair in combinations(members, 2) if _largest_correlation(*map(members.get, pair)) > OVERLAP]
-
-
-def _large_enough(column: LevelInputs) -> list[int]:
-    sizes = np.bincount(column.numbers)
-    return [group for group in column.known_groups if sizes[group] >= LEAST_ROWS]
-
-
-def _members(column: LevelInputs) -> Any:
-    """A column of 1 and 0 for each group that is large enough for a verdict, and one for them together."""
-    each = column.matrix[:, np.array(_large_enough(column), int) - 1]
-    return sparse.hstack([each, sparse.csr_matrix(each.sum(axis=1))], format="csr")
-
-
-def _largest_correlation(first: Any, second: Any) -> float:
-    first_shares, second_shares = (np.asarray(members.mean(axis=0)).ravel() for members in (first, second))
-    covariance = (first.T @ second).toarray() / first.shape[0] - np.outer(first_shares, second_shares)
-    variances = np.outer(first_shares * (1 - first_shares), second_shares * (1 - second_shares))
-    return float(np.max(np.abs(covariance) / np.sqrt(variances.clip(1e-12))))

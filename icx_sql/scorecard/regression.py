@@ -26,17 +26,29 @@ class Fit(NamedTuple):
     intercept: float
     coefficients: Any
     points: Any
-    # The last Hessian, as `linalg.cho_factor` gives it.
+    # The inputs in units of their spreads, each row's curvature, and the Hessian as `linalg.cho_factor` gives it.
+    scaled: Any
+    curvatures: Any
     hessian: Any
 
-    def degrees_of_freedom(self) -> float:
-        """How many coefficients it has in effect, given that the priors hold some back."""
-        count = len(self.coefficients) + 1
-        return float(count - np.trace(linalg.cho_solve(self.hessian, np.eye(count))))
+    def degrees_of_freedom(self, persons: Any) -> float:
+        """How many coefficients it spends in effect on telling persons apart. The priors hold some back."""
+        by_person = sparse.csr_matrix((self.curvatures, (persons, np.arange(len(persons)))))
+        products = _weighted_products(by_person @ self.scaled, 1 / np.bincount(persons, self.curvatures).clip(1e-3))
+        return float(np.trace(linalg.cho_solve(self.hessian, products)))
 
 
-def squared_loss(y: Any) -> Loss:
-    return lambda points: (((points - y) ** 2).sum() / 2 / NOISE, (points - y) / NOISE, np.full(len(y), 1 / NOISE))
+def huber_loss(y: Any, fence: float) -> Loss:
+    """Half the squared error, as far as the fence. Beyond it the loss rises in a straight line."""
+
+    def loss(points: Any) -> tuple[float, Any, Any]:
+        errors = points - y
+        pulls = errors.clip(-fence, fence)
+        # The true curvature is 0 beyond the fence. This one always gives a step that helps.
+        curvatures = 1 / np.maximum(np.abs(errors) / fence, 1)
+        return (pulls * (errors - pulls / 2)).sum() / NOISE, pulls / NOISE, curvatures / NOISE
+
+    return loss
 
 
 def logistic_loss(y: Any) -> Loss:
@@ -72,7 +84,7 @@ def fit(matrix: Any, spreads: Any, loss: Loss) -> Fit:
                 break
         coefficients = tried
     *unscaled, intercept = coefficients * spreads
-    return Fit(float(intercept), np.array(unscaled), scaled @ coefficients, hessian)
+    return Fit(float(intercept), np.array(unscaled), scaled @ coefficients, scaled, curvatures, hessian)
 
 
 def _weighted_products(matrix: Any, weights: Any) -> Any:

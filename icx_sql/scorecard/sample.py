@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from ..compiler.plan import Planner
@@ -30,9 +31,14 @@ class Sample:
     def rows(self) -> int:
         return int(self.table.num_rows)
 
+    @cached_property
+    def persons(self) -> Any:
+        """Whose each row is, from 0."""
+        return self.table["person"].to_numpy() - 1
+
     @property
     def people(self) -> int:
-        return len(self.table["person"].unique())
+        return int(self.persons.max()) + 1
 
     def column(self, name: str) -> Any:
         """As doubles, with NaN for a missing value."""

@@ -1,5 +1,6 @@
 """Boost trees on what the additive model leaves, with LightGBM."""
 
+import math
 from typing import Any, NamedTuple
 
 import lightgbm
@@ -28,13 +29,18 @@ class Target(NamedTuple):
     # The additive model's points, to which the trees add theirs.
     start: Any
     is_amount: bool
+    # For an amount: a larger error pulls on the fit no harder than one of this size.
+    fence: float = math.inf
+
+    def within_fence(self) -> "Target":
+        return self._replace(y=self.y.clip(self.start - self.fence, self.start + self.fence))
 
     def of(self, rows: Any) -> "Target":
         return self._replace(y=self.y[rows], start=self.start[rows])
 
     @property
     def loss(self) -> regression.Loss:
-        return regression.squared_loss(self.y) if self.is_amount else regression.logistic_loss(self.y)
+        return regression.huber_loss(self.y, self.fence) if self.is_amount else regression.logistic_loss(self.y)
 
     @property
     def settings(self) -> dict[str, Any]:

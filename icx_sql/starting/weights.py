@@ -10,8 +10,8 @@ import numpy as np
 
 from ..compiler.plan import Planner
 from ..engines import Engine
-from ..scorecard.fitting import OutcomeModel
 from ..scorecard.inputs import level_inputs
+from ..scorecard.outcome import OutcomeModel
 from ..scorecard.sample import fetch_sample
 from .advice import Advice
 

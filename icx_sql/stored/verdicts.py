@@ -32,6 +32,9 @@ class Verdicts:
     unknown: dict[str, int] = field(default_factory=dict)
     # How many of each group were left out, if anyone was.
     exclusions: list[GroupExclusions] = field(default_factory=list)
+    # The columns that say who is similar.
+    compared_on: list[str] = field(default_factory=list)
+    is_survey: bool = False
     by_old_method: bool = False
 
 
@@ -62,6 +65,8 @@ def load_verdicts(reader: Reader, record: Record) -> Verdicts:
         references=references,
         unknown={row["attribute"]: row["people"] for row in unknown},
         exclusions=load_funnel(reader, record).groups,
+        compared_on=[column.name for column in record.model.unprotected + record.model.within],
+        is_survey=record.spec.sample_weight is not None,
         by_old_method=record.has_old_verdict,
     )
 

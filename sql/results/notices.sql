@@ -1,9 +1,10 @@
 {# The run's warnings and notices. #}
 SELECT severity, message FROM {{ t.notices }}
 UNION ALL SELECT severity, message FROM {{ t.advice }}
-{% for first, second in (scorecard.overlapping if scorecard else []) %}
-UNION ALL SELECT 'warning', concat({{ first.title|sql }}, ' and ', {{ second.title|sql }},
-  ' pick out much the same people, so the gaps of each include any gap of the other. Do not add them up.')
+{% for overlap in (scorecard.overlaps if scorecard else []) if overlap.column.name < overlap.other.name %}
+UNION ALL SELECT 'warning', concat({{ overlap.column.title|sql }}, ' and ', {{ overlap.other.title|sql }},
+  ' pick out much the same people, in ', {{ scorecard.names_of(overlap)|map("pprint")|join(", ")|truncate(200)|sql }},
+  '. For those people the gaps of each include any gap of the other, so do not add them up.')
 {% endfor %}
 {% for ratio in (scorecard.ratios if scorecard else []) %}
 UNION ALL SELECT 'notice', concat('The ratio ', {{ ratio.formula|sql }}, ' explains much of the outcome, and the ',

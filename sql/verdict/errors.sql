@@ -10,7 +10,7 @@ WITH variances AS (
 
 gaps AS (
   SELECT own.field, own.code, own.by_field, own.by_code, own.compared, own.total_amount,
-    own.mean - theirs.mean AS gap, theirs.mean AS counterparts_mean, theirs.effective_people AS effective_matches,
+    own.mean - theirs.mean AS gap, theirs.above_all_cells AS reference_gap, theirs.effective_people AS effective_matches,
     least(own.people, theirs.people) AS fewer_compared,
     own.of_mean + theirs.of_mean AS sampling,
     -- Rows beyond the sample do not improve the models. So even the surer side is only as sure as it is in the sample.
@@ -42,19 +42,12 @@ SELECT own.field, own.code, own.by_field, own.by_code, own.individuals, own.peop
   -- The gap of everyone who is compared lies on the side of the shift, so the error is wider there.
   sqrt(gaps.sampling + whole.of_models + power(least(gaps.shift, 0e0), 2)) AS error_below,
   sqrt(gaps.sampling + whole.of_models + power(greatest(gaps.shift, 0e0), 2)) AS error_above,
-  -- Where the `by` column also says who is similar, similar people anywhere are those in the cell.
-  CASE own.by_field
-{% for breakdown in model.by if breakdown.name in (model.unprotected + model.within)|map(attribute="name") %}
-    WHEN {{ breakdown.number }} THEN 0e0
-{% endfor %}
-    WHEN 0 THEN 0e0
-    ELSE gaps.counterparts_mean - whole.counterparts_mean
-  END AS reference_gap,
+  gaps.reference_gap,
   CASE
     WHEN least(own.people, coalesce(theirs.people, 0)) < {{ fewest_people }} THEN 'too few'
     WHEN coalesce(gaps.fewer_compared, 0) < {{ fewest_people }} THEN 'not comparable'
     -- One attribute all but tells the groups apart, and no weights bring them together.
-    WHEN largest_before > 2.5 AND largest_after > 0.75 THEN 'not comparable'
+    WHEN largest_before > {{ far_apart|sql }} AND largest_after > 0.75 THEN 'not comparable'
     -- No model can tell what such a level is worth from what being in the group costs.
     WHEN unseen_share > {{ most_unseen|sql }} THEN 'not comparable'
   END AS untestable

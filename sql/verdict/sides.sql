@@ -11,19 +11,19 @@
     ~ (scorecard.residual_variance|sql if model.scale.is_amount else "predicted * (1 - predicted)"),
 } %}
 WITH persons AS (
-  SELECT {{ side }}, compared, total_amount, mean
+  SELECT {{ side }}, compared, total_amount, mean, above_all_cells
 {% for name, value in of_row.items() %}
     , {{ stable_sum(value) if model.person else value }} AS {{ name }}
 {% endfor %}
   FROM {{ t.cells }} AS cells
   JOIN {{ t.strata }} AS strata USING ({{ stratum(model, scorecard) }})
 {% if model.person %}
-  GROUP BY {{ side }}, compared, total_amount, mean, person
+  GROUP BY {{ side }}, compared, total_amount, mean, above_all_cells, person
 {% endif %}
 )
 
 {% set squared_rows = "(1e0 * compared * compared)" %}
-SELECT {{ side }}, compared, total_amount, mean, count(*) AS people,
+SELECT {{ side }}, compared, total_amount, mean, above_all_cells, count(*) AS people,
   {{ stable_sum("pull * pull") }} / {{ squared_rows }} AS variance,
   -- How far the mean would move if those with few counterparts counted in full.
   {{ stable_sum("shift") }} / compared AS shift,
@@ -34,4 +34,4 @@ SELECT {{ side }}, compared, total_amount, mean, count(*) AS people,
   {{ squared_rows }} / {{ stable_sum("weight * weight") }} AS effective_people,
   {{ squared_rows }} / {{ stable_sum("squared_weight") }} AS effective_rows
 FROM persons
-GROUP BY {{ side }}, compared, total_amount, mean
+GROUP BY {{ side }}, compared, total_amount, mean, above_all_cells

@@ -18,7 +18,10 @@ WITH summed AS (
 paired AS (
   SELECT *, count(*) OVER both_sides AS sides,
     max(CASE WHEN is_member THEN weight END) OVER both_sides AS share,
-    max(CASE WHEN is_member THEN full_weight END) OVER both_sides AS full_share
+    max(CASE WHEN is_member THEN full_weight END) OVER both_sides AS full_share,
+    max(CASE WHEN by_field = 0 THEN total / weight END) OVER (
+      PARTITION BY {{ stratum(model, scorecard)|replace(" by_field, by_code,", "") }}
+    ) AS mean_in_all_cells
   FROM summed
   WHERE weight > 0
   WINDOW both_sides AS (PARTITION BY {{ stratum(model, scorecard)|replace(", is_member", "") }})
@@ -29,6 +32,7 @@ by_side AS (
     {{ stable_sum("share") }} AS shares,
     {{ stable_sum("full_share") }} AS full_shares,
     {{ stable_sum("share * total / weight") }} AS side_total,
+    {{ stable_sum("share * mean_in_all_cells") }} AS total_in_all_cells,
     {{ sum_of_amounts("amounts") }} AS total_amount
   FROM paired
   WHERE sides = 2
@@ -37,6 +41,7 @@ by_side AS (
 
 SELECT {{ stratum(model, scorecard) }}, compared, total_amount,
   total / weight AS stratum_mean, side_total / shares AS mean,
+  (side_total - total_in_all_cells) / shares AS above_all_cells,
   share / shares * compared / weight AS factor,
   full_share / full_shares * compared / full_weight AS full_factor
 FROM paired

@@ -249,6 +249,64 @@ def test_many_small_jobs_that_differ_by_sex_accuse_no_one():
     assert f"Only {row['compared']} of the 1,000 have counterparts" in " ".join(result.summary().split())
 
 
+def test_two_categories_of_small_levels_leave_most_people_compared():
+    rng = np.random.default_rng(0)
+    job, city = rng.integers(0, 70, 300), rng.integers(0, 60, 300)
+    pay = 10 + rng.normal(0, 0.3, 70)[job] + rng.normal(0, 0.1, 60)[city] + rng.normal(0, 0.03, 300)
+    table, spec = staff(300, np.exp(pay) * np.resize([0.85, 1], 300), job=job, city=city)
+    (row,) = icx_sql.audit(table, spec | {"attributes": {"job": "nominal", "city": "nominal"}}).gaps.to_dicts()
+    assert row["compared"] in [np.isin(levels[::2], levels[1::2]).sum() for levels in (job, city)]
+    assert (row["verdict"], row["gap"]) == ("worse", pytest.approx(-0.15, abs=0.015))
+
+
+def test_executives_who_are_all_men_and_paid_far_more_make_no_gap():
+    rng = np.random.default_rng(0)
+    level = np.where(np.resize([0, 0.03], 2000) > rng.random(2000), 4, rng.integers(0, 4, 2000))
+    pay = np.array([40e3, 50e3, 65e3, 90e3, 1500e3])[level] + rng.normal(0, 2000, 2000)
+    table, spec = staff(2000, pay, level=level)
+    spec |= {"attributes": {"level": "nominal"}, "outcome": spec["outcome"] | {"tolerance": 1000}}
+    (row,) = icx_sql.audit(table, spec).gaps.to_dicts()
+    # Noise of 2,000 among 1,000 a side gives an error of 90.
+    assert -400 < row["gap_low"] < 0 < row["gap_high"] < 400
+
+
+def test_a_step_that_mostly_members_are_beyond_makes_no_gap():
+    gaps = []
+    for seed in range(4):
+        rng = np.random.default_rng(seed)
+        member = rng.random(4000) < 0.1
+        score = (rng.normal(740, 35, 4000) - 110 * member * (rng.random(4000) < 0.3)).round()
+        rate = 6 + 2 * (score < 640) + rng.normal(0, 0.1, 4000)
+        table = pa.table({"score": score, "group": np.where(member, "b", "a"), "rate": rate})
+        spec = lender(1)[2] | {"outcome": {"column": "rate", "better": "lower", "tolerance": 0.25}}
+        gaps += column(icx_sql.audit(table, spec).gaps, "gap")
+    # The raw gap is about 0.35. A group's points that stood in for the step would leave 0.05.
+    assert abs(np.mean(gaps)) < 0.015
+
+
+def test_many_rows_of_few_people_say_no_more_than_one_each():
+    rng = np.random.default_rng(0)
+    traits = {name: rng.normal(size=60) for name in "abcde"}
+    table, spec = staff(60, rng.lognormal(10 + 0.1 * traits["a"], 0.05), who=np.arange(60), **traits)
+    spec |= {"attributes": dict.fromkeys(traits, "numeric"), "person": "who"}
+    once, monthly = (icx_sql.audit(rows, spec).gaps.to_dicts()[0] for rows in (table, pa.concat_tables([table] * 24)))
+    assert monthly["standard_error"] == pytest.approx(once["standard_error"], rel=0.1)
+    assert monthly["gap"] == pytest.approx(once["gap"], abs=once["standard_error"] / 2)
+
+
+def test_a_few_people_who_are_alike_in_two_columns_leave_the_other_groups_held_fixed():
+    rng = np.random.default_rng(0)
+    race = np.where(rng.random(3000) < np.resize([0.5, 0.15], 3000), "b", "a")
+    table, spec = staff(3000, rng.lognormal(10 - 0.1 * (race == "b"), 0.05))
+    is_joint = np.arange(3000) < 150
+    table = table.drop_columns("sex").append_column("sex", [np.where(is_joint, "joint", table["sex"])])
+    spec["protected"]["race"] = {"privileged": ["a"]}
+    result = icx_sql.audit(table.append_column("race", [np.where(is_joint, "joint", race)]), spec)
+    women = next(row for row in result.gaps.to_dicts() if row["value"] == "f")
+    assert (women["raw_gap"], women["gap"]) == pytest.approx((-0.035, 0), abs=0.006)
+    assert "pick out much the same people, in 'joint'." in notices(result)
+
+
 def test_a_site_that_only_the_group_works_at_makes_it_not_comparable():
     site = np.resize(["north", "south"], 600)
     table, spec = staff(600, np.resize([80, 100], 600) * np.random.default_rng(0).lognormal(0, 0.1, 600), site=site)
@@ -283,7 +341,11 @@ def test_a_team_of_twenty_women_paid_less_is_found_alone_and_in_a_breakdown():
     (alone,) = icx_sql.audit(table[:40], spec).gaps.to_dicts()
     # As an attribute, the team's own term takes in half of what its women lose.
     spec |= {"attributes": {"x": "numeric", "team": "nominal"}, "by": ["team"]}
-    first, *others = icx_sql.audit(table, spec).gaps_by.to_dicts()
+    result = icx_sql.audit(table, spec)
+    first, *others = result.gaps_by.to_dicts()
+    there = result.matches.to_pandas().query("id <= 40")
+    mean = np.average(there.difference, weights=there.weight)
+    assert math.log1p(first["gap"]) + math.log1p(first["reference_gap"]) == pytest.approx(mean)
     for row in (alone, first):
         assert (row["people"], row["verdict"]) == (20, "worse")
         assert row["gap_low"] < -0.13 < row["gap_high"]

@@ -197,6 +197,7 @@ def test_inconclusive_says_what_could_hide_and_never_fair():
 def test_a_gap_that_is_not_tested_is_not_given():
     balance = [
         {"attribute": "group", "value": "B", "compared_on": name, "difference_after": difference, "unseen_share": 0}
+        | {"difference_before": difference and 3 * difference}
         for name, difference in {"age": 0.3, "income": -1.2, "debt": 0.1, "constant": None}.items()
     ]
     expected = {
@@ -231,7 +232,7 @@ def test_a_breakdown_is_worded_and_trips_the_gate():
     assert listed.text.startswith("group = B, where branch = North: worse.")
     assert "own people there stand at -7.0 points" in listed.text
     assert "than in the reference group (A) there;" in listed.text
-    assert "own people there" not in breakdown(south | {"reference_gap": 0.0}, verdicts).text
+    assert "own people there" not in breakdown(south, verdicts_of(gap_row(), compared_on=["branch"])).text
     gate = Gate.parse("verdict = worse")
     trip = gate.check({"positives": 9}, gate.rows(None, None, verdicts))
     assert tripped_gate(trip) == "verdict = worse: it is worse for group = B, where branch = North."

@@ -124,6 +124,7 @@ class VerdictOracle(Oracle):
         return np.where(np.isnan(values), missing, np.interp(values, *zip(*knots, strict=True)))
 
     def estimate(self, as_reference):
+        assert not self.models.overlaps
         total = self.boosted + sum(self.points[name] for name in self.spec["protected"] if name not in as_reference)
         return total if self.is_amount else 1 / (1 + np.exp(-total))
 

@@ -32,8 +32,8 @@ PLANTED = {
 }
 UNEVEN = {"grid": 0.16, "wide": 0.16, "pay_scales": 0.05, "survey": 0.05}
 SMALL_GROUPS = (5, 10, 20, 30)
-# The real people are too few for a large table.
-INVENTED = [kind for kind in KINDS if not kind.startswith(("adult", "real"))]
+# The real people are too few for a large table, and sixty attributes too slow.
+LARGE = [kind for kind in KINDS if not kind.startswith(("adult", "real", "wide"))]
 
 
 class Trial(NamedTuple):
@@ -106,7 +106,8 @@ class Benchmark:
         yield ["World", "False at 600 rows", "At 10,000", "Not tested"]
         cells = []
         for kind in self._kinds:
-            cells.append([self._repeat(trial, kind, rows) for rows in (600, 10_000)])
+            share = 0.3 if kind == "wide" else 1
+            cells.append([self._repeat(trial, kind, 600), self._repeat(trial, kind, 10_000, share)])
             yield [kind, *map(_accused, cells[-1]), _untested(*cells[-1])]
         yield ["All", *(_accused([t for cell in size for t in cell]) for size in zip(*cells, strict=True)), ""]
 
@@ -129,13 +130,13 @@ class Benchmark:
 
     def large(self) -> Iterator[list[object]]:
         yield ["Rows", "Audits", "False", "Not tested"]
-        trials = [t for kind in self._kinds if kind in INVENTED for t in self._repeat(trial, kind, 100_000, 0.04)]
+        trials = [t for kind in self._kinds if kind in LARGE for t in self._repeat(trial, kind, 100_000, 0.04)]
         yield ["100,000", len(trials), _accused(trials), _untested(trials)]
 
     def small(self) -> Iterator[list[object]]:
         yield ["People in the group, of 600 rows", "Audits", "False", "Not tested"]
         for members in SMALL_GROUPS:
-            trials = [t for kind in self._kinds for t in self._repeat(trial, kind, 600, 0.08, members=members)]
+            trials = [t for kind in self._kinds for t in self._repeat(trial, kind, 600, 0.05, members=members)]
             yield [members, len(trials), _accused(trials), _untested(trials)]
 
     def leads(self) -> Iterator[list[object]]:
@@ -168,8 +169,8 @@ def main() -> None:
     with ProcessPoolExecutor(asked.processes) as pool:
         benchmark = Benchmark(pool, asked.world or list(KINDS), asked.seeds)
         for part in asked.parts or parts:
-            header, *rows = getattr(benchmark, part)()
-            print_table(part.capitalize(), header, rows)
+            rows = getattr(benchmark, part)()
+            print_table(part.capitalize(), next(rows), rows)
 
 
 if __name__ == "__main__":

@@ -84,6 +84,7 @@ def _listed(engine: Engine, record: Record) -> Row:
         # An audit of format 1 has no chance consistency.
         **{key: metrics[0].get(key) if metrics else None for key in ("consistency", "chance_consistency", "licc")},
         **verdicts,
+        "by_old_method": record.has_old_verdict,
         "fixout_run": _run_of(record),
     }
 

@@ -17,7 +17,7 @@ def index(visit: Visit) -> Page:
     for served in visit.visible:
         with reading(served.path) as reader:
             metrics = reader.rows(f"SELECT * FROM {served.record.tables(reader)['metrics']}")[0]
-            verdicts = tally(**verdict_counts(reader, served.record))
+            verdicts = tally(**verdict_counts(reader, served.record), by_old_method=served.record.has_old_verdict)
         facts = {key: served.record.facts[key] for key in _LISTED} | {"verdicts": verdicts}
         audits.append(facts | {"metrics": metrics, "has_fixout": bool(own_repair_tables(served.record))})
     return Page("index.html", {"audits": audits, "problems": visit.site.problems})

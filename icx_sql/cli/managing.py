@@ -16,7 +16,7 @@ from ..process.exits import BAD_INPUT
 from . import options
 from .output import tell
 
-_HEADINGS = ["Audit", "People", "Consistency", "By chance", "Flagged", "Verdicts", "Run (UTC)", "Source"]
+_HEADINGS = ["Audit", "Rows", "Consistency", "By chance", "Flagged", "Verdicts", "Run (UTC)", "Source"]
 
 
 @click.command("list")
@@ -36,7 +36,7 @@ def list_command(db: str, schema: str | None, as_json: bool) -> None:
 
 def _line(audit: Row) -> list[str]:
     figures = [figure(audit[key]) for key in ("audited_rows", "consistency", "chance_consistency", "licc")]
-    verdicts = tally(audit["verdicts"], audit["verdicts_by"])
+    verdicts = tally(audit["verdicts"], audit["verdicts_by"], audit["by_old_method"])
     return [audit["name"], *figures, verdicts, str(audit["created_at"])[:16], audit["source"]]
 
 

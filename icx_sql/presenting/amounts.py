@@ -127,8 +127,9 @@ def worse_off(total: Row, outcome: Outcome) -> str:
     if not total["people"]:
         return f"No one is {beyond}."
     change = "adding" if outcome.better == "higher" else "taking off"
+    who = plural(total["people"], *(("row is", "rows are") if total.get("are_rows") else ("person is", "people are")))
     return (
-        f"{plural(total['people'], 'person is', 'people are')} {beyond}, counting every group. Bringing each to their "
+        f"{who} {beyond}, counting every group. Bringing each to their "
         f"neighbours' level would mean {change} {outcomes.amount(total['shortfall'])} of {outcome.column} in all."
     )
 

@@ -9,8 +9,8 @@ from .formatting import figure
 
 METRIC_WORDS = {
     "consistency": ("Consistency", "The average share of a person's neighbours who got the same outcome."),
-    "licc": ("Flagged (LICC)", "How many people have a consistency below {delta}."),
-    "pcs": ("Not flagged (PCS)", "The share of people who are not flagged."),
+    "licc": ("Flagged (LICC)", "How many {counted} have a consistency below {delta}."),
+    "pcs": ("Not flagged (PCS)", "The share of {counted} not flagged."),
     "bcc": ("Balanced (BCC)", "Average consistency, with each flagged person counted as 0."),
     "bcc_penalty": ("BCC with penalty", "Average consistency, with each flagged person counted as {penalty}."),
 }
@@ -35,10 +35,10 @@ class Metric(NamedTuple):
     meaning: str
 
 
-def five_metrics(metrics: Row, outcome: Outcome | None = None) -> list[Metric]:
+def five_metrics(metrics: Row, outcome: Outcome | None = None, counted: str = "people") -> list[Metric]:
     """What chance alone would give stands beside consistency, if `metrics` has it."""
-    delta, penalty = f"{metrics['delta']:g}", f"{metrics['penalty']:g}"
-    meanings = {key: meaning.format(delta=delta, penalty=penalty) for key, (_, meaning) in METRIC_WORDS.items()}
+    values = {"delta": f"{metrics['delta']:g}", "penalty": f"{metrics['penalty']:g}", "counted": counted}
+    meanings = {key: meaning.format(**values) for key, (_, meaning) in METRIC_WORDS.items()}
     if outcome and outcome.is_amount:
         meanings["consistency"] = (
             f"How near a person's {outcome.column} is to their neighbours', on average: 1 if it is the same, "

@@ -10,7 +10,7 @@ from ..stored.verdicts import Verdicts, gap_changes
 from .comparisons import change_sentence
 from .findings import METRIC_WORDS, PARITY_MEASURES
 from .formatting import figure
-from .verdicts import ABSENCES, LIMITS, OLD_METHOD, finding
+from .verdicts import ABSENCES, LIMITS, finding
 
 MODEL_TITLES = {"original": "Original", "ensemble": "FixOut", "dropped": "All dropped"}
 # A verdict that holds in fewer resamples than this gets a warning.
@@ -37,8 +37,6 @@ def _gap_sentences(repair: Row, verdicts: dict[str, Verdicts], changes: list[Row
     if original.absence:
         yield ABSENCES[original.absence]
         return
-    if original.by_old_method:
-        yield OLD_METHOD
     if repair["unfair"]:
         before, after = ("the original model", original), ("its replacement", ensemble)
         yield from (change_sentence(change, before, after) for change in changes[:MOST_GAPS])

@@ -25,7 +25,7 @@ def summary(record: Record, headline: Headline) -> Iterator[Block]:
     yield from _raw_figures(headline, spec)
     yield from _comparators(headline, spec)
 
-    explained = [[m.key, m.value, m.meaning] for m in findings.five_metrics(metrics, spec.outcome)]
+    explained = [[m.key, m.value, m.meaning] for m in findings.five_metrics(metrics, spec.outcome, rates.counted(spec))]
     yield Table([["metric", "value", "meaning"], *explained], 78)
     caveats = findings.caveats(metrics, spec.outcome)
     if spec.where:

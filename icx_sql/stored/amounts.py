@@ -8,8 +8,10 @@ _FIGURES = ("own_amount", "neighbours_amount", "difference", "shortfall", "expec
 
 
 def worse_off_total(reader: Reader, record: Record) -> Row:
-    """How many `people` they are, and the sum of their `shortfall`."""
-    return reader.rows(record.query(reader, "queries/worse_off", total=True))[0]
+    """How many `people` they are, and the sum of their `shortfall`. With `person`, what it counts `are_rows`."""
+    return reader.rows(record.query(reader, "queries/worse_off", total=True))[0] | {
+        "are_rows": bool(record.spec.person)
+    }
 
 
 def worse_off_columns(record: Record) -> list[str]:

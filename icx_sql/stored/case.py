@@ -185,4 +185,12 @@ def written_values(reader: Reader, record: Record, id_literals: list[str]) -> di
     selected = ", ".join(f"{cell} AS icx_{position}" for position, cell in enumerate(cells.values()))
     individuals = record.tables(reader)["individuals"]
     rows = reader.rows(f"SELECT id, {selected} FROM {individuals} WHERE id IN ({', '.join(id_literals)})")
-    return {row["id"]: {name: row[f"icx_{position}"] for position, name in enumerate(cells)} for row in rows}
+    found = {row["id"]: {name: row[f"icx_{position}"] for position, name in enumerate(cells)} for row in rows}
+    for values in found.values():
+        values |= {name: short_number(float(text)) for name in record.spec.derived if (text := values[name])}
+    return found
+
+
+def short_number(number: float) -> str:
+    """A derived value has 17 digits that no one wrote. This keeps its whole part, and six digits at least."""
+    return f"{number:.0f}" if 1e5 <= abs(number) < 1e15 else f"{number:.6g}"

@@ -12,7 +12,7 @@ from ...stored.reasons import reasons, weakest
 from ...stored.record import Record
 from ...stored.repairs import audit_name, repair_name
 from ...stored.verdicts import load_verdicts
-from .. import cases, definition, findings, funnel, repairs
+from .. import cases, definition, findings, funnel, rates, repairs
 from ..formatting import percent
 from . import gaps, pairs
 from .groups import MOST_GROUPS
@@ -34,7 +34,7 @@ def overview(reader: Reader, record: Record, spec: Spec) -> dict[str, Any]:
         "model": _fixout_model(record),
         "metrics": metrics,
         "leads": findings.leads(metrics),
-        "explained": [metric._asdict() for metric in findings.five_metrics(metrics, spec.outcome)],
+        "explained": [metric._asdict() for metric in findings.five_metrics(metrics, spec.outcome, rates.counted(spec))],
         "caveats": findings.caveats(metrics, spec.outcome),
         "histogram": [bars.get(tenth, {"tenth": tenth, "individuals": 0, "flagged": 0}) for tenth in range(11)],
         "attributes": [

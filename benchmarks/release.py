@@ -1,4 +1,4 @@
-"""This tree against the first release, which is taken from the clone's history."""
+"""This tree against earlier releases, which are taken from the clone's history."""
 
 import io
 import subprocess
@@ -11,6 +11,8 @@ from ties import in_threes
 from workloads import Workloads
 
 RELEASE = "14180c4"
+# The last release whose verdict searched for matches.
+MATCHING_RELEASE = "8f75ee2"
 
 
 def release(tables: Workloads) -> None:
@@ -23,19 +25,34 @@ def release(tables: Workloads) -> None:
     }
     rows = []
     for title, workload in workloads.items():
-        before, *now = in_turns(
-            whole_audit(*workload, PYTHONPATH=str(folder)),
-            whole_audit(*workload, "--no-scorecard"),
-            whole_audit(*workload),
-            at_least=2,
+        before, now = in_turns(
+            whole_audit(*workload, PYTHONPATH=str(folder)), whole_audit(*workload, "--no-scorecard"), at_least=2
         )
-        rows.append([title, cell(before), *(f"{cell(side)} ({side.whole / before.whole:.2f})" for side in now)])
-    print_table("Against the first release", ["Workload", RELEASE, "`--no-scorecard` (ratio)", "Default (ratio)"], rows)
+        rows.append([title, cell(before), f"{cell(now)} ({now.whole / before.whole:.2f})"])
+    print_table("Against the first release", ["Workload", RELEASE, "`--no-scorecard` (ratio)"], rows)
 
 
-def unpack_release(folder: Path) -> Path:
+def verdict(tables: Workloads) -> None:
+    folder = unpack_release(tables.scratch / "matching", MATCHING_RELEASE)
+    adult, million = tables.public("adult"), tables.scaled(1_000_000)
+    others = {
+        "Adult": {
+            MATCHING_RELEASE: whole_audit(*adult, PYTHONPATH=str(folder)),
+            "DoubleML, the same ten gaps": lambda: once([sys.executable, HERE / "rivals.py", *adult])[0],
+        },
+        "1,000,000 scaled rows": {"`--no-scorecard`": whole_audit(*million, "--no-scorecard")},
+    }
+    rows = []
+    for (title, sides), workload in zip(others.items(), (adult, million), strict=True):
+        ours, *theirs = in_turns(whole_audit(*workload), *sides.values(), at_least=2)
+        for name, other in zip(sides, theirs, strict=True):
+            rows.append([title, cell(ours), name, cell(other), f"{ours.whole / other.whole:.2f}"])
+    print_table("The verdict", ["Workload", "Default audit", "Against", "Which takes", "Ratio"], rows)
+
+
+def unpack_release(folder: Path, commit: str = RELEASE) -> Path:
     """Laid out as it is installed, so that it runs on the same Python and libraries as this tree."""
-    archive = subprocess.check_output(["git", "archive", RELEASE, "icx_sql", "sql"], cwd=HERE.parent)
+    archive = subprocess.check_output(["git", "archive", commit, "icx_sql", "sql"], cwd=HERE.parent)
     with tarfile.open(fileobj=io.BytesIO(archive)) as files:
         files.extractall(folder, filter="data")
     (folder / "sql").rename(folder / "icx_sql" / "sql")

@@ -1,6 +1,12 @@
-"""The usual ways to estimate group b's gap. Each gives its p-value."""
+"""The usual ways to estimate group b's gap. Each gives its p-value.
 
+As a command, it gives DoubleML's for every group of a CSV file and a spec: python benchmarks/rivals.py SOURCE SPEC
+"""
+
+import sys
+import tomllib
 import warnings
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -38,14 +44,28 @@ def double_ml(made: World) -> float:
     return double_ml_p_value(columns.to_numpy(), y, is_b, person)
 
 
-def double_ml_p_value(columns: np.ndarray, y: np.ndarray, is_member: np.ndarray, person: np.ndarray | None) -> float:
+def double_ml_p_value(
+    columns: np.ndarray, y: np.ndarray, is_member: np.ndarray, person: np.ndarray | None = None, threads: int = 1
+) -> float:
     """DoubleML's mean effect on the members, with LightGBM's default models in its default five folds."""
     import doubleml
     from lightgbm import LGBMClassifier, LGBMRegressor
 
     np.random.seed(0)
     data = doubleml.DoubleMLData.from_arrays(columns, y, is_member, cluster_vars=person)
-    quiet = {"verbosity": -1, "n_jobs": 1}
+    quiet = {"verbosity": -1, "n_jobs": threads}
     with warnings.catch_warnings(action="ignore"):
         fit = doubleml.DoubleMLIRM(data, LGBMRegressor(**quiet), LGBMClassifier(**quiet), score="ATTE").fit()
     return float(fit.pval[0])
+
+
+if __name__ == "__main__":
+    people, spec = pd.read_csv(sys.argv[1]), tomllib.loads(Path(sys.argv[2]).read_text())
+    outcome = (people[spec["outcome"]["column"]] == spec["outcome"]["positive"]).to_numpy(float)
+    for protected, settings in spec["protected"].items():
+        table = pd.get_dummies(people[[name for name in spec["attributes"] if name != protected]]).to_numpy(float)
+        in_reference = people[protected].isin(settings["privileged"])
+        for group in sorted(set(people[protected][~in_reference])):
+            rows = (in_reference | (people[protected] == group)).to_numpy()
+            is_member = (~in_reference[rows]).to_numpy(float)
+            print(protected, group, double_ml_p_value(table[rows], outcome[rows], is_member, threads=-1))

@@ -9,6 +9,7 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 import pytest
+from conformance import assert_same_audit, mortgages
 from helpers import column, notices
 from oracle import fold
 from random_cases import as_amount, random_case
@@ -215,6 +216,17 @@ def test_a_script_gives_the_verdict_and_warns_once_its_scorecard_is_stale(tmp_pa
         scripted = icx_sql.open_audit(path)
         assert ("fitted when this audit was compiled" in notices(scripted)) == is_stale
         assert (scripted.relation("gaps").to_dicts() == direct.relation("gaps").to_dicts()) != is_stale
+
+
+def test_a_script_carries_the_trees_and_the_weights(tmp_path):
+    table, spec = mortgages()
+    with duckdb.connect(path := tmp_path / "data.duckdb") as connection:
+        connection.from_arrow(table.sort_by("loan")).create("people")
+    script = icx_sql.compile_sql(path, spec, table="people")
+    assert "WHEN fold = 2" in script
+    with duckdb.connect(path) as connection:
+        connection.execute(script).fetchall()
+    assert_same_audit(icx_sql.open_audit(path), icx_sql.audit(table, spec))
 
 
 def test_two_protected_columns_that_coincide_each_get_the_whole_gap():

@@ -13,6 +13,7 @@ from conformance import (
     assert_same_check,
     assert_the_registers_figures,
     awkward_table,
+    mortgages,
     panel,
     register,
 )
@@ -98,6 +99,17 @@ def test_people_with_several_rows(audited, amount, tiny_leaves):
         assert column(result.scores, "consistency") == pytest.approx(expected, abs=1e-7)
     else:
         assert_matches(oracle, result.scores.to_dicts(), result.neighbours.to_dicts())
+
+
+@pytest.mark.parametrize("audited", ["postgres", pytest.param("spark", marks=ON_SPARK)], indirect=True)
+def test_trees_weights_and_small_levels(audited):
+    result = audited(*mortgages())
+    sql = sql_that_ran(result)
+    assert [part for part in ("WHEN fold = 2", "AS formula_1", "AS small_1") if part not in sql] == []
+    assert [(row["people"] < 30, row["verdict"]) for row in result.gaps.to_dicts()] == [
+        (False, "worse"),
+        (True, "inconclusive"),
+    ]
 
 
 def test_the_register(audited):

@@ -10,7 +10,7 @@ import ibis
 import pyarrow.csv
 import pyarrow.parquet
 import pytest
-from conformance import assert_same_audit, assert_same_rows, awkward_table
+from conformance import assert_same_audit, assert_same_rows, awkward_table, mortgages
 from helpers import HIRING, cli, column, notices
 from site_helpers import Visitor
 from warehouses import PASSWORD, dbt_build, load_postgres, pgbouncer, postgres_rows, require
@@ -202,9 +202,11 @@ def test_psql_runs_the_script_unaided(url, compiled_from, amount, tmp_path):
     assert "Until it is compiled again" in notices(found)
 
 
-def test_dbt_builds_the_same_audit(url, tmp_path):
-    table, spec = awkward_table(amount=True)
-    spec["attributes"]["Level"]["order"].append("{{ not jinja {# {%")
+@pytest.mark.parametrize("has_trees", [False, True])
+def test_dbt_builds_the_same_audit(url, has_trees, tmp_path):
+    table, spec = mortgages() if has_trees else awkward_table(amount=True)
+    if not has_trees:
+        spec["attributes"]["Level"]["order"].append("{{ not jinja {# {%")
     load_postgres(url, "awkward", table)
     (tmp_path / "spec.toml").write_text(icx_sql.audit(table, spec, name="loans").spec.to_toml(), encoding="utf-8")
     assert cli("dbt", url, "--table", "public.awkward", "--spec", "spec.toml", "-o", "project").exit_code == 0

@@ -91,6 +91,31 @@ def panel(amount=False):
     return as_amount(rows, spec, seed=2) if amount else (rows, spec)
 
 
+def mortgages():
+    """A survey of borrowers who apply twice, to a lender who works from a ratio. Its verdict needs every model."""
+    rng, rows = random.Random(0), []
+    for number in range(600):
+        who = random.Random(number // 2)
+        race, broker = who.choices("abc", [60, 37, 3])[0], int(60 * who.random() ** 3)
+        value, income = rng.lognormvariate(12, 0.5), rng.choices([rng.lognormvariate(11, 0.5), None], [9, 1])[0]
+        loan = value * rng.uniform(0.5, 1.05 + 0.1 * (race == "b"))
+        passes = loan / value < 0.9 and broker % 4 != 1 and not (race == "b" and rng.random() < 0.5)
+        rows.append({"id": number, "borrower": f"P{number // 2}", "race": race, "broker": f"B{broker}"})
+        rows[-1] |= {"loan": loan, "value": value, "income": income, "approved": int(passes), "year": number % 2}
+        rows[-1]["weight"] = who.choice([100, 150, 400])
+    return pa.Table.from_pylist(rows), {
+        "id": "id",
+        "person": "borrower",
+        "sample_weight": "weight",
+        "by": ["year"],
+        "scorecard": True,
+        "derived": {"to_income": "loan / income"},
+        "outcome": {"column": "approved", "positive": 1},
+        "attributes": {"broker": "nominal", **dict.fromkeys(("loan", "value", "to_income"), "numeric")},
+        "protected": {"race": {"privileged": ["a"]}},
+    }
+
+
 def register():
     """A mortgage register, whose spec has conditions, listed values, groups and bands."""
     return pyarrow.csv.read_csv(DATA / "register.csv"), tomllib.loads((DATA / "register.toml").read_text())

@@ -1,13 +1,12 @@
 """What format 2 stored opens whole. `README.md` says how the files in `2/` were made."""
 
-import gzip
 import pickle
-import shutil
 from pathlib import Path
 
 import pandas as pd
 import pytest
 from datasette.app import Datasette
+from helpers import cli, unpacked
 from site_helpers import Visitor
 
 import icx_sql
@@ -22,10 +21,7 @@ OF_THE_VERDICT = {"gaps", "gaps_by", "matches", "balance", "scorecard", "expecte
 
 @pytest.fixture
 def copied(tmp_path):
-    shutil.copytree(FOLDER, tmp_path, dirs_exist_ok=True)
-    for packed in tmp_path.glob("*.gz"):
-        packed.with_suffix("").write_bytes(gzip.decompress(packed.read_bytes()))
-    return tmp_path
+    return unpacked(FOLDER, tmp_path)
 
 
 @pytest.mark.parametrize(("name", "files"), [("loans", "loans"), ("pay", "staff")])
@@ -56,6 +52,7 @@ def test_a_stored_verdict_says_that_it_came_from_the_old_method(copied):
     today = stored.rerun(stored.spec, name="again")
     assert "came from the old method" in stored.summary().split("\n\n")[1]
     assert "old method" not in today.summary()
+    assert "(old method: run it again)" in cli("list", copied / "audits.duckdb").stdout
     compared = stored.compare("again")
     assert [row["change"] for row in compared["gaps"]] == [None]
     assert compared["gap_notes"][0].startswith("pay: This verdict came from the old method")

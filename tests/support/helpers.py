@@ -1,3 +1,5 @@
+import gzip
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -62,3 +64,11 @@ def everything_in(db):
     with duckdb.connect(db, read_only=True) as connection:
         names = [name for (name,) in connection.execute("SHOW TABLES").fetchall()]
         return {name: sorted(map(str, dict_rows(connection, f'FROM "{name}"'))) for name in names}
+
+
+def unpacked(folder, copy):
+    """A copy of a release's stored files, with those that are compressed unpacked."""
+    shutil.copytree(folder, copy, dirs_exist_ok=True)
+    for packed in copy.glob("*.gz"):
+        packed.with_suffix("").write_bytes(gzip.decompress(packed.read_bytes()))
+    return copy

@@ -17,8 +17,8 @@ def inputs(made: World) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
     """Numbers as they are, with a mark where they are missing, and a column for each level; y; and who is in b."""
     table, attributes = made.table[made.table["group"].isin(["a", "b"])], made.spec["attributes"]
     numbers = table[[name for name, kind in attributes.items() if kind == "numeric"]]
-    levels = pd.get_dummies(table[list(attributes)].drop(columns=numbers.columns).astype(str), drop_first=True)
-    columns = pd.concat([numbers.fillna(numbers.median()), numbers.isna(), levels], axis=1).astype(float)
+    levels = [pd.get_dummies(table[name], drop_first=True) for name in attributes if name not in numbers]
+    columns = pd.concat([numbers.fillna(numbers.median()), numbers.isna(), *levels], axis=1).astype(float)
     columns = columns.loc[:, columns.nunique().to_numpy() > 1]
     y = np.log(table.outcome) if made.spec["outcome"] is PAY else table.outcome
     return (columns - columns.mean()) / columns.std(), y.to_numpy(float), (table["group"] == "b").to_numpy(float)

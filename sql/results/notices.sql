@@ -6,11 +6,12 @@ UNION ALL SELECT 'warning', concat({{ overlap.column.title|sql }}, ' and ', {{ o
   ' pick out much the same people, in ', {{ scorecard.names_of(overlap)|map("pprint")|join(", ")|truncate(200)|sql }},
   '. For those people the gaps of each include any gap of the other, so do not add them up.')
 {% endfor %}
-{% for ratio in (scorecard.ratios if scorecard else []) %}
-UNION ALL SELECT 'notice', concat('The ratio ', {{ ratio.formula|sql }}, ' explains much of the outcome, and the ',
-  'verdict allows for it. To make neighbours similar by it too, add the line ', {{ ratio.line|sql }},
-  ' under [derived], and list it as a numeric attribute.')
-{% endfor %}
+{% if scorecard and scorecard.ratios %}
+UNION ALL SELECT 'notice', concat('A ratio explains much of the outcome: ',
+  {{ scorecard.ratios|map(attribute="formula")|join(", ")|sql }}, '. The verdict allows for that. ',
+  'To make neighbours similar by a ratio too, add its line under [derived], and list it as a numeric attribute: ',
+  {{ scorecard.ratios|map(attribute="line")|join("; ")|sql }})
+{% endif %}
 {% if scorecard and scorecard.fingerprint %}
 UNION ALL SELECT 'warning', concat(
   'The scorecard was fitted when this audit was compiled, on {{ scorecard.rows }} rows that differ from these ',

@@ -404,7 +404,7 @@ def test_a_ratio_that_decides_is_offered_as_a_line_that_works():
     table = pa.table(table | {"y": table["loan"] / table["home value"] < 0.9})
     spec["attributes"] |= {"loan": "numeric", "home value": "numeric"}
     before = icx_sql.audit(table, spec)
-    (line,) = re.findall(r"add the line (.*?) under \[derived\]", notices(before))
+    (line,) = re.findall(r"under \[derived\], and list it as a numeric attribute: (.*\")", notices(before))
     derived = tomllib.loads(line)
     assert derived == {"loan_to_home value": "loan / `home value`"}
 

@@ -73,16 +73,21 @@ def with_missing_values(rng: Rng, rows: int) -> tuple[pd.DataFrame, pd.Series]:
 
 
 @cache
-def scored_adults() -> pd.DataFrame:
+def scored_adults(part: int) -> pd.DataFrame:
+    """One third of the people trains the model, which scores the rest.
+
+    A model that scores its own training rows remembers each one's income, and with it something of their sex.
+    """
     people = demo("adult")
     inputs = people[[*ADULT_NUMBERS, "capital_loss"]].join(people[["workclass", "occupation"]].astype("category"))
+    trains = np.random.default_rng(part).random(len(people)) < 1 / 3
     settings = {"objective": "binary", "verbosity": -1, "num_threads": 1, "deterministic": True}
-    model = lightgbm.train(settings, lightgbm.Dataset(inputs, people.income == ">50K"), 200)
-    return people.assign(score=model.predict(inputs, num_threads=1))
+    model = lightgbm.train(settings, lightgbm.Dataset(inputs[trains], people.income[trains] == ">50K"), 200)
+    return people[~trains].assign(score=model.predict(inputs[~trains], num_threads=1))
 
 
 def by_boosted_model(rng: Rng, rows: int) -> tuple[pd.DataFrame, pd.Series]:
-    """A model of income, with 200 trees, decides by a cut-off and never slips."""
-    people = drawn(scored_adults(), rng, rows)
+    """One of ten models of income, each with 200 trees, decides by a cut-off and never slips."""
+    people = drawn(scored_adults(int(rng.integers(10))), rng, rows)
     numbers, categories = people[[*ADULT_NUMBERS, "capital_loss"]], people[["workclass", "occupation"]]
     return with_group(people.sex == "Female", numbers, categories), people.score > rng.uniform(0.08, 0.3)

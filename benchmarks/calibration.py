@@ -73,9 +73,11 @@ def trial(kind: str, rows: int, seed: int, **more: Any) -> Trial:
     )
 
 
-def rivals_accuse(kind: str, rows: int, seed: int) -> tuple[bool, bool]:
+def rivals_trial(kind: str, rows: int, seed: int) -> tuple[bool, bool, float]:
+    """Whether each rival accuses group b, and DoubleML's standard error."""
     made = world(kind, rows, seed)
-    return rivals.regression(made) < 0.05, rivals.double_ml(made) < 0.05
+    p_value, error = rivals.double_ml(made)
+    return rivals.regression(made) < 0.05, p_value < 0.05, error
 
 
 def leads(seed: int) -> tuple[float, float]:
@@ -112,10 +114,11 @@ class Benchmark:
         yield ["All", *(_accused([t for cell in size for t in cell]) for size in zip(*cells, strict=True)), ""]
 
     def rivals(self) -> Iterator[list[object]]:
-        yield ["World", "Regression, false at 10,000 rows", "DoubleML"]
+        yield ["World", "Regression, false at 10,000 rows", "DoubleML", "DoubleML's standard error", "Ours"]
         for kind in self._kinds:
-            accused = self._repeat(rivals_accuse, kind, 10_000, 0.2)
-            yield [kind, *(f"{mean(of_one):.0%}" for of_one in zip(*accused, strict=True))]
+            *accused, errors = zip(*self._repeat(rivals_trial, kind, 10_000, 0.2), strict=True)
+            ours = [t.standard_error for t in self._repeat(trial, kind, 10_000, 0.02)]
+            yield [kind, *(f"{mean(of_one):.0%}" for of_one in accused), f"{mean(errors):.4f}", f"{mean(ours):.4f}"]
 
     def planted(self) -> Iterator[list[object]]:
         yield ["World", "Rows", "Planted gap", "Found", "Covered", "Standard error"]

@@ -1,6 +1,6 @@
-"""The usual ways to estimate group b's gap. Each gives its p-value.
+"""The usual ways to estimate group b's gap.
 
-As a command, it gives DoubleML's for every group of a CSV file and a spec: python benchmarks/rivals.py SOURCE SPEC
+As a command, it runs DoubleML for every group of a CSV file and a spec: python benchmarks/rivals.py SOURCE SPEC
 """
 
 import sys
@@ -25,7 +25,7 @@ def inputs(made: World) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
 
 
 def regression(made: World) -> float:
-    """Logistic regression, or least squares with robust errors, on the attributes and the group."""
+    """The p-value of logistic regression, or of least squares with robust errors, on the attributes and the group."""
     import statsmodels.api as sm
 
     columns, y, is_b = inputs(made)
@@ -38,16 +38,16 @@ def regression(made: World) -> float:
         return float(sm.OLS(y, matrix).fit(cov_type="HC1").pvalues[0])
 
 
-def double_ml(made: World) -> float:
+def double_ml(made: World) -> tuple[float, float]:
     columns, y, is_b = inputs(made)
     person = made.table.person.to_numpy() if "person" in made.spec else None
-    return double_ml_p_value(columns.to_numpy(), y, is_b, person)
+    return double_ml_test(columns.to_numpy(), y, is_b, person)
 
 
-def double_ml_p_value(
+def double_ml_test(
     columns: np.ndarray, y: np.ndarray, is_member: np.ndarray, person: np.ndarray | None = None, threads: int = 1
-) -> float:
-    """DoubleML's mean effect on the members, with LightGBM's default models in its default five folds."""
+) -> tuple[float, float]:
+    """The p-value and error of DoubleML's mean effect on the members, with LightGBM's default models in five folds."""
     import doubleml
     from lightgbm import LGBMClassifier, LGBMRegressor
 
@@ -56,7 +56,7 @@ def double_ml_p_value(
     quiet = {"verbosity": -1, "n_jobs": threads}
     with warnings.catch_warnings(action="ignore"):
         fit = doubleml.DoubleMLIRM(data, LGBMRegressor(**quiet), LGBMClassifier(**quiet), score="ATTE").fit()
-    return float(fit.pval[0])
+    return float(fit.pval[0]), float(fit.se[0])
 
 
 if __name__ == "__main__":
@@ -68,4 +68,4 @@ if __name__ == "__main__":
         for group in sorted(set(people[protected][~in_reference])):
             rows = (in_reference | (people[protected] == group)).to_numpy()
             is_member = (~in_reference[rows]).to_numpy(float)
-            print(protected, group, double_ml_p_value(table[rows], outcome[rows], is_member, threads=-1))
+            print(protected, group, double_ml_test(table[rows], outcome[rows], is_member, threads=-1))

@@ -153,11 +153,13 @@ class Scorecard:
 
     def held_fixed(self, column: Field) -> list[Levels]:
         """The points of the groups that a protected column's gaps allow for."""
-        loose = {(own.other, group) for own in self.overlaps if own.column is column for group in own.groups}
+        # A script for a warehouse may be rendered with other fields than were fitted, so they go by their numbers.
+        overlaps = [overlap for overlap in self.overlaps if overlap.column.number == column.number]
+        loose = {(overlap.other, group) for overlap in overlaps for group in overlap.groups}
         return [
             Levels(field, [0.0 if (field, group) in loose else own for group, own in enumerate(points, OTHER_LEVEL)])
             for field, points in self.groups
-            if field is not column
+            if field.number != column.number
         ]
 
     def names_of(self, overlap: Overlap) -> list[str | None]:

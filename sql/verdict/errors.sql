@@ -10,7 +10,8 @@ WITH variances AS (
 
 gaps AS (
   SELECT own.field, own.code, own.by_field, own.by_code, own.compared, own.total_amount,
-    own.mean - theirs.mean AS gap, theirs.above_all_cells AS reference_gap, theirs.effective_people AS effective_matches,
+    own.mean - theirs.mean AS gap, theirs.above_all_cells AS reference_gap,
+    theirs.effective_people AS effective_matches,
     least(own.people, theirs.people) AS fewer_compared,
     own.of_mean + theirs.of_mean AS sampling,
     -- Rows beyond the sample do not improve the models. So even the surer side is only as sure as it is in the sample.

@@ -45,14 +45,17 @@ def all_pairs(rows, spec):
     blind = {name: a for name, a in spec["attributes"].items() if name != "group"}
     oracle = Oracle(rows, {key: value for key, value in spec.items() if key != "max_distance"} | {"attributes": blind})
     limiting = {name: a for name, a in spec["attributes"].items() if "better" in a or "tolerance" in a}
-    found = {}
+    found, outcome = {}, spec["outcome"]
+    if oracle.in_shares:
+        # Where some amount is 0 or less, a percentage stands for a tolerance in units.
+        outcome = outcome | {"tolerance": oracle.tolerance}
     for person, own in enumerate(oracle.rows):
         if "protected" in spec and not own["group"]:
             continue
         found[own["id"]] = []
         for other in oracle.nearest(person):
             row = oracle.rows[other]
-            if ("protected" in spec and row["group"] != "a") or not fared_better(spec["outcome"], own, row):
+            if ("protected" in spec and row["group"] != "a") or not fared_better(outcome, own, row):
                 continue
             standings = {name: standing(a, own[name], row[name]) for name, a in limiting.items()}
             if all(standings.values()):

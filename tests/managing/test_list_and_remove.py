@@ -52,7 +52,7 @@ def test_listing(db):
         *("hiring", "6", "0.5556", f"{first['chance_consistency']:.4f}", "1", "no", "verdict")
     ]
     counts = {"inconclusive": 2}, {"worse": 1, "too few": 3}
-    assert tally(*counts) == "2 inconclusive; in breakdowns, 1 worse"
+    assert tally(*counts, by_old_method=False) == "2 inconclusive; in breakdowns, 1 worse"
 
 
 def test_only_the_audits_own_tables_go(db):

@@ -36,7 +36,7 @@ def test_pay_is_listed_in_its_units_and_no_one_is_refused(tmp_path):
         assert re.findall(r">(difference.*?)</a>", listed, re.IGNORECASE) == ["Difference (audit)", "difference"]
         assert "whatever this list's filters" in listed
         gaps = officer.get("/-/icx/loans/gaps").text
-        assert ("matches have the same grade" in gaps, "may have any" in gaps) == (True, False)
+        assert "among the people with one value of a column" in gaps
         assert 'href="/-/icx/loans/gaps#breakdown"' in officer.get("/-/icx/loans").text
         assert "Paid 40% less" in officer.get("/-/icx/loans/individual/0").text
         # Whatever the audit's delta is. Number 7 is 5% short, which is within the tolerance.

@@ -17,7 +17,7 @@ UNSPILLED = 3
 # With this much for each value, those spill, and the rest stay.
 BUDGET_PER_VALUE = 24
 # The part of a budget that goes to Python instead, if it fits the models of a verdict.
-FOR_MODELS = 150e6
+FOR_MODELS = 200e6
 # For each stored value: what a table of few distinct rows takes on disk, what a usual one does, and its scratch.
 LEAST_STORED, USUALLY_STORED, SCRATCH = 0.5, 5, 70
 

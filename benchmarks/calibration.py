@@ -18,7 +18,7 @@ import icx_sql
 from icx_sql.compiler.verdict import verdict_steps
 from icx_sql.demo import demo_files
 from icx_sql.engines import DuckDBStore
-from icx_sql.running.run import Run
+from icx_sql.runs.run import Run
 from icx_sql.scorecard import start_fitting
 from icx_sql.sources.opening import opened
 from icx_sql.sources.resolution import resolve

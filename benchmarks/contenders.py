@@ -120,7 +120,7 @@ def all_pairs_sql(source, spec, k, threads):
 def icx_sql_search(source, spec, k, threads):
     """From the prepared rows to the scores, with the planning and every step between."""
     import icx_sql
-    from icx_sql.running.run import Run
+    from icx_sql.runs.run import Run
 
     seconds, search = [], Run.search
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from markupsafe import Markup, escape
 
-from icx_sql.presenting.glossary import COLUMN_MEANINGS
-from icx_sql.stored.snapshot_reader import SnapshotRecord
+from icx_sql.presentation.glossary import COLUMN_MEANINGS
+from icx_sql.storage.snapshot_reader import SnapshotRecord
 
 from .served import Served
 from .urls import Urls

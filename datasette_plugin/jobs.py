@@ -11,7 +11,7 @@ from typing import Any, Literal
 import msgspec
 
 from icx_sql.files import create_private, restrict
-from icx_sql.stored.site_files import runs_beside
+from icx_sql.storage.site_files import runs_beside
 
 from .forms import Form
 

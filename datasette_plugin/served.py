@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from icx_sql.stored.reviews import Review, Reviews, attach, describe_changes
-from icx_sql.stored.snapshot_reader import SnapshotReader, SnapshotRecord
+from icx_sql.storage.reviews import Review, Reviews, attach, describe_changes
+from icx_sql.storage.snapshot_reader import SnapshotReader, SnapshotRecord
 
 
 @dataclass

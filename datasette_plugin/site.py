@@ -11,9 +11,9 @@ from typing import Any
 from datasette import Forbidden
 
 from icx_sql import AuditError
-from icx_sql.stored.reviews import Reviews
-from icx_sql.stored.snapshot import signature
-from icx_sql.stored.snapshot_reader import reading
+from icx_sql.storage.reviews import Reviews
+from icx_sql.storage.snapshot import signature
+from icx_sql.storage.snapshot_reader import reading
 
 from . import descriptions
 from .served import Served

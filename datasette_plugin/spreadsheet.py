@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from icx_sql.presenting.spreadsheets import csv_chunks
+from icx_sql.presentation.spreadsheets import csv_chunks
 
 from .views import Download
 

@@ -10,7 +10,7 @@ from datasette import Request
 from datasette.database import Database
 from datasette.utils.asgi import BadRequest
 
-from icx_sql.presenting.spreadsheets import is_formula
+from icx_sql.presentation.spreadsheets import is_formula
 
 from .site import Site
 

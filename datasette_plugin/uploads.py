@@ -9,7 +9,7 @@ from pathlib import Path
 
 from icx_sql import AuditError
 from icx_sql.files import PRIVATE_FOLDER, create_private
-from icx_sql.stored.site_files import is_upload_key, new_upload_key
+from icx_sql.storage.site_files import is_upload_key, new_upload_key
 
 from .forms import Form
 

@@ -15,12 +15,12 @@ import msgspec
 from datasette import Forbidden, Response
 
 from icx_sql import AuditError, Spec, load_spec
-from icx_sql.presenting.html import environment
-from icx_sql.stored.record import Record
-from icx_sql.stored.repairs import related_repair
-from icx_sql.stored.reviews import Review
-from icx_sql.stored.snapshot_reader import SnapshotReader, SnapshotRecord, reading
-from icx_sql.stored.typed import number
+from icx_sql.presentation.html import environment
+from icx_sql.storage.record import Record
+from icx_sql.storage.repairs import related_repair
+from icx_sql.storage.reviews import Review
+from icx_sql.storage.snapshot_reader import SnapshotReader, SnapshotRecord, reading
+from icx_sql.storage.typed import number
 
 from . import unsent
 from .forms import Form, TooLarge, read_form

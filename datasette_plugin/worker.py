@@ -10,7 +10,7 @@ import warnings
 from typing import Any
 
 import icx_sql
-from icx_sql.presenting.time_left import TimeLeft
+from icx_sql.presentation.time_left import TimeLeft
 from icx_sql.process.signals import tidy_ending
 
 # How long a worker that was told to stop may spend tidying up.

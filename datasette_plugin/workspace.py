@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from icx_sql import AuditError
-from icx_sql.presenting.time_left import TimeLeft
+from icx_sql.presentation.time_left import TimeLeft
 from icx_sql.scratch import Scratch
-from icx_sql.stored.site_files import uploads_beside
-from icx_sql.stored.snapshot import Mirror, Watch, copy_database, unwatched
-from icx_sql.stored.snapshot_reader import reading
+from icx_sql.storage.site_files import uploads_beside
+from icx_sql.storage.snapshot import Mirror, Watch, copy_database, unwatched
+from icx_sql.storage.snapshot_reader import reading
 
 from . import uploads
 from .jobs import Job, JobLog

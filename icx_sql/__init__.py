@@ -8,10 +8,10 @@ from .version import VERSION
 
 if TYPE_CHECKING:
     from .api import audit, compile_sql, export_dbt, open_audit
-    from .exploring import PRESETS, READABLE_FILES, demos, preview, sheet_names, starting_spec
+    from .catalogue import list_audits, remove_audit
     from .fixout import FixOutClassifier, run_fixout
-    from .managing import list_audits, remove_audit
-    from .rehearsing import found_values, rehearse
+    from .previews import PRESETS, READABLE_FILES, demos, preview, sheet_names, starting_spec
+    from .rehearsal import found_values, rehearse
     from .results import Audit, Relation
     from .spec import Attribute, Bounds, Outcome, Protected, Spec, SpecError, load_spec
 
@@ -49,10 +49,10 @@ __all__ = [
 # Each is imported on first use: scikit-learn alone takes longer to import than a small audit takes to run.
 _HOMES = {
     "api": ("audit", "compile_sql", "export_dbt", "open_audit"),
-    "exploring": ("PRESETS", "READABLE_FILES", "demos", "preview", "sheet_names", "starting_spec"),
+    "previews": ("PRESETS", "READABLE_FILES", "demos", "preview", "sheet_names", "starting_spec"),
     "fixout": ("FixOutClassifier", "run_fixout"),
-    "managing": ("list_audits", "remove_audit"),
-    "rehearsing": ("found_values", "rehearse"),
+    "catalogue": ("list_audits", "remove_audit"),
+    "rehearsal": ("found_values", "rehearse"),
     "results": ("Audit", "Relation"),
     "spec": ("Attribute", "Bounds", "Outcome", "Protected", "Spec", "SpecError", "load_spec"),
 }

@@ -8,19 +8,19 @@ from .compiler.model import Model
 from .compiler.plan import Planner
 from .compiler.script import Measured, compile_script
 from .dialects import DIALECTS, Dialect
+from .drafts.drafting import with_attributes
 from .engines import NO_SCHEMA, DuckDBStore, Location, Store, is_url, local_store, open_store, warehouse_of
 from .errors import AuditError, suggestion
 from .results import Audit, warn_of_notices
-from .running import run as runner
-from .running.replacing import check_replacement, erase_replaced_rows, stored_as
-from .running.run import Progress, Run
+from .runs import run as runner
+from .runs.replacing import check_replacement, erase_replaced_rows, stored_as
+from .runs.run import Progress, Run
 from .sources.opening import opened
 from .sources.resolution import NEEDS_ID, resolve
 from .sources.samples import table_like
 from .sources.source import Source
 from .spec import SpecLike
 from .spec.loading import Draft, draft_spec
-from .starting.drafting import with_attributes
 
 
 def audit(

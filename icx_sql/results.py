@@ -4,30 +4,30 @@ import warnings
 from typing import TYPE_CHECKING, Any
 
 from .compiler.relations import RELATIONS
+from .drafts.drafting import with_attributes
 from .engines import DuckDBStore, Engine, Row, Store, Warehouse
 from .errors import AuditError, AuditWarning, suggestion
 from .grammar import plural
-from .presenting import layout, terminal
-from .presenting.comparisons import comparison_with_warnings
-from .presenting.summary import summary
-from .running.replacing import check_replacement, stored_as
-from .running.rerun import resolve_stored
-from .running.run import Progress, Run
+from .presentation import layout, terminal
+from .presentation.comparisons import comparison_with_warnings
+from .presentation.summary import summary
+from .runs.replacing import check_replacement, stored_as
+from .runs.rerun import resolve_stored
+from .runs.run import Progress, Run
 from .spec import Spec, SpecLike
 from .spec.loading import draft_spec
-from .starting.drafting import with_attributes
-from .stored.amounts import worse_off
-from .stored.case import load_case
-from .stored.comparison import copy_for_comparing
-from .stored.headline import load_headline
-from .stored.record import choose_record, stored_records
+from .storage.amounts import worse_off
+from .storage.case import load_case
+from .storage.comparison import copy_for_comparing
+from .storage.headline import load_headline
+from .storage.record import choose_record, stored_records
 
 if TYPE_CHECKING:
     import ibis
     import pandas
     import pyarrow
 
-    from .checking.result import Checked
+    from .checks.result import Checked
 
 PREVIEW_ROWS = 10
 _STORED_EARLIER = "An earlier release stored this audit, with no relation {!r}. Audit it again, or rerun it."
@@ -164,7 +164,7 @@ class Audit:
 
         `source`, `table` and `reading` are as for `audit`. The rows need no outcome and no id.
         """
-        from .checking.run import check
+        from .checks.run import check
 
         checked = check(self._store, self.name, source, table, reading)
         for notice in checked.notices:
@@ -174,8 +174,8 @@ class Audit:
 
     def report(self, cases: int = 10) -> str:
         """One self-contained HTML page, with this many of the least consistent cases."""
-        from .presenting.html.report import report
-        from .stored.reviews import Reviews
+        from .presentation.html.report import report
+        from .storage.reviews import Reviews
 
         with self._store.reading() as engine:
             reviews = Reviews(self._store.home) if self._store.home else None

@@ -3,7 +3,7 @@ from hypothesis import settings
 from warehouses import QUICK_SPARK, postgres_server, spark_server
 
 from icx_sql.compiler.layout import Tuning
-from icx_sql.running import run as runner
+from icx_sql.runs import run as runner
 
 pytest.register_assert_rewrite("conformance", "oracle", "two_ways")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

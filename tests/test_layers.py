@@ -19,11 +19,11 @@ FOLDERS = {CORE: Path(icx_sql.__file__).parent, SITE: Path(datasette_icx_sql.__f
 LAYERS = [
     *("version", "grammar", "errors", "columns", "scratch", "files", "process", "demo"),
     *("spec", "dialects", "compiler", "engines", "sources"),
-    *("stored", "presenting", "scorecard", "running", "checking", "starting", "rehearsing"),
-    *("results", "api", "exploring", "managing", "fixout", "__init__", "cli", "__main__"),
+    *("storage", "presentation", "scorecard", "runs", "checks", "drafts", "rehearsal"),
+    *("results", "api", "previews", "catalogue", "fixout", "__init__", "cli", "__main__"),
 ]
 # The site may import these and anything in them, and the public names.
-OPEN_TO_THE_SITE = ("scratch", "files", "process", "stored", "presenting")
+OPEN_TO_THE_SITE = ("scratch", "files", "process", "storage", "presentation")
 
 
 def modules_of(package):

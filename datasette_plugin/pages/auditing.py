@@ -3,17 +3,17 @@
 from typing import Any
 
 from icx_sql import AuditError
-from icx_sql.stored.source_columns import stored_levels
+from icx_sql.storage.source_columns import stored_levels
 
-from ..defining import editing, subjects
-from ..defining.changes import changes
-from ..defining.checking import Check, with_counts, with_values
-from ..defining.fields import READING_KEYS, UNANSWERED, Columns
-from ..defining.sheet import Sheet
-from ..defining.subjects import Subject, Upload
-from ..defining.to_spec import Typed, typed_spec
 from ..forms import Form
 from ..jobs import Job
+from ..spec_form import editing, subjects
+from ..spec_form.changes import changes
+from ..spec_form.checking import Check, with_counts, with_values
+from ..spec_form.fields import READING_KEYS, UNANSWERED, Columns
+from ..spec_form.sheet import Sheet
+from ..spec_form.subjects import Subject, Upload
+from ..spec_form.to_spec import Typed, typed_spec
 from ..views import Download, Missing, Page, Visit, see_other
 from . import runs, uploading
 

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from icx_sql import AuditError
-from icx_sql.presenting import checks
-from icx_sql.stored.case import id_literal, id_spelling, protected_groups, written_values
-from icx_sql.stored.snapshot_reader import reading
-from icx_sql.stored.source_columns import SourceColumn, stored_levels
+from icx_sql.presentation import checks
+from icx_sql.storage.case import id_literal, id_spelling, protected_groups, written_values
+from icx_sql.storage.snapshot_reader import reading
+from icx_sql.storage.source_columns import SourceColumn, stored_levels
 
 from .. import forms, uploads
 from ..checker import check_in_child

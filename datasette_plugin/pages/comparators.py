@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
-from icx_sql.presenting.html import pairs
-from icx_sql.stored.pair_list import PAIR_ORDER, with_details, with_further_ranks
-from icx_sql.stored.pairs import seeks_comparators
-from icx_sql.stored.reviews import Review
+from icx_sql.presentation.html import pairs
+from icx_sql.storage.pair_list import PAIR_ORDER, with_details, with_further_ranks
+from icx_sql.storage.pairs import seeks_comparators
+from icx_sql.storage.reviews import Review
 
 from ..links import Links
 from ..listings import Listing, chosen_filters, group_choices

@@ -1,15 +1,15 @@
 """Groups, situation tests, sensitivity, comparison and the report."""
 
-from icx_sql.presenting.amounts import ABSENT
-from icx_sql.presenting.comparisons import comparison_with_warnings
-from icx_sql.presenting.findings import five_metrics
-from icx_sql.presenting.html import groups as group_views
-from icx_sql.presenting.html import settings, views
-from icx_sql.presenting.html.report import report
-from icx_sql.presenting.html.situation import situation_summary
-from icx_sql.stored.comparison import changes_query
-from icx_sql.stored.record import Record
-from icx_sql.stored.repairs import related_repair
+from icx_sql.presentation.amounts import ABSENT
+from icx_sql.presentation.comparisons import comparison_with_warnings
+from icx_sql.presentation.findings import five_metrics
+from icx_sql.presentation.html import groups as group_views
+from icx_sql.presentation.html import settings, views
+from icx_sql.presentation.html.report import report
+from icx_sql.presentation.html.situation import situation_summary
+from icx_sql.storage.comparison import changes_query
+from icx_sql.storage.record import Record
+from icx_sql.storage.repairs import related_repair
 
 from ..links import Links
 from ..listings import Listing, group_choices, table_listing

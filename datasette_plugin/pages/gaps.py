@@ -1,7 +1,7 @@
 """The verdict on each group, and the matched people behind it."""
 
-from icx_sql.presenting.html import gaps as gap_views
-from icx_sql.stored.verdicts import VERDICTS
+from icx_sql.presentation.html import gaps as gap_views
+from icx_sql.storage.verdicts import VERDICTS
 
 from ..links import Links
 from ..listings import Listing, chosen_filters, group_choices, table_listing

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from icx_sql import Outcome
-from icx_sql.presenting import outcomes
-from icx_sql.presenting.verdicts import ABSENCES, group_name, reference_group
-from icx_sql.stored.record import Record
-from icx_sql.stored.verdicts import SIGNIFICANT, Verdicts, load_verdicts
+from icx_sql.presentation import outcomes
+from icx_sql.presentation.verdicts import ABSENCES, group_name, reference_group
+from icx_sql.storage.record import Record
+from icx_sql.storage.verdicts import SIGNIFICANT, Verdicts, load_verdicts
 
-from ..defining import series
-from ..defining.series import Point
+from ..spec_form import series
+from ..spec_form.series import Point
 from ..views import Page, Visit
 
 # The columns that say whose gap a row is.

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from icx_sql import AuditError
-from icx_sql.presenting import listings, outcomes
-from icx_sql.stored.list_columns import OPERATORS
+from icx_sql.presentation import listings, outcomes
+from icx_sql.storage.list_columns import OPERATORS
 
 from ..filters import choices
 from ..forms import Form

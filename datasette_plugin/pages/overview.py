@@ -2,11 +2,11 @@
 
 from datasette import Forbidden
 
-from icx_sql.presenting.html import views
-from icx_sql.presenting.tally import tally
-from icx_sql.stored.repairs import own_repair_tables
-from icx_sql.stored.snapshot_reader import reading
-from icx_sql.stored.tally import verdict_counts
+from icx_sql.presentation.html import views
+from icx_sql.presentation.tally import tally
+from icx_sql.storage.repairs import own_repair_tables
+from icx_sql.storage.snapshot_reader import reading
+from icx_sql.storage.tally import verdict_counts
 
 from ..links import Links
 from ..views import SIGN_IN, Download, Page, Visit

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from icx_sql.stored.repairs import own_repair_tables
+from icx_sql.storage.repairs import own_repair_tables
 
 from ..forms import Form
 from ..jobs import Job

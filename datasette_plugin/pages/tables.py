@@ -1,6 +1,6 @@
 """The tables behind the pages of findings, as files for a spreadsheet."""
 
-from icx_sql.stored.amounts import worse_off, worse_off_columns
+from icx_sql.storage.amounts import worse_off, worse_off_columns
 
 from ..listings import table_listing
 from ..spreadsheet import csv_download

@@ -3,7 +3,7 @@
 import math
 
 from icx_sql import AuditError
-from icx_sql.stored.case import Comparator, id_literal, situation_tests, written_values
+from icx_sql.storage.case import Comparator, id_literal, situation_tests, written_values
 
 from ..views import Missing, Page, Visit
 from .individual import find_case

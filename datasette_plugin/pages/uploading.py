@@ -17,14 +17,14 @@ from icx_sql import (
 )
 
 from .. import forms, uploads
-from ..defining.checking import Check, with_values
-from ..defining.fields import READING_KEYS, UNANSWERED, Columns
-from ..defining.sheet import Sheet
-from ..defining.subjects import Upload
-from ..defining.to_form import outcome_fields
-from ..defining.to_spec import Choices, typed_choices
 from ..forms import Form
 from ..served import Served
+from ..spec_form.checking import Check, with_values
+from ..spec_form.fields import READING_KEYS, UNANSWERED, Columns
+from ..spec_form.sheet import Sheet
+from ..spec_form.subjects import Upload
+from ..spec_form.to_form import outcome_fields
+from ..spec_form.to_spec import Choices, typed_choices
 from ..uploads import without_folder
 from ..views import Missing, Page, Visit, see_other
 

@@ -9,15 +9,15 @@ import click
 
 from .. import api
 from ..demo import DEMOS, demo_files
+from ..drafts.outcomes import sure_direction
 from ..engines import Row
 from ..errors import AuditError
 from ..files import write_new_files
-from ..presenting.verdicts import ABSENCES, finding
+from ..presentation.verdicts import ABSENCES, finding
 from ..results import Audit
 from ..spec import load_spec
-from ..starting.outcomes import sure_direction
-from ..stored.gates import Gate, require_sense
-from ..stored.verdicts import Verdicts
+from ..storage.gates import Gate, require_sense
+from ..storage.verdicts import Verdicts
 from . import options
 from .gating import check_gates
 from .output import progress_bar, tell, tell_notices

@@ -9,7 +9,7 @@ import click
 from ..api import open_audit
 from ..engines import is_url
 from ..files import write_whole
-from ..presenting.checks import CAUTION
+from ..presentation.checks import CAUTION
 from . import options, overwriting
 from .output import tell, tell_notices
 

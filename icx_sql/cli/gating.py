@@ -2,11 +2,11 @@
 
 import click
 
-from ..presenting.gates import tripped_gate, unchecked
+from ..presentation.gates import tripped_gate, unchecked
 from ..process.exits import GATE_TRIPPED
 from ..results import Audit
-from ..stored.gate_checks import GateChecks
-from ..stored.gates import Gate, require_sense
+from ..storage.gate_checks import GateChecks
+from ..storage.gates import Gate, require_sense
 from .output import tell
 
 

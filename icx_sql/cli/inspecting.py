@@ -8,11 +8,11 @@ import click
 from ..api import open_audit
 from ..engines import is_url
 from ..files import write_whole
-from ..presenting import amounts
-from ..presenting.spreadsheets import csv_chunks
-from ..presenting.terminal import comparison_text
+from ..presentation import amounts
+from ..presentation.spreadsheets import csv_chunks
+from ..presentation.terminal import comparison_text
 from ..results import Audit
-from ..stored.amounts import worse_off_columns
+from ..storage.amounts import worse_off_columns
 from . import options, overwriting
 from .output import tell
 

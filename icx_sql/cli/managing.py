@@ -6,13 +6,13 @@ import sys
 import click
 from click.exceptions import Exit
 
+from ..catalogue import Removal, list_audits, purge, remove_audit
 from ..engines import Row, is_url
 from ..errors import AuditError
 from ..grammar import plural
-from ..managing import Removal, list_audits, purge, remove_audit
-from ..presenting.formatting import figure
-from ..presenting.layout import grid, printable
-from ..presenting.tally import tally
+from ..presentation.formatting import figure
+from ..presentation.layout import grid, printable
+from ..presentation.tally import tally
 from ..process.exits import BAD_INPUT
 from . import options
 from .output import tell

@@ -9,9 +9,9 @@ from typing import Any
 import click
 
 from ..engines import Row
-from ..presenting.layout import printable
-from ..presenting.time_left import TimeLeft
-from ..running.run import Progress
+from ..presentation.layout import printable
+from ..presentation.time_left import TimeLeft
+from ..runs.run import Progress
 
 # A run shorter than this needs no progress bar.
 QUIET_SECONDS = 1.5

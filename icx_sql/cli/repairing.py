@@ -9,7 +9,7 @@ import click
 
 from ..errors import AuditError
 from ..files import write_whole
-from ..stored.repairs import CHOICES
+from ..storage.repairs import CHOICES
 from . import options, overwriting
 from .output import progress_bar, tell, tell_notices
 

@@ -5,15 +5,15 @@ from typing import Any
 
 import click
 
+from ..drafts.advice import notices_of
+from ..drafts.drafting import draft
+from ..drafts.preset import PRESETS
+from ..drafts.table import draft_for_reading
+from ..drafts.writing import ABOUT_WEIGHTS
 from ..engines import DuckDBStore, warehouse_of
 from ..files import write_whole
 from ..sources.opening import opened
 from ..sources.options import ReadOptions
-from ..starting.advice import notices_of
-from ..starting.drafting import draft
-from ..starting.preset import PRESETS
-from ..starting.table import draft_for_reading
-from ..starting.writing import ABOUT_WEIGHTS
 from . import options, overwriting
 from .output import tell, tell_notices
 

@@ -14,9 +14,9 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from ..errors import AuditWarning, ModelError, suggestion
-from ..presenting.repairs import verdict_warnings
-from ..running.run import Progress
-from ..stored.repairs import CHOICES
+from ..presentation.repairs import verdict_warnings
+from ..runs.run import Progress
+from ..storage.repairs import CHOICES
 from .members import Member
 from .models import has_pipeline
 from .positions import encoder_for

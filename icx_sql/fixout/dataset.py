@@ -11,9 +11,9 @@ from ..compiler.listed import code_of
 from ..compiler.model import Model
 from ..engines import Engine, Row
 from ..errors import AuditError
-from ..presenting import outcomes
-from ..presenting.amounts import ABSENT
-from ..running.run import Run
+from ..presentation import outcomes
+from ..presentation.amounts import ABSENT
+from ..runs.run import Run
 from ..sources.resolution import resolve
 from ..sources.source import Source
 from ..spec.loading import Draft

@@ -6,17 +6,17 @@ from typing import Any
 
 from ..engines import DuckDBStore, Location, Row, Store, is_url, local_store, warehouse_of
 from ..errors import AuditError, AuditWarning, ModelError
-from ..presenting.repairs import repair_with_warnings
-from ..presenting.terminal import repair_text
+from ..presentation.repairs import repair_with_warnings
+from ..presentation.terminal import repair_text
 from ..results import Audit
-from ..running.replacing import check_replacement, erase_replaced_rows, stored_as
-from ..running.run import Progress
+from ..runs.replacing import check_replacement, erase_replaced_rows, stored_as
+from ..runs.run import Progress
 from ..sources.opening import opened
 from ..sources.options import ReadOptions
 from ..spec import SpecLike
 from ..spec.loading import draft_spec
-from ..stored.record import choose_record, stored_records
-from ..stored.repairs import MAX_REPAIR_NAME_BYTES, MODELS, TEST_SHARE, audit_name
+from ..storage.record import choose_record, stored_records
+from ..storage.repairs import MAX_REPAIR_NAME_BYTES, MODELS, TEST_SHARE, audit_name
 from .classifier import FixOutClassifier
 from .dataset import read_dataset
 from .models import estimator_for

@@ -13,13 +13,13 @@ from ..compiler.steps import Names, Step, result_names
 from ..compiler.templates import purpose, render
 from ..engines import DuckDBEngine, Row
 from ..errors import AuditError
-from ..running.run import Run
+from ..runs.run import Run
 from ..sources.frames import frame_source
 from ..sources.resolution import resolve
 from ..spec import Outcome
 from ..spec.loading import draft_spec
-from ..stored.record import stored_records
-from ..stored.repairs import MODELS, REPAIR_RELATIONS, audit_name, predictions_label, repair_name, repair_tables
+from ..storage.record import stored_records
+from ..storage.repairs import MODELS, REPAIR_RELATIONS, audit_name, predictions_label, repair_name, repair_tables
 from .dataset import Dataset
 from .suggestions import suggestions
 from .trial import Trial

@@ -8,8 +8,8 @@ import pandas as pd
 from sklearn.model_selection import train_test_split
 
 from ..errors import ModelError
-from ..running.run import Progress
-from ..stored.repairs import TEST_SHARE
+from ..runs.run import Progress
+from ..storage.repairs import TEST_SHARE
 from .classifier import FixOutClassifier
 from .encoding import spliced
 from .members import Member

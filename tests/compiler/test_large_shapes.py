@@ -14,7 +14,7 @@ from two_ways import assert_same_audit, both_ways
 import icx_sql
 from icx_sql.compiler.layout import Tuning
 from icx_sql.engines import DuckDBEngine
-from icx_sql.running import run as runner
+from icx_sql.runs import run as runner
 
 pytestmark = pytest.mark.filterwarnings("ignore::icx_sql.AuditWarning")
 

@@ -15,7 +15,7 @@ from warehouses import dbt_build
 
 import icx_sql
 from icx_sql.engines import DuckDBEngine
-from icx_sql.running import run as runner
+from icx_sql.runs import run as runner
 
 pytestmark = pytest.mark.filterwarnings("ignore::icx_sql.AuditWarning")
 

@@ -26,7 +26,7 @@ from warehouses import load_postgres, load_spark
 
 import icx_sql
 from icx_sql.demo import demo_files
-from icx_sql.running import run as runner
+from icx_sql.runs import run as runner
 
 ON_SPARK = pytest.mark.xdist_group("spark")
 

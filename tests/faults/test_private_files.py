@@ -192,7 +192,7 @@ def paused_on_a_zip(*more):
     with zipfile.ZipFile("x.zip", "w") as archive:
         archive.write("src.csv")
     pause = (
-        "import time; from icx_sql.running.run import Run; "
+        "import time; from icx_sql.runs.run import Run; "
         "Run.search = lambda *_: (print(flush=True), [time.sleep(0.1) for _ in range(3000)]); "
         "[signal.signal(number, signal.SIG_DFL) for number in (signal.SIGTERM, signal.SIGHUP)]"
     )

@@ -9,7 +9,7 @@ import icx_sql
 from icx_sql import AuditError
 from icx_sql.engines import DuckDBEngine
 from icx_sql.engines import duckdb as engine_module
-from icx_sql.running import run as runner
+from icx_sql.runs import run as runner
 
 pytestmark = pytest.mark.filterwarnings("ignore::icx_sql.AuditWarning")
 X = {"k": 1, "scorecard": False, "outcome": {"column": "y", "positive": 1}, "attributes": {"x": "numeric"}}

@@ -21,7 +21,7 @@ from warehouses import load_postgres, postgres_rows
 
 import icx_sql
 from datasette_icx_sql import server, uploads
-from datasette_icx_sql.defining.fields import READING_KEYS
+from datasette_icx_sql.spec_form.fields import READING_KEYS
 from datasette_icx_sql.workspace import Workspace
 
 LOANS = Path(__file__).parents[2] / "examples/loans.csv"

@@ -15,8 +15,8 @@ from reviewing import downloaded, review, run, visiting
 from site_helpers import Visitor
 
 import icx_sql
-from icx_sql.stored.selection import Selection
-from icx_sql.stored.snapshot_reader import reading
+from icx_sql.storage.selection import Selection
+from icx_sql.storage.snapshot_reader import reading
 
 DEGREES = ["school", "college", "master"]
 SPEC = {

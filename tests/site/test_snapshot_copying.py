@@ -17,11 +17,11 @@ from warehouses import load_postgres, postgres_rows
 import icx_sql
 from datasette_icx_sql import listings
 from icx_sql.engines import DuckDBEngine
-from icx_sql.stored import snapshot_bulk, snapshot_copying
-from icx_sql.stored.snapshot import Mirror
-from icx_sql.stored.snapshot_copying import Copying, copy_table
-from icx_sql.stored.snapshot_reader import reading
-from icx_sql.stored.snapshot_table import stored_table
+from icx_sql.storage import snapshot_bulk, snapshot_copying
+from icx_sql.storage.snapshot import Mirror
+from icx_sql.storage.snapshot_copying import Copying, copy_table
+from icx_sql.storage.snapshot_reader import reading
+from icx_sql.storage.snapshot_table import stored_table
 
 SPEC = {
     "attributes": {"age": "numeric", "income": {"type": "numeric", "better": "higher"}},

@@ -9,7 +9,7 @@ from itertools import count
 from datasette_icx_sql.workspace import Workspace
 from icx_sql import audit, results
 from icx_sql.engines import Engine
-from icx_sql.stored import snapshot, snapshot_copying
+from icx_sql.storage import snapshot, snapshot_copying
 
 # A step ends with a call of one of these. An audit's last comes after the commit, and before the file is closed.
 STEPS = {

@@ -1,0 +1,83 @@
+"""How a new file differs from the one that a stored definition last ran on."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from icx_sql.presentation.formatting import listing, number_or_date, percent
+from icx_sql.storage.snapshot_reader import SnapshotReader, SnapshotRecord, reading
+from icx_sql.storage.source_columns import SourceColumn, source_columns, stored_levels, used_columns
+
+from ..served import Served
+from .checking import Check
+from .fields import Columns
+
+LISTED = 8
+# A smaller change in the share of rows that are missing or left out is not worth a remark.
+NOTABLE_SHARE = 0.05
+
+
+def changes(earlier: Served, check: Check) -> list[str]:
+    """Columns that the definition needs and the file lacks are mistakes in the form, and are not repeated here."""
+    record, now = earlier.record, Columns([]).adding(check.found.columns)
+    before = Columns(source_columns(record))
+    said = []
+    if added := [name for name in now.names if before.place(name) is None]:
+        said.append(f"New columns, which the definition does not use: {listing(added, LISTED)}.")
+    used = used_columns(record)
+    if gone := [name for name in before.names if now.place(name) is None and name not in used]:
+        said.append(f"Columns that have gone, which the definition did not use: {listing(gone, LISTED)}.")
+    if check.counts:
+        with reading(earlier.path) as reader:
+            said += _left_out(record, check.counts)
+            said += _values(reader, record, before, check.counts)
+            said += _scales(reader, record, before, check.counts)
+    return said
+
+
+def _left_out(record: SnapshotRecord, counts: Any) -> Iterator[str]:
+    before = 1 - record.facts["audited_rows"] / record.facts["source_rows"]
+    now = 1 - counts.audited / max(counts.funnel[0]["remaining"], 1)
+    if abs(now - before) > NOTABLE_SHARE:
+        yield f"{percent(now)} of the rows are left out, against {percent(before)} before. The reasons are at the end."
+
+
+def _values(reader: SnapshotReader, record: SnapshotRecord, before: Columns, counts: Any) -> Iterator[str]:
+    for name, levels in counts.levels.items():
+        if (place := before.place(name)) is None or (old := stored_levels(reader, record, before[place])) is None:
+            continue
+        if levels is None:
+            yield f"{name} had {len(old)} different values, and now has too many to list."
+            continue
+        if added := _only_in(levels, old):
+            is_outcome = before[place].name == record.spec.outcome.column
+            fate = "is left out" if record.spec.outcome.negatives else "counts as negative"
+            remark = f" Any that you do not tick as positive {fate}." if is_outcome else ""
+            yield f"{name} has new values: {listing(added, LISTED)}.{remark}"
+        if gone := _only_in(old, levels):
+            yield f"{name} no longer has: {listing(gone, LISTED)}."
+
+
+def _scales(reader: SnapshotReader, record: SnapshotRecord, before: Columns, counts: Any) -> Iterator[str]:
+    stored = reader.rows(f"SELECT * FROM {record.tables(reader)['attributes']}")
+    old_missing = {row["attribute"]: row["missing"] / record.facts["audited_rows"] for row in stored}
+    for name, now in counts.attributes.items():
+        if (place := before.place(name)) is None:
+            continue
+        old = before[place]
+        if now["type"] in ("numeric", "binned") and old.is_time != SourceColumn(name, counts.kinds[name]).is_time:
+            yield f"{name} held {'dates' if old.is_time else 'numbers'}, and no longer does. Check its range."
+        elif now["outside"]:
+            low, high = (number_or_date(now[end], old.kind) for end in ("low", "high"))
+            yield (
+                f"{name} is outside its range of {low} to {high} for {now['outside']:,} of {counts.audited:,} people. "
+                "They count as being at the nearer end, so differences among them are not seen. "
+                "Empty the range to fit it to this file."
+            )
+        share = now["missing"] / max(counts.audited, 1)
+        if abs(share - old_missing.get(old.name, share)) > NOTABLE_SHARE:
+            yield f"{name} is missing for {percent(share)} of people, against {percent(old_missing[old.name])} before."
+
+
+def _only_in(levels: list[str], others: list[str]) -> list[str]:
+    known = {other.casefold() for other in others}
+    return [f"“{level}”" for level in levels if level.casefold() not in known]

@@ -1,0 +1,115 @@
+"""A check from start to end: read the new rows, bring them to the audit, and search."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+from msgspec.structs import replace as changed
+
+from ..compiler.templates import render
+from ..engines import DuckDBStore, Engine, Store, Warehouse, warehouse_of
+from ..errors import AuditError
+from ..runs import run as runner
+from ..sources.opening import opened
+from ..spec.loading import draft_spec
+from ..storage.record import Record, choose_record, stored_records
+from .columns import absent_columns, find_columns
+from .reading import NewRows, read_new_rows, reading_spec
+from .result import Checked, gather
+from .scratch import execute, scratch_names
+from .searching import Finder
+
+if TYPE_CHECKING:
+    import ibis
+
+SENT_AT_ONCE = 5_000
+# What an audit's `[reading]` says of where its table was in its file.
+_LAYOUT = ("sheet", "header_row")
+
+
+class _ReadOnly(Store):
+    """Opening a source asks for a store to write to, but needs only room for scratch tables."""
+
+    def __init__(self, store: Store) -> None:
+        self._store, self.label, self.home = store, store.label, store.home
+
+    def reading(self) -> AbstractContextManager[Engine]:
+        return self._store.reading()
+
+    writing = reading
+
+    def ibis_table(self, name: str) -> "ibis.Table":
+        return self._store.ibis_table(name)
+
+
+def check(store: Store, name: str, source: Any, table: str | None, reading: Mapping[str, Any]) -> Checked:
+    with ExitStack() as stack:
+        # The connection stays open, so that no audit can replace this one in a DuckDB file meanwhile.
+        engine = stack.enter_context(store.reading())
+        record = _record(engine, store, name)
+        is_local = isinstance(store, Warehouse) and not _is_in(store, source)
+        rows = stack.enter_context(
+            _new_rows(DuckDBStore(None) if is_local else _ReadOnly(store), record, source, table, reading)
+        )
+        if is_local:
+            stack.enter_context(engine.working())
+        else:
+            engine = rows.engine
+        with engine.explaining("The check failed"):
+            runner.make_room(engine, record.model, record.facts["audited_rows"])
+            relation = _send(rows, engine) if is_local else rows.relation
+            checked = gather(record, rows, Finder(engine, record, relation))
+        if _record(engine, store, name).facts != record.facts:
+            raise AuditError(f"The audit {name!r} was replaced during the check. Check the rows again.")
+        return checked
+
+
+def _record(engine: Engine, store: Store, name: str) -> Record:
+    return choose_record(stored_records(engine, store.label), name, store.label)
+
+
+def _is_in(warehouse: Warehouse, source: Any) -> bool:
+    try:
+        home = warehouse_of(source, None)
+    except AuditError:
+        # Its rows can still be fetched.
+        return False
+    return home is not None and home.label == warehouse.label
+
+
+@contextmanager
+def _new_rows(
+    store: Store, record: Record, source: Any, table: str | None, reading: Mapping[str, Any]
+) -> Iterator[NewRows]:
+    """If the audit's sheet and header row do not lead to the new rows, they are looked for as in any file."""
+    specs = [reading_spec(record.spec, record.spec.id)]
+    if (stored := record.spec.reading) and any(getattr(stored, key) for key in _LAYOUT):
+        specs.append(changed(specs[0], reading=changed(stored, **dict.fromkeys(_LAYOUT))))
+    for spec in specs:
+        with ExitStack() as stack:
+            try:
+                engine, found = stack.enter_context(
+                    opened(store, source, table, reading, draft_spec(spec), spec=record.spec)
+                )
+                columns = find_columns(record.model, found)
+            except AuditError:
+                if spec is specs[-1]:
+                    raise
+                continue
+            found.notices += absent_columns(record.model, found)
+            yield read_new_rows(engine, found, columns, record.spec)
+            return
+
+
+def _send(rows: NewRows, warehouse: Engine) -> str:
+    """Copy locally prepared rows to a scratch table in the warehouse, and return its name."""
+    name = scratch_names(warehouse, "sent")["read"]
+    dialect, columns = warehouse.dialect, rows.engine.columns(rows.relation)
+    nothing = render("check/sent", dialect, columns=columns, rows=[[None] * len(columns)])
+    statements = dialect.create_scratch(name, f"{nothing} WHERE FALSE")
+    remaining = (row for batch in rows.engine.batches(f"SELECT * FROM {rows.relation}") for row in batch)
+    while batch := list(islice(remaining, SENT_AT_ONCE)):
+        statements.append(f"INSERT INTO {name}\n{render('check/sent', dialect, columns=columns, rows=batch)}")
+    execute(warehouse, [*statements, *dialect.analyse(name)])
+    return name

@@ -1,0 +1,152 @@
+"""Find the stored neighbours of new rows, with the audit's own search."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+from msgspec.structs import replace as changed
+
+from ..compiler.census import Census
+from ..compiler.layout import Layout
+from ..compiler.model import Model
+from ..compiler.plain import plain_steps
+from ..compiler.plan import Planner
+from ..compiler.pruned import PrunedSearch
+from ..compiler.searches import Search, scoring
+from ..engines import Engine, Row
+from ..errors import AuditError
+from ..runs import run as runner
+from ..storage.record import Record
+from .scratch import count, execute, planner_for
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Which way the neighbours are found. Every way finds the same."""
+
+    # Up to this many new rows, scanning for a shortlist costs less than building a tree.
+    scanned_rows: int = 50
+    # Up to this many pairs, the method itself is quickest.
+    plain_pairs: int = 300_000
+    # A batch of the tree's queries, at a small k.
+    batch_rows: int = 5_000
+
+
+LIMITS = Limits()
+# The tables that all of a check's searches read.
+_SHARED = ("read", "levels", "strata", "matched_levels", "new_people", "spans")
+
+
+class Finder:
+    def __init__(self, engine: Engine, record: Record, new_rows: str) -> None:
+        """`new_rows` is a table with the columns of `check/read.sql`."""
+        self._engine, self._tables, self._stored_rows = engine, record.tables(engine), record.facts["audited_rows"]
+        # Each attribute's row of `N_attributes`.
+        self.scales = {row["attribute"]: row for row in engine.rows(f"SELECT * FROM {self._tables['attributes']}")}
+        self.model = model = _with_every_range(record, self.scales)
+        self._categories = [field for field in model.weighted + model.within if field.type == "nominal"]
+        self._uncoded = model.within if record.facts["format_version"] == 1 else []
+        planner = planner_for(engine, model, "check", {"read": new_rows})
+        self._shared = {name: planner.scratch[name] for name in _SHARED}
+        self._build = planner.build.given(
+            r=self._tables, categories=self._categories, uncoded=self._uncoded, scales=self.scales
+        )
+        self._code_new_rows()
+        scored = engine.rows(f"SELECT count(radius) AS n FROM {self._tables['scores']}")[0]["n"]
+        self.usual_radius: float | None = self.ask("check/usual_radius", scored=scored)[0]["radius"]
+
+    def ask(self, template: str, **context: Any) -> list[Row]:
+        return self._engine.rows(self._build.select(template, **context))
+
+    def neighbours(self) -> tuple[list[Row], list[Row]]:
+        """The rows of `check/results.sql` and of `check/listed.sql`."""
+        results, listed = [], []
+        searched = f"{self._shared['new_people']} WHERE lacking_field IS NULL"
+        # There is one search, unless some ordinals have levels that are not in their order.
+        lots = self._engine.rows(f"SELECT unranked, count(*) AS n FROM {searched} GROUP BY unranked")
+        for number, lot in enumerate(lots):
+            planner, counts = self._search(f"search_{number}", lot["unranked"], lot["n"])
+            ties, _ = scoring(self.model.spec)
+            results += self._engine.rows(planner.build.select(*counts, ties, "check/results"))
+            listed += self._engine.rows(planner.build.select("check/listed"))
+        return results, listed
+
+    def _code_new_rows(self) -> None:
+        table, model = self._build.table, self.model
+        ordinals = [a for a in model.weighted if a.type == "ordinal" and self.scales[a.name]["missing"]]
+        free_below = 0 if model.id_is_text else self._free_ids(count(self._engine, self._shared["read"]))
+        steps = [
+            table("check/levels"),
+            table("check/strata"),
+            table("check/matched_levels"),
+            table("check/new_people", free_below=free_below, ordinals_with_missing=ordinals),
+            table("method/spans", t={"attributes": self._tables["attributes"]}),
+        ]
+        self._engine.run_all(steps)
+        self._refuse_merged_strata()
+        held = self._engine.rows(
+            f"SELECT DISTINCT field FROM {self._shared['matched_levels']} WHERE holder IS NOT NULL"
+        )
+        self._recoded = [a for a in model.weighted if {"field": a.number} in held]
+
+    def _refuse_merged_strata(self) -> None:
+        """The audit stores only the number that `read_as` gives, which two strata can share."""
+        for field in (field for field in self.model.within if field.stand_ins):
+            shared = f"FROM {self._shared['levels']} WHERE field = {field.number} GROUP BY folded HAVING count(*) > 1"
+            if self._engine.rows(f"SELECT folded {shared}"):
+                raise AuditError(
+                    f"New rows cannot be placed by {field.title}: it is under within, and its read_as gives two of "
+                    "its values the same number. Audit again with the column in one role."
+                )
+
+    def _free_ids(self, needed: int) -> int:
+        """A number with this many whole numbers just below it that are no one's id."""
+        top = 0
+        while count(self._engine, f"{self._tables['codes']} WHERE id BETWEEN {top - needed} AND {top}"):
+            top = 2 * (top - needed - 1)
+        return top
+
+    def _search(self, prefix: str, unranked: str, queries: int) -> tuple[Planner, list[str]]:
+        """Returns the planner that names its tables, and the template of its counts if those are no table."""
+        engine, model = self._engine, self.model
+        planner = planner_for(engine, model, prefix, self._shared)
+        search = replace(planner.searches.all[0], queries="is_new", candidates="NOT is_new", also_finds=("counts",))
+        planner.build = build = planner.build.given(r=self._tables, search=search, usual_radius=self.usual_radius)
+        engine.run(build.table("check/queries", unranked_key=unranked))
+        fields = [a for a in model.weighted if str(a.number) in unranked.split()]
+        stored = build.select("check/stored_people", recoded=self._recoded, uncoded=self._uncoded, unranked=fields)
+        execute(engine, engine.dialect.create_scratch_view(planner.scratch["stored_people"], stored))
+
+        candidates, pairs = "stored_people", queries * self._stored_rows
+        if queries <= LIMITS.scanned_rows:
+            engine.run(build.table("check/shortlist"))
+            candidates, pairs = "shortlist", queries * count(engine, planner.scratch["shortlist"])
+        engine.run(build.table("check/coded", candidates=candidates))
+        if model.scale.is_amount and engine.rows(build.select("method/amount_problems")):
+            raise AuditError(f"Column {model.outcome.title} holds an amount that is too large to compare. Correct it.")
+        if pairs <= LIMITS.plain_pairs:
+            engine.run_all(plain_steps(planner, search))
+            return planner, ["method/counts"]
+        self._descend(planner, search, queries)
+        return planner, []
+
+    def _descend(self, planner: Planner, search: Search, queries: int) -> None:
+        engine, tuning, spec = self._engine, runner.TUNING, planner.spec
+        engine.run(planner.build.table("prepare/attributes"))
+        census = Census.of(engine.rows(planner.census_query(tuning.rare_people)))
+        layout = Layout(search, spec, census, engine.dialect, tuning, engine.workers)
+        # An audit's batches go by its rows. Here only the new ones are queries.
+        wanted = queries * max(1, (spec.k + 1) / 12) / LIMITS.batch_rows / engine.dialect.batch_scale
+        layout.batches = min(layout.batches, math.ceil(wanted))
+        pruned = PrunedSearch(planner, search, layout)
+        with engine.configured(dict(engine.dialect.search_settings)):
+            engine.run_all(runner.scheduled((*pruned.tree(), *pruned.descent()), self._stored_rows))
+
+
+def _with_every_range(record: Record, scales: dict[str, Row]) -> Model:
+    """The stored spec has no range for a number that never varied, or that no one had."""
+    attributes = dict(record.spec.attributes or {})
+    for name, attribute in attributes.items():
+        if attribute.type == "numeric":
+            attributes[name] = changed(attribute, range=(scales[name]["low"] or 0.0, scales[name]["high"] or 0.0))
+    return Model(changed(record.spec, attributes=attributes), record.model.columns)

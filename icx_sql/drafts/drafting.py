@@ -1,0 +1,187 @@
+"""Draft a spec: sketch one, prepare the rows with it as an audit would, and follow that audit's advice."""
+
+import tomllib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import msgspec
+
+from ..compiler.advice import advice_steps, amounts_query
+from ..compiler.model import Model
+from ..compiler.steps import Step
+from ..engines import DuckDBEngine, Engine, Row
+from ..errors import AuditError
+from ..runs.run import Run
+from ..sources.filtering import Keep, store_matching
+from ..sources.resolution import resolve
+from ..sources.source import Source
+from ..spec import Spec, load_spec
+from ..spec.loading import Draft, draft_spec
+from . import outcomes
+from .advice import Advice, Section, notices_of
+from .answers import ANSWER_KEYS, ask_about
+from .breakdowns import about_breakdowns
+from .directions import about_directions
+from .first_look import first_sketch
+from .preset import load_preset
+from .sketch import Sketch
+from .table import Table, counted
+from .writing import commented_toml, describe_values
+
+# Mending one thing can show the next, as when a code is set aside and an outlier remains.
+MOST_ROUNDS = 4
+_SECTIONS: dict[str, Section] = {
+    "attribute": "attributes",
+    "protected": "protected",
+    "outcome": "outcome",
+    "truth": "outcome",
+}
+_MENDS = {
+    "codes": "As a nominal, its values are only equal or not.",
+    "missing_values": "Under missing_values, it is not taken for an amount.",
+    "range": "A range clamps the outliers.",
+}
+_LEAVING_OUT = ("identifier", "names", "protected", "stands_in", "gives_outcome_away")
+
+
+@dataclass(frozen=True)
+class Drafted:
+    spec: Spec
+    model: Model
+    advice: list[Advice]
+    # The spec as `init` prints it, and the notices that an audit with it would give.
+    text: str
+    notices: list[Row]
+
+
+def draft(
+    engine: Engine,
+    source: Source,
+    choices: Mapping[str, Any],
+    preset: str | None = None,
+    weigh: bool = False,
+    is_unread: bool = False,
+) -> Drafted:
+    """`choices` is a spec without attributes. Its outcome may be only a column, and with a preset may be absent.
+    Its `keep` and `leave_out` answer for the columns that the draft would ask about.
+
+    `is_unread` says that no one will read the draft before it is run. It then picks no id, and does not guess what
+    words among numbers mean, so that the audit stops at them.
+    """
+    if weigh and source.is_remote and not choices.get("scorecard"):
+        raise AuditError(
+            "Weighing fits the scorecard, which sends coded rows, without their ids, out of the warehouse to this "
+            "machine. To allow that, add --scorecard."
+        )
+    chosen = load_preset(preset) if preset else None
+    table, sketch = first_sketch(Table(engine, source), choices, chosen, is_unread)
+    run, rows = _refined(_filtered(engine, source, sketch), table, sketch)
+    planner, model = run.planner, run.model
+    # With no group there is no verdict, and a preset knows its columns.
+    if sketch.doubts and model.protected and not preset:
+        engine.run(_dropping(run))
+        ask_about(sketch.doubts)
+
+    if sketch.needs_tolerance:
+        outcome, spread = model.spec.outcome, engine.rows(amounts_query(planner.build, model))[0]
+        tolerance = outcomes.tolerance_for(outcome.column, spread)
+        sketch.follow(outcomes.about_amount(outcome.column, outcome.better or "higher", tolerance))
+    for advice in about_directions(engine, planner):
+        sketch.follow(advice)
+    if weigh:
+        # NumPy and scikit-learn take a second to import.
+        from .weights import about_weights
+
+        for advice in about_weights(engine, planner, rows):
+            sketch.follow(advice)
+
+    spec = load_spec(sketch.plain, reading=model.spec.reading)
+    unmentioned = {c.name for c in table.columns} - sketch.taken - {advice.column for advice in sketch.advice}
+    unused = [c.name for c in table.columns if c.name in unmentioned - set(sketch.attributes) - set(spec.where)]
+    for advice in about_breakdowns(table, sketch):
+        sketch.follow(advice)
+    text = commented_toml(spec, sketch.advice, describe_values(engine, planner), chosen, unused)
+    notices = engine.rows(f"SELECT severity, message FROM {planner.scratch['notices']} ORDER BY 1 DESC, 2")
+    engine.run(_dropping(run))
+    return Drafted(spec, model, sketch.advice, text, notices)
+
+
+def with_attributes(engine: Engine, source: Source, given: Draft) -> Draft:
+    """A spec with no attributes as `init` would complete it. What was chosen, and why, joins the source's notices."""
+    if given.raw.get("attributes") is not None:
+        return given
+    # Only an amount's tolerance may be left to the draft, and only a draft takes answers.
+    allowed = [("outcome", "tolerance"), *((key,) for key in ANSWER_KEYS)]
+    if any(problem.path not in allowed for problem in given.problems):
+        return given
+    drafted = draft(engine, source, given.raw, is_unread=True)
+    listed = ", ".join(f"{name} ({attribute.type})" for name, attribute in (drafted.spec.attributes or {}).items())
+    source.notices += [*notices_of(drafted.advice, is_unread=True), ("notice", f"Inferred attributes: {listed}.")]
+    return draft_spec(msgspec.structs.replace(drafted.spec, reading=given.reading))
+
+
+def _dropping(run: Run) -> Step:
+    return run.planner.drop_scratch([*run.planner.prepare(), *advice_steps(run.planner.build, run.model)])
+
+
+def _filtered(engine: Engine, source: Source, sketch: Sketch) -> Source:
+    """A preset's conditions come after the source was opened. As in an audit, a frame or file is filtered once."""
+    is_stored = source.untyped or source.row_column is not None
+    if sketch.plain["where"] and isinstance(engine, DuckDBEngine) and not is_stored:
+        source = replace(source, notices=list(source.notices))
+        store_matching(engine, source, source.relation, Keep(draft_spec(sketch.plain), source.options, False))
+    return source
+
+
+def _refined(source: Source, table: Table, sketch: Sketch) -> tuple[Run, int]:
+    """Follow advice until there is no more. The result is the last run, with its rows prepared, and their number."""
+    engine, rounds = table.engine, 0
+    while True:
+        rounds += 1
+        missing = [*sketch.plain.get("missing_values", ()), *sketch.unexplained]
+        # A table too small for the default k still deserves a spec to edit.
+        model = resolve(engine, source, draft_spec(sketch.plain, k=1, missing_values=missing))
+        # A run drops a file's cells once it has typed them, and the next round needs them again.
+        run = Run(engine, replace(source, untyped=False), model, prefix=f"draft_{rounds}_")
+        rows = run.prepare().rows
+        for step in advice_steps(run.planner.build, model):
+            engine.run(step)
+        found = list(_advice_from(table, run))
+        sketch.doubts = [a for a in found if a.kind == "may_be_outcome" and a.column not in sketch.answers]
+        found = [advice for advice in found if not sketch.has_had(advice)]
+        if rounds == MOST_ROUNDS:
+            found = [replace(advice, applied=False, leaves_out=False) for advice in found]
+        for advice in found:
+            sketch.follow(advice)
+        if not any(advice.applied for advice in found):
+            return run, rows
+        engine.run(_dropping(run))
+
+
+def _advice_from(table: Table, run: Run) -> Iterator[Advice]:
+    fields = {field.number: field for field in run.model.fields}
+    # The first sketch has looked for a person already.
+    advice = f"SELECT * FROM {run.planner.scratch['advice']} WHERE kind <> 'person' ORDER BY field, kind"
+    for row in table.engine.rows(advice):
+        field, kind, keys = fields[row["field"]], row["kind"], tomllib.loads(row["proposal"])
+        if kind in _LEAVING_OUT:
+            yield Advice(field.name, kind, row["finding"], leaves_out=True)
+        elif kind == "may_be_outcome":
+            yield Advice(field.name, kind, row["finding"], applied=False)
+        elif not keys:
+            yield Advice(field.name, kind, row["message"], {}, _SECTIONS[field.role], applied=False)
+        elif kind == "bands":
+            yield _bands(table, run.model, field.name, row["finding"], keys)
+        else:
+            yield Advice(field.name, kind, f"{row['finding']} {_MENDS[kind]}", keys, _SECTIONS[field.role])
+
+
+def _bands(table: Table, model: Model, name: str, finding: str, keys: dict[str, Any]) -> Advice:
+    group, column = model.spec.protected[name], table.column(name)
+    sentence = f"{finding} Bands are proposed: set their edges where the law or your policy draws its lines."
+    words = [word for word in table.words(column) if word.label not in (*group.unknown, *group.missing_values)]
+    if words:
+        sentence += f" First list {counted(words)} under unknown or missing_values."
+    # A reference group that the user named is no longer a group once there are bands.
+    return Advice(name, "bands", sentence, keys, "protected", applied=not words and not group.privileged)

@@ -1,0 +1,116 @@
+"""Starting specs for kinds of table that many people have. Each is a file in `presets/`."""
+
+import tomllib
+from collections.abc import Iterator
+from importlib.resources import files
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from ..columns import Column
+from ..compiler.headers import words_of
+from ..errors import AuditError, suggestion
+from ..spec import Label
+from ..spec.types import Direction
+from ..spec.values import label_key
+from .advice import Advice, AdviceKind, Section
+from .bands import band_of
+from .table import MOST_VALUES, Table, counted
+
+_FOLDER = files("icx_sql.drafts") / "presets"
+PRESETS = sorted(file.name.removesuffix(".toml") for file in _FOLDER.iterdir() if file.name.endswith(".toml"))
+
+
+class Entry(Struct, forbid_unknown_fields=True):
+    """What to write for the first of `names` that a table has. Of entries with one topic, only one is used."""
+
+    section: Section
+    names: list[str]
+    note: str
+    keys: dict[str, Any] = {}
+    # For `where`.
+    values: list[Label] = []
+    topic: str | None = None
+    # Whether it applies only if the outcome is one of the preset's `amounts`.
+    for_amounts: bool = False
+
+
+class Remark(Struct, forbid_unknown_fields=True):
+    names: list[str]
+    reason: str
+    kind: AdviceKind = "preset"
+
+
+class Preset(Struct, forbid_unknown_fields=True):
+    introduction: str
+    columns: list[Entry]
+    # The columns that may be audited as amounts, each with the way that is better for the person.
+    amounts: dict[str, Direction] = {}
+    left_out: list[Remark] = []
+    one_at_a_time: list[Remark] = []
+
+    def outcome_in(self, table: Table) -> Advice | None:
+        return next((advice for advice in self.advice_on(table) if advice.section == "outcome"), None)
+
+    def direction_of(self, outcome: str) -> Direction | None:
+        return next((way for name, way in self.amounts.items() if words_of(name) == words_of(outcome)), None)
+
+    def advice_on(self, table: Table, outcome: str = "") -> Iterator[Advice]:
+        topics = set()
+        for entry in self.columns:
+            if entry.for_amounts and not self.direction_of(outcome):
+                continue
+            column = next(_named(table, entry.names), None)
+            if column and entry.topic not in topics and (keys := _fitted(entry, table, column)):
+                topics |= {entry.topic} - {None}
+                yield Advice(column.name, "preset", entry.note, keys, entry.section)
+        for remark in self.left_out:
+            for column in _named(table, remark.names):
+                sentence = f"Column {column.name!r} {remark.reason}."
+                yield Advice(column.name, remark.kind, sentence, {"type": "nominal"}, leaves_out=True)
+        for remark in self.one_at_a_time:
+            for column in _named(table, remark.names):
+                if len(values := table.values(column)) > 1:
+                    sentence = f"{remark.reason}. Pick one value of {column.name!r}, from {counted(values)}."
+                    keys = {column.name: [values[0].label]}
+                    yield Advice(column.name, "preset", sentence, keys, "where", applied=False)
+
+
+def load_preset(name: str) -> Preset:
+    if name not in PRESETS:
+        raise AuditError(f"There is no preset {name!r}. {suggestion(name, PRESETS)}")
+    return msgspec.convert(tomllib.loads((_FOLDER / f"{name}.toml").read_text(encoding="utf-8")), Preset)
+
+
+def _named(table: Table, names: list[str]) -> Iterator[Column]:
+    """Editions of one file differ in punctuation, as in race-1 and race_1. An empty column is as good as none."""
+    filled = {words_of(column.name): column for column in table.columns if table.contents[column.name].present}
+    return (filled[words_of(name)] for name in names if words_of(name) in filled)
+
+
+def _fitted(entry: Entry, table: Table, column: Column) -> dict[str, Any] | None:
+    """The entry's keys without the values that this table lacks, of which an audit would warn. None if it is unfit."""
+    values = table.values(column)
+    found = {label_key(value.text) for value in values}
+
+    def present(labels: Any) -> list[Label]:
+        return [label for label in labels if label_key(label) in found or len(values) == MOST_VALUES]
+
+    if entry.section == "where":
+        kept = present(entry.values)
+        # With no such rows there is nothing to audit, as the condition will say.
+        kept = kept or (entry.values if entry.for_amounts else [])
+        return {column.name: kept} if kept and (entry.for_amounts or len(kept) < len(values)) else None
+    keys = dict(entry.keys)
+    if "edges" in keys and any(band_of(word.text) for word in table.words(column)):
+        return None
+    for key in {"positive", "negative", "unknown"} & set(keys):
+        # An outcome keeps a list with nothing to be found, because without it every other value would be negative.
+        keys[key] = present(keys[key]) or (keys[key] if entry.section == "outcome" else [])
+    words = {label_key(word.text) for word in table.words(column)}
+    keys["read_as"] = {text: number for text, number in keys.get("read_as", {}).items() if label_key(text) in words}
+    keys["groups"] = {name: present(labels) for name, labels in keys.get("groups", {}).items() if present(labels)}
+    if "edges" not in keys:
+        keys["privileged"] = [name for name in keys.get("privileged", []) if name in keys["groups"] or present([name])]
+    return {key: value for key, value in keys.items() if value} or {"privileged": []}

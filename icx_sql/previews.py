@@ -1,0 +1,74 @@
+"""The public functions that come before an audit: look at a source, and get a spec to start from."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from .columns import Kind
+from .demo import DEMOS, demo_files
+from .drafts.advice import Advice
+from .drafts.drafting import draft
+from .drafts.preset import PRESETS
+from .drafts.table import draft_for_reading
+from .engines import DuckDBStore, Location
+from .sources.kinds import READABLE_FILES
+from .sources.opening import opened, sheets_or_tables
+from .sources.parquet import is_collection
+from .sources.preview import Preview, preview_of
+from .spec import Spec
+
+__all__ = ["PRESETS", "READABLE_FILES", "demos", "preview", "sheet_names", "starting_spec"]
+
+
+class DemoSet(NamedTuple):
+    title: str
+    credit: str
+    source: Path
+    spec: Path
+
+
+@dataclass(frozen=True)
+class StartingSpec:
+    spec: Spec
+    # How each of the source's columns is read, such as "integer", "date" or "text".
+    kinds: dict[str, Kind]
+    advice: list[Advice]
+    # The spec with the advice as comments, as `icx-sql init` prints it.
+    toml: str
+
+
+def demos() -> dict[str, DemoSet]:
+    """The public data sets that come with the package, by name."""
+    return {name: DemoSet(demo.title, demo.credit, *demo_files(name)) for name, demo in DEMOS.items()}
+
+
+def sheet_names(source: Location) -> list[str]:
+    """What `sheet=` can pick: the sheets of an xlsx file, or the tables of a SQLite file or of a zip with several."""
+    path = Path(source).expanduser()
+    return [] if is_collection(path) else sheets_or_tables(path, str(source))
+
+
+def preview(source: Any, *, table: str | None = None, **reading: Any) -> Preview:
+    """A source as an audit would read it. The arguments are those of `audit`. A remote table is fetched."""
+    with opened(DuckDBStore(None), source, table, reading) as (engine, rows):
+        return preview_of(engine, rows)
+
+
+def starting_spec(
+    source: Any,
+    choices: dict[str, Any],
+    *,
+    table: str | None = None,
+    preset: str | None = None,
+    weigh: bool = False,
+    **reading: Any,
+) -> StartingSpec:
+    """Complete `choices`, a spec with no attributes, as `icx-sql init` does. A remote table is fetched.
+
+    An outcome with only a `column` is taken for an amount. With a `preset`, `choices` may be empty.
+    If the draft asks about a column, list that in `choices`, under `keep` or `leave_out`.
+    """
+    with opened(DuckDBStore(None), source, table, reading, draft_for_reading(choices)) as (engine, rows):
+        drafted = draft(engine, rows, choices, preset, weigh)
+    kinds = {column.name: column.kind for column in drafted.model.columns}
+    return StartingSpec(drafted.spec, kinds, drafted.advice, drafted.text)

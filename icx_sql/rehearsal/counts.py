@@ -1,0 +1,124 @@
+"""Run the steps with which an audit prepares its rows, and count what they made."""
+
+import secrets
+from dataclasses import dataclass
+from typing import Any
+
+from ..columns import Kind
+from ..compiler.fields import Field
+from ..compiler.model import Model, Notice
+from ..compiler.plan import Planner
+from ..drafts.drafting import with_attributes
+from ..engines import DuckDBStore, Engine, Row, open_store
+from ..runs.rerun import resolve_stored
+from ..sources.opening import opened
+from ..sources.preview import levels_of
+from ..sources.resolution import resolve
+from ..sources.source import Source
+from ..spec import SpecLike
+from ..spec.loading import draft_spec
+from ..spec.values import MISSING_GROUP, band_names
+from ..storage.record import choose_record, stored_records
+
+
+@dataclass
+class Counts:
+    """Apart from the funnel, these are of the rows that would be audited."""
+
+    audited: int
+    # As in `N_funnel`.
+    funnel: list[Row]
+    # Each is a severity and a message. A severity of "error" would stop the run.
+    notices: list[Notice]
+    # For "outcome" and "truth", unless it is an amount: how many are positive, and how many negative.
+    outcomes: dict[str, dict[str, int]]
+    # For each binned attribute: how many are in each band, lowest first.
+    bands: dict[str, dict[str, int]]
+    # For each protected column: each group's `value` and `people`, and whether it is `known` and `privileged`.
+    groups: dict[str, list[Row]]
+    # For each attribute: its `type`, `low` and `high`, and how many are `missing`, or `outside` a fixed range.
+    attributes: dict[str, Row]
+    # The values of each column that is compared as text, or None if it has too many.
+    levels: dict[str, list[str] | None]
+    kinds: dict[str, Kind]
+
+
+def rehearse(
+    source: Any, spec: SpecLike, *, table: str | None = None, rows_of: str | None = None, schema: str | None = None
+) -> Counts:
+    """What an audit would make of the rows, short of searching them. `rows_of` is as for `found_values`.
+
+    A spec that does not fit the columns, or a value that cannot be read, raises `AuditError`.
+    """
+    # On Spark, runs of one name share their scratch tables.
+    draft = draft_spec(spec, name=f"rehearsal_{secrets.token_hex(4)}")
+    if rows_of is None:
+        with opened(DuckDBStore(None), source, table, {}, draft) as (engine, rows):
+            return _counted(engine, rows, resolve(engine, rows, with_attributes(engine, rows, draft)))
+    store = open_store(source, schema)
+    with store.writing() as engine, engine.working():
+        record = choose_record(stored_records(engine, store.label), rows_of, store.label)
+        return _counted(
+            engine, *resolve_stored(engine, record, draft, not isinstance(store, DuckDBStore), with_attributes)
+        )
+
+
+def _counted(engine: Engine, source: Source, model: Model) -> Counts:
+    planner = Planner(model, engine.dialect, source.relation)
+    engine.claim_scratch(planner.dialect)
+    for step in planner.code_rows():
+        engine.run(step)
+    with engine.explaining("The rows could not be counted"):
+        planner.settle_scale(engine.rows)
+    for step in planner.examine_rows():
+        # The problems are returned among the notices, beside the counts that explain them.
+        if step.name != "problems":
+            engine.run(step)
+    scratch, select = planner.scratch, planner.build.select
+    kept = f"SELECT id FROM {scratch['coded']} WHERE reason IS NULL"
+    audited = f"(SELECT * FROM {scratch['source']} WHERE id IN ({kept})) AS audited"
+    outcomes = [field for field in (model.outcome, model.truth) if field and not (field.rule and field.rule.is_amount)]
+    binned = [attribute for attribute in model.attributes if attribute.attribute.edges]
+    with engine.explaining("The rows could not be counted"):
+        codes = engine.rows(select("queries/rehearsed_codes", fields=[*outcomes, *binned, *model.protected]))
+        funnel = sorted(engine.rows(select("results/funnel")), key=lambda stage: stage["position"])
+        notices = engine.rows(f"SELECT severity, message FROM {scratch['notices']} ORDER BY 1, 2")
+        scales = engine.rows(select("queries/rehearsed_scales", audited=audited))
+        levels = {field.name: levels_of(engine, audited, field.column, field.stored) for field in _as_text(model)}
+
+    def sizes(field: Field) -> dict[int | None, int]:
+        return {row["code"]: row["people"] for row in codes if row["field"] == field.number}
+
+    return Counts(
+        audited=funnel[-1]["remaining"],
+        funnel=funnel,
+        notices=[(row["severity"], row["message"]) for row in notices],
+        outcomes={field.role: _named(sizes(field), {1: "positive", 0: "negative"}, None) for field in outcomes},
+        bands={field.name: _bands(field, sizes(field)) for field in binned},
+        groups={field.name: _groups(field, codes) for field in model.protected},
+        attributes={row.pop("attribute"): row for row in scales},
+        levels=levels,
+        kinds={column.name: column.kind for column in model.columns},
+    )
+
+
+def _as_text(model: Model) -> list[Field]:
+    return [field for field in model.labelled if not field.edges]
+
+
+def _named(sizes: dict[int | None, int], names: dict[int, str], *missing_codes: int | None) -> dict[str, int]:
+    missing = sum(sizes.get(code, 0) for code in missing_codes)
+    return {name: sizes.get(code, 0) for code, name in names.items()} | ({MISSING_GROUP: missing} if missing else {})
+
+
+def _bands(field: Field, sizes: dict[int | None, int]) -> dict[str, int]:
+    names = dict(enumerate(band_names(field.attribute.edges or []), start=1))
+    return _named(sizes, names, 0, None)
+
+
+def _groups(field: Field, codes: list[Row]) -> list[Row]:
+    """Bands come in their own order, the empty ones too. Other groups come largest first."""
+    keys = ("value", "people", "known", "privileged")
+    found = {row["value"]: {key: row[key] for key in keys} for row in codes if row["field"] == field.number}
+    empty = {band: dict(zip(keys, (band, 0, True, False), strict=True)) for band in field.bands}
+    return list((empty | found).values())

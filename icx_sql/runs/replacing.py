@@ -1,0 +1,54 @@
+"""Before and after a run that takes the place of a stored audit."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from ..columns import fold_name
+from ..compiler.model import Model
+from ..demo import DEMOS, demo_files
+from ..engines import DuckDBStore, Engine, Store
+from ..errors import AuditError
+from ..storage.record import Record, stored_records
+from ..storage.repairs import repair_name, training_source
+
+DEFAULT_NAME = "audit"
+# A file of this size is rewritten in a few seconds.
+QUICKLY_REWRITTEN_BYTES = 250e6
+
+
+def stored_as(engine: Engine, store: Store, name: str) -> Record | None:
+    # If the list of audits cannot be read, the run's own checks say why.
+    with suppress(AuditError):
+        return next((r for r in stored_records(engine, store.label) if r.name.lower() == name.lower()), None)
+    return None
+
+
+def check_replacement(store: Store, earlier: Record | None, model: Model, source: str) -> None:
+    """For a name that came from the spec. One that we supplied is no request to replace an unrelated audit."""
+    if earlier is None:
+        return
+    name, before = model.spec.name, training_source(earlier)[0]
+    if name in DEMOS and source == str(demo_files(name)[0]):
+        # Each installation has the demo's file in another folder.
+        if Path(before).name != Path(source).name:
+            raise AuditError(f"{store.label} has an audit of yours named {name!r}. Give the demo another --db.")
+    elif name == DEFAULT_NAME:
+        # What FixOut's audits take for the truth is the outcome of its spec.
+        outcome = (earlier.spec.truth if repair_name(earlier) else None) or earlier.spec.outcome
+        if fold_name(outcome.column) != fold_name(model.spec.outcome.column):
+            raise AuditError(
+                f"{store.label} already has {earlier.name!r}, an audit of {outcome.column!r} in {before}. To keep "
+                f"both, give this one a name, with --name or in the spec. To replace it, pass --name {name}, or "
+                f"name={name!r} in Python."
+            )
+
+
+def erase_replaced_rows(store: Store, earlier: Record | None, latest: Record) -> None:
+    """People who have left the source would stay in the file's free blocks. `icx-sql purge` does what this skips."""
+    if earlier is None or earlier.facts["fingerprint"] == latest.facts["fingerprint"]:
+        return
+    if isinstance(store, DuckDBStore) and store.path and store.path.stat().st_size <= QUICKLY_REWRITTEN_BYTES:
+        # The audit is stored, so a file that is open elsewhere, or a full disk, is no failure of the run.
+        with suppress(AuditError), store.erasing() as engine:
+            if engine.holds_only_audits():
+                engine.erase_dropped()

@@ -1,7 +1,11 @@
 import gzip
+import pickle
 import shutil
 import subprocess
 import sys
+import tempfile
+import warnings
+from hashlib import sha256
 from pathlib import Path
 
 import duckdb
@@ -15,6 +19,7 @@ TESTS = Path(__file__).parent.parent
 DATA, FORMAT_1 = TESTS / "data", TESTS / "formats/1"
 HIRING = DATA / "hiring.csv", DATA / "hiring.toml"
 FIVE = ("consistency", "licc", "pcs", "bcc", "bcc_penalty")
+_SHARED = tempfile.TemporaryDirectory(prefix="icx-shared-audits-")
 
 
 def cli(*arguments):
@@ -25,8 +30,22 @@ def start(*arguments, before="pass", cwd=None):
     """The command as a process of its own, which first runs the statement `before`."""
     # `preexec_fn` would run Python in a fork of this process, which is unsafe while a Spark client's threads are alive.
     script = f"import resource, signal; {before}; from icx_sql.__main__ import run; run()"
+    # With -B it still reads cached bytecode, but writes none, which a limit on the size of files would cut short.
     command = [sys.executable, "-B", "-c", script, *map(str, arguments)]
     return subprocess.Popen(command, cwd=cwd, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+
+
+def shared_audit(source, spec, **options):
+    """The file of `icx_sql.audit(source, spec, **options)`, which is run once in each worker.
+
+    Only read it. To change it, or to keep reviews or a snapshot beside it, make a copy with `shutil.copy`.
+    """
+    db = Path(_SHARED.name, sha256(pickle.dumps((source, spec, options))).hexdigest(), "audits.duckdb")
+    if not db.exists():
+        db.parent.mkdir(exist_ok=True)
+        with warnings.catch_warnings(action="ignore", category=icx_sql.AuditWarning):
+            icx_sql.audit(source, spec, db=db, **options)
+    return db
 
 
 def audit_columns(attributes, y=None, spec=None, **columns):

@@ -31,7 +31,7 @@ _NOT_NEEDED = ("originals", "fingerprint")
 @dataclass
 class NewRows:
     engine: Engine
-    # The table that `check/read.sql` made.
+    # The table that `check/prepared_rows.sql` made.
     relation: str
     # By each row's place in that table, in the order of the results: its id, and its outcome as it was written.
     ids: dict[int, Any]
@@ -86,7 +86,7 @@ def read_new_rows(engine: Engine, source: Source, columns: list[NewColumn], audi
         # A warehouse's rows have no order.
         ids = dict(sorted(ids.items(), key=lambda item: (item[1] is None, item[1])))
     return NewRows(
-        engine, planner.scratch["read"], ids, outcomes, unmet, model.notices + _beyond_ratios(engine, planner)
+        engine, planner.scratch["prepared_rows"], ids, outcomes, unmet, model.notices + _beyond_ratios(engine, planner)
     )
 
 
@@ -105,7 +105,7 @@ def _numbered(engine: Engine, source: Source, columns: list[NewColumn]) -> tuple
     """A copy under the audit's names, and its column of row numbers. A new row's own id may be empty or repeated."""
     dialect, relation = engine.dialect, scratch_names(engine, "given")["rows"]
     place = f"{own_prefix(column.stored for column in columns)}place"
-    query = render("check/rows", dialect, columns=columns, place=place, source=source)
+    query = render("check/renamed_rows", dialect, columns=columns, place=place, source=source)
     execute(engine, dialect.create_scratch(relation, query))
     *named, numbers = engine.columns(relation)
     given = replace(source, relation=relation, columns=named, repeated=set(), unnamed=set())
@@ -168,7 +168,7 @@ def _prepare(engine: Engine, planner: Planner, source: Source) -> None:
                 break
     except CheckFailed as failure:
         raise AuditError(*sorted(_stray(row, planner.model, source) for row in failure.rows)) from None
-    engine.run(planner.build.table("check/read"))
+    engine.run(planner.build.table("check/prepared_rows"))
 
 
 def _stray(problem: Row, model: Model, source: Source) -> str:
@@ -210,7 +210,7 @@ def _refuse_bad_rows(engine: Engine, planner: Planner, ids: dict[int, Any]) -> N
     titles, problems = {field.number: field.title for field in planner.model.fields}, []
     for column, cause in causes.items():
         found = engine.rows(
-            f"SELECT {column} AS field, min(place) AS place FROM {planner.scratch['read']} "
+            f"SELECT {column} AS field, min(place) AS place FROM {planner.scratch['prepared_rows']} "
             f"WHERE {column} IS NOT NULL GROUP BY 1 ORDER BY 1"
         )
         problems += [f"Column {titles[row['field']]} {cause.format(ids[row['place']])}" for row in found]

@@ -96,7 +96,7 @@ def _unusual_values(finder: Finder) -> defaultdict[int, list[str]]:
     """By each row's place. A column that is both an attribute and under `within` is marked twice, and told once."""
     reasons, fields = defaultdict(list), {field.number: field for field in finder.model.fields}
     told = set()
-    for mark in sorted(finder.ask("check/marks"), key=lambda mark: mark["field"]):
+    for mark in sorted(finder.ask("check/unusual_values"), key=lambda mark: mark["field"]):
         field = fields[mark["field"]]
         fact = mark["place"], field.name, "unseen" if mark["kind"] == "empty level" else mark["kind"]
         if fact not in told:
@@ -109,7 +109,7 @@ def _about_outcomes(spec: Spec, details: list[Row], finder: Finder) -> list[tupl
     """Unless the spec lists the negative outcomes, "pending" or a misspelt word would pass for one."""
     if spec.outcome.is_number or spec.outcome.negatives or all(row["outcome"] != 0 for row in details):
         return []
-    strange = sorted(row["written"] for row in finder.ask("check/strange_outcomes"))
+    strange = sorted(row["written"] for row in finder.ask("check/unseen_outcomes"))
     return [("warning", checks.strange_outcomes(spec.outcome, strange))] if strange else []
 
 

@@ -104,12 +104,12 @@ def _new_rows(
 
 def _send(rows: NewRows, warehouse: Engine) -> str:
     """Copy locally prepared rows to a scratch table in the warehouse, and return its name."""
-    name = scratch_names(warehouse, "sent")["read"]
+    name = scratch_names(warehouse, "sent")["prepared_rows"]
     dialect, columns = warehouse.dialect, rows.engine.columns(rows.relation)
-    nothing = render("check/sent", dialect, columns=columns, rows=[[None] * len(columns)])
+    nothing = render("check/uploaded_rows", dialect, columns=columns, rows=[[None] * len(columns)])
     statements = dialect.create_scratch(name, f"{nothing} WHERE FALSE")
     remaining = (row for batch in rows.engine.batches(f"SELECT * FROM {rows.relation}") for row in batch)
     while batch := list(islice(remaining, SENT_AT_ONCE)):
-        statements.append(f"INSERT INTO {name}\n{render('check/sent', dialect, columns=columns, rows=batch)}")
+        statements.append(f"INSERT INTO {name}\n{render('check/uploaded_rows', dialect, columns=columns, rows=batch)}")
     execute(warehouse, [*statements, *dialect.analyse(name)])
     return name

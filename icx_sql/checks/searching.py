@@ -34,19 +34,19 @@ class Limits:
 
 LIMITS = Limits()
 # The tables that all of a check's searches read.
-_SHARED = ("read", "levels", "strata", "matched_levels", "new_people", "spans")
+_SHARED = ("prepared_rows", "levels", "strata", "matched_levels", "new_people", "spans")
 
 
 class Finder:
     def __init__(self, engine: Engine, record: Record, new_rows: str) -> None:
-        """`new_rows` is a table with the columns of `check/read.sql`."""
+        """`new_rows` is a table with the columns of `check/prepared_rows.sql`."""
         self._engine, self._tables, self._stored_rows = engine, record.tables(engine), record.facts["audited_rows"]
         # Each attribute's row of `N_attributes`.
         self.scales = {row["attribute"]: row for row in engine.rows(f"SELECT * FROM {self._tables['attributes']}")}
         self.model = model = _with_every_range(record, self.scales)
         self._categories = [field for field in model.weighted + model.within if field.type == "nominal"]
         self._uncoded = model.within if record.facts["format_version"] == 1 else []
-        planner = planner_for(engine, model, "check", {"read": new_rows})
+        planner = planner_for(engine, model, "check", {"prepared_rows": new_rows})
         self._shared = {name: planner.scratch[name] for name in _SHARED}
         self._build = planner.build.given(
             r=self._tables, categories=self._categories, uncoded=self._uncoded, scales=self.scales
@@ -59,7 +59,7 @@ class Finder:
         return self._engine.rows(self._build.select(template, **context))
 
     def neighbours(self) -> tuple[list[Row], list[Row]]:
-        """The rows of `check/results.sql` and of `check/listed.sql`."""
+        """The rows of `check/results.sql` and of `check/new_neighbours.sql`."""
         results, listed = [], []
         searched = f"{self._shared['new_people']} WHERE lacking_field IS NULL"
         # There is one search, unless some ordinals have levels that are not in their order.
@@ -68,13 +68,13 @@ class Finder:
             planner, counts = self._search(f"search_{number}", lot["unranked"], lot["n"])
             ties, _ = scoring(self.model.spec)
             results += self._engine.rows(planner.build.select(*counts, ties, "check/results"))
-            listed += self._engine.rows(planner.build.select("check/listed"))
+            listed += self._engine.rows(planner.build.select("check/new_neighbours"))
         return results, listed
 
     def _code_new_rows(self) -> None:
         table, model = self._build.table, self.model
         ordinals = [a for a in model.weighted if a.type == "ordinal" and self.scales[a.name]["missing"]]
-        free_below = 0 if model.id_is_text else self._free_ids(count(self._engine, self._shared["read"]))
+        free_below = 0 if model.id_is_text else self._free_ids(count(self._engine, self._shared["prepared_rows"]))
         steps = [
             table("check/levels"),
             table("check/strata"),

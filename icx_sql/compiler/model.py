@@ -167,12 +167,12 @@ class Model:
     @property
     def rows(self) -> str:
         """The relation of the source's rows that meet `[where]`."""
-        return "kept" if self.where.tested else "raw"
+        return "filtered" if self.where.tested else "raw"
 
     @property
     def has_row_numbers(self) -> bool:
         """Whether that relation has them in a column, wherever they are needed."""
-        return self._is_numbered or self.rows == "kept"
+        return self._is_numbered or self.rows == "filtered"
 
     @property
     def missing_person_keys(self) -> list[str]:

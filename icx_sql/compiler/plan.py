@@ -69,8 +69,8 @@ class Planner:
         table = self.build.table
         # The steps that read the source run alone, since other connections cannot see a data frame.
         if self.model.where.tested:
-            yield table("prepare/sieve").alone()
-            yield table("prepare/kept").alone()
+            yield table("prepare/filter_counts").alone()
+            yield table("prepare/filtered").alone()
         if any(column.may_have_strays for column in self.model.columns):
             yield self.build.check("strays", "prepare/strays")
         yield table("prepare/source").alone()
@@ -78,7 +78,7 @@ class Planner:
             yield table("prepare/originals").alone()
         yield table("prepare/spellings", "prepare/declared", "prepare/levels")
         yield table("prepare/fingerprint")
-        yield table(*in_lots("prepare/lookup", "looked_up", "source", self.model.labelled), "prepare/coded")
+        yield table(*in_lots("prepare/with_codes", "with_codes", "source", self.model.labelled), "prepare/coded")
 
     def settle_scale(self, ask: Callable[[str], list[dict[str, Any]]]) -> None:
         """Only the coded rows show whether every amount has a logarithm. All later steps depend on that."""
@@ -104,7 +104,7 @@ class Planner:
     def summarise(self, plain: bool = False) -> Iterator[Step]:
         """`plain` says that the searches were over all pairs. A pruned search has made `opposite` and `radii`."""
         table = self.build.table
-        by_k = [*([Part("method/radii")] if plain else []), Part("method/sweep_shared", "by_k")]
+        by_k = [*([Part("method/counts_by_radius")] if plain else []), Part("method/sweep_shared", "by_k")]
         if self.spec.ties == "first":
             by_k = [Part("method/sweep_first", "by_k")]
         yield table("method/tallies")

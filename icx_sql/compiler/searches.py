@@ -96,7 +96,7 @@ class Searches:
         self._group_names = scratch["group_names"]
         strata = [column.slot for column in model.within]
         self._blind = Search(model.unprotected, strata, has_persons=model.person is not None)
-        extras = {"opposite": not model.scale.is_amount, "radii": model.spec.ties != "first"}
+        extras = {"opposite": not model.scale.is_amount, "counts_by_radius": model.spec.ties != "first"}
         also_finds = tuple(name for name in extras if extras[name])
         self.all = [replace(self._blind, attributes=model.weighted, also_finds=also_finds)]
         self.situation_tests: list[SituationTest] = []

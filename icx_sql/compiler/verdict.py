@@ -23,21 +23,21 @@ _CONSTANTS = {
 
 
 def training_query(build: Assembler, stride: int) -> str:
-    return build.select("verdict/placed", "verdict/training", stride=stride, **_CONSTANTS)
+    return build.select("verdict/numbered_rows", "verdict/training_rows", stride=stride, **_CONSTANTS)
 
 
 def verdict_steps(build: Assembler, model: Model) -> Iterator[Step]:
     table = build.given("", **_CONSTANTS).table
     yield table("verdict/scorecard")
     yield table("verdict/level_numbers")
-    with_levels = in_lots("verdict/with_levels", "with_levels", "placed", model.scorecard_categories)
-    yield table("verdict/placed", *with_levels, "verdict/inputs")
+    with_levels = in_lots("verdict/with_levels", "with_levels", "numbered_rows", model.scorecard_categories)
+    yield table("verdict/numbered_rows", *with_levels, "verdict/model_inputs")
     yield table("verdict/expected")
     if not model.has_gaps:
         return
-    yield table("verdict/totals")
+    yield table("verdict/group_means")
     yield table("verdict/weights")
-    yield table("verdict/cells", "verdict/strata")
-    yield table("verdict/cells", "verdict/sides")
-    yield table("verdict/weighted_rows", Part("verdict/moments", once=True), "verdict/balance")
-    yield table("verdict/errors", "verdict/verdicts", "verdict/named_gaps")
+    yield table("verdict/weights_by_cell", "verdict/strata")
+    yield table("verdict/weights_by_cell", "verdict/side_variances")
+    yield table("verdict/balance_rows", Part("verdict/balance_sums", once=True), "verdict/balance")
+    yield table("verdict/gap_errors", "verdict/gap_tests", "verdict/named_gaps")

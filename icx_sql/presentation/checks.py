@@ -44,7 +44,7 @@ def hint(spec: Spec, field: Field) -> str:
 
 
 def unusual_value(mark: Row, field: Field) -> str:
-    """`mark` is a row of `check/marks.sql`, and `field` has the audit's range."""
+    """`mark` is a row of `check/unusual_values.sql`, and `field` has the audit's range."""
     name, kind, number = field.name, mark["kind"], mark["number"]
     if kind == "left out":
         return f"{name} is missing, and the audit leaves such rows out."

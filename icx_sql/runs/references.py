@@ -15,7 +15,7 @@ def choose_references(engine: Engine, planner: Planner, audited_rows: int) -> Re
     model, references = planner.model, References({}, set())
     earlier = _earlier_choices(engine, model.spec)
     with engine.explaining("The reference groups could not be chosen"):
-        standings = engine.rows(planner.build.select("prepare/standings"))
+        standings = engine.rows(planner.build.select("prepare/reference_candidates"))
     has_choice = len(standings) > len({row["field"] for row in standings})
     if model.has_scorecard and has_choice:
         standings = allowing_for_attributes(engine, planner, audited_rows, standings)
@@ -43,7 +43,7 @@ def _earlier_choices(engine: Engine, spec: Spec) -> dict[str, str]:
 
 
 class _Candidates:
-    """One column's rows of `prepare/standings.sql`, by group."""
+    """One column's rows of `prepare/reference_candidates.sql`, by group."""
 
     def __init__(self, standings: dict[str, Row], sign: int) -> None:
         self._means = {group: sign * row["mean"] for group, row in standings.items()}

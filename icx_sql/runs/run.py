@@ -186,4 +186,4 @@ def _why_slow(search: Search, pilot: Pilot, seconds: float) -> str:
 
 def _effort(step: Step) -> int:
     """The descent takes most of a batch's time."""
-    return {"drop": 0, "view": 0}.get(step.kind, 12 if "search/near" in step.templates else 1)
+    return {"drop": 0, "view": 0}.get(step.kind, 12 if "search/pairs_within_reach" in step.templates else 1)

@@ -21,7 +21,7 @@ def start_fitting(engine: Engine, planner: Planner, audited_rows: int) -> "Futur
 
 
 def allowing_for_attributes(engine: Engine, planner: Planner, audited_rows: int, standings: list[Row]) -> list[Row]:
-    """Rows of `prepare/standings.sql`, with the mean and spread of what the scorecard's points leave unexplained."""
+    """Rows of `prepare/reference_candidates.sql`, with the mean and spread of the additive model's residuals."""
     from .inputs import level_inputs
     from .outcome import OutcomeModel
 

@@ -21,7 +21,7 @@ MOST_LEVELS = 2_000
 
 @dataclass(frozen=True)
 class Sample:
-    # The rows of `verdict/training.sql`.
+    # The rows of `verdict/training_rows.sql`.
     table: "pyarrow.Table"
     # The rows of `verdict/common_levels.sql`, by field and code.
     levels: dict[tuple[int, int], Row]

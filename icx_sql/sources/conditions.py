@@ -60,7 +60,7 @@ def only_meeting(engine: Engine, source: Source, conditions: list[Condition]) ->
     where = Where(conditions, source.columns, own_prefix(source.columns))
     if not where.tested:
         return source
-    query = render("prepare/kept", engine.dialect, where=where, t={"raw": source.relation})
+    query = render("prepare/filtered", engine.dialect, where=where, t={"raw": source.relation})
     return replace(source, relation=f"({query}) AS kept")
 
 

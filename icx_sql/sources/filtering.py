@@ -30,24 +30,24 @@ def store_matching(engine: DuckDBEngine, source: Source, rows: str, keep: Keep) 
     whole = replace(source, relation=rows, options=keep.options, delimiter=keep.delimiter)
     conditions = conditions_for(engine, whole, spec, source.notices)
     where = Where(conditions, source.columns, own_prefix(source.columns), needs_numbers=True)
-    sieve, stored = dialect.scratch_name("first_sieve"), dialect.scratch_name("raw")
+    counted, stored = dialect.scratch_name("first_filter_counts"), dialect.scratch_name("raw")
 
     def query(template: str) -> str:
-        return render(f"prepare/{template}", dialect, where=where, t={"raw": rows, "sieve": sieve})
+        return render(f"prepare/{template}", dialect, where=where, t={"raw": rows, "filter_counts": counted})
 
     with engine.explaining(f"Cannot read {source.label}"):
-        engine.rows(*dialect.create_scratch(sieve, query("sieve")))
+        engine.rows(*dialect.create_scratch(counted, query("filter_counts")))
         found = [(row["severity"], row["message"]) for row in engine.rows(query("notices/about_conditions"))]
-        counts = engine.rows(f"SELECT first_failed, CAST(sum(people) AS BIGINT) AS removed FROM {sieve} GROUP BY 1")
-        engine.rows(dialect.drop("TABLE", sieve))
+        counts = engine.rows(f"SELECT first_failed, CAST(sum(people) AS BIGINT) AS removed FROM {counted} GROUP BY 1")
+        engine.rows(dialect.drop("TABLE", counted))
         if errors := [message for severity, message in found if severity == "error"]:
             raise AuditError(*errors)
-        engine.rows(*dialect.create_scratch(stored, query("kept")))
+        engine.rows(*dialect.create_scratch(stored, query("filtered")))
 
     removed = {row["first_failed"]: row["removed"] for row in counts}
     source.conditions = [replace(c, removed_earlier=removed.get(c.number, 0), is_settled=True) for c in conditions]
     source.condition_notices = found
-    source.relation, source.row_column, source.load = stored, where.row_column, query("kept")
+    source.relation, source.row_column, source.load = stored, where.row_column, query("filtered")
     if keep.for_script:
         # A script tests the conditions itself, as the rows stream past.
         numbered = f"SELECT *, row_number() OVER () AS {where.row_column} FROM {source.standalone or rows}"

@@ -6,7 +6,8 @@
 WITH spellings AS (
   SELECT 0 AS field, {{ d.null("text") }} AS written WHERE FALSE
 {% for field in categories %}
-  UNION ALL SELECT DISTINCT {{ field.number }}, written_{{ field.number }} FROM {{ t.read }} WHERE {{ field.slot }} <> 0
+  UNION ALL SELECT DISTINCT {{ field.number }}, written_{{ field.number }}
+  FROM {{ t.prepared_rows }} WHERE {{ field.slot }} <> 0
 {% endfor %}
 ),
 

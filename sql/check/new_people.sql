@@ -21,7 +21,7 @@ SELECT place, outcome, lacking_field,{{ " person," if model.person }}
   -- It must differ from the stored missing values too, so rows with such a level are searched apart.
   concat(''{% for a in ordinals_with_missing %}, CASE WHEN {{ a.slot }} = -1 THEN ' {{ a.number }}' ELSE '' END
   {%- endfor %}) AS unranked
-FROM {{ t.read }} AS new_rows
+FROM {{ t.prepared_rows }} AS new_rows
 {% for field in categories %}
 LEFT JOIN (
   SELECT written, code FROM {{ t.matched_levels }} WHERE field = {{ field.number }}

@@ -3,7 +3,7 @@
 WITH reaching AS (
   -- A distance is the radius for each k whose k-th neighbour is at it. The last is also that of every larger k.
   SELECT *, CASE WHEN is_last OR closer + tied > {{ spec.k }} THEN {{ spec.k }} ELSE closer + tied END AS last_k
-  FROM {{ t.radii }}
+  FROM {{ t.counts_by_radius }}
   WHERE tied > 0 AND closer < {{ spec.k }}
 ),
 

@@ -42,7 +42,7 @@ WITH coded AS (
       WHEN abs({{ number(field) }}) > 1e300 THEN {{ field.number }}
 {% endfor %}
     END AS infinite_field
-  FROM {{ t.looked_up if model.labelled else t.source }}
+  FROM {{ t.with_codes if model.labelled else t.source }}
 )
 
 SELECT *,

@@ -21,7 +21,7 @@ SELECT
   fingerprint,
   kept_rows + {{ model.where.removed_earlier }}
 {% if model.where.tested %}
-    + (SELECT coalesce(CAST(sum(people) AS BIGINT), 0) FROM {{ t.sieve }} WHERE first_failed IS NOT NULL)
+    + (SELECT coalesce(CAST(sum(people) AS BIGINT), 0) FROM {{ t.filter_counts }} WHERE first_failed IS NOT NULL)
 {% endif %}
     AS source_rows,
   kept_rows - excluded_rows AS audited_rows, excluded_rows

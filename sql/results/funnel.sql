@@ -6,7 +6,7 @@ WITH steps AS (
 
   UNION ALL SELECT {{ c.number }}, 'where', {{ c.name|sql }}, {{ c.description|sql }}, {{ c.removed_earlier }}
 {% if not c.is_settled %}
-    + coalesce(CAST(sum(people) AS BIGINT), 0) FROM {{ t.sieve }} WHERE first_failed = {{ c.number }}
+    + coalesce(CAST(sum(people) AS BIGINT), 0) FROM {{ t.filter_counts }} WHERE first_failed = {{ c.number }}
 {% endif %}
 {% endfor %}
 

@@ -3,7 +3,7 @@
 WITH at_radius AS (
   SELECT m.id, m.outcome, s.distance,
     {{ counts_without_self(search) }}
-  FROM {{ t.askers }} AS m
+  FROM {{ t.query_rows }} AS m
   LEFT JOIN (SELECT * FROM {{ t.shells }} WHERE is_last OR before + people >= {{ spec.k }}) AS s
     ON s.{{ search.shells_of }} = m.{{ search.shells_of }}
     AND s.before < {{ spec.k }} + {{ own_rows(search) }}

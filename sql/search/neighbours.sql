@@ -2,10 +2,10 @@
 {% from "search/formulas/batches.sql" import among %}
 WITH reached AS (
   SELECT measured.profile, measured.distance, shells.before, listable.id, listable.outcome
-  FROM {{ t.measured }} AS measured
+  FROM {{ t.distances }} AS measured
   JOIN {{ t.shells }} AS shells ON shells.profile = measured.profile AND shells.distance = measured.distance
   JOIN (
-    SELECT * FROM {{ t.listable }} WHERE {{ among("profile", "candidate", t.measured, layout.in_ranges) }}
+    SELECT * FROM {{ t.lowest_ids }} WHERE {{ among("profile", "candidate", t.distances, layout.in_ranges) }}
   ) AS listable ON listable.profile = measured.candidate
   WHERE shells.before + listable.place <= {{ spec.k + 1 }}
 ),
@@ -33,7 +33,7 @@ ranked AS (
 {% else %}
     n.place - CASE WHEN n.before > 0 OR n.id > m.id THEN m.is_candidate ELSE 0 END AS rank
 {% endif %}
-  FROM {{ t.askers }} AS m
+  FROM {{ t.query_rows }} AS m
   JOIN (SELECT * FROM nearest WHERE place <= {{ spec.k + 1 }}) AS n ON n.profile = m.profile
 )
 

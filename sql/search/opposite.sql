@@ -1,7 +1,7 @@
 {# For each flagged person, the nearest one with the other outcome, from the lowest id of each outcome in a shell. #}
 {% from "method/formulas/score.sql" import is_flagged %}
 WITH flagged AS (
-  SELECT * FROM {{ t.askers }}
+  SELECT * FROM {{ t.query_rows }}
   WHERE id IN (SELECT id FROM {{ t.scores }} WHERE {{ is_flagged("consistency", spec.delta|sql) }})
 ),
 

@@ -1,6 +1,6 @@
 {# The merged rows are the profiles. Each gets its number in sort order. #}
 {% from "search/formulas/nodes.sql" import is_in_tree %}
-{% set numbering = d.numbering(t.keyed, layout.sort_columns|join(", ")) %}
+{% set numbering = d.numbering(t.sort_keys, layout.sort_columns|join(", ")) %}
 WITH numbered AS ({{ numbering.select }})
 
 SELECT {{ (search.columns + search.tallies)|join(", ") }},

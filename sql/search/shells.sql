@@ -12,7 +12,7 @@ WITH shells AS (
     CAST(sum(total) AS {{ total_type(model.scale) }}) AS total,
     min(first_positive) AS first_positive,
     min(first_negative) AS first_negative
-  FROM {{ t.others if search.has_persons else t.measured }}
+  FROM {{ t.distances_to_others if search.has_persons else t.distances }}
   WHERE {{ is_near_enough("distance", spec.max_distance) }}
   GROUP BY {{ query }}, distance
 ),

@@ -11,12 +11,12 @@ position IN (0{% for a in model.unprotected if not a.scaled %}, {{ a.number }}{%
 {%- endset %}
 WITH by_group AS (
   SELECT moments.field, own.code, is_member, position, level, raw, raw_x, raw_xx, weighted, weighted_x
-  FROM {{ t.moments }} AS moments
+  FROM {{ t.balance_sums }} AS moments
   JOIN {{ t.group_names }} AS own ON own.field = moments.field AND own.known AND NOT own.privileged
   WHERE moments.code = 0
   UNION ALL
   SELECT field, code, is_member, position, level, raw, raw_x, raw_xx, weighted, weighted_x
-  FROM {{ t.moments }} WHERE code > 0
+  FROM {{ t.balance_sums }} WHERE code > 0
 ),
 
 means AS (

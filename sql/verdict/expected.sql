@@ -17,7 +17,7 @@ WITH summed AS {{ d.materialized }}(
 
 {% endfor %}
     ELSE 0e0 END AS points
-  FROM {{ t.inputs }}
+  FROM {{ t.model_inputs }}
 )
 
 SELECT id,

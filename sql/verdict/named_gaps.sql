@@ -31,7 +31,7 @@ SELECT by_field,
   CASE WHEN untestable IS NULL THEN freedom END AS degrees_of_freedom,
   {{ shortfall(y("possible_gap"), "compared", "total_amount", scale) }} AS shortfall,
   {{ reported(y("reference_gap"), scale) }}{{ share }} AS reference_gap
-FROM {{ t.verdicts }} AS verdicts
+FROM {{ t.gap_tests }} AS verdicts
 JOIN {{ t.group_names }} AS own ON own.field = verdicts.field AND own.code = verdicts.code
 LEFT JOIN {{ t.group_names }} AS chosen ON chosen.field = verdicts.field AND chosen.privileged
   AND chosen.field IN ({{ ([0] + model.choosing_reference|map(attribute="number")|list)|join(", ") }})

@@ -11,7 +11,7 @@ WITH summed AS (
     {{ stable_sum("full_weight") }} AS full_weight,
     {{ stable_sum("weight * residual") }} AS total,
     {{ sum_of_amounts("amount") if model.scale.is_relative else "0e0" }} AS amounts
-  FROM {{ t.cells }}
+  FROM {{ t.weights_by_cell }}
   GROUP BY {{ stratum(model, scorecard) }}
 ),
 

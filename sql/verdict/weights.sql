@@ -8,8 +8,8 @@
 {% from "verdict/formulas/scorecard.sql" import additive_points %}
 WITH tested AS (
   SELECT own.field, own.code, number
-  FROM {{ t.totals }} AS own
-  JOIN {{ t.totals }} AS reference ON reference.field = own.field AND reference.code = 0 AND reference.by_field = 0
+  FROM {{ t.group_means }} AS own
+  JOIN {{ t.group_means }} AS reference ON reference.field = own.field AND reference.code = 0 AND reference.by_field = 0
   LEFT JOIN {{ t.level_numbers }} AS numbers ON numbers.field = own.field AND numbers.code = own.code
   WHERE own.code > 0 AND own.by_field = 0 AND least(own.people, reference.people) >= {{ fewest_people }}
 ),
@@ -44,7 +44,7 @@ with_odds AS (
 {% endfor %}
       ELSE 0e0 END{% endset %}
     {{ rounded("exp(least(greatest(" ~ points ~ ", -12e0), 20e0))") }} AS odds
-  FROM {{ t.inputs }} AS inputs
+  FROM {{ t.model_inputs }} AS inputs
   JOIN {{ t.expected }} AS expected ON expected.id = inputs.id
   JOIN needed ON field = {{ column.number }} AND row_code = {{ column.slot }}
   WHERE sample_weight > 0

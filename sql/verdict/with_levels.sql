@@ -1,4 +1,4 @@
-{# The rows with the numbers of their levels in some more categories, a few joins at a time as in `prepare/lookup`. #}
+{# Add each row's level number in each of `fields`. Like `prepare/with_codes`, it is repeated for a few at a time. #}
 SELECT people.*
 {% for field in fields %}
   , coalesce(term_{{ field.number }}.number, {{ other_level }}) AS {{ field.level }}

@@ -40,7 +40,7 @@ def test_people_counted_in_pools(seed, tmp_path, tiny_leaves, monkeypatch):
         rows, spec = as_amount(rows, spec, seed)
     seen = templates_that_ran(monkeypatch)
     assert_exact(rows, spec, tmp_path)
-    assert "search/pooled" in seen
+    assert "search/with_pools" in seen
 
 
 @pytest.mark.parametrize("seed", [0, 1])
@@ -80,16 +80,16 @@ def test_numbers_compared_in_two_turns(seed, tmp_path, tiny_leaves, monkeypatch)
     assert_exact(
         rows, spec | {"attributes": {key: {"type": "numeric"} for key in names}, "protected": {"group": {}}}, tmp_path
     )
-    assert "search/in_turn" in seen
+    assert "search/leaves_of_pass" in seen
 
 
 def pairs_within_reach(monkeypatch):
     pairs, run = [], DuckDBEngine.run
 
     def counting(engine, step):
-        if "search/near" in step.templates:
-            descent = step.select[: step.select.index(",\nfinalists AS")]
-            pairs.append(engine.rows(f"{descent} SELECT count(*) AS n FROM near")[0]["n"])
+        if "search/pairs_within_reach" in step.templates:
+            descent = step.select[: step.select.index(",\npairs_to_measure AS")]
+            pairs.append(engine.rows(f"{descent} SELECT count(*) AS n FROM pairs_within_reach")[0]["n"])
         run(engine, step)
 
     monkeypatch.setattr(DuckDBEngine, "run", counting)

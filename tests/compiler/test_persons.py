@@ -142,12 +142,12 @@ def one_crowd(rng, n):
 
 @pytest.mark.parametrize("draw", [heavy_ties, a_panel, one_crowd])
 def test_the_work_for_each_row_stays_small(draw, monkeypatch):
-    counts, run = {"compared": [], "others": []}, DuckDBEngine.run
+    counts, run = {"candidate_pairs": [], "distances_to_others": []}, DuckDBEngine.run
 
     def counting(engine, step):
         for name, template, following in (
-            ("compared", "search/compared", ",\nnear AS"),
-            ("others", "search/persons/others", ",\nshells AS"),
+            ("candidate_pairs", "search/candidate_pairs", ",\npairs_within_reach AS"),
+            ("distances_to_others", "search/persons/distances_to_others", ",\nshells AS"),
         ):
             if template in step.templates:
                 parts = step.select[: step.select.index(following)]
@@ -158,5 +158,5 @@ def test_the_work_for_each_row_stays_small(draw, monkeypatch):
     rng, size = random.Random(0), 8000
     rows = [{"id": n, "y": rng.randrange(2), **draw(rng, n)} for n in range(size)]
     audit(rows, SPEC | {"k": 5, "attributes": {"a": "numeric", "b": "numeric"}})
-    assert 0 < sum(counts["compared"]) < 300 * size
-    assert size <= sum(counts["others"]) < 10 * size
+    assert 0 < sum(counts["candidate_pairs"]) < 300 * size
+    assert size <= sum(counts["distances_to_others"]) < 10 * size

@@ -48,9 +48,9 @@ def test_the_tree_rules_out_most_pairs(tiny_leaves, monkeypatch):
     compared, run = [], DuckDBEngine.run
 
     def counting(engine, step):
-        if "search/compared" in step.templates:
-            descent = step.select[: step.select.index(",\nnear AS")]
-            compared.append(engine.rows(f"{descent} SELECT count(*) AS n FROM compared")[0]["n"])
+        if "search/candidate_pairs" in step.templates:
+            descent = step.select[: step.select.index(",\npairs_within_reach AS")]
+            compared.append(engine.rows(f"{descent} SELECT count(*) AS n FROM candidate_pairs")[0]["n"])
         run(engine, step)
 
     monkeypatch.setattr(DuckDBEngine, "run", counting)

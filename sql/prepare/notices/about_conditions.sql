@@ -7,7 +7,7 @@
   FROM (
     SELECT written_{{ c.number }} AS written, sum(people) AS people,
       row_number() OVER (ORDER BY sum(people) DESC, {{ d.by_code_point("written_" ~ c.number) }}) AS place
-    FROM {{ t.sieve }} WHERE written_{{ c.number }} IS NOT NULL AND {{ among }}
+    FROM {{ t.filter_counts }} WHERE written_{{ c.number }} IS NOT NULL AND {{ among }}
     GROUP BY written_{{ c.number }}
   ) AS ranked
 ) AS commonest
@@ -38,7 +38,7 @@ FROM (
 {% if c.bounds %}
     , min(lowest_{{ c.number }}) AS lowest, max(highest_{{ c.number }}) AS highest
 {% endif %}
-  FROM {{ t.sieve }} WHERE {{ reaching }}
+  FROM {{ t.filter_counts }} WHERE {{ reaching }}
   HAVING count(*) > 0 AND count(CASE WHEN met_{{ c.number }} THEN 1 END) = 0
 ) AS none_met
 CROSS JOIN {{ commonest(c, reaching) }}
@@ -87,7 +87,7 @@ FROM (
       (0, '', '')
     ) AS named (position, label, own_key)
     LEFT JOIN (
-      SELECT DISTINCT {{ key("written_" ~ c.number) }} AS cell_key FROM {{ t.sieve }} WHERE met_{{ c.number }}
+      SELECT DISTINCT {{ key("written_" ~ c.number) }} AS cell_key FROM {{ t.filter_counts }} WHERE met_{{ c.number }}
     ) AS cells ON cell_key = own_key
     WHERE position > 0
     GROUP BY label

@@ -22,7 +22,7 @@ SELECT 'error' AS severity,
 FROM counts WHERE audited <= {{ spec.k }}
 {% if model.where.tested %}
   -- If a condition leaves no rows, it says so itself.
-  AND (total > 0 OR (SELECT count(*) FROM {{ t.sieve }}) = 0)
+  AND (total > 0 OR (SELECT count(*) FROM {{ t.filter_counts }}) = 0)
 {% endif %}
 {% if model.id %}
 

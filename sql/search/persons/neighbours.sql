@@ -5,9 +5,9 @@
 WITH reached AS (
   SELECT measured.profile, listable.id, listable.person, listable.outcome,
     {{ "min(distance) AS distance" if layout.has_pools else "distance" }}
-  FROM {{ t.measured }} AS measured
+  FROM {{ t.distances }} AS measured
   JOIN (
-    SELECT * FROM {{ t.listable }} WHERE {{ among("profile", "candidate", t.measured, layout.in_ranges) }}
+    SELECT * FROM {{ t.lowest_ids }} WHERE {{ among("profile", "candidate", t.distances, layout.in_ranges) }}
   ) AS listable ON listable.profile = measured.candidate
   WHERE {{ is_near_enough("distance", spec.max_distance) }}
 {% if layout.has_pools %}
@@ -24,7 +24,7 @@ nearest AS (
 ranked AS (
   SELECT m.id, m.outcome, n.id AS neighbour_id, n.outcome AS neighbour_outcome, n.distance,
     row_number() OVER (PARTITION BY m.id ORDER BY n.place) AS rank
-  FROM {{ t.askers }} AS m
+  FROM {{ t.query_rows }} AS m
   JOIN nearest AS n ON n.profile = m.profile AND n.person <> m.person
 )
 

@@ -2,9 +2,10 @@
 {% from "method/formulas/metrics.sql" import is_small %}
 
 {#
-  The variance of one side's mean, from a row of `verdict/sides.sql`. A few people can have small residuals by luck,
-  so theirs is at least what the outcome's model implies if each person's rows agree. Surprises in a yes or no can
-  be few in a group of any size: there the model always sets a floor, and one more surprise is allowed for.
+  The variance of one side's mean, from a row of `verdict/side_variances.sql`. A few people can have small residuals by
+  luck, so a small side's variance is at least what the outcome's model implies if each person's rows agree. For a yes
+  or no, unexpected outcomes can be rare in a group of any size: there the model always sets a floor, and one more
+  unexpected outcome is allowed for.
 #}
 {% macro side_variance(model, scorecard) -%}
 greatest(
@@ -15,7 +16,7 @@ greatest(
 {%- endmacro %}
 
 {#
-  How many standard errors apart two rows of `verdict/totals.sql` are in their raw means, had their outcomes been
+  How many standard errors apart two rows of `verdict/group_means.sql` are in their raw means, had their outcomes been
   shuffled between them. A yes or no moves in steps, so half a step is taken off: one refusal then proves little.
 #}
 {% macro raw_z(a, b, scale) -%}

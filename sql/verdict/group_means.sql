@@ -7,7 +7,7 @@ WITH grouped AS (
     {% for breakdown in model.by %}{{ breakdown.slot }}, {% endfor %}
 
     sample_weight / {{ scorecard.weight_unit|sql }} AS weight
-  FROM {{ t.inputs }}
+  FROM {{ t.model_inputs }}
   JOIN {{ t.group_names }} ON field = {{ column.number }} AND code = {{ column.slot }} AND known
   {{ "UNION ALL" if not loop.last }}
 {% endfor %}

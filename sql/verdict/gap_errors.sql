@@ -5,7 +5,7 @@
     AND {{ left }}.by_code = {{ right }}.by_code
 {%- endmacro %}
 WITH variances AS (
-  SELECT *, {{ side_variance(model, scorecard) }} AS of_mean FROM {{ t.sides }}
+  SELECT *, {{ side_variance(model, scorecard) }} AS of_mean FROM {{ t.side_variances }}
 ),
 
 gaps AS (
@@ -52,8 +52,8 @@ SELECT own.field, own.code, own.by_field, own.by_code, own.individuals, own.peop
     -- No model can tell what such a level is worth from what being in the group costs.
     WHEN unseen_share > {{ most_unseen|sql }} THEN 'not comparable'
   END AS untestable
-FROM {{ t.totals }} AS own
-LEFT JOIN {{ t.totals }} AS theirs ON {{ same_cell("own", "theirs") }} AND theirs.code = 0
+FROM {{ t.group_means }} AS own
+LEFT JOIN {{ t.group_means }} AS theirs ON {{ same_cell("own", "theirs") }} AND theirs.code = 0
 LEFT JOIN gaps ON {{ same_cell("own", "gaps") }} AND gaps.code = own.code
 LEFT JOIN gaps AS whole ON whole.field = own.field AND whole.code = own.code AND whole.by_field = 0
 LEFT JOIN overlap ON overlap.field = own.field AND overlap.code = own.code

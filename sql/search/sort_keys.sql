@@ -14,7 +14,7 @@ cells AS (
     {{ kind_of(a).cell(a, bits) }} AS {{ a.cell }},
 {% endfor %}
     alike.*
-  FROM {{ t.alike }} AS alike
+  FROM {{ t.merged_rows }} AS alike
   CROSS JOIN {{ t.spans }}
   CROSS JOIN origins
 )

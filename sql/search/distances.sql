@@ -6,7 +6,7 @@ WITH query_profiles AS (
 ),
 
 candidate_profiles AS (
-  SELECT * FROM {{ t.profiles }} WHERE {{ among("profile", "candidate", t.finalists, layout.in_ranges) }}
+  SELECT * FROM {{ t.profiles }} WHERE {{ among("profile", "candidate", t.pairs_to_measure, layout.in_ranges) }}
 )
 
 SELECT q.profile, c.profile AS candidate, c.people, c.total, c.first_positive, c.first_negative,
@@ -14,7 +14,7 @@ SELECT q.profile, c.profile AS candidate, c.people, c.total, c.first_positive, c
   c.pool, c.is_pool,
 {% endif %}
   {{ distance(layout.attributes) }} AS distance
-FROM {{ t.finalists }} AS finalists
+FROM {{ t.pairs_to_measure }} AS finalists
 JOIN query_profiles AS q ON q.profile = finalists.profile
 JOIN candidate_profiles AS c ON c.profile = finalists.candidate
 CROSS JOIN {{ t.spans }}

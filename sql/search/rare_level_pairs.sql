@@ -8,6 +8,6 @@
 {{ "UNION ALL " if not loop.first }}SELECT q.profile, c.profile AS candidate, q.reach,
   {{ estimate(layout) }} AS estimate{{ with_is_sure(search) }}
 FROM (SELECT * FROM {{ t.points }} WHERE may_share AND {{ nominal.is_rare(a) }}) AS c
-JOIN {{ t.reaching }} AS q ON q.{{ a.slot }} = c.{{ a.slot }}{{ and_same_stratum(search.strata, "c", "q") }}
+JOIN {{ t.reaches }} AS q ON q.{{ a.slot }} = c.{{ a.slot }}{{ and_same_stratum(search.strata, "c", "q") }}
 WHERE TRUE{{ and_within_limits(search.limits, "c") }}{{ and_not_own(search) }}
 {% endfor %}

@@ -3,7 +3,7 @@
 WITH each_shell AS (
   SELECT m.outcome, s.is_last,
     {{ counts_without_self(search) }}
-  FROM {{ t.askers }} AS m
+  FROM {{ t.query_rows }} AS m
   JOIN {{ t.shells }} AS s ON s.{{ search.shells_of }} = m.{{ search.shells_of }}
 )
 

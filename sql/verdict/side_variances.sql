@@ -15,7 +15,7 @@ WITH persons AS (
 {% for name, value in of_row.items() %}
     , {{ stable_sum(value) if model.person else value }} AS {{ name }}
 {% endfor %}
-  FROM {{ t.cells }} AS cells
+  FROM {{ t.weights_by_cell }} AS cells
   JOIN {{ t.strata }} AS strata USING ({{ stratum(model, scorecard) }})
 {% if model.person %}
   GROUP BY {{ side }}, compared, total_amount, mean, above_all_cells, person

@@ -4,12 +4,12 @@
 WITH second_guess AS (
   SELECT near.profile,
     {{ reach(d.nth_smallest(sure_estimate(search), "max(needed)", spec.k + 1), "max(doubt)", layout) }} AS reach
-  FROM {{ t.near }} AS near
+  FROM {{ t.pairs_within_reach }} AS near
   JOIN {{ t.queries }} AS queries ON queries.profile = near.profile
   GROUP BY near.profile
 )
 
 SELECT near.profile, near.candidate
-FROM {{ t.near }} AS near
+FROM {{ t.pairs_within_reach }} AS near
 JOIN second_guess ON second_guess.profile = near.profile
 WHERE estimate <= reach

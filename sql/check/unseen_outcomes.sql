@@ -7,7 +7,7 @@ WITH seen AS (
 ),
 
 given AS (
-  SELECT DISTINCT written_{{ field.number }} AS written FROM {{ t.read }} WHERE outcome = 0
+  SELECT DISTINCT written_{{ field.number }} AS written FROM {{ t.prepared_rows }} WHERE outcome = 0
 )
 
 -- Spark cannot fold text in the condition of a join.

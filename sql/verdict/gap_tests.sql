@@ -23,7 +23,7 @@ tested AS (
     {{ normal_of("(gap / " ~ towards_zero ~ ")", "freedom") }} AS z,
     CASE WHEN untestable IS NULL AND {{ is_small("fewer_compared") }} THEN 1 END AS small_test,
     CASE WHEN untestable IS NULL AND NOT {{ is_small("fewer_compared") }} THEN 1 END AS large_test
-  FROM {{ t.errors }} AS errors JOIN choices USING (field, code)
+  FROM {{ t.gap_errors }} AS errors JOIN choices USING (field, code)
 ),
 
 counted AS (

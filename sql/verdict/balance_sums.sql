@@ -15,7 +15,7 @@ summed_{{ loop.index }} AS {{ d.materialized }}(
     , {{ a.slot }}
 {% endif %}
 {% endfor %}
-  FROM {{ t.weighted_rows }}
+  FROM {{ t.balance_rows }}
   CROSS JOIN {{ t.spans }}
   CROSS JOIN (
     SELECT count(*) AS centres

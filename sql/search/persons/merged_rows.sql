@@ -13,5 +13,5 @@ SELECT {{ search.columns|join(", ") }},
   min(CASE WHEN people > 0 THEN person END) AS first_person,
   CASE WHEN {{ one_asks }} THEN min({{ asking }}) END AS asker,
   CASE WHEN {{ one_asks }} THEN 0 ELSE bit_or({{ bit_of(asking) }}) END AS asker_bits
-FROM {{ t.by_person }}
+FROM {{ t.merged_by_person }}
 GROUP BY {{ search.columns|join(", ") }}

@@ -5,7 +5,7 @@
 {% from "search/formulas/persons.sql" import and_not_own, with_is_sure %}
 SELECT q.profile, c.profile AS candidate, q.reach,
   {{ estimate(layout) }} AS estimate{{ with_is_sure(search) }}
-FROM {{ t.reaching }} AS q
+FROM {{ t.reaches }} AS q
 JOIN (SELECT * FROM {{ t.points }} WHERE is_candidate) AS c ON TRUE{{ and_same_stratum(search.strata, "c", "q") }}
 WHERE TRUE{{ and_within_limits(search.limits, "c") }}{{ and_not_own(search) }}
 {{ d.fence }}

@@ -10,7 +10,6 @@ import warnings
 from typing import Any
 
 import icx_sql
-from icx_sql.presentation.time_left import TimeLeft
 from icx_sql.process.signals import tidy_ending
 
 # How long a worker that was told to stop may spend tidying up.
@@ -31,10 +30,8 @@ def stop_when_input_ends() -> None:
 
 
 def carry_out(order: dict[str, Any]) -> None:
-    time_left = TimeLeft()
-
     def progress(stage: str, share: float) -> None:
-        report(stage=stage, share=share, time_left=time_left.at(share))
+        report(stage=stage, share=share)
 
     db, schema = order["db"], order.get("schema")
     if "remove" in order:

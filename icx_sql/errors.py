@@ -1,23 +1,65 @@
-"""The error and the warnings that users see."""
+"""The errors and the warnings that users see. `problems/` has their messages."""
 
-import re
-from collections.abc import Iterable
-from difflib import get_close_matches
 from importlib import import_module
 from typing import Any
 
+from .problems import PYTHON, KeyPath, Problem, Wording, suggestion, without_passwords
+
+__all__ = [
+    "AuditError",
+    "AuditWarning",
+    "ModelError",
+    "SlowRunWarning",
+    "SpecError",
+    "needed",
+    "suggestion",
+    "without_passwords",
+]
+
 
 class AuditError(Exception):
-    """Something the user can fix. `problems` has one sentence or two for each cause."""
+    """Something the user can fix. `problems` has one message for each cause, and `causes` has the same as data.
 
-    def __init__(self, *problems: str) -> None:
-        self.problems = tuple(map(without_passwords, problems))
-        super().__init__(*self.problems)
+    Raise it with a code and its values, as in `AuditError("no_such_sheet", sheet=name, …)`, or with several problems.
+    """
+
+    def __init__(self, *causes: Problem | str, **values: Any) -> None:
+        # UNCODED: a whole sentence still stands for a code.
+        causes = tuple(Problem.of_text(c) if isinstance(c, str) and not c.isidentifier() else c for c in causes)
+        self._set([cause if isinstance(cause, Problem) else Problem(cause, **values) for cause in causes])
+
+    def _set(self, causes: list[Problem]) -> None:
+        self.causes = tuple(causes)
+        self.problems = self.args = tuple(map(PYTHON.sentence, causes))
+
+    def replace(self, old: str, new: str) -> None:
+        """Replace some text wherever a value has it, such as the path of a temporary file."""
+        self._set([cause.replacing(old, new) for cause in self.causes])
+
+    def worded(self, wording: Wording) -> str:
+        sentences = [wording.sentence(cause) for cause in self.causes]
+        if len(sentences) == 1:
+            return sentences[0]
+        return f"{len(sentences)} problems:" + "".join(f"\n  - {sentence}" for sentence in sentences)
 
     def __str__(self) -> str:
-        if len(self.problems) == 1:
-            return self.problems[0]
-        return f"{len(self.problems)} problems:" + "".join(f"\n  - {p}" for p in self.problems)
+        return self.worded(PYTHON)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # By default, unpickling would call the class with the sentences in `args`.
+        return Exception.__new__, (type(self), *self.args), vars(self)
+
+
+class SpecError(AuditError):
+    """Mistakes in a spec."""
+
+    @property
+    def by_key(self) -> dict[KeyPath, list[str]]:
+        """Each one's reason, under the path of its key."""
+        reasons: dict[KeyPath, list[str]] = {}
+        for cause in self.causes:
+            reasons.setdefault(cause.key, []).append(PYTHON.reason(cause))
+        return reasons
 
 
 class ModelError(AuditError, ValueError):
@@ -25,25 +67,15 @@ class ModelError(AuditError, ValueError):
 
 
 class AuditWarning(UserWarning):
-    """The audit runs, but something in the data suggests a mistake."""
+    """The audit runs, but something in the data suggests a mistake. `cause` has its message as data."""
+
+    def __init__(self, cause: Problem | str) -> None:
+        self.cause = cause if isinstance(cause, Problem) else Problem.of_text(cause, "warning")
+        super().__init__(PYTHON.sentence(self.cause))
 
 
 class SlowRunWarning(AuditWarning):
     """Given before a search that will take long, or that may not fit in the memory or on the disk."""
-
-
-def without_passwords(message: str) -> str:
-    """A connection string given in the wrong place would be quoted like any other bad value."""
-    return re.sub(r"(?i)(://[^\s:/@]*:)\S+(?=@)|(\b(?:password|token)=)(?:'[^']*'|[^\s&;]+)", r"\1\2…", message)
-
-
-def suggestion(name: str, known: Iterable[str]) -> str:
-    """The nearest known name as a question, or failing that the first few known names."""
-    by_folded = {option.casefold(): option for option in known}
-    if nearest := get_close_matches(name.casefold(), by_folded, n=1):
-        return f"Did you mean {by_folded[nearest[0]]!r}?"
-    options = list(by_folded.values())
-    return f"Choose from: {', '.join(options[:20])}{', …' if len(options) > 20 else '.'}" if options else ""
 
 
 def needed(module: str, extra: str) -> Any:
@@ -51,4 +83,4 @@ def needed(module: str, extra: str) -> Any:
     try:
         return import_module(module)
     except ImportError:
-        raise AuditError(f"This needs {module}. Install it with: pip install 'icx-sql[{extra}]'") from None
+        raise AuditError("extra_not_installed", module=module, extra=extra) from None

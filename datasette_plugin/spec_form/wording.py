@@ -15,7 +15,7 @@ _QUESTIONS = {
 _FIELDS = {
     "^The id column|^id: |needs an id column": "id",
     "^The person column|^person: ": "person",
-    "^The sample_weight column|^sample_weight: ": "sample_weight",
+    "^The column of weights|^sample_weight: ": "sample_weight",
     r"^derived\.|^The formula of ": "derived",
     "^k = ": "k",
     "^name: ": "name",

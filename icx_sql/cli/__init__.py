@@ -9,10 +9,11 @@ import click
 from click.exceptions import Exit
 
 from ..errors import AuditError, AuditWarning, SlowRunWarning, without_passwords
+from ..problems import COMMAND
 from ..process.exits import BAD_INPUT, INTERRUPTED, OUR_FAULT, fault_message
 from ..version import VERSION
 from . import auditing, checking, inspecting, managing, repairing, serving, starting
-from .output import tell
+from .output import tell, tell_warning
 
 
 @contextmanager
@@ -25,7 +26,7 @@ def exit_statuses() -> Iterator[None]:
     except click.UsageError as error:
         raise click.UsageError(without_passwords(error.format_message()), error.ctx) from None
     except (AuditError, click.ClickException) as error:
-        tell(f"Error: {error}")
+        tell(f"Error: {error.worded(COMMAND) if isinstance(error, AuditError) else without_passwords(str(error))}")
         raise Exit(BAD_INPUT) from None
     except OSError as error:
         tell(without_passwords(f"Error: {error.strerror or error}{f': {error.filename}' if error.filename else ''}."))
@@ -53,7 +54,7 @@ class Commands(click.Group):
         # Most warnings are stored, and printed with the notices. One about time cannot wait.
         warnings.simplefilter("ignore", AuditWarning)
         warnings.simplefilter("always", SlowRunWarning)
-        warnings.showwarning = lambda message, *_, **__: tell(f"Warning: {message}")
+        warnings.showwarning = lambda warning, *_, **__: tell_warning(warning)
         with exit_statuses():
             return super().invoke(context)
 

@@ -2,15 +2,16 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import click
 
 from ..engines import Row
+from ..errors import AuditWarning
 from ..presentation.layout import printable
-from ..presentation.time_left import TimeLeft
+from ..problems import COMMAND
 from ..runs.run import Progress
 
 # A run shorter than this needs no progress bar.
@@ -25,33 +26,34 @@ def tell(message: str) -> None:
 
 def tell_notices(notices: Iterable[Row]) -> None:
     for notice in notices:
-        tell(f"{notice['severity'].capitalize()}: {notice['message']}")
+        tell(f"{notice['severity'].capitalize()}: {COMMAND.notice(notice)}")
+
+
+def tell_warning(warning: Warning | str) -> None:
+    tell(f"Warning: {COMMAND.sentence(warning.cause) if isinstance(warning, AuditWarning) else warning}")
 
 
 @contextmanager
-def progress_bar(clock: Callable[[], float] = time.monotonic) -> Iterator[Progress]:
-    due, time_left = clock() + QUIET_SECONDS, TimeLeft(clock)
+def progress_bar() -> Iterator[Progress]:
+    started = time.monotonic()
+    due = started + QUIET_SECONDS
     bar: Any = None
 
     def report(stage: str, share: float) -> None:
         nonlocal bar, due
-        estimate = time_left.at(share)
-        if clock() < due:
+        if (now := time.monotonic()) < due:
             return
+        from tqdm import tqdm
+
         if not sys.stderr.isatty():
-            tell(f"{stage}: {share:.0%}, {estimate}" if estimate else f"{stage}: {share:.0%}")
-            due = clock() + LOG_SECONDS
+            left = tqdm.format_meter(share, 1, now - started, bar_format="{remaining} left")
+            tell(f"{stage}: {share:.0%}, {left}")
+            due = now + LOG_SECONDS
             return
         if bar is None:
-            from tqdm import tqdm
-
-            # tqdm puts a comma before the postfix, if there is one.
-            layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed}{postfix}"
-            bar = tqdm(
-                desc=stage, total=1.0, initial=share, postfix=estimate, bar_format=layout, leave=False, miniters=0
-            )
+            layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed}, {remaining} left"
+            bar = tqdm(desc=stage, total=1.0, initial=share, bar_format=layout, leave=False, miniters=0)
         bar.set_description_str(stage, refresh=False)
-        bar.set_postfix_str(estimate, refresh=False)
         bar.update(share - bar.n)
 
     try:

@@ -1,5 +1,6 @@
 """The steps that look for doubtful columns. An audit warns of what they find, and `init` acts on it."""
 
+from ..columns import Column
 from ..spec.writing import toml_line
 from . import headers
 from .assembly import Assembler, Part
@@ -24,7 +25,6 @@ _FINDINGS = (
     Part("advice/about_numbers"),
     Part("advice/about_meanings"),
     Part("advice/about_look_alikes"),
-    Part("advice/about_repeats"),
 )
 
 
@@ -32,11 +32,12 @@ def advice_steps(build: Assembler, model: Model) -> list[Step]:
     """The counts are stored, because Spark would work a subquery out again wherever it is read."""
     table = _with_context(build, model).table
     echoes = ["advice/about_echoes"] if model.spec.outcome.is_number else []
+    repeats = ["advice/about_repeats"] if _may_be_person(model) else []
     return [
         table("advice/sampled", "advice/unpivoted"),
         table("advice/combinations"),
         table("advice/ranked"),
-        table(*_FINDINGS, *echoes, "advice/advice"),
+        table(*_FINDINGS, *repeats, *echoes, "advice/advice"),
     ]
 
 
@@ -56,10 +57,14 @@ def _with_context(build: Assembler, model: Model) -> Assembler:
         looked_at=model.weighted + model.protected + number_outcomes,
         number_outcomes=number_outcomes,
         lasting=[field for field in model.protected if headers.lasts(field.name, is_protected=True)],
-        may_be_person=[] if model.person else [c for c in model.columns if headers.is_person(c.name) and c != model.id],
+        may_be_person=_may_be_person(model),
         sample_rows=SAMPLE_ROWS,
         enough_rows=ENOUGH_ROWS,
         fewest_people=FEWEST_PEOPLE,
         most_levels=MOST_LEVELS,
         paired_rows=MOST_PAIRS // len(model.weighted) ** 2,
     )
+
+
+def _may_be_person(model: Model) -> list[Column]:
+    return [] if model.person else [c for c in model.columns if headers.is_person(c.name) and c != model.id]

@@ -6,6 +6,7 @@ from itertools import combinations
 from typing import Any, NamedTuple
 
 from ..columns import NUMBER_KINDS, TIME_KINDS, Column, Reading, fold_name, without_clashes
+from ..problems import SPEC, Problem
 from ..spec import Attribute, Label, Outcome, Protected, Spec
 from ..spec.derived import origins, with_operands
 from ..spec.formulas import operands_of
@@ -14,10 +15,12 @@ from .conditions import Condition, Where
 from .derived import Formula, Layer, derived_columns, formulas_for, in_layers
 from .fields import Field, Role
 from .listed import Listed, StandIns, keys_of, missing_values_of, spellings_of, stand_ins_of
+from .notices import notice
 from .relations import AMOUNT_SCORE_COLUMNS, LATER_SCORE_COLUMNS, SCORE_COLUMNS
 from .scale import Scale
 
-Notice = tuple[str, str]
+# UNCODED: runs/ and checks/ still give a notice as a severity and a sentence.
+Notice = Any
 
 NUMBER_TYPES = ("numeric", "binned")
 
@@ -33,6 +36,9 @@ class Exclusion(NamedTuple):
 
 class Model:
     """The spec must have its attributes, and name columns exactly as the source does."""
+
+    # Templates word their notices with this.
+    notice = staticmethod(notice)
 
     def __init__(
         self,
@@ -201,6 +207,12 @@ class Model:
         return found + [Exclusion("missing", f, f"missing {f.name}") for f in self.required if required[f.name] is f]
 
     @property
+    def notice_rows(self) -> list[dict[str, str | None]]:
+        """What Python found as it read the source, as rows of `N_notices`."""
+        found = (n if isinstance(n, Problem) else Problem.of_text(n[1], n[0]) for n in self.notices)  # UNCODED
+        return [SPEC.row(problem) for problem in found]
+
+    @property
     def further_notices(self) -> list[str]:
         """The templates in `prepare/notices/` that only some specs need."""
         needed = {
@@ -339,21 +351,18 @@ class Model:
             for text in spellings_of(label, field.kind)
         ]
 
-    def advice_on_strays(self, column: Column) -> str:
+    def fix_for_strays(self, column: Column) -> Problem:
         """What to do about text in a column of numbers."""
         attribute = (self.spec.attributes or {}).get(column.name)
         if column is self.id or column.name not in number_columns(self.spec):
-            return "Leave such rows out with [where]."
+            return Problem("leave_strays_out")
         if attribute is None or column.kind in TIME_KINDS:
-            return (
-                "List what means missing in missing_values, or leave such rows out with [where]. "
-                "If it stands for a value, as a dash may for 0, write that in the source."
-            )
-        known = f" Its read_as has {', '.join(map(repr, attribute.read_as))[:300]}." if attribute.read_as else ""
-        return (
-            "List what means missing in missing_values, or give the number that it stands for in read_as. "
-            f"Or declare the column nominal, or leave a row of totals out with [where].{known}"
-        )
+            return Problem("list_strays")
+        known = Problem("texts_read", texts=", ".join(map(repr, attribute.read_as))) if attribute.read_as else ""
+        return Problem("read_strays", as_nominal=Problem("declare_nominal"), known=known)
+
+    def advice_on_strays(self, column: Column) -> str:  # UNCODED: runs/ and checks/ still cut this off a message.
+        return SPEC.reason(self.fix_for_strays(column))
 
 
 def number_columns(spec: Spec) -> list[str]:

@@ -12,6 +12,7 @@ from ..compiler.model import Model
 from ..compiler.steps import Step
 from ..engines import DuckDBEngine, Engine, Row
 from ..errors import AuditError
+from ..problems import SPEC, Problem
 from ..runs.run import Run
 from ..sources.filtering import Keep, store_matching
 from ..sources.resolution import resolve
@@ -41,6 +42,13 @@ _MENDS = {
     "codes": "As a nominal, its values are only equal or not.",
     "missing_values": "Under missing_values, it is not taken for an amount.",
     "range": "A range clamps the outliers.",
+}
+# The keys that mend each kind of finding, as TOML with its values.
+_PROPOSALS = {
+    "codes": 'type = "nominal"',
+    "missing_values": "missing_values = [{listed}]",
+    "range": "range = [{ends}]",
+    "bands": "edges = [{edges}]",
 }
 _LEAVING_OUT = ("identifier", "names", "protected", "stands_in", "gives_outcome_away")
 
@@ -164,7 +172,9 @@ def _advice_from(table: Table, run: Run) -> Iterator[Advice]:
     # The first sketch has looked for a person already.
     advice = f"SELECT * FROM {run.planner.scratch['advice']} WHERE kind <> 'person' ORDER BY field, kind"
     for row in table.engine.rows(advice):
-        field, kind, keys = fields[row["field"]], row["kind"], tomllib.loads(row["proposal"])
+        field, kind, found = fields[row["field"]], row["kind"], Problem.of_row(row)
+        keys = tomllib.loads(_PROPOSALS.get(kind, "").format_map(found.values))
+        row["finding"] = SPEC.sentence(found.changed(fix=""))
         if kind in _LEAVING_OUT:
             yield Advice(field.name, kind, row["finding"], leaves_out=True)
         elif kind == "may_be_outcome":

@@ -2,6 +2,7 @@
   Attributes that follow an outcome of numbers closely. One that is the outcome in another form would hide its gaps,
   but a cause may follow it just as closely, and values seldom show which came first. So most are only doubted.
 #}
+{% from "prepare/formulas/text.sql" import quoted %}
 WITH usual AS (
   -- Outliers would settle a correlation by themselves.
   SELECT id, spreads.field, value, (value - bulk_low) / (bulk_high - bulk_low) AS part
@@ -118,19 +119,20 @@ gaps AS (
 suspects AS (
   SELECT field, given, is_copy, explained, 'moves in step with the outcome' AS how FROM in_step
   UNION ALL SELECT field, given, FALSE, 0e0, 'cuts the outcome into bands' FROM bands
+),
+
+judged AS (
+  -- What explains nearly everything makes any verdict look certain, even where no gap shows yet.
+  SELECT suspects.field, named.name, is_copy, explained >= 0.9 OR gaps_found > 0 AS is_at_stake,
+    CASE WHEN given > 0 THEN concat(how, ' among people with the same ', {{ quoted("shared.name") }}) ELSE how END
+      AS how
+  FROM suspects
+  JOIN {{ t.named }} AS named ON named.field = suspects.field
+  LEFT JOIN {{ t.named }} AS shared ON shared.field = suspects.given
+  CROSS JOIN (SELECT count(*) AS gaps_found FROM gaps) AS counted
+  WHERE named.role = 'attribute'
 )
 
-SELECT suspects.field, CASE
-    WHEN is_copy THEN 'gives_outcome_away'
-    -- What explains nearly everything makes any verdict look certain, even where no gap shows yet.
-    WHEN explained >= 0.9 OR gaps_found > 0 THEN 'may_be_outcome'
-    ELSE 'settles_outcome'
-  END AS kind,
-  concat('Attribute ', named.title, ' ', how,
-    CASE WHEN given > 0 THEN concat(' among people with the same ', shared.title) ELSE '' END,
-    CASE WHEN is_copy THEN ': it is the outcome in another form, and would hide a gap.' ELSE '.' END) AS finding
-FROM suspects
-JOIN {{ t.named }} AS named ON named.field = suspects.field
-LEFT JOIN {{ t.named }} AS shared ON shared.field = suspects.given
-CROSS JOIN (SELECT count(*) AS gaps_found FROM gaps) AS counted
-WHERE named.role = 'attribute'
+SELECT field, {{ model.notice({"copies_outcome": "is_copy", "may_be_outcome": "is_at_stake", "settles_outcome": "TRUE"},
+  "how", column="name") }}
+FROM judged

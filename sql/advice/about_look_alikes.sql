@@ -13,8 +13,7 @@ alike AS (
   HAVING min(folded) <> max(folded)
 )
 
-SELECT named.field, 'look_alikes' AS kind,
-  concat('In ', title, ', values such as ', min(example), ' look alike, but count as different.') AS finding
+SELECT named.field, {{ model.notice("look_alikes", column="name", example="min(example)") }}
 FROM alike
 JOIN {{ t.named }} AS named ON named.field = alike.field
-GROUP BY named.field, title
+GROUP BY named.field, name

@@ -14,7 +14,7 @@ associated AS (
 ),
 
 with_outcome AS (
-  SELECT associated.field, associated.title, CASE
+  SELECT associated.field, associated.name, CASE
     WHEN associated.holds = 'decision' THEN 'gives_outcome_away'
 {% if spec.outcome.is_amount %}
     -- A few levels may well set an amount, as grades do. `about_echoes` tells those from bands of it.
@@ -40,7 +40,7 @@ plain AS (
 ),
 
 labels AS (
-  SELECT field, title, CASE
+  SELECT field, name, CASE
     WHEN holds = 'names' THEN CASE WHEN NOT scaled AND distinct_values + unique_levels >= 5 THEN 'names' END
     WHEN holds = 'identifier' AND is_mostly_unique THEN CASE WHEN present >= {{ enough_rows }} THEN 'identifier' END
     -- Long numbers that never repeat, where ten pairs of amounts would be equal by chance, were given out one each.
@@ -55,37 +55,30 @@ labels AS (
   FROM plain
 )
 
-SELECT attributes.field, CASE WHEN attributes.title = protected.title THEN 'protected' ELSE 'stands_in' END AS kind,
-  CASE WHEN attributes.title = protected.title THEN concat('Attribute ', attributes.title, ' is a protected column.')
-    ELSE concat('Attribute ', attributes.title, ' is about ', protected.characteristic,
-      ' by its name, and so stands in for the protected column ', protected.title, '.')
-  END AS finding
+SELECT attributes.field,
+  {{ model.notice({"protected_attribute": "attributes.name = protected.name", "named_like_protected": "TRUE"},
+    column="attributes.name", topic="protected.characteristic", other="protected.name") }}
 FROM attributes
 CROSS JOIN protected
-WHERE attributes.title = protected.title
+WHERE attributes.name = protected.name
   OR (attributes.characteristic <> '' AND attributes.characteristic = protected.characteristic)
 
-UNION ALL SELECT field, 'stands_in',
-  concat('Attribute ', title, ' is about ', characteristic,
-    ' by its name, so it is, or stands in for, a protected column.')
+UNION ALL SELECT field, {{ model.notice("named_as_protected", column="name", topic="characteristic") }}
 FROM attributes
 WHERE is_seldom_lawful AND characteristic NOT IN (SELECT characteristic FROM protected)
-  AND title NOT IN (SELECT title FROM protected)
+  AND name NOT IN (SELECT name FROM protected)
 
-UNION ALL SELECT associated.field, 'stands_in',
-  concat('Attribute ', associated.title, ' stands in for the protected column ', protected.title,
-    ': the one all but tells the other.')
+UNION ALL SELECT associated.field,
+  {{ model.notice("tells_protected", column="associated.name", other="protected.name") }}
 FROM associated
 JOIN protected ON protected.field = associated.target
 WHERE is_told >= 0.75 OR tells >= CASE WHEN associated.scaled THEN 0.9 ELSE 0.75 END
 
-UNION ALL SELECT field, kind, concat('Attribute ', title,
-  CASE WHEN kind = 'gives_outcome_away' THEN ' gives the outcome away, as if recorded after the decision.'
-    ELSE ' all but settles the outcome by itself.' END)
+UNION ALL SELECT field, {{ model.notice({"records_outcome": "kind = 'gives_outcome_away'",
+    "may_be_outcome": "kind = 'may_be_outcome'", "settles_outcome": "TRUE"},
+  column="name", how="'all but settles the outcome by itself'") }}
 FROM with_outcome
 
-UNION ALL SELECT field, kind, concat('Attribute ', title, ' looks like ', CASE kind
-    WHEN 'names' THEN 'the names of people.'
-    WHEN 'identifier' THEN 'an identifier or a count of the rows.'
-    ELSE 'codes, and not like amounts.' END)
+UNION ALL SELECT field, {{ model.notice({"names_attribute": "kind = 'names'",
+  "identifier_attribute": "kind = 'identifier'", "codes_attribute": "TRUE"}, column="name") }}
 FROM labels WHERE kind IS NOT NULL

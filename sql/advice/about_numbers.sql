@@ -5,7 +5,7 @@
 CAST(concat(CAST({{ way }}({{ number }} / power(10e0, digits)) AS BIGINT), 'e', digits) AS {{ d.double }})
 {%- endmacro %}
 WITH apart AS (
-  SELECT ranked.field, title, role, value, {{ text("value") }} AS written
+  SELECT ranked.field, name, role, value, {{ text("value") }} AS written
   FROM {{ t.ranked }} AS ranked
   JOIN {{ t.spreads }} AS spreads ON spreads.field = ranked.field
   WHERE may_be_code AND treated_as IN ('numbers', 'groups', 'bands') AND (role <> 'protected' OR distinct_values > 20)
@@ -20,12 +20,12 @@ WITH apart AS (
 ),
 
 codes AS (
-  SELECT field, title, {{ d.joined("written", ", ", "value") }} AS listed FROM apart GROUP BY field, title
+  SELECT field, name, {{ d.joined("written", ", ", "value") }} AS listed FROM apart GROUP BY field, name
 ),
 
 flattened AS (
   -- The range to propose takes in every value that is no further from the bulk than the bulk is wide.
-  SELECT spreads.field, title, lowest, highest,
+  SELECT spreads.field, name, lowest, highest,
     min(value) AS kept_low, max(value) AS kept_high,
     CAST(floor(log10((bulk_high - bulk_low) / 3)) AS INTEGER) AS digits
   FROM {{ t.spreads }} AS spreads
@@ -34,33 +34,34 @@ flattened AS (
   WHERE treated_as = 'numbers' AND spreads.present >= {{ enough_rows }}
     AND bulk_high - bulk_low > 1e-100 AND 50 * (bulk_high - bulk_low) < highest - lowest
     AND value BETWEEN 2 * bulk_low - bulk_high AND 2 * bulk_high - bulk_low
-  GROUP BY spreads.field, title, lowest, highest, bulk_low, bulk_high
+  GROUP BY spreads.field, name, lowest, highest, bulk_low, bulk_high
   HAVING count(*) >= 5
 ),
 
 ranges AS (
-  SELECT *, {{ rounded("kept_low", "floor") }} AS range_low, {{ rounded("kept_high", "ceil") }} AS range_high
-  FROM flattened
+  SELECT field, name, {{ text("lowest") }} AS lowest, {{ text("highest") }} AS highest,
+    concat({{ text("range_low") }}, ', ', {{ text("range_high") }}) AS ends
+  FROM (
+    SELECT *, {{ rounded("kept_low", "floor") }} AS range_low, {{ rounded("kept_high", "ceil") }} AS range_high
+    FROM flattened
+  ) AS rounded
+),
+
+banded AS (
+  SELECT field, name, distinct_values, CASE WHEN characteristic = 'age' AND second_third < 120 THEN '25, 40, 62'
+    WHEN first_third = second_third THEN {{ text("bulk_high") }}
+    ELSE concat({{ text("first_third") }}, ', ', {{ text("second_third") }})
+  END AS edges
+  FROM {{ t.spreads }}
+  WHERE treated_as = 'groups' AND holds = ''
+    AND distinct_values > CASE characteristic WHEN 'age' THEN 12 WHEN '' THEN 20 ELSE 1000 END
 )
 
-SELECT field, 'missing_values' AS kind,
-  concat('Column ', title, ' holds ', listed,
-    ', which stands out from its other numbers like a code for a missing value.') AS finding,
-  concat('missing_values = [', listed, ']') AS proposal
+SELECT field, {{ model.notice("code_among_numbers", "listed", column="name") }}
 FROM codes
 
-UNION ALL SELECT field, 'range',
-  concat('Attribute ', title, ' runs from ', {{ text("lowest") }}, ' to ', {{ text("highest") }},
-    ', but nearly everyone is in a small part of that, so it adds next to nothing to most distances.'),
-  concat('range = [', {{ text("range_low") }}, ', ', {{ text("range_high") }}, ']')
+UNION ALL SELECT field, {{ model.notice("flattened_by_outliers", "lowest", "highest", "ends", column="name") }}
 FROM ranges
 
-UNION ALL SELECT field, 'bands',
-  concat('The protected column ', title, ' has ', distinct_values, ' different numbers, each a group of its own.'),
-  CASE WHEN characteristic = 'age' AND second_third < 120 THEN 'edges = [25, 40, 62]'
-    WHEN first_third = second_third THEN concat('edges = [', {{ text("bulk_high") }}, ']')
-    ELSE concat('edges = [', {{ text("first_third") }}, ', ', {{ text("second_third") }}, ']')
-  END
-FROM {{ t.spreads }}
-WHERE treated_as = 'groups' AND holds = ''
-  AND distinct_values > CASE characteristic WHEN 'age' THEN 12 WHEN '' THEN 20 ELSE 1000 END
+UNION ALL SELECT field, {{ model.notice("group_for_each_number", "distinct_values", "edges", column="name") }}
+FROM banded

@@ -13,9 +13,9 @@ SELECT * FROM (VALUES
 {% else %}
 {% set treated_as = field.type %}
 {% endif %}
-  ({{ field.number }}, {{ field.title|sql }}, {{ field.role|sql }}, {{ treated_as|sql }}, {{ field.scaled|sql }},
+  ({{ field.number }}, {{ field.name|sql }}, {{ field.role|sql }}, {{ treated_as|sql }}, {{ field.scaled|sql }},
     {{ headers.holds(field.name)|sql }}, {{ headers.characteristic(field.name)|sql }},
     {{ headers.is_seldom_lawful(field.name)|sql }}, {{ headers.measures(field.name)|sql }},
     {{ headers.kinship(field.name, model.outcome.name)|sql }}){{ "," if not loop.last }}
 {% endfor %}
-) AS listed (field, title, role, treated_as, scaled, holds, characteristic, is_seldom_lawful, measures, kinship)
+) AS listed (field, name, role, treated_as, scaled, holds, characteristic, is_seldom_lawful, measures, kinship)

@@ -6,6 +6,6 @@ UNION ALL SELECT * FROM {{ t.about_columns }}
 {% for part in model.further_notices %}
 UNION ALL SELECT * FROM {{ t[part] }}
 {% endfor %}
-{% for severity, message in model.notices %}
-UNION ALL SELECT {{ severity|sql }}, {{ message|sql }}
+{% for row in model.notice_rows %}
+UNION ALL SELECT {{ row.values()|map("sql")|join(", ") }}
 {% endfor %}

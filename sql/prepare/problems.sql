@@ -1,2 +1,2 @@
 {# Stop if the data cannot be audited. #}
-SELECT message FROM {{ t.notices }} WHERE severity = 'error'
+SELECT * FROM {{ t.notices }} WHERE severity = 'error'

@@ -4,13 +4,10 @@
 {% for column in model.columns if column.may_have_strays %}
 {% set stand_ins = model.stand_ins.get(column.name) %}
 {% set cell = cell_text(column) if stand_ins else d.cell(column) %}
-SELECT
-  concat('Column ', {{ column.name|pprint|sql }}, ' is read as ', {{ column.reading.name|sql }}, ', but holds ',
-    {{ quoted("min(written)") }},
-    CASE WHEN sum(people) > 1 THEN concat(' and ', sum(people) - 1, ' more that do not fit') ELSE '' END,
-    CASE WHEN count(*) > 1 THEN concat('. Values found: ', {{ listed(quoted("written")) }}) ELSE '' END,
-    {{ (". " ~ model.advice_on_strays(column))|sql }}) AS message,
-  {{ column.name|sql }} AS column_name, min(written) AS written
+SELECT {{ model.notice({"stray_values": "count(*) > 1", "stray_repeats": "sum(people) > 1", "stray_value": "TRUE"},
+  column=column.name|sql, reading=column.reading.name|sql, written="min(written)", more="sum(people) - 1",
+  found=listed(quoted("written")), fix=model.fix_for_strays(column)) }},
+  min(written) AS written
 FROM (
   SELECT *, row_number() OVER (ORDER BY people DESC, {{ d.by_code_point("written") }}) AS place
   FROM (

@@ -1,9 +1,5 @@
 {# Amounts that are missing, zero, negative, or far from the typical one. #}
-{% set title = model.outcome.title %}
-{% set fate = "Such amounts count as they are. If they are codes, list them in missing_values." %}
-{% macro rows(count) -%}
-{{ count }}, CASE WHEN {{ count }} = 1 THEN ' row has ' ELSE ' rows have ' END
-{%- endmacro %}
+{% set name = model.outcome.name|sql %}
 WITH typical AS (
   SELECT percentile_cont(0.5) WITHIN GROUP (ORDER BY abs(amount)) AS size
   FROM {{ t.coded }} WHERE reason IS NULL AND amount <> 0
@@ -21,39 +17,29 @@ counts AS (
   FROM {{ t.coded }} CROSS JOIN typical
 )
 
-SELECT 'notice' AS severity,
-  concat({{ rows("missing") }}, {{ ("no amount in " ~ title ~ ". Such rows are left out.")|sql }}) AS message
+SELECT {{ model.notice("missing_amounts", column=name, rows="missing") }}
 FROM counts WHERE missing > 0
 
-UNION ALL SELECT 'notice', concat({{ rows("zero") }}, {{ ("an amount of 0 in " ~ title ~ ". " ~ fate)|sql }})
+UNION ALL SELECT {{ model.notice("zero_amounts", column=name, rows="zero") }}
 FROM counts WHERE zero > 0
 
-UNION ALL SELECT 'notice',
-  concat({{ rows("negative") }}, {{ ("a negative amount in " ~ title ~ ". " ~ fate)|sql }})
+UNION ALL SELECT {{ model.notice("negative_amounts", column=name, rows="negative") }}
 FROM counts WHERE negative > 0
 
-UNION ALL SELECT 'warning', concat({{ rows("huge") }}, 'an amount in ', {{ title|sql }},
-  ' of 100 times the typical one or more, up to ', {{ d.as_text("largest", "double") }},
-  '. Such amounts count as they are, and pull on their neighbours and on the gaps. ',
-  'If they are mistakes, leave them out with [where] or missing_values.')
+UNION ALL SELECT {{ model.notice("huge_amounts", column=name, rows="huge", largest=d.as_text("largest", "double")) }}
 FROM counts WHERE huge > 0
 {% if model.scale.mean_size %}
 
-UNION ALL SELECT 'notice', concat('Amounts of 0 or less have no ratios, so each gap in ', {{ title|sql }},
-  {{ " is a share of the reference group's mean, or if that is 0, of the mean absolute amount. "|sql }},
-  {{ ("For flags, the tolerance is " ~ spec.outcome.parsed_tolerance ~ ", which is " ~ spec.outcome.tolerance)|sql }},
-  ' of the mean absolute amount.')
+UNION ALL SELECT {{ model.notice("gaps_as_shares", column=name,
+  in_units=spec.outcome.parsed_tolerance|string|sql, percentage=spec.outcome.tolerance|sql) }}
 {% elif model.scale.is_relative %}
 
-UNION ALL SELECT 'error', concat({{ rows("zero + negative") }}, 'an amount of 0 or less in ', {{ title|sql }},
-  ', but this SQL was compiled for amounts above 0. Compile it again, or export it again, from rows that include them.')
+UNION ALL SELECT {{ model.notice("compiled_for_positive_amounts", column=name, rows="zero + negative") }}
 FROM counts WHERE lowest <= 0
 
-UNION ALL SELECT 'warning', concat({{ rows("tiny") }}, 'an amount in ', {{ title|sql }},
-  ' of a hundredth of the typical one or less, down to ', {{ d.as_text("lowest", "double") }},
-  '. Such amounts count as they are. If they are in other units, leave them out with [where].')
+UNION ALL SELECT {{ model.notice("tiny_amounts", column=name, rows="tiny", lowest=d.as_text("lowest", "double")) }}
 FROM counts WHERE tiny > 0
 {% endif %}
 
-UNION ALL SELECT 'warning', 'Every amount is the same, so everyone is treated alike and no one can be flagged.'
+UNION ALL SELECT {{ model.notice("equal_amounts") }}
 FROM counts WHERE lowest = highest

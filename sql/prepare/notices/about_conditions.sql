@@ -15,24 +15,18 @@
 {% macro meets_the_others(c) -%}
 {% for other in where.tested if other is not sameas c %} AND met_{{ other.number }}{% endfor %}
 {%- endmacro %}
-{% macro leaves_out_rows() -%}
-'[where] leaves out ', people, CASE WHEN people = 1 THEN ' row' ELSE ' rows' END
-{%- endmacro %}
 {% for c in where.tested %}
 {% set reaching = "coalesce(first_failed >= %d, TRUE)" % c.number %}
-{% set title = c.name|pprint %}
-SELECT 'error' AS severity,
-  concat({{ ("[where] leaves no rows: " ~ c.description|truncate(300) ~ " is met by none of the ")|sql }},
-    reaching, {{ (" rows." if loop.first else " that meet the conditions before it.")|sql }},
+{% set name = c.name|sql %}
+{% set found %}
 {% if c.bounds %}
 {% set kind = where.stand_ins(c).column.kind %}
-    CASE WHEN lowest IS NOT NULL THEN
-      concat(' Values found: from ', {{ d.as_text("lowest", kind) }}, ' to ', {{ d.as_text("highest", kind) }}, '.')
-      ELSE concat(' Values found: ', found, '.') END
-{% else %}
-    ' Values found: ', found, '.'
-{% endif %}
-  ) AS message
+CASE WHEN lowest IS NULL THEN found
+  ELSE concat('from ', {{ d.as_text("lowest", kind) }}, ' to ', {{ d.as_text("highest", kind) }}) END
+{%- else %}found{% endif %}
+{% endset %}
+SELECT {{ model.notice("no_row_meets" if loop.first else "no_further_row_meets", "reaching", column=name,
+  condition=c.description|truncate(300)|sql, found=found) }}
 FROM (
   SELECT CAST(sum(people) AS BIGINT) AS reaching
 {% if c.bounds %}
@@ -49,30 +43,25 @@ NOT met_{{ c.number }} AND {{ plain_form(key("written_" ~ c.number)) }} IN (
 {{- meets_the_others(c) }}
 {% endset %}
 
-UNION ALL SELECT 'warning',
-  concat({{ leaves_out_rows() }},
-    {{ (" only because " ~ title ~ " holds values that look like listed ones, but differ: ")|sql }}, found,
-    '. If they mean the same, list them too.')
+UNION ALL SELECT {{ model.notice("lost_to_look_alikes", "people", "found", column=name) }}
 FROM {{ commonest(c, looks_listed) }}
 WHERE people > 0
 {% endif %}
 {% if c.column.reading or (c.bounds and c.formulas) %}
-{% set unread = "a column in the formula of " ~ title ~ " could not be read" if c.formulas
-  else title ~ " could not be read as " ~ c.column.reading.name %}
 {% set doubtful %}
 NOT {{ is_missing("written_" ~ c.number) }}{{ meets_the_others(c) }}
 {% endset %}
 
-UNION ALL SELECT 'warning',
-  concat({{ leaves_out_rows() }},
-    {{ (" only because " ~ unread ~ ". Values found: ")|sql }}, found,
-    '. List what means missing in missing_values, or give the number that it stands for in read_as.')
+{% if c.formulas %}
+UNION ALL SELECT {{ model.notice("lost_unread_operand", "people", "found", column=name) }}
+{% else %}
+UNION ALL SELECT {{ model.notice("lost_unread", "people", "found", column=name, reading=c.column.reading.name|sql) }}
+{% endif %}
 FROM {{ commonest(c, doubtful) }}
 WHERE people > 0
 {% elif c.labels|length > 1 %}
 
-UNION ALL SELECT 'warning',
-  concat('[where] lists ', absent, {{ (", which " ~ title ~ " never holds. Values found: ")|sql }}, found, '.')
+UNION ALL SELECT {{ model.notice("absent_in_condition", "absent", "found", column=name) }}
 FROM (
   SELECT {{ listed("label") }} AS absent
   FROM (

@@ -3,10 +3,7 @@
 {{ d.as_number(model.stored_name(operand.column.name)|name, operand.column.kind) }}
 {%- endmacro %}
 {% for formula in model.formulas %}
-{% set title = formula.name|pprint %}
-SELECT 'notice' AS severity,
-  concat({{ ("The formula of " ~ title ~ " divides by zero in ")|sql }}, count(*),
-    CASE WHEN count(*) = 1 THEN ' row' ELSE ' rows' END, ', so it is missing there.') AS message
+SELECT {{ model.notice("division_by_zero", column=formula.name|sql, rows="count(*)") }}
 FROM {{ t.source }}
 WHERE {{ model.stored_name(formula.name)|name }} IS NULL
 {% if formula.name in model.stand_ins %}
@@ -17,9 +14,7 @@ WHERE {{ model.stored_name(formula.name)|name }} IS NULL
 {% endfor %}
 HAVING count(*) > 0
 
-UNION ALL SELECT 'error',
-  concat({{ ("The formula of " ~ title ~ " meets an infinity, or a number beyond 1e300, first at id ")|sql }}, min(id),
-    '. If it means missing, list it as in missing_values = ["inf"].')
+UNION ALL SELECT {{ model.notice("infinite_operand", column=formula.name|sql, first="min(id)") }}
 FROM {{ t.source }}
 WHERE {% call(operand) any_over(formula.operands.values()) %}abs({{ number(operand) }}) > 1e300{% endcall %}
 

@@ -1,13 +1,13 @@
 {# Values in `negative`, `groups` or `unknown` that never occur, and values that no list or band takes. #}
 {% from "prepare/formulas/text.sql" import listed, quoted %}
 WITH found AS (
-  SELECT field, title, {{ listed(quoted("written")) }} AS found
+  SELECT field, name, {{ listed(quoted("written")) }} AS found
   FROM (
-    SELECT field, title, written,
+    SELECT field, name, written,
       row_number() OVER (PARTITION BY field ORDER BY people DESC, {{ d.by_code_point("written") }}) AS place
     FROM {{ t.titled_levels }} WHERE role IN ('outcome', 'truth', 'protected')
   ) AS ranked
-  GROUP BY field, title
+  GROUP BY field, name
 ),
 
 named AS (
@@ -31,9 +31,9 @@ absent AS (
 ),
 
 untaken AS (
-  SELECT field, title, coding, {{ listed("counted") }} AS counted
+  SELECT field, name, coding, {{ listed("counted") }} AS counted
   FROM (
-    SELECT field, title, coding, concat({{ quoted("written") }}, ' (', people, ')') AS counted,
+    SELECT field, name, coding, concat({{ quoted("written") }}, ' (', people, ')') AS counted,
       row_number() OVER (PARTITION BY field ORDER BY people DESC, {{ d.by_code_point("written") }}) AS place
     FROM {{ t.titled_levels }}
     WHERE (coding = 'verdict' AND code = -1)
@@ -41,19 +41,19 @@ untaken AS (
       OR (field = {{ field.number }} AND group_name IS NULL)
 {% endfor %}
   ) AS ranked
-  GROUP BY field, title, coding
+  GROUP BY field, name, coding
 )
 
--- If no negative value occurs, every row that is not positive would be left out.
-SELECT
-  CASE WHEN under = 'negative' AND absent.field IN (SELECT field FROM untaken)
-    AND absent.field NOT IN (SELECT field FROM named WHERE occurs) THEN 'error' ELSE 'warning' END AS severity,
-  concat(under, ' lists ', labels, ', which ', title, ' never holds. Values found: ', found, '.') AS message
-FROM absent JOIN found ON found.field = absent.field
+SELECT {{ model.notice(
+  {"absent_member": "under = 'groups'", "absent_unknown": "under = 'unknown'", "no_negative_value": "loses_all",
+    "absent_negative": "TRUE"}, "labels", "found", column="name") }}
+FROM (
+  -- If no negative value occurs, every row that is not positive would be left out.
+  SELECT name, under, labels, found, absent.field IN (SELECT field FROM untaken)
+    AND absent.field NOT IN (SELECT field FROM named WHERE occurs) AS loses_all
+  FROM absent JOIN found ON found.field = absent.field
+) AS lists
 
-UNION ALL SELECT 'notice', concat('Left out as neither positive nor negative in ', title, ': ', counted, '.')
-FROM untaken WHERE coding = 'verdict'
-
-UNION ALL SELECT 'error', concat('Column ', title, ' has edges, but holds values that are not numbers: ', counted,
-  '. List them in its missing_values, unknown or groups.')
-FROM untaken WHERE coding = 'group'
+UNION ALL SELECT {{ model.notice({"neither_outcome": "coding = 'verdict'", "words_in_bands": "TRUE"}, "counted",
+  column="name") }}
+FROM untaken

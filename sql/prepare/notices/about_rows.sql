@@ -1,8 +1,4 @@
 {# Too few rows, bad ids and weights, infinities, forbidden missing values, and outcomes that are all positive. #}
-{% from "prepare/formulas/text.sql" import quoted %}
-{% macro rows() -%}
-count(*), CASE WHEN count(*) = 1 THEN ' row' ELSE ' rows' END
-{%- endmacro %}
 WITH counts AS (
   SELECT count(*) AS total, count(id) AS with_id, count(*) - count(reason) AS audited,
     min(CASE WHEN reason IS NULL THEN outcome END) AS lowest_outcome,
@@ -10,15 +6,8 @@ WITH counts AS (
   FROM {{ t.coded }}
 )
 
-SELECT 'error' AS severity,
-  CASE WHEN total = 0 THEN 'The source has no rows. It needs at least k + 1 below its header.'
-    ELSE concat('k = {{ spec.k }} needs at least {{ spec.k + 1 }} individuals, but ', audited, ' of ', total,
-{% if spec.where %}
-      ' rows that meet [where] can be audited. Lower k, or widen the conditions.')
-{% else %}
-      ' rows can be audited. Lower k, or supply more rows.')
-{% endif %}
-  END AS message
+SELECT {{ model.notice({"no_rows": "total = 0", "too_few_rows_meet" if spec.where else "too_few_rows": "TRUE"},
+  "audited", "total", k=spec.k, needed=spec.k + 1) }}
 FROM counts WHERE audited <= {{ spec.k }}
 {% if model.where.tested %}
   -- If a condition leaves no rows, it says so itself.
@@ -26,28 +15,24 @@ FROM counts WHERE audited <= {{ spec.k }}
 {% endif %}
 {% if model.id %}
 
-UNION ALL SELECT 'error', concat('The id column ', {{ model.id.name|pprint|sql }}, ' is empty in ', total - with_id,
-  ' of ', total, ' rows. Choose another id, or leave those rows out with [where].')
+UNION ALL SELECT {{ model.notice("empty_ids", "total", column=model.id.name|sql, empty="total - with_id") }}
 FROM counts WHERE with_id < total
 
-UNION ALL SELECT 'error', concat('The id column ', {{ model.id.name|pprint|sql }}, ' has duplicate values, such as ',
-  {{ quoted(d.to_text("min(id)")) }}, ' (ids that repeat: ', count(*),
-  '). Choose another id, or leave the duplicates out with [where].')
+UNION ALL SELECT {{ model.notice("duplicate_ids", column=model.id.name|sql, example=d.to_text("min(id)"),
+  repeats="count(*)") }}
 FROM (SELECT id FROM {{ t.coded }} WHERE id IS NOT NULL GROUP BY id HAVING count(*) > 1) AS repeated
 HAVING count(*) > 0
 {% endif %}
 {% if model.person %}
 
-UNION ALL SELECT 'notice', concat('The person column ', {{ model.person.name|pprint|sql }}, ' is empty in ',
-  {{ rows() }}, '. Each such row counts as a person by itself.')
+UNION ALL SELECT {{ model.notice("empty_persons", column=model.person.name|sql, rows="count(*)") }}
 FROM {{ t.coded }} WHERE reason IS NULL AND person IS NULL
 HAVING count(*) > 0
 {% endif %}
 {% if model.sample_weight %}
-{% set weights = ("The sample_weight column " ~ model.sample_weight.name|pprint ~ " is ")|sql %}
+{% set name = model.sample_weight.name|sql %}
 
-UNION ALL SELECT 'error', concat({{ weights }}, fault, ' in ', {{ rows() }}, ', first at id ', min(id),
-  '. Give each a weight of 0 or more, or leave those rows out with [where].')
+UNION ALL SELECT {{ model.notice("bad_weights", "fault", column=name, rows="count(*)", first="min(id)") }}
 FROM (
   -- Larger weights would overflow when they are squared.
   SELECT id, CASE WHEN sample_weight IS NULL THEN 'missing' WHEN sample_weight < 0 THEN 'negative'
@@ -57,29 +42,25 @@ FROM (
 WHERE fault IS NOT NULL
 GROUP BY fault
 
-UNION ALL SELECT 'error', concat({{ weights }}, '0 in all ', {{ rows() }}, ' that would be audited, from id ', min(id),
-  ', so no one would count. Name another column, or remove sample_weight.')
+UNION ALL SELECT {{ model.notice("zero_weights", column=name, rows="count(*)", first="min(id)") }}
 FROM {{ t.coded }} WHERE reason IS NULL
 HAVING count(*) > 0 AND count(CASE WHEN sample_weight = 0 THEN 1 END) = count(*)
 {% endif %}
 
-UNION ALL SELECT 'error',
-  concat('Column ', title, ' holds an infinity, or a number beyond 1e300. ',
-    'If it means missing, list it as in missing_values = ["inf"].')
+UNION ALL SELECT {{ model.notice("infinity", column="name") }}
 FROM counts JOIN {{ t.fields }} AS fields ON fields.field = counts.infinite_field
 {% if spec.missing == "error" %}
 
-UNION ALL SELECT 'error', concat('The spec says missing = "error", and there is a ', reason, ' in ', count(*),
-  ' of the rows, first at id ', min(id), '. Set missing to "compare" or "drop".')
+UNION ALL SELECT {{ model.notice("forbidden_missing", "reason", rows="count(*)", first="min(id)") }}
 FROM {{ t.coded }} WHERE reason LIKE 'missing %' GROUP BY reason
 {% endif %}
 {% if not spec.outcome.is_amount %}
 
-UNION ALL SELECT 'warning', 'Every outcome is positive, so everyone is treated alike and no one can be flagged.'
+UNION ALL SELECT {{ model.notice("all_positive") }}
 FROM counts WHERE lowest_outcome = 1
 {% endif %}
 {% if spec.outcome.is_number and not spec.outcome.is_amount %}
 
-UNION ALL SELECT 'warning', 'No outcome meets the cut-off, so no one can be flagged. Check its units.'
+UNION ALL SELECT {{ model.notice("none_meets_cut_off") }}
 FROM counts WHERE highest_outcome = 0
 {% endif %}

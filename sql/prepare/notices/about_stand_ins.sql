@@ -3,7 +3,7 @@
 {% from "prepare/formulas/text.sql" import key, listed, number_in, quoted %}
 WITH replaced AS (
 {% for name, s in model.stand_ins.items() %}
-  SELECT {{ name|pprint|sql }} AS title, {{ s.listed }} AS written, count(*) AS people
+  SELECT {{ name|sql }} AS name, {{ s.listed }} AS written, count(*) AS people
   FROM {{ t.source }}
   WHERE {{ s.listed }} IS NOT NULL AND {{ model.stored_name(name)|name }} IS NULL
   GROUP BY {{ s.listed }}
@@ -11,18 +11,17 @@ WITH replaced AS (
 {% endfor %}
 )
 
-SELECT 'notice' AS severity, concat('Read as missing in ', title, ': ', {{ listed("counted") }}, '.') AS message
+SELECT {{ model.notice("read_as_missing", column="name", counted=listed("counted")) }}
 FROM (
-  SELECT title, concat({{ quoted("written") }}, ' (', people, ')') AS counted,
-    row_number() OVER (PARTITION BY title ORDER BY people DESC, {{ d.by_code_point("written") }}) AS place
+  SELECT name, concat({{ quoted("written") }}, ' (', people, ')') AS counted,
+    row_number() OVER (PARTITION BY name ORDER BY people DESC, {{ d.by_code_point("written") }}) AS place
   FROM replaced
 ) AS ranked
-GROUP BY title
+GROUP BY name
 {% for name, s in model.stand_ins.items() if s.read_as %}
 {% set stored = model.stored_name(name) %}
 
-UNION ALL SELECT 'warning',
-  concat('read_as lists ', absent, ', which ', {{ name|pprint|sql }}, ' never holds. Values found: ', found, '.')
+UNION ALL SELECT {{ model.notice("absent_text", "absent", "found", column=name|sql) }}
 FROM (
   SELECT {{ listed("label") }} AS absent
   FROM (

@@ -1,7 +1,7 @@
-{# How messages name each use of a column. #}
+{# Each use of a column, with the column's name. #}
 SELECT * FROM (VALUES
 {% for field in model.fields %}
-  ({{ field.number }}, {{ field.title|sql }}, {{ field.role|sql }}, {{ (field.coding or "")|sql }},
+  ({{ field.number }}, {{ field.name|sql }}, {{ field.role|sql }}, {{ (field.coding or "")|sql }},
     {{ field.labels|map("pprint")|join(", ")|truncate(200)|sql }}){{ "," if not loop.last }}
 {% endfor %}
-) AS named (field, title, role, coding, labels)
+) AS named (field, name, role, coding, labels)

@@ -1,4 +1,4 @@
-{# The levels, each beside its column's title. #}
-SELECT levels.*, fields.title, fields.role, fields.coding, fields.labels
+{# The levels, each beside its column's name. #}
+SELECT levels.*, fields.name, fields.role, fields.coding, fields.labels
 FROM {{ t.levels }} AS levels
 JOIN {{ t.fields }} AS fields ON fields.field = levels.field

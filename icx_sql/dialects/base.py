@@ -1,11 +1,15 @@
-"""The SQL fragments that templates ask for. Defaults are what most engines accept."""
+"""The SQL fragments and statements that running an audit needs. Defaults are what most engines accept."""
 
 import math
+from abc import abstractmethod
 from collections.abc import Collection, Iterable
 from typing import NamedTuple, Self
 
-from ..columns import Column, Kind
+from ..columns import Kind
 from ..errors import AuditError
+from .reader import ReaderDialect
+
+Settings = tuple[tuple[str, str], ...]
 
 
 class Numbering(NamedTuple):
@@ -17,106 +21,82 @@ class Numbering(NamedTuple):
     offset: str
 
 
-class Dialect:
-    name: str
-    double = "DOUBLE"
-    text = "VARCHAR"
-    # A whole number of up to 38 digits.
-    wide_integer = "DECIMAL(38, 0)"
-    # Single precision speeds up the bounds only where the engine is vectorised.
-    has_fast_floats = False
-    materialized = "MATERIALIZED "
-    # Ends a subquery whose columns the engine would otherwise compute twice: in a filter, and again for the result.
+class Dialect(ReaderDialect):
+    """Templates reach it as `d`. A subclass may give an abstract property as a plain class attribute."""
+
+    @property
+    @abstractmethod
+    def name(self) -> str:
+        """What `--dialect` calls it."""
+
+    @property
+    @abstractmethod
+    def spaces(self) -> str:
+        """A regular expression for any Unicode space, or a byte-order mark."""
+
+    @property
+    @abstractmethod
+    def catalogue(self) -> str:
+        """A relation of (name, comment) for the tables and views of the schema that holds the results."""
+
+    nan_text = "'NaN'"
+    now = "CURRENT_TIMESTAMP"
+    engine_version = "version()"
+    # Put at the end of a subquery, so that its columns are not computed once for a filter and again for the result.
     fence = "OFFSET 0"
     # Whether `numbering` leaves no gaps.
     numbers_densely = True
-    nan_text = "'NaN'"
-    # A regular expression for any Unicode space, or a byte-order mark.
-    spaces: str
-    now = "CURRENT_TIMESTAMP"
-    engine_version = "version()"
-    # A relation of (name, comment) for the tables and views of the schema that holds the results.
-    catalogue: str
-    # Settings that hold for a whole run, and while the search runs.
-    session_settings: tuple[tuple[str, str], ...] = ()
-    search_settings: tuple[tuple[str, str], ...] = ()
-    # Whether a search setting reaches the database's other connections too.
+    # Whether a user can choose the results' schema.
+    takes_schema = True
+    # Whether tables can be replaced inside a transaction. If not, they are built under other names and renamed.
+    transactional = True
+    # Settings for a whole run, and for its searches.
+    session_settings: Settings = ()
+    search_settings: Settings = ()
+    # Whether a search setting also applies to the database's other connections.
     shares_settings = False
 
-    # Whether a number must be quoted to match a stored one, and whether a user can choose the results' schema.
-    quotes_numbers = False
-    takes_schema = True
-
-    # How many times as large as DuckDB's a batch may be.
-    batch_scale: int
+    # The rest of these affect only speed.
+    # Whether single precision is faster than double, as it is in a vectorised engine.
+    has_fast_floats = False
+    # The size of a search's batches, as a multiple of DuckDB's.
+    batch_scale = 1
     # The most batches that later steps may read through a view. More are copied into one table.
     most_batches_in_view = math.inf
-    # Where every pair is dear, a finer tree pays: the most points in a leaf, and the most children of a node.
+    # The most points in a leaf of the search tree, and children of a node. Set it if comparing a pair is slow.
     tree_limits: tuple[int, int] | None = None
-    # Whether tables can be replaced inside a transaction. If not, they are built under other names first.
-    transactional = True
 
     def __init__(self, schema: str | None = None) -> None:
         """`schema` holds the results. Only a script has none: it uses the current schema of whoever runs it."""
         self.schema = schema
 
-    def finish(self, sql: str) -> str:
-        """The last word on a rendered template."""
-        return sql
-
-    # Names and literals
-
-    def quote(self, name: str) -> str:
-        return '"' + name.replace('"', '""') + '"'
-
-    def cell(self, column: Column) -> str:
-        """A column of the source."""
-        return f"CAST({self.quote(column.name)} AS {column.cast})" if column.cast else self.quote(column.name)
-
-    def string(self, value: str) -> str:
-        return "'" + value.replace("'", "''") + "'"
-
-    def number(self, value: float) -> str:
-        """With an exponent, a literal is a double and not a decimal."""
-        digits = repr(float(value))
-        return digits if "e" in digits else digits.removesuffix(".0") + "e0"
+    # Names
 
     def result_name(self, name: str) -> str:
         return f"{self.quote(self.schema)}.{self.quote(name)}" if self.schema else self.quote(name)
 
     def name_in_view(self, name: str) -> str:
-        """How a stored view refers to a result beside it."""
+        """How a stored view refers to another result of its audit."""
         return self.result_name(name)
 
     def table_name(self, written: str) -> str:
-        """`schema.table` as a user writes it."""
+        """The SQL for a name that a user wrote as `table` or `schema.table`."""
         return ".".join(map(self.quote, written.split(".")))
 
     def for_audit(self, name: str) -> Self:
-        """Where scratch tables outlive a session, each audit needs names of its own."""
+        """The dialect for one audit. If scratch tables outlive a session, their names must differ by audit."""
         return self
 
     def scratch_name(self, name: str) -> str:
         return f"icx_work_{name}"
 
     def staged_name(self, name: str) -> str:
-        """A table that is renamed to become a result."""
+        """The name under which a result is built, on an engine that is not `transactional`."""
         return self.scratch_name(name)
 
     # Values
 
-    def type_of(self, kind: Kind) -> str:
-        own = {"integer": "BIGINT", "double": self.double, "text": self.text}
-        return own.get(kind, kind.upper())
-
-    def null(self, kind: Kind) -> str:
-        return f"CAST(NULL AS {self.type_of(kind)})"
-
-    def to_text(self, value: str) -> str:
-        return f"CAST({value} AS {self.text})"
-
     def as_text(self, value: str, kind: Kind) -> str:
-        """A value as people write it: no NaN, and no zeros after the last decimal."""
         if kind == "text":
             return value
         text = self.to_text(value)
@@ -130,7 +110,7 @@ class Dialect:
         return text
 
     def grouping(self, value: str, kind: Kind) -> str:
-        """What to group by for a column's distinct spellings. Its own type might take `a` and `A` for one."""
+        """What to group by to list a column's spellings. Its own collation might treat `a` and `A` as equal."""
         return self.as_text(value, kind)
 
     def as_number(self, value: str, kind: Kind) -> str:
@@ -142,62 +122,39 @@ class Dialect:
         exact = self.to_text(value) if kind == "decimal" else value
         return f"nullif(CAST({exact} AS {self.double}), CAST('NaN' AS {self.double}))"
 
+    @abstractmethod
     def epoch(self, value: str) -> str:
-        raise NotImplementedError
+        """A date or time as a double: seconds since 1970."""
 
     def try_cast(self, value: str, kind: Kind) -> str:
+        """NULL where the text is not of that kind."""
         return f"TRY_CAST({value} AS {self.type_of(kind)})"
 
     def try_strptime(self, text: str, formats: Iterable[str], kind: Kind) -> str:
         raise AuditError(f"On {self.name}, dates in text must be written like 2024-07-31. Store them as dates.")
-
-    def by_code_point(self, text: str) -> str:
-        return text
 
     # Text
 
     def trim(self, text: str) -> str:
         return self.replace(text, f"^{self.spaces}+|{self.spaces}+$", "")
 
-    def normalise(self, text: str) -> str:
-        raise NotImplementedError
-
-    def lower(self, text: str) -> str:
-        return f"lower({text})"
-
+    @abstractmethod
     def matches(self, text: str, pattern: str) -> str:
         """Whether the whole text matches."""
-        raise NotImplementedError
-
-    def replace(self, text: str, pattern: str, replacement: str) -> str:
-        return f"regexp_replace({text}, {self.string(pattern)}, {self.string(replacement)}, 'g')"
 
     def joined(self, text: str, separator: str, order: str) -> str:
         """An aggregate: the texts in order, joined."""
         return f"string_agg({text}, {self.string(separator)} ORDER BY {order})"
 
-    def concatenated(self, texts: list[str]) -> str:
-        """The texts with a separator that data does not hold. Engines cap a call's arguments at 100."""
-        if len(texts) > 50:
-            texts = [self.concatenated(texts[start : start + 50]) for start in range(0, len(texts), 50)]
-        return f"concat_ws(chr(31), {', '.join(texts)})"
-
+    @abstractmethod
     def hash60(self, text: str) -> str:
-        """The first 60 bits of the MD5 digest."""
-        raise NotImplementedError
+        """The first 60 bits of the MD5 digest, as a BIGINT."""
 
     # Integers and bits
 
     def divide(self, dividend: str, divisor: int) -> str:
         """The whole part, for a dividend that is not negative."""
         return f"({dividend} / {divisor})"
-
-    def whole(self, value: str) -> str:
-        return f"CAST(floor({value}) AS BIGINT)"
-
-    def nearest_whole(self, value: str) -> str:
-        """Still a double, so that no value is too large."""
-        return f"floor({value} + 0.5e0)"
 
     def xor(self, left: str, right: str) -> str:
         return f"xor({left}, {right})"
@@ -213,13 +170,13 @@ class Dialect:
 
     # Lists and ranks
 
+    @abstractmethod
     def nth_smallest(self, value: str, n: str, at_most: int) -> str:
         """An aggregate: the n-th smallest value, counting from 1, or NULL when there are fewer."""
-        raise NotImplementedError
 
+    @abstractmethod
     def values_at_least(self, value: str, by: str, count: int) -> str:
         """An aggregate: a list of the values of the `count` rows in which `by` is least."""
-        raise NotImplementedError
 
     def element(self, values: list[str], place: str) -> str:
         """One of some constants, counting from 1."""
@@ -235,13 +192,9 @@ class Dialect:
     def unnest(self, values: str) -> str:
         return f"unnest({values})"
 
+    @abstractmethod
     def series(self, first: str, last: str) -> str:
         """In a select list: one row for each integer from `first` to `last`."""
-        raise NotImplementedError
-
-    def stored_order(self, columns: str) -> str:
-        """An ORDER BY for a stored table, where the engine keeps that order and gains from it."""
-        return ""
 
     # Statements
 
@@ -255,11 +208,11 @@ class Dialect:
         return f"DROP {kind} IF EXISTS {name}"
 
     def drop_result(self, kind: str, name: str) -> list[str]:
-        """Statements that make way for a result. They must not reach a namesake in any other schema."""
+        """Statements that drop a result. They must not drop a table of that name in another schema."""
         return [self.drop(kind, self.result_name(name))]
 
     def pin_schema(self) -> list[str]:
-        """Statements after which a script's bare names mean those of the current schema."""
+        """Statements that make a script look up unqualified names in the current schema only."""
         return []
 
     def analyse(self, table: str) -> list[str]:
@@ -270,6 +223,7 @@ class Dialect:
         return [f"CREATE {kind} {name} AS\n{select}", f"COMMENT ON {kind} {name} IS {self.string(comment)}"]
 
     def create_register(self, table: str, row: str, comment: str) -> list[str]:
+        """Statements that create the list of audits, with the columns of the query `row`, unless it exists."""
         return [
             f"CREATE TABLE IF NOT EXISTS {table} AS\n{row} WHERE FALSE",
             f"COMMENT ON TABLE {table} IS {self.string(comment)}",
@@ -287,9 +241,9 @@ class Dialect:
     def unregister(self, table: str, audit_name: str) -> str:
         return f"DELETE FROM {table} WHERE name = {self.string(audit_name)}"
 
+    @abstractmethod
     def raise_if_any(self, messages: str) -> str:
         """A statement that fails with the `message` of any row of a query."""
-        raise NotImplementedError
 
     def require_scratch(self, names: list[str]) -> list[str]:
         """Statements that stop a script before it publishes, unless these scratch tables were made."""

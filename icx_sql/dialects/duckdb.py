@@ -1,4 +1,4 @@
-"""DuckDB's spelling."""
+"""DuckDB's dialect."""
 
 import glob
 from collections.abc import Iterable
@@ -14,13 +14,12 @@ class DuckDBDialect(Dialect):
     name = "duckdb"
     wide_integer = "HUGEINT"
     has_fast_floats = True
-    batch_scale = 1
-    # A join that spills holds on to a few megabytes for each branch of a union, which cannot spill in turn.
+    # A join that spills to disk still keeps a few megabytes in memory for each branch of a union.
     most_batches_in_view = 8
     nan_text = "'nan'"
     spaces = r"[\s\pZ\x{FEFF}\x{200B}]"
     now = "make_timestamp(epoch_us(now()))"
-    # A temporary table would hide a result of its name, so it counts as someone else's.
+    # A temporary table would hide a result of the same name. It is listed without a comment, so a run stops at it.
     catalogue = """(
   SELECT name, CASE WHEN NOT temporary THEN comment END AS comment
   FROM (
@@ -51,29 +50,29 @@ class DuckDBDialect(Dialect):
         return f"{self.workspace}.main.{name}" if self.workspace else _TEMPORARY + super().scratch_name(name)
 
     def cell(self, column: Column) -> str:
-        # The column's own collation might take Peña for Pena, and every copy would inherit it.
+        # The column's own collation might treat Peña and Pena as equal, and every copy would inherit it.
         cell = super().cell(column)
         return f'({self.to_text(cell)} COLLATE "C")' if column.kind == "text" else cell
 
     def file(self, path: Path) -> str:
-        """DuckDB would take brackets and stars in a file's name for a pattern."""
+        """A path as a literal. DuckDB would read unescaped brackets and stars as a pattern."""
         return self.string(glob.escape(str(path)))
 
     def as_text(self, value: str, kind: Kind) -> str:
         text = super().as_text(value, kind)
-        # A type with no room for a whole part prints 0.9 as .9.
+        # A type such as DECIMAL(1, 1) prints 0.9 as .9.
         return self.replace(text, r"^(-?)\.", r"\10.") if kind == "decimal" else text
 
     def grouping(self, value: str, kind: Kind) -> str:
         return value
 
     def epoch(self, value: str) -> str:
-        # epoch() makes an infinite date NULL, which would pass for missing.
+        # epoch() makes an infinite date NULL, which would look like a missing value.
         infinity = f"CAST({self.to_text(value)} AS DOUBLE)"
         return f"CASE WHEN isinf({value}) THEN {infinity} ELSE epoch({value}) END"
 
     def try_strptime(self, text: str, formats: Iterable[str], kind: Kind) -> str:
-        # By way of the epoch, a zoned time becomes UTC whatever this machine's zone is.
+        # Converting through the epoch turns a zoned time into UTC, whatever this machine's zone is.
         moment = f"try_strptime({text}, [{', '.join(map(self.string, formats))}])"
         return f"CAST(make_timestamp(epoch_us({moment})) AS {self.type_of(kind)})"
 

@@ -1,4 +1,4 @@
-"""PostgreSQL's spelling, for version 14 and later."""
+"""PostgreSQL's dialect, for version 14 and later."""
 
 import re
 from itertools import count
@@ -27,7 +27,7 @@ class PostgresDialect(Dialect):
     engine_version = "current_setting('server_version')"
     batch_scale = 4
     tree_limits = (12, 5)
-    # Few pairs pass a filter, and it is cheaper to compute theirs twice than to pass all of them up to it.
+    # Few pairs pass a filter, so computing their columns twice is cheaper than a fence.
     fence = ""
     session_settings = (
         ("TimeZone", "UTC"),
@@ -45,12 +45,12 @@ class PostgresDialect(Dialect):
         ("work_mem", "128MB"),
     )
 
-    def __init__(self, schema: str | None = None) -> None:
-        super().__init__(schema)
-        self.catalogue = f"""(
+    @property
+    def catalogue(self) -> str:
+        return f"""(
   SELECT CAST(relname AS TEXT) AS name, obj_description(pg_class.oid, 'pg_class') AS comment, nspname
   FROM pg_class JOIN pg_namespace ON pg_namespace.oid = relnamespace
-) AS relations WHERE nspname = {self.string(schema) if schema else "current_schema()"}"""
+) AS relations WHERE nspname = {self.string(self.schema) if self.schema else "current_schema()"}"""
 
     def finish(self, sql: str) -> str:
         # Here even 1e0 is a decimal, and dividing decimals would give other digits than doubles do.
@@ -103,7 +103,7 @@ class PostgresDialect(Dialect):
         return f"bit_count(CAST({mask} AS BIT(64)))"
 
     def nth_smallest(self, value: str, n: str, at_most: int) -> str:
-        # An aggregate with an order of its own would have all groups' rows sorted together first.
+        # With array_agg(… ORDER BY …), PostgreSQL would first sort the rows of all groups together.
         return f"(SELECT icx_value FROM unnest(array_agg({value})) AS icx_value ORDER BY 1 OFFSET {n} - 1 LIMIT 1)"
 
     def value_at_max(self, value: str, by: str) -> str:

@@ -1,4 +1,4 @@
-"""Spark's spelling, for version 4 and later."""
+"""Spark's dialect, for version 4 and later."""
 
 import re
 from collections.abc import Collection
@@ -8,9 +8,9 @@ from typing import Self
 
 from ..columns import Kind
 from ..errors import AuditError
-from .base import Dialect, Numbering
+from .base import Dialect, Numbering, Settings
 
-# Scratch tables outlive a run that crashes. This comment shows the next run which are ours.
+# Scratch tables outlive a run that crashes. This comment tells the next run that it may drop them.
 SCRATCH_COMMENT = "icx-sql: scratch."
 
 
@@ -25,14 +25,14 @@ class SparkDialect(Dialect):
     spaces = r"[\t\n\f\r\p{Z}\uFEFF\u200B]"
     now = "current_timestamp()"
     engine_version = "split(version(), ' ')[0]"
-    # Spark's catalogue cannot be queried, so the engine puts a list in place of this name.
+    # Spark's catalogue cannot be queried, so `SparkEngine` replaces this name with a list of values.
     catalogue = "icx_catalogue"
-    session_settings: tuple[tuple[str, str], ...] = (
+    session_settings: Settings = (
         ("spark.sql.session.timeZone", "UTC"),
         ("spark.sql.variable.substitute", "false"),
         ("spark.sql.parser.escapedStringLiterals", "false"),
     )
-    # The joins multiply rows a hundredfold, so an input's bytes understate its work.
+    # The joins multiply rows a hundredfold, so even a small partition is worth a task of its own.
     search_settings = (("spark.sql.adaptive.coalescePartitions.minPartitionSize", "16k"),)
     scratch_prefix = "icx_work_"
 
@@ -133,7 +133,7 @@ class SparkDialect(Dialect):
         ]
 
     def rename(self, old: str, new: str) -> str:
-        # A table stays in its catalog, and the new name may not say which that is.
+        # Spark refuses a catalog in the new name, since a table cannot move to another.
         catalog, dot, _ = (self.schema or "").rpartition(".")
         return super().rename(old, new.removeprefix(f"{self.table_name(catalog)}.") if dot else new)
 
@@ -152,11 +152,11 @@ class SparkDialect(Dialect):
     def probes(self, audit_name: str, relations: Collection[str]) -> list[str]:
         statements = []
         if not self.schema:
-            # A bare name would mean a temporary view, if there were one. Making one of each name shows that none is.
+            # A temporary view would hide a result. Creating one of each name fails if it exists already.
             for name in ("icx_audits", *(f"{audit_name}_{relation}" for relation in relations)):
                 view = self.quote(name)
                 statements += [f"CREATE TEMPORARY VIEW {view} AS SELECT 1 AS free", f"DROP VIEW {view}"]
-        # Unless the audit is on record, making a view of each of its names shows that none is taken.
+        # For a new audit, creating a view of each of its names fails if one is taken. A listed audit owns its names.
         schema = f"{self.table_name(self.schema)}." if self.schema else ""
         harmless, real = (self.string(schema + prefix) for prefix in (f"{self.scratch_prefix}probe", audit_name))
         on_record = f"FROM {self.result_name('icx_audits')} WHERE name_key = {self.string(audit_name.lower())}"
@@ -195,6 +195,7 @@ class SmallSparkDialect(SparkDialect):
         return super().scratch_name(name)
 
     def create_scratch(self, name: str, select: str) -> list[str]:
+        # `SparkEngine` runs this as a local checkpoint, for which SQL has no statement.
         return [f"CACHE TABLE {name} AS\n{select}"]
 
     def create_scratch_view(self, name: str, select: str) -> list[str]:

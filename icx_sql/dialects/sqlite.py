@@ -1,4 +1,4 @@
-"""SQLite's spelling. It only ever reads results, from the site's snapshot."""
+"""SQLite's dialect, for reading results from the site's snapshot."""
 
 import math
 import re
@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any
 
 from ..columns import Kind
-from .base import Dialect
+from .reader import ReaderDialect
 
 _OUTER_SPACES = re.compile(r"^[\s\ufeff\u200b]+|[\s\ufeff\u200b]+$")
 
@@ -22,7 +22,7 @@ FUNCTIONS: dict[str, Callable[[Any], Any]] = {
 
 
 def table_name(name: str) -> str:
-    """SQLite keeps names that start with `sqlite_` for itself. No audit's name has a space."""
+    """SQLite reserves names that start with `sqlite_`. The prefix cannot clash: no audit's name has a space."""
     return f"audit {name}" if name.lower().startswith("sqlite_") else name
 
 
@@ -39,10 +39,9 @@ def distinct_names(names: list[str]) -> list[str]:
     return distinct
 
 
-class SQLiteDialect(Dialect):
-    name = "sqlite"
+class SQLiteDialect(ReaderDialect):
     text = "TEXT"
-    # A snapshot holds long numbers as text. SQLite gives a quoted value the type of the column that it meets.
+    # A snapshot holds long numbers as text. SQLite converts a quoted value to the type of the compared column.
     quotes_numbers = True
 
     def result_name(self, name: str) -> str:
@@ -74,5 +73,5 @@ class SQLiteDialect(Dialect):
         return self.to_text(value)
 
     def whole(self, value: str) -> str:
-        # floor() is an optional extra, and no template asks for the whole part of a negative number.
+        # Not every build of SQLite has floor(), and no template asks for that of a negative number.
         return f"CAST({value} AS INTEGER)"

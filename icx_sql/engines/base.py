@@ -2,16 +2,16 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
 from hashlib import sha256
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
-from ..columns import Column
+from ..columns import Column, Kind
 from ..compiler.steps import Step
-from ..dialects import Dialect
+from ..dialects import Dialect, ReaderDialect
 from ..errors import AuditError
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 Row = dict[str, Any]
 
-# File systems refuse even to look for a name of over 255 bytes, and the reviews' suffix adds five.
+# Even testing for a file fails if its name is over 255 bytes, and the reviews' suffix is five longer than ours.
 _LONGEST_NAME = 250
 
 
@@ -28,22 +28,32 @@ class Reader(Protocol):
     """Anything that can answer a query about stored results."""
 
     @property
-    def dialect(self) -> Dialect: ...
+    def dialect(self) -> ReaderDialect: ...
 
     def rows(self, sql: str) -> list[Row]: ...
 
 
 class Engine(ABC):
-    dialect: Dialect
+    """An open connection. A subclass may give an abstract property as a plain class attribute."""
+
     # How many batches run at once.
     workers = 1
     # Roughly how many attributes of pairs one worker compares in a second.
     terms_per_second = 6e8
-    # What the driver raises.
-    failures: tuple[type[Exception], ...]
+
+    @property
+    @abstractmethod
+    def dialect(self) -> Dialect:
+        """For the schema that holds the results."""
+
+    @property
+    @abstractmethod
+    def failures(self) -> tuple[type[Exception], ...]:
+        """The exceptions that the driver raises."""
 
     @abstractmethod
-    def rows(self, sql: str) -> list[Row]: ...
+    def rows(self, sql: str) -> list[Row]:
+        """Run any statement, and return its rows, if it has any."""
 
     @abstractmethod
     def batches(self, sql: str) -> Iterator[Sequence[Sequence[Any]]]:
@@ -55,16 +65,9 @@ class Engine(ABC):
     @abstractmethod
     def columns(self, relation: str) -> list[Column]: ...
 
-    def find_table(self, written: str) -> str:
-        """The SQL for a table that a user names."""
-        return self.dialect.table_name(written)
-
     @abstractmethod
     def working(self) -> AbstractContextManager[None]:
         """Around a run: provides room for scratch tables, and removes them whatever happens."""
-
-    @abstractmethod
-    def configured(self, settings: dict[str, str]) -> AbstractContextManager[None]: ...
 
     @abstractmethod
     def publishing(self) -> AbstractContextManager[None]:
@@ -74,6 +77,30 @@ class Engine(ABC):
     def explain(self, error: Exception) -> str:
         """A driver's error as a cause and a fix."""
 
+    def find_table(self, written: str) -> str:
+        """The SQL for a table that a user names."""
+        return self.dialect.table_name(written)
+
+    def setting(self, key: str) -> str:
+        return str(self.rows(f"SELECT current_setting('{key}') AS value")[0]["value"])
+
+    def change_setting(self, key: str, value: str) -> None:
+        self.rows(self.dialect.setting(key, value))
+
+    @contextmanager
+    def configured(self, settings: Mapping[str, str]) -> Iterator[None]:
+        """Change some settings and then restore them, since the caller may share the connection or the database."""
+        before = {key: self.setting(key) for key in settings}
+        try:
+            for key, value in settings.items():
+                with self.explaining(f"Cannot set {key} to {value!r}"):
+                    self.change_setting(key, value)
+            yield
+        finally:
+            with suppress(*self.failures):
+                for key, value in before.items():
+                    self.change_setting(key, value)
+
     def check_writable(self) -> None:  # noqa: B027
         """Fail early if the results could not be stored."""
 
@@ -81,17 +108,18 @@ class Engine(ABC):
         """A large run is about to store this many values. Fail or warn now if they will not fit."""
 
     def erase_dropped(self) -> None:  # noqa: B027
-        """Leave nothing of dropped tables, where that is not a server's job. The engine is of no use afterwards."""
+        """Erase the bytes of dropped tables, unless that is a server's job. This may close the connection."""
 
     def dialect_for(self, source: str) -> Dialect:
-        """The dialect of a run on this relation. An engine may suit itself to its size until `working` ends."""
+        """The dialect for a run on this relation. Settings that suit its size may hold until `working` ends."""
         return self.dialect
 
     def claim_scratch(self, dialect: Dialect) -> None:  # noqa: B027
-        """A run is about to make scratch tables under this dialect's names."""
+        """Called before a run makes scratch tables with this dialect, to drop any that a crashed run left."""
 
     @contextmanager
     def explaining(self, doing: str) -> Iterator[None]:
+        """Turn the driver's errors into an `AuditError` that starts with `doing`."""
         try:
             yield
         except self.failures as error:
@@ -114,7 +142,7 @@ class Engine(ABC):
                 Engine.run_together(self, adjacent, finished)
 
     def run_together(self, steps: list[Step], finished: Callable[[Step], None]) -> None:
-        """An engine that can runs those at once that do not depend on each other."""
+        """Run the steps in order. An engine may override this to run independent steps in parallel."""
         for step in steps:
             self.run(step)
             finished(step)
@@ -122,6 +150,11 @@ class Engine(ABC):
     def has_table(self, name: str) -> bool:
         tables = f"(SELECT name FROM {self.dialect.catalogue}) AS existing"
         return bool(self.rows(f"SELECT name FROM {tables} WHERE lower(name) = lower({self.dialect.string(name)})"))
+
+
+def kind_of_type(type_name: str, kinds: Mapping[str, Kind]) -> Kind:
+    """`kinds` is keyed by regular expressions for the engine's names of types."""
+    return next((kind for pattern, kind in kinds.items() if re.fullmatch(pattern, type_name)), "other")
 
 
 class CheckFailed(AuditError):
@@ -133,13 +166,14 @@ class CheckFailed(AuditError):
 class Store(ABC):
     """Where audits are kept. It holds no lock between uses."""
 
+    # Its name in messages, which holds no secret.
     label: str
     # The local file beside which reviews and the snapshot are kept, if there is one.
     home: Path | None
 
     @property
     def address(self) -> str:
-        """What a command needs to reach it, short of a password."""
+        """What to give a command to reach it, without the password."""
         return self.label
 
     @abstractmethod
@@ -149,7 +183,7 @@ class Store(ABC):
     def writing(self) -> AbstractContextManager[Engine]: ...
 
     def erasing(self) -> AbstractContextManager[Engine]:
-        """For writing, and then `erase_dropped`."""
+        """Like `writing`, for an engine on which `erase_dropped` will be called."""
         return self.writing()
 
     @abstractmethod
@@ -157,17 +191,25 @@ class Store(ABC):
 
 
 class Warehouse(Store):
-    """A database server, where the rows stay."""
+    """A database server, where the rows stay. It is reached by a URL, or through a connected Ibis backend."""
 
-    def __init__(self, label: str, schema: str | None, first_label: str | None = None) -> None:
-        """`first_label` is the label that icx-sql's first release gave it, if that was another."""
-        self.label, self.schema = label, schema
+    def __init__(self, url: str | None, schema: str | None, backend: Any = None) -> None:
+        self._url, self.schema, self._backend = url or "", schema, backend
+        self.label = label = self._label()
         digest = sha256(repr((label, schema)).encode()).hexdigest()[:8]
         self.home = Path(f"{_file_stem(label, schema)[:60]}-{digest}.warehouse").absolute()
         # The first release's names had no digest, so two servers could share one. Its reviews stay in use.
-        earlier = Path(f"{_file_stem(first_label or label, schema)}.warehouse").absolute()
+        earlier = Path(f"{_file_stem(self._first_label(), schema)}.warehouse").absolute()
         if _has_reviews(earlier) and not _has_reviews(self.home):
             self.home = earlier
+
+    @abstractmethod
+    def _label(self) -> str:
+        """Which server and database this is, without any secret. The file of reviews is named after it."""
+
+    def _first_label(self) -> str:
+        """The label that icx-sql's first release gave it."""
+        return self.label
 
     def writing(self) -> AbstractContextManager[Engine]:
         return self.reading()

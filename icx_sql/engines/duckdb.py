@@ -15,11 +15,11 @@ from ..compiler.steps import Step
 from ..dialects import DuckDBDialect
 from ..errors import AuditError
 from ..scratch import Scratch
-from .base import Engine, Row, Store
-from .duckdb_files import OFFLINE, closing_with_its_spill, connect, create_log, sole_writer
-from .duckdb_rewriting import rewrite
-from .duckdb_room import FOR_MODELS, Budget, budget_for, check_disk, check_memory, in_bytes, threads_within
-from .scheduling import run_when_ready
+from .base import Engine, Row, Store, kind_of_type
+from .duckdb_compaction import rewrite
+from .duckdb_files import OFFLINE, connect, create_log, private_spill, sole_writer
+from .duckdb_resources import FOR_MODELS, Budget, budget_for, check_disk, check_memory, in_bytes, threads_within
+from .scheduler import run_when_ready
 
 if TYPE_CHECKING:
     import ibis
@@ -40,7 +40,6 @@ _KINDS: dict[str, Kind] = {
 
 
 class DuckDBEngine(Engine):
-    dialect: DuckDBDialect
     failures = (duckdb.Error,)
 
     def __init__(self, connection: duckdb.DuckDBPyConnection, settings: dict[str, str] | None = None) -> None:
@@ -48,10 +47,14 @@ class DuckDBEngine(Engine):
         # The statements of the open transaction, if there is one.
         self._uncommitted: list[str] = []
         here = self.rows("SELECT current_database() AS database, current_schema() AS schema")[0]
-        # A database is named after its file, which may have taken the workspace's name.
+        # A database is named after its file, so it may have the workspace's name.
         workspace = f"{WORKSPACE}_2" if here["database"].lower() == WORKSPACE else WORKSPACE
-        self.dialect = DuckDBDialect(here["schema"], workspace, here["database"])
+        self._dialect = DuckDBDialect(here["schema"], workspace, here["database"])
         self._settings = settings or {}
+
+    @property
+    def dialect(self) -> DuckDBDialect:
+        return self._dialect
 
     @property
     def file(self) -> Path | None:
@@ -59,7 +62,7 @@ class DuckDBEngine(Engine):
         return Path(path) if path else None
 
     def rows(self, sql: str) -> list[Row]:
-        found = self._beyond_budget_if_need_be(self._rows, sql)
+        found = self._retry_without_budget(self._rows, sql)
         if self._uncommitted:
             self._uncommitted.append(sql)
         return found
@@ -81,16 +84,17 @@ class DuckDBEngine(Engine):
         return iter(lambda: cursor.fetchmany(10_000), [])
 
     def arrow(self, sql: str) -> "pyarrow.Table":
-        return self._beyond_budget_if_need_be(lambda query: self.connection.sql(query).to_arrow_table(), sql)
+        return self._retry_without_budget(lambda query: self.connection.sql(query).to_arrow_table(), sql)
 
-    def _beyond_budget_if_need_be(self, execute: Callable[[str], T], sql: str) -> T:
-        had_budget = self._budget.lifted is not None
+    def _retry_without_budget(self, execute: Callable[[str], T], sql: str) -> T:
+        """Run a statement, and again under the original memory limit if the budget was too small for it."""
+        had_budget = self._budget.original_limit is not None
         try:
             return execute(sql)
         except (duckdb.OutOfMemoryException, duckdb.IOException):
             if not had_budget:
                 raise
-        # It did not fit, or could not spill. The failure has undone any open transaction, so that starts again.
+        # The failure has aborted any open transaction, so its statements are replayed.
         if self._uncommitted:
             self._rows("ROLLBACK")
         self._lift_budget()
@@ -99,16 +103,13 @@ class DuckDBEngine(Engine):
         return execute(sql)
 
     def _lift_budget(self) -> None:
-        if limit := self._budget.lifted:
+        if limit := self._budget.original_limit:
             self._rows(f"SET memory_limit = {self.dialect.string(limit)}")
-            self._budget.lifted = None
-
-    def _setting(self, key: str) -> Any:
-        return self.rows(f"SELECT current_setting('{key}') AS v")[0]["v"]
+            self._budget.original_limit = None
 
     def make_room(self, values: int, fits_models: bool = False) -> None:
         self._lift_budget()
-        limit = self._setting("memory_limit")
+        limit = self.setting("memory_limit")
         file = self.rows(
             "SELECT path, free_blocks * block_size AS reusable FROM duckdb_databases() "
             "JOIN pragma_database_size() USING (database_name) WHERE database_name = current_database()"
@@ -120,22 +121,19 @@ class DuckDBEngine(Engine):
         if "memory_limit" not in self._settings and budget < in_bytes(limit):
             # DuckDB refuses if it cannot spill enough, and then the run goes on without a budget.
             with suppress(duckdb.OutOfMemoryException, duckdb.IOException):
-                self.rows(f"SET memory_limit = '{budget:.0f} bytes'")
-                self._budget.lifted = limit
+                self.change_setting("memory_limit", f"{budget:.0f} bytes")
+                self._budget.original_limit = limit
 
     def columns(self, relation: str) -> list[Column]:
-        def kind(type_name: str) -> Kind:
-            return next((kind for pattern, kind in _KINDS.items() if re.fullmatch(pattern, type_name)), "other")
-
         described = self.rows(f"DESCRIBE SELECT * FROM {relation}")
-        return [Column(row["column_name"], kind(row["column_type"])) for row in described]
+        return [Column(row["column_name"], kind_of_type(row["column_type"], _KINDS)) for row in described]
 
     @contextmanager
     def working(self) -> Iterator[None]:
         # Scratch tables live in memory and spill to a temporary folder, so a killed run leaves
         # nothing in the audit's file. Unlike temporary tables, every cursor sees them.
         with self.configured(self._settings), self.configured(self._threads_that_fit()):
-            self.workers = int(self._setting("threads"))
+            self.workers = int(self.setting("threads"))
             with self.explaining("Another audit is running on this database; wait for it to finish"):
                 self.rows(f"ATTACH ':memory:' AS {self.dialect.workspace} (READ_WRITE)")
             try:
@@ -146,23 +144,9 @@ class DuckDBEngine(Engine):
                     self.rows(f"DETACH {self.dialect.workspace}")
 
     def _threads_that_fit(self) -> dict[str, str]:
-        threads = int(self._setting("threads"))
-        fitting = threads_within(in_bytes(self._setting("memory_limit")), threads)
+        threads = int(self.setting("threads"))
+        fitting = threads_within(in_bytes(self.setting("memory_limit")), threads)
         return {"threads": str(fitting)} if fitting < threads and "threads" not in self._settings else {}
-
-    @contextmanager
-    def configured(self, settings: dict[str, str]) -> Iterator[None]:
-        # Settings belong to the whole database, which the caller may have open too.
-        before = {key: self._setting(key) for key in settings}
-        try:
-            for key, value in settings.items():
-                with self.explaining(f"Cannot set {key} to {value!r}"):
-                    self.rows(f"SET {key} = {self.dialect.string(value)}")
-            yield
-        finally:
-            with suppress(duckdb.Error):
-                for key, value in before.items():
-                    self.rows(f"SET {key} = {self.dialect.string(str(value))}")
 
     @contextmanager
     def publishing(self) -> Iterator[None]:
@@ -184,7 +168,7 @@ class DuckDBEngine(Engine):
             self._uncommitted = []
 
     def run_together(self, steps: list[Step], finished: Callable[[Step], None]) -> None:
-        # DuckDB scans a table of under 120,000 rows on one thread, so the steps share out the cores.
+        # DuckDB scans a table of under 120,000 rows on one thread, so several steps run at once to use every core.
         cursors = [DuckDBEngine(self.connection.cursor()) for _ in steps[: self.workers]]
         for cursor in cursors:
             cursor._budget = self._budget
@@ -247,9 +231,9 @@ class DuckDBStore(Store):
 
     @contextmanager
     def reading(self) -> Iterator[DuckDBEngine]:
-        if self.path and not self.path.is_file():
-            raise AuditError(f"There is no database at {self.label}. `icx-sql audit` creates one.")
-        connection = connect(self.path, self.label, read_only=True)[0] if self.path else self._memory.cursor()
+        connection = (
+            connect(self._existing_file(), self.label, read_only=True)[0] if self.path else self._memory.cursor()
+        )
         with self._engine(connection) as engine:
             yield engine
 
@@ -265,7 +249,7 @@ class DuckDBStore(Store):
                 try:
                     yield engine
                 except BaseException:
-                    # Another run may have got in first and stored an audit. None can now: we hold both locks.
+                    # Remove the file that this run made, unless another run stored an audit in it before our locks.
                     with suppress(OSError, duckdb.Error):
                         if created and engine.is_empty():
                             Path(f"{self.path.resolve()}.wal").unlink(missing_ok=True)
@@ -274,14 +258,18 @@ class DuckDBStore(Store):
 
     @contextmanager
     def erasing(self) -> Iterator[DuckDBEngine]:
-        if self.path is None or not self.path.is_file():
-            raise AuditError(f"There is no database at {self.label}. `icx-sql audit` creates one.")
-        # A connection of the caller's would be left on the old file, and what they wrote there would be lost.
+        # It must be the only connection. Any other would stay on the old file, and what it wrote would be lost.
+        path = self._existing_file()
         with (
-            sole_writer(self.path, self.label),
-            self._engine(connect(self.path, self.label, read_only=False, alone=True)[0]) as engine,
+            sole_writer(path, self.label),
+            self._engine(connect(path, self.label, read_only=False, alone=True)[0]) as engine,
         ):
             yield engine
+
+    def _existing_file(self) -> Path:
+        if self.path is None or not self.path.is_file():
+            raise AuditError(f"There is no database at {self.label}. `icx-sql audit` creates one.")
+        return self.path
 
     def ibis_table(self, name: str) -> "ibis.Table":
         import ibis
@@ -292,13 +280,13 @@ class DuckDBStore(Store):
 
     @contextmanager
     def _engine(self, connection: duckdb.DuckDBPyConnection) -> Iterator[DuckDBEngine]:
-        with closing_with_its_spill(connection, self.path):
+        with private_spill(connection, self.path):
             connection.execute("SET enable_progress_bar = false").fetchall()
             engine = DuckDBEngine(connection, self._settings)
             # Asked to open a CSV or Parquet file, DuckDB makes a database in memory, where results would vanish.
             if self.path and not engine.file:
                 raise AuditError(f"{self.label} is not a DuckDB database. Choose a file that ends in .duckdb.")
             # The caller may have opened the database first, with downloads allowed.
-            may_download = engine.rows("SELECT current_setting('autoinstall_known_extensions') AS v")[0]["v"]
+            may_download = engine.setting("autoinstall_known_extensions") == "True"
             with engine.configured(OFFLINE if may_download else {}):
                 yield engine

@@ -16,7 +16,7 @@ from ..scratch import Scratch, scratch_folder
 
 # The newest file format that every supported DuckDB can open.
 STORAGE_VERSION = "v1.4.0"
-# Long enough to outlast another program's brief look at the file.
+# How long to wait for another program to release the file.
 LOCK_PATIENCE_SECONDS = 2.0
 # Otherwise DuckDB downloads whichever extension a file or a query calls for.
 OFFLINE = {"autoinstall_known_extensions": "false"}
@@ -40,7 +40,7 @@ def sole_writer(path: Path, label: str) -> Iterator[None]:
 
 
 def create(path: Path, label: str) -> bool:
-    """Make an empty database, whole or not at all, unless there is a file. Says whether it made one."""
+    """Create an empty database atomically, unless the file exists. Returns whether it created one."""
     target = Path(os.path.realpath(path))
     try:
         if target.exists():
@@ -66,7 +66,7 @@ def create(path: Path, label: str) -> bool:
 
 
 def create_log(path: Path) -> None:
-    """Call this before a commit. DuckDB would make its write-ahead log readable by whoever the umask allows."""
+    """Create the write-ahead log with the database's permissions. DuckDB's own would follow the umask."""
     log = Path(f"{os.path.realpath(path)}.wal")
     with suppress(OSError):
         if create_private(log):
@@ -74,15 +74,15 @@ def create_log(path: Path) -> None:
 
 
 @contextmanager
-def closing_with_its_spill(connection: duckdb.DuckDBPyConnection, path: Path | None) -> Iterator[None]:
-    """Meanwhile, what does not fit in memory goes to a scratch folder. DuckDB's own would be open to everyone."""
+def private_spill(connection: duckdb.DuckDBPyConnection, path: Path | None) -> Iterator[None]:
+    """Spill to a private folder, since anyone could read DuckDB's own. Closes the connection at the end."""
 
     def spill_to(folder: Path) -> None:
         connection.execute(f"SET temp_directory = {DuckDBDialect().string(str(folder))}").fetchall()
 
     scratch, usual = None, f"{os.path.realpath(path or '')}.tmp"
     try:
-        # On a full disk, DuckDB cannot make a folder either. One that the caller has chosen stays.
+        # A full disk is no reason to stop, as DuckDB could not spill there either. A caller's own folder is kept.
         with suppress(OSError, duckdb.Error):
             [(current,)] = connection.execute("SELECT current_setting('temp_directory')").fetchall()
             if path and os.path.realpath(current) == usual:
@@ -96,21 +96,21 @@ def closing_with_its_spill(connection: duckdb.DuckDBPyConnection, path: Path | N
                 spill_to(Path(usual))
         connection.close()
         if scratch and (scratch.path / "spill").exists():
-            # The caller has the database open too, and DuckDB never leaves a folder that it has used.
+            # The caller has the database open too, and DuckDB cannot change a folder that it has spilled to.
             _still_in_use.append(scratch)
         elif scratch:
             scratch.close()
 
 
 def connect(path: Path, label: str, read_only: bool, alone: bool = False) -> tuple[duckdb.DuckDBPyConnection, bool]:
-    """A connection, and whether the file was made for it. With `alone`, not even this process shares the file."""
+    """A connection, and whether the file was made for it. With `alone`, it must be this process's only one."""
     deadline, created = time.monotonic() + LOCK_PATIENCE_SECONDS, False
     while True:
         if not read_only and create(path, label):
             created = True
         try:
             before = _inode(path)
-            connection = duckdb.connect(path, config={**OFFLINE}) if alone else _connect_on_any_terms(path, read_only)
+            connection = duckdb.connect(path, config={**OFFLINE}) if alone else _connect_shared(path, read_only)
             if before is not None and _inode(path) == before:
                 return connection, created
             # Just as we opened the file, it was rewritten, or removed by the failed run that had made it.
@@ -119,7 +119,7 @@ def connect(path: Path, label: str, read_only: bool, alone: bool = False) -> tup
             cause = str(error).replace(str(path), label)
             if "sqlite_scanner" in cause:
                 raise AuditError(f"{label} is a SQLite database, not a DuckDB one. Choose another file.") from None
-            if not _is_open_here(error) and not is_locked(cause):
+            if not _is_open_here(error) and not any(phrase in cause for phrase in _LOCKED):
                 raise AuditError(f"Cannot open {label} as a DuckDB database. {cause}") from None
         if time.monotonic() > deadline:
             raise AuditError(
@@ -140,25 +140,21 @@ def _inode(path: Path) -> int | None:
         return None
 
 
-def is_locked(message: str) -> bool:
-    return any(phrase in message for phrase in _LOCKED)
-
-
-def _connect_on_any_terms(path: Path, read_only: bool) -> duckdb.DuckDBPyConnection:
-    """DuckDB shares a file within a process only among connections that open it on the same terms."""
+def _connect_shared(path: Path, read_only: bool) -> duckdb.DuckDBPyConnection:
+    """Connect with the options that any other connection of this process has, as DuckDB requires."""
     # Given a SQLite file, DuckDB would download an extension before there was a connection to forbid it on.
     offline = _try_connect(path, read_only, OFFLINE)
     if offline and read_only:
         return offline
     if offline:
-        # It is DuckDB's own. On the usual terms, the caller can open it too while a long audit runs.
+        # It is a DuckDB file. Reopen it with the default options, so that the caller can open it during an audit.
         offline.close()
     shared = _try_connect(path, True, {}) if read_only else None
     return shared or duckdb.connect(path)
 
 
 def _try_connect(path: Path, read_only: bool, config: dict[str, str]) -> duckdb.DuckDBPyConnection | None:
-    """None if this process has the file open on other terms."""
+    """None if this process has the file open with other options."""
     try:
         return duckdb.connect(path, read_only=read_only, config={**config})
     except duckdb.Error as error:

@@ -11,17 +11,10 @@ from ..errors import AuditError
 from .base import Store, Warehouse
 from .duckdb import DuckDBStore
 from .duckdb_files import OFFLINE
-from .postgres import PostgresStore
-from .spark import SparkStore
+from .supported import WAREHOUSES
 
 Location = str | os.PathLike[str]
 NO_SCHEMA = "--schema is for a warehouse. In DuckDB, the results go to the current schema."
-
-# By URL scheme, and by the name of an Ibis backend.
-_WAREHOUSES: dict[str, type[PostgresStore] | type[SparkStore]] = {
-    **dict.fromkeys(("postgresql", "postgres"), PostgresStore),
-    **dict.fromkeys(("spark", "pyspark", "sc"), SparkStore),
-}
 
 
 def is_url(location: Any) -> bool:
@@ -37,12 +30,14 @@ def warehouse_of(source: Any, schema: str | None) -> Warehouse | None:
         kind, url = backend.name, None
     else:
         return None
-    if kind not in _WAREHOUSES:
+    store = next((warehouse.store for warehouse in WAREHOUSES if kind in warehouse.schemes), None)
+    if store is None:
+        *others, last = "DuckDB", *(warehouse.title for warehouse in WAREHOUSES)
         raise AuditError(
-            f"icx-sql runs inside DuckDB, PostgreSQL and Spark, not {kind}. "
+            f"icx-sql runs inside {', '.join(others)} and {last}, not {kind}. "
             "To copy the rows into a local DuckDB and audit them there, pass --copy, or copy=True in Python."
         )
-    return _WAREHOUSES[kind](url, schema, backend)
+    return store(url, schema, backend)
 
 
 def open_store(location: Location | None, schema: str | None = None) -> Store:
@@ -54,7 +49,7 @@ def open_store(location: Location | None, schema: str | None = None) -> Store:
 
 
 def is_sqlite_or_zip(path: Path) -> bool:
-    """Not for a file that DuckDB may have open: closing any handle on a file drops this process's lock on it."""
+    """Never call this on a file that DuckDB has open: closing any handle on it drops this process's lock."""
     try:
         with path.open("rb") as file:
             return file.read(16).startswith((b"SQLite format 3\0", b"PK\x03\x04"))
@@ -72,7 +67,7 @@ def keeps_its_results(source: Any, table: str | None) -> bool:
             # Where its extension is installed, DuckDB opens SQLite files too.
             return not connection.execute("FROM duckdb_databases() WHERE type = 'sqlite'").fetchall()
     except (duckdb.ConnectionException, duckdb.BinderException):
-        # This process has it open already, on other terms.
+        # This process has it open already, with other options.
         return True
     except duckdb.Error:
         return not is_sqlite_or_zip(path)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, nullcontext, suppress
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from ..columns import Column, Kind
@@ -48,21 +49,27 @@ _FIXES = {
 
 
 class PostgresEngine(Engine):
-    dialect: PostgresDialect
     terms_per_second = 3e7
 
     def __init__(self, connection: Any, schema: str | None) -> None:
         self.connection = connection
-        self.failures = (needed("psycopg", "postgres").Error,)
         with self.explaining("PostgreSQL failed"):
             here = self.rows("SELECT current_schema() AS schema, pg_backend_pid() AS process")[0]
-        self.dialect = PostgresDialect(schema or here["schema"])
-        # A pooler such as PgBouncer makes up the process id that it announces.
+        self._dialect = PostgresDialect(schema or here["schema"])
+        # A pooler such as PgBouncer announces a process id that is not the server's.
         self._is_pooled: bool = here["process"] != connection.info.backend_pid
+
+    @property
+    def dialect(self) -> PostgresDialect:
+        return self._dialect
+
+    @property
+    def failures(self) -> tuple[type[Exception], ...]:
+        return (needed("psycopg", "postgres").Error,)
 
     @contextmanager
     def session(self) -> Iterator[None]:
-        """A pooler may hand the server's connection to someone else after each transaction, so there we use one."""
+        """Apply the settings. Behind a pooler, use one transaction, since each may get another server connection."""
         transaction = self.connection.transaction() if self._is_pooled else nullcontext()
         with transaction, self.configured(dict(self.dialect.session_settings)):
             yield
@@ -125,7 +132,7 @@ class PostgresEngine(Engine):
 
     @contextmanager
     def working(self) -> Iterator[None]:
-        # Temporary tables go with the connection. A pooler's or Ibis's lives on, so they are dropped as well.
+        # Closing the connection would drop the temporary tables, but a pooler's or Ibis's connection stays open.
         others = self._scratch_relations()
         try:
             yield
@@ -139,18 +146,8 @@ class PostgresEngine(Engine):
         found = self.rows(f"SELECT relname, relkind = 'v' AS is_view FROM pg_class WHERE {named}")
         return {("VIEW" if row["is_view"] else "TABLE", row["relname"]) for row in found}
 
-    @contextmanager
-    def configured(self, settings: dict[str, str]) -> Iterator[None]:
-        command = "SET LOCAL" if self._is_pooled else "SET"
-        before = {key: self.rows(f"SELECT current_setting('{key}') AS v")[0]["v"] for key in settings}
-        try:
-            for key, value in settings.items():
-                self.rows(f"{command} {key} = {self.dialect.string(value)}")
-            yield
-        finally:
-            with suppress(*self.failures):
-                for key, value in before.items():
-                    self.rows(f"{command} {key} = {self.dialect.string(value)}")
+    def change_setting(self, key: str, value: str) -> None:
+        self.rows(f"{'SET LOCAL' if self._is_pooled else 'SET'} {key} = {self.dialect.string(value)}")
 
     @contextmanager
     def publishing(self) -> Iterator[None]:
@@ -167,15 +164,22 @@ class PostgresEngine(Engine):
 
 
 class PostgresStore(Warehouse):
-    """Reached by a URL, or through the connection of an Ibis backend."""
-
-    def __init__(self, url: str | None, schema: str | None, backend: Any = None) -> None:
-        self._psycopg, self._backend = needed("psycopg", "postgres"), backend
-        self._parts = postgres_urls.parse(self._psycopg, url) if url else backend.con.info.get_parameters()
-        if backend and "host" in self._parts:
+    @cached_property
+    def _parts(self) -> dict[str, Any]:
+        """The parameters of the connection."""
+        if self._url:
+            return postgres_urls.parse(needed("psycopg", "postgres"), self._url)
+        parts: dict[str, Any] = self._backend.con.info.get_parameters()
+        if "host" in parts:
             # The driver adds the address that it found for the host, which can change.
-            self._parts.pop("hostaddr", None)
-        super().__init__(postgres_urls.label(self._parts), schema, postgres_urls.first_label(self._parts))
+            parts.pop("hostaddr", None)
+        return parts
+
+    def _label(self) -> str:
+        return postgres_urls.label(self._parts)
+
+    def _first_label(self) -> str:
+        return postgres_urls.first_label(self._parts)
 
     @property
     def address(self) -> str:
@@ -201,9 +205,10 @@ class PostgresStore(Warehouse):
         return self._backend.table(name.lower(), database=schema)
 
     def _connect(self) -> Any:
+        psycopg = needed("psycopg", "postgres")
         try:
             defaults = {"application_name": "icx-sql", "connect_timeout": 20}
-            return self._psycopg.connect(**defaults | self._parts | {"client_encoding": "UTF8"}, autocommit=True)
-        except self._psycopg.Error as error:
+            return psycopg.connect(**defaults | self._parts | {"client_encoding": "UTF8"}, autocommit=True)
+        except psycopg.Error as error:
             cause = " ".join(str(error).split())
             raise AuditError(f"Cannot connect to {self.label}: {cause} Check the URL and the server.") from None

@@ -1,4 +1,4 @@
-"""Fetch PostgreSQL's values, among them those that Python or Arrow has no room for."""
+"""Convert PostgreSQL's values, including those that Python's or Arrow's types cannot hold."""
 
 from decimal import Decimal
 from functools import cache

@@ -2,10 +2,11 @@
 
 import logging
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
+from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl
@@ -15,8 +16,8 @@ from ..compiler.steps import Step
 from ..dialects import Dialect, SparkDialect
 from ..dialects.spark import SmallSparkDialect
 from ..errors import AuditError, needed
-from .base import Engine, Row, Warehouse
-from .scheduling import run_when_ready
+from .base import Engine, Row, Warehouse, kind_of_type
+from .scheduler import run_when_ready
 
 if TYPE_CHECKING:
     import ibis
@@ -36,35 +37,31 @@ SMALL_ROWS = 5_000
 
 
 class SparkEngine(Engine):
-    dialect: SparkDialect
     terms_per_second = 2e8
 
     def __init__(self, session: Any, schema: str | None) -> None:
-        from py4j.protocol import Py4JError
-        from pyspark.errors import PySparkException
-
         self.session = session
-        self._is_connect = type(session).__module__.startswith("pyspark.sql.connect")
-        self.failures = (PySparkException, Py4JError, ConnectionError)
         self._claimed: set[str] = set()
         self._until_done = ExitStack()
         with self.explaining("Spark failed"):
             here = self.rows("SELECT current_catalog() AS catalog, current_schema() AS schema")[0]
-        # In full, a name cannot mean a temporary view, nor change its meaning when the session's schema does.
+        # A fully qualified name cannot mean a temporary view, and does not depend on the session's current schema.
         schema = schema or here["schema"]
-        self.dialect = SparkDialect(schema if "." in schema else f"{here['catalog']}.{schema}")
+        self._dialect = SparkDialect(schema if "." in schema else f"{here['catalog']}.{schema}")
+
+    @property
+    def dialect(self) -> SparkDialect:
+        return self._dialect
+
+    @property
+    def failures(self) -> tuple[type[Exception], ...]:
+        from py4j.protocol import Py4JError
+        from pyspark.errors import PySparkException
+
+        return PySparkException, Py4JError, ConnectionError
 
     def rows(self, sql: str) -> list[Row]:
-        return [row.asDict() for row in self._query(sql).collect()]
-
-    def _query(self, sql: str) -> Any:
-        if not (self._is_connect and sql.startswith(("SELECT", "WITH"))):
-            return self.session.sql(sql)
-        from pyspark.sql.connect.dataframe import DataFrame
-        from pyspark.sql.connect.plan import SQL
-
-        # Over Spark Connect, `sql` has a query analysed at once, and again when it runs.
-        return DataFrame(SQL(sql), self.session)
+        return [row.asDict() for row in self.session.sql(sql).collect()]
 
     def batches(self, sql: str) -> Iterator[list[tuple[Any, ...]]]:
         rows = map(tuple, self.session.sql(sql).toLocalIterator())
@@ -74,14 +71,12 @@ class SparkEngine(Engine):
         return self.session.sql(sql).toArrow()
 
     def columns(self, relation: str) -> list[Column]:
-        return [
-            Column(name, next((kind for pattern, kind in _KINDS.items() if re.fullmatch(pattern, type_name)), "other"))
-            for name, type_name in self.session.sql(f"SELECT * FROM {relation}").dtypes
-        ]
+        described = self.session.sql(f"SELECT * FROM {relation}").dtypes
+        return [Column(name, kind_of_type(type_name, _KINDS)) for name, type_name in described]
 
     def run(self, step: Step) -> None:
         if step.name == "ownership":
-            # Only the names that the check asks about, since describing a table is slow.
+            # List the catalogue as values. Describing a table is slow, so only those that the check names.
             string, names = self.dialect.string, (row["tableName"].lower() for row in self._tables("*"))
             comments = self._comments([name for name in names if string(name) in step.select])
             values = ", ".join(f"({string(name)}, {string(comment)})" for name, comment in comments.items())
@@ -97,10 +92,10 @@ class SparkEngine(Engine):
     def _execute(self, statement: str) -> None:
         if cached := re.match(r"CACHE TABLE `(\w+)` AS\n", statement):
             # A cached table keeps its plan, which every later step would analyse again. A checkpoint does not.
-            table = self._query(statement[cached.end() :]).coalesce(1).localCheckpoint()
-            if self._is_connect:
-                # PySpark ties a checkpoint to the process's first session, where it does not exist.
-                table._session = table._plan._spark_session = self.session
+            table = self.session.sql(statement[cached.end() :]).coalesce(1).localCheckpoint()
+            if table.sparkSession is not self.session:
+                # Spark Connect returns a checkpoint in the process's first session, where it does not exist.
+                table = self.session.sql("SELECT * FROM {checkpoint}", checkpoint=table)
             table.createOrReplaceTempView(cached[1])
         else:
             # A command runs at once, and fetching its empty result would be one more query.
@@ -138,9 +133,9 @@ class SparkEngine(Engine):
                     self._clear(prefix)
 
     @contextmanager
-    def configured(self, settings: dict[str, str]) -> Iterator[None]:
+    def configured(self, settings: Mapping[str, str]) -> Iterator[None]:
         differing = [key for key, value in settings.items() if self.session.conf.get(key) != value]
-        # None stands for a key that was left at its default, and is to be left so again.
+        # A key that had its default is noted as None, and unset afterwards.
         chosen = self.session.conf.getAll if differing else {}
         before = {key: chosen.get(key) for key in differing}
         try:
@@ -172,7 +167,7 @@ class SparkEngine(Engine):
         return [row for row in found if row["isTemporary"] == temporary]
 
     def _comments(self, names: list[str]) -> dict[str, str]:
-        """Of these stored tables and views, in one request."""
+        """The comments of these stored tables and views, fetched in one request."""
         comments = {}
         for row in self._tables("|".join(names), "TABLE EXTENDED") if names else []:
             comment = re.search(r"^Comment: (.*)", row["information"], re.MULTILINE)
@@ -190,17 +185,13 @@ class SparkEngine(Engine):
 
 
 class SparkStore(Warehouse):
-    """Reached by a URL, or through the session of an Ibis backend."""
-
-    def __init__(self, url: str | None, schema: str | None, backend: Any = None) -> None:
-        self._url, self._backend = url or "", backend
-        self._session = backend._session if backend else None
+    def _label(self) -> str:
         # Tokens and settings follow the host.
-        super().__init__(re.sub(r"(?<=//).*@", "", re.split(r"/?[;?]", url)[0]) if url else "Spark", schema)
+        return re.sub(r"(?<=//).*@", "", re.split(r"/?[;?]", self._url)[0]) or "Spark"
 
     @contextmanager
     def reading(self) -> Iterator[SparkEngine]:
-        engine = SparkEngine(self._connected(), self.schema)
+        engine = SparkEngine(self._session, self.schema)
         # PySpark would log each failed query with its Java stack.
         logging.getLogger("SQLQueryContextLogger").disabled = True
         with engine.explaining(f"{self.label} failed"), engine.configured(dict(engine.dialect.session_settings)):
@@ -209,38 +200,37 @@ class SparkStore(Warehouse):
     def ibis_table(self, name: str) -> "ibis.Table":
         import ibis
 
-        self._backend = self._backend or ibis.pyspark.connect(self._connected())
+        self._backend = self._backend or ibis.pyspark.connect(self._session)
         with self.reading() as engine:
             # Ibis's table() looks up the bare name, and would take a temporary view's columns.
             return self._backend.sql(f"SELECT * FROM {engine.dialect.result_name(name)}")
 
-    def _connected(self) -> Any:
-        if self._session is None:
-            builder = needed("pyspark.sql", "spark").SparkSession.builder.appName("icx-sql")
-            address, _, query = self._url.partition("?")
-            master = address.partition("://")[2]
-            try:
-                if self._url.startswith("sc://"):
-                    self._session = builder.remote(self._url).create()
-                    # By default, an unreachable server is retried for ten minutes.
-                    self._session.client.set_retry_policies([_brief_retries()])
-                else:
-                    if master:
-                        builder = builder.master(
-                            master if master.startswith("local") and ":" not in master else address
-                        )
-                    # Without a metastore, results would last only as long as this process.
-                    settings = {"spark.sql.catalogImplementation": "hive", **dict(parse_qsl(query))}
-                    self._session = builder.config(map=settings).getOrCreate()
-            except Exception as error:
-                cause = type(error).__name__ if self._url != self.label else str(error).strip().splitlines()[0]
-                raise AuditError(
-                    f"Cannot start a session on {self.label} ({cause}). Check the URL, and Java."
-                ) from None
-        return self._session
+    @cached_property
+    def _session(self) -> Any:
+        builder = needed("pyspark.sql", "spark").SparkSession.builder.appName("icx-sql")
+        try:
+            if not self._url:
+                return self._backend.raw_sql("SELECT 1").sparkSession
+            return (_connect_session if self._url.startswith("sc://") else _driver_session)(builder, self._url)
+        except Exception as error:
+            # The driver's message may quote the URL's secrets.
+            cause = type(error).__name__ if self._url != self.label else str(error).strip().splitlines()[0]
+            raise AuditError(f"Cannot start a session on {self.label} ({cause}). Check the URL, and Java.") from None
 
 
-def _brief_retries() -> Any:
+def _connect_session(builder: Any, url: str) -> Any:
     from pyspark.sql.connect.client.retries import DefaultPolicy
 
-    return DefaultPolicy(max_retries=5, max_backoff=1_000, jitter=0)
+    session = builder.remote(url).create()
+    # By default, an unreachable server is retried for ten minutes.
+    session.client.set_retry_policies([DefaultPolicy(max_retries=5, max_backoff=1_000, jitter=0)])
+    return session
+
+
+def _driver_session(builder: Any, url: str) -> Any:
+    """A session whose driver is a child of this process."""
+    address, _, query = url.partition("?")
+    if master := address.partition("://")[2]:
+        builder = builder.master(master if master.startswith("local") and ":" not in master else address)
+    # Without a metastore, results would last only as long as this process.
+    return builder.config(map={"spark.sql.catalogImplementation": "hive", **dict(parse_qsl(query))}).getOrCreate()

@@ -1,4 +1,4 @@
-"""The memory and the disk that a large run has, against what it needs."""
+"""Estimate the memory and disk that a large run needs, and warn if it has less."""
 
 import math
 import re
@@ -9,16 +9,16 @@ from pathlib import Path
 
 from ..errors import AuditError, SlowRunWarning
 
-# A thread that runs a batch needs about this much, which cannot all spill.
+# The memory that a thread needs to run a batch, even if DuckDB spills to disk.
 BYTES_PER_THREAD = 250e6
-# Nor can about this much for each value that a run stores.
+# The bytes for each stored value that cannot spill either.
 UNSPILLED = 3
 # DuckDB fills whatever memory it may, mostly with tables that it will not read again for a long time.
-# With this much for each value, those spill, and the rest stay.
+# With this many bytes for each stored value, those tables spill and the rest stay in memory.
 BUDGET_PER_VALUE = 24
 # The part of a budget that goes to Python instead, if it fits the models of a verdict.
 FOR_MODELS = 200e6
-# For each stored value: what a table of few distinct rows takes on disk, what a usual one does, and its scratch.
+# Bytes on disk for each stored value: in a table of few distinct rows, in a usual one, and in scratch tables.
 LEAST_STORED, USUALLY_STORED, SCRATCH = 0.5, 5, 70
 
 _UNITS = ("bytes", "KiB", "MiB", "GiB", "TiB", "PiB")
@@ -26,20 +26,20 @@ _UNITS = ("bytes", "KiB", "MiB", "GiB", "TiB", "PiB")
 
 @dataclass
 class Budget:
-    """A memory limit that the user did not ask for, so that no run may fail by it."""
+    """A memory limit that we set to save memory. The user did not ask for it, so it is lifted if a step fails."""
 
     # The limit to go back to, while the budget is in force.
-    lifted: str | None = None
+    original_limit: str | None = None
 
 
 def in_bytes(setting: str) -> float:
-    """The most that a size can be, which DuckDB prints cut to one decimal."""
+    """A size such as `1.5 GiB`, rounded up, because DuckDB prints it cut to one decimal."""
     size = re.fullmatch(r"([\d.]+) (\w+)", setting)
     return (float(size[1]) + 0.1) * 1024 ** _UNITS.index(size[2]) if size else math.inf
 
 
 def threads_within(memory: float, threads: int) -> int:
-    """They get half of it, which leaves the rest for the tables that they read."""
+    """How many threads fit in half of the memory. The other half is for the tables that they read."""
     return max(1, round(min(threads, memory / 2 / BYTES_PER_THREAD)))
 
 

@@ -1,4 +1,4 @@
-"""Write a DuckDB file afresh. Until then, what was dropped from it stays in its free blocks."""
+"""Replace a DuckDB file with a fresh copy, because dropped tables stay readable in its free blocks."""
 
 from collections.abc import Callable
 from contextlib import closing, suppress
@@ -13,9 +13,9 @@ from ..scratch import scratch_folder
 from .base import Reader
 from .duckdb_files import OFFLINE
 
-# DuckDB names a database after its file, and no file has a slash in its name.
+# DuckDB names a database after its file, so a name with a slash cannot clash.
 _COPY = "icx/copy"
-# What the copy must have as the original does, by the function that lists it.
+# The columns of duckdb_schemas(), duckdb_tables() and so on in which the copy must equal the original.
 _CATALOGUE = {
     "schemas": "",
     "tables": "sql",
@@ -29,11 +29,11 @@ _CATALOGUE = {
 
 
 def rewrite(engine: Reader, file: Path, close: Callable[[], None]) -> None:
-    """`engine` has the file to itself, and `close` ends that. The file is replaced whole or not at all."""
+    """`engine` is the file's only connection, and `close` closes it. The file is replaced whole or not at all."""
     dialect, target = engine.dialect, file.resolve()
     try:
         with scratch_folder(target.parent) as folder:
-            # This empties the write-ahead log, which would not fit the new file.
+            # This empties the write-ahead log, which would not match the new file.
             engine.rows("CHECKPOINT")
             [own] = engine.rows(
                 "SELECT database_name AS name, rtrim(tags['storage_version'], '+') AS version "

@@ -2,11 +2,10 @@ import shutil
 from collections import Counter
 
 import pytest
-from helpers import HIRING, shared_audit
+from helpers import HIRING, TINY_LEAVES, shared_audit
 from hypothesis import settings
 from warehouses import QUICK_SPARK, dbt_build, postgres_server, spark_server
 
-from icx_sql.compiler.layout import Tuning
 from icx_sql.runs import run as runner
 
 pytest.register_assert_rewrite("conformance", "oracle", "two_ways")
@@ -47,10 +46,7 @@ def programs_are_marked(request):
 
 @pytest.fixture
 def tiny_leaves(monkeypatch):
-    """A deep tree and several batches, so that a few hundred rows are really pruned."""
-    monkeypatch.setattr(
-        runner, "TUNING", Tuning(leaf_size=4, fan_out=3, smallest_tree=0, batch_rows=400, rare_people=3)
-    )
+    monkeypatch.setattr(runner, "TUNING", TINY_LEAVES)
 
 
 @pytest.fixture

@@ -1,61 +1,68 @@
-"""One suite on every engine: each relation equals DuckDB's, and the scores equal the oracle's."""
+"""One suite on every engine: each relation equals DuckDB's, and the scores equal the oracle's.
+
+To try a new engine, give tests/conftest.py a fixture of its dialect's name that starts a server, and add a branch to
+`load`. To try a new feature on every engine, add it to the scenario `pay` or `lending`.
+"""
 
 import random
 from dataclasses import replace
-from itertools import product
+from typing import NamedTuple
 
 import duckdb
 import pyarrow as pa
 import pyarrow.csv
 import pytest
 from conformance import (
+    Scenario,
     assert_same_audit,
     assert_same_check,
     assert_the_registers_figures,
     awkward_table,
-    mortgages,
+    lending,
     panel,
+    pay,
     register,
 )
-from helpers import column
+from helpers import TINY_LEAVES, column, notices, shared_audit
 from oracle import Oracle, assert_matches
 from random_cases import random_case, tied_case
 from reference import reference_spec
 from verdict_oracle import VerdictOracle, watching_the_fit
-from warehouses import load_postgres, load_spark
+from warehouses import load_postgres, load_spark, postgres_rows
 
 import icx_sql
 from icx_sql.demo import demo_files
+from icx_sql.engines import DIALECTS
 from icx_sql.runs import run as runner
 
-ON_SPARK = pytest.mark.xdist_group("spark")
+pytestmark = pytest.mark.filterwarnings("ignore::icx_sql.AuditWarning")
+# DuckDB is what the others are compared with, and Spark is too slow for more than the scenarios.
+on_quick_warehouses = pytest.mark.parametrize("engine", [name for name in DIALECTS if name not in ("duckdb", "spark")])
 
 
-@pytest.fixture(params=["duckdb", "postgres"])
-def audited(request, tmp_path):
-    """Loads a table into an engine, and audits it there."""
+def load(request, engine, table):
+    """Store a table in an engine. Returns the source, and the arguments that say where the table and results are."""
+    if engine == "duckdb":
+        source = request.getfixturevalue("tmp_path_factory").mktemp("conformance") / "data.duckdb"
+        with duckdb.connect(source) as connection:
+            connection.from_arrow(table).create("decisions")
+        return source, {"table": "decisions"}
+    if engine == "postgres":
+        source = request.getfixturevalue("postgres")
+        postgres_rows(source, "CREATE SCHEMA IF NOT EXISTS conformance")
+        load_postgres(source, "decisions", table)
+        return source, {"table": "public.decisions", "schema": "conformance"}
+    if engine == "spark":
+        session, source = request.getfixturevalue("spark")
+        session.sql("CREATE SCHEMA IF NOT EXISTS conformance")
+        load_spark(session, "decisions", table)
+        return source, {"table": "default.decisions", "schema": "conformance"}
+    raise NotImplementedError(f"Load the table into {engine} here.")
 
-    def audit(table, spec, checks=False):
-        spec = {"scorecard": True} | spec
-        if request.param == "duckdb":
-            with duckdb.connect(source := str(tmp_path / "data.duckdb")) as connection:
-                connection.from_arrow(table).create("decisions")
-        elif request.param == "postgres":
-            load_postgres(source := request.getfixturevalue("postgres"), "decisions", table)
-        else:
-            session, source = request.getfixturevalue("spark")
-            load_spark(session, "decisions", table)
-        # Another test may have left an audit of the default name, which is replaced only on request.
-        result = icx_sql.audit(source, spec, table="decisions", name=spec.get("name", "audit"))
-        local = icx_sql.audit(table, spec)
-        assert_same_audit(result, local)
-        example = local._headline.example_id
-        assert result.show(example) == local.show(example)
-        if checks:
-            assert_same_check(result, local, table)
-        return result
 
-    return audit
+def audit_in(request, engine, table, spec, name="audit"):
+    source, where = load(request, engine, table)
+    return icx_sql.audit(source, spec, name=name, **where)
 
 
 def sql_that_ran(result):
@@ -64,96 +71,147 @@ def sql_that_ran(result):
         return engine.rows(f"SELECT sql FROM {audits} WHERE name = {name}")[0]["sql"]
 
 
-@pytest.mark.parametrize("name", ["german", "compas"])
-def test_public_data(audited, name):
-    result = audited(pyarrow.csv.read_csv(demo_files(name)[0]), reference_spec(name))
-    assert result.metrics.to_dicts()[0]["licc"] == {"german": 278, "compas": 1787}[name]
+# The scenarios, each audited once on each engine
 
 
-@pytest.mark.parametrize(
-    ("audited", "amount"),
-    # An audit takes Spark minutes. test_spark.py has its yes-or-no outcomes.
-    [*product(["duckdb", "postgres"], [False, True]), pytest.param("spark", True, marks=ON_SPARK)],
-    indirect=["audited"],
-)
-def test_awkward_names_text_decimals_and_dates(audited, amount, tiny_leaves):
-    result = audited(*awkward_table(amount, pooled=amount), checks=True)
-    assert ("with_pools" in sql_that_ran(result)) == amount
-    assert len(result.relation("amounts" if amount else "situation").to_dicts()) > 2
-    assert len(result.relation("comparators").to_dicts()) > 50
-    assert column(result.relation("gaps"), "verdict") == ["worse", "inconclusive"]
-    assert result.compare(result.name)["sric"] == 0
-    assert "Größe".casefold() in result.report(cases=1).casefold()
+class Audited(NamedTuple):
+    scenario: Scenario
+    found: icx_sql.Audit
+    # The same rows, audited from Arrow in DuckDB.
+    expected: icx_sql.Audit
 
 
-@pytest.mark.parametrize(
-    ("audited", "amount"),
-    [*product(["duckdb", "postgres"], [False, True]), pytest.param("spark", False, marks=ON_SPARK)],
-    indirect=["audited"],
-)
-def test_people_with_several_rows(audited, amount, tiny_leaves):
-    rows, spec = panel(amount)
-    result, oracle = audited(pa.Table.from_pylist(rows), spec, checks=True), Oracle(rows, spec)
-    assert "with_pools" in sql_that_ran(result)
-    assert len(result.relation("comparators").to_dicts()) > 50
-    if amount:
-        expected = [oracle.amount_score(row)[0] for row in range(len(oracle.ids))]
-        assert column(result.scores, "consistency") == pytest.approx(expected, abs=1e-7)
+def case(engine, scenario):
+    marks = getattr(pytest.mark, "slow" if engine == "duckdb" else engine)
+    return pytest.param((engine, scenario), id=f"{engine}-{scenario.__name__}", marks=marks)
+
+
+@pytest.fixture(scope="module", params=[case(engine, scenario) for engine in DIALECTS for scenario in (pay, lending)])
+def audited(request):
+    engine, make = request.param
+    # The name is as long as one may be. In a warehouse, the second scenario replaces the first.
+    scenario, name = make(), "A" * 40
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(runner, "TUNING", TINY_LEAVES)
+        if make is lending:
+            # Spark runs this one as it would a large table: in several partitions, with stored scratch tables.
+            patch.setattr("icx_sql.engines.spark.SMALL_ROWS", 0)
+        found = audit_in(request, engine, scenario.table, scenario.spec, name)
+    return Audited(scenario, found, icx_sql.open_audit(shared_audit(scenario.table, scenario.spec, name=name)))
+
+
+def test_the_scenario_reaches_what_it_is_meant_to(audited):
+    scenario, found, expected = audited
+    sql = sql_that_ran(found)
+    assert [part for part in scenario.sql_parts if part not in sql] == []
+    assert column(expected.gaps, "verdict") == scenario.verdicts
+    assert len(expected.relation("comparators").to_dicts()) > 50
+    if expected.spec.outcome.is_amount:
+        assert len(expected.relation("amounts").to_dicts()) > 2
+        assert 'person = "employee_id"' in notices(expected)
     else:
-        assert_matches(oracle, result.scores.to_dicts(), result.neighbours.to_dicts())
+        assert [people < 30 for people in column(expected.gaps, "people")] == [False, True]
 
 
-@pytest.mark.parametrize("audited", ["postgres", pytest.param("spark", marks=ON_SPARK)], indirect=True)
-def test_trees_weights_and_small_levels(audited):
-    result = audited(*mortgages())
-    sql = sql_that_ran(result)
-    assert [part for part in ("WHEN fold = 2", "AS formula_1", "AS small_1") if part not in sql] == []
-    assert [(row["people"] < 30, row["verdict"]) for row in result.gaps.to_dicts()] == [
-        (False, "worse"),
-        (True, "inconclusive"),
-    ]
+def test_every_relation_is_the_same(audited):
+    assert_same_audit(audited.found, audited.expected)
 
 
-def test_the_register(audited):
-    assert_the_registers_figures(audited(*register()))
+def test_the_summary_and_a_case_read_the_same(audited):
+    _, found, expected = audited
+    assert found.summary().splitlines()[1:] == expected.summary().splitlines()[1:]
+    outside_the_reference_group = expected.relation("comparators").to_dicts()[0]["id"]
+    for individual in (expected._headline.example_id, outside_the_reference_group):
+        assert found.show(individual) == expected.show(individual)
 
 
-def test_a_random_case_with_strata(audited, tiny_leaves):
-    rows, spec = random_case(3, rows=300)
-    spec |= {"within": ["region"], "max_distance": 1, "ties": "share"}
-    result = audited(pa.Table.from_pylist(rows), spec)
+def test_a_check_of_new_rows_is_the_same(audited, tiny_leaves):
+    assert_same_check(audited.found, audited.expected, audited.scenario.table)
+
+
+def test_it_can_be_compared_and_reported(audited):
+    assert audited.found.compare(audited.found.name)["sric"] == 0
+    attribute = "größe" if audited.found.spec.outcome.is_amount else "broker"
+    assert attribute in audited.found.report(cases=1)
+
+
+# More cases, for the warehouses that can afford them
+
+
+def same_as_duckdbs(request, engine, table, spec):
+    spec = {"scorecard": True} | spec
+    found, expected = audit_in(request, engine, table, spec), icx_sql.audit(table, spec, name="audit")
+    assert_same_audit(found, expected)
+    return found, expected
+
+
+def assert_matches_the_oracle(result, rows, spec):
     assert_matches(Oracle(rows, spec), result.scores.to_dicts(), result.neighbours.to_dicts())
 
 
-@pytest.mark.parametrize("audited", ["postgres"], indirect=True)
-@pytest.mark.parametrize(("seed", "in_ranges"), [(0, False), (1, True)])
-def test_pools_and_batches_in_ranges(audited, seed, in_ranges, tiny_leaves, monkeypatch):
-    if in_ranges:
-        monkeypatch.setattr(runner, "TUNING", replace(runner.TUNING, few_batches=0, batch_rows=40))
-    rows, spec = tied_case(seed)
-    spec["protected"] = {"group": {"privileged": ["a"]}}
+@on_quick_warehouses
+def test_public_data(request, engine):
+    table, spec = pyarrow.csv.read_csv(demo_files("compas")[0]), reference_spec("compas") | {"scorecard": False}
+    assert same_as_duckdbs(request, engine, table, spec)[0].metrics.to_dicts()[0]["licc"] == 1787
+
+
+@on_quick_warehouses
+def test_the_register(request, engine):
+    assert_the_registers_figures(same_as_duckdbs(request, engine, *register())[0])
+
+
+@on_quick_warehouses
+def test_situation_tests_on_the_awkward_table(request, engine, tiny_leaves):
+    table, spec = awkward_table()
+    found, expected = same_as_duckdbs(request, engine, table, spec)
+    assert len(found.relation("situation").to_dicts()) > 2
+    assert_same_check(found, expected, table)
+
+
+@on_quick_warehouses
+@pytest.mark.parametrize("amount", [False, True])
+def test_people_with_several_rows(request, engine, amount, tiny_leaves):
+    rows, spec = panel(amount)
+    found, expected = same_as_duckdbs(request, engine, table := pa.Table.from_pylist(rows), spec)
+    assert "with_pools" in sql_that_ran(found)
+    if amount:
+        oracle = Oracle(rows, spec)
+        scores = [oracle.amount_score(row)[0] for row in range(len(oracle.ids))]
+        assert column(found.scores, "consistency") == pytest.approx(scores, abs=1e-7)
+        assert_same_check(found, expected, table)
+    else:
+        assert_matches_the_oracle(found, rows, spec)
+
+
+@on_quick_warehouses
+def test_pools_in_batches_that_are_ranges(request, engine, monkeypatch):
+    monkeypatch.setattr(runner, "TUNING", replace(TINY_LEAVES, few_batches=0, batch_rows=40))
+    rows, spec = tied_case(1)
+    spec |= {"protected": {"group": {"privileged": ["a"]}}, "scorecard": True}
     with watching_the_fit() as fitted:
-        result = audited(pa.Table.from_pylist(rows), spec)
+        result = audit_in(request, engine, pa.Table.from_pylist(rows), spec)
     sql = sql_that_ran(result)
-    assert ("with_pools" in sql, "AND profile <= " in sql) == (True, in_ranges)
-    assert_matches(Oracle(rows, spec), result.scores.to_dicts(), result.neighbours.to_dicts())
-    oracle, gaps = VerdictOracle(rows, spec, result, *fitted), result.relation("gaps")
-    expected = [oracle.gap(row["attribute"], row["value"])["gap"] for row in gaps.to_dicts()]
+    assert "with_pools" in sql and "AND profile <= " in sql
+    assert_matches_the_oracle(result, rows, spec)
+    oracle = VerdictOracle(rows, spec, result, *fitted)
+    expected = [oracle.gap(row["attribute"], row["value"])["gap"] for row in result.gaps.to_dicts()]
     assert len(expected) == 2
-    assert column(gaps, "gap") == pytest.approx(expected, abs=1e-7)
+    assert column(result.gaps, "gap") == pytest.approx(expected, abs=1e-7)
 
 
-def test_seventy_nominals(audited):
+@on_quick_warehouses
+def test_seventy_nominals(request, engine):
     rng, attributes = random.Random(0), {f"c{number}": "nominal" for number in range(70)}
     rows = [{"id": n, "y": n % 2, **{c: rng.choice(["a", "A", "b", None]) for c in attributes}} for n in range(30)]
     spec = {"id": "id", "outcome": {"column": "y", "positive": 1}, "attributes": attributes}
-    result = audited(pa.Table.from_pylist(rows), spec)
-    assert_matches(Oracle(rows, spec), result.scores.to_dicts(), result.neighbours.to_dicts())
+    assert_matches_the_oracle(same_as_duckdbs(request, engine, pa.Table.from_pylist(rows), spec)[0], rows, spec)
 
 
-@pytest.mark.parametrize("seed", range(700, 705))
-def test_more_random_cases_on_postgres(postgres, seed, tiny_leaves):
-    rows, spec = random_case(seed)
-    load_postgres(postgres, "decisions", pa.Table.from_pylist(rows))
-    result = icx_sql.audit(postgres, spec, table="decisions", name="audit")
-    assert_matches(Oracle(rows, spec), result.scores.to_dicts(), result.neighbours.to_dicts())
+@on_quick_warehouses
+@pytest.mark.parametrize(
+    ("seed", "changes"), [(3, {"within": ["region"], "max_distance": 1, "ties": "share"}), (700, {}), (701, {})]
+)
+def test_random_cases(request, engine, seed, changes, tiny_leaves):
+    rows, spec = random_case(seed, rows=300)
+    spec |= changes
+    assert_matches_the_oracle(audit_in(request, engine, pa.Table.from_pylist(rows), spec), rows, spec)

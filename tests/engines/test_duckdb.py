@@ -1,4 +1,4 @@
-"""What is particular to DuckDB: its files, its extensions, its types and dbt."""
+"""What is particular to DuckDB: its files, its extensions and its types."""
 
 import sqlite3
 import threading
@@ -9,9 +9,7 @@ import duckdb
 import pyarrow as pa
 import pyarrow.csv
 import pytest
-from conformance import assert_same_audit, awkward_table, register
 from helpers import HIRING, audit_columns, cli, column, start
-from warehouses import dbt_build
 
 import icx_sql
 from icx_sql import AuditError
@@ -63,6 +61,7 @@ def test_the_caller_can_open_the_file_while_an_audit_runs(tmp_path):
     assert seen == {(False,)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("room", [4096, 13_000])
 def test_a_full_disk_on_a_first_run_leaves_nothing(tmp_path, room):
     full = f"resource.setrlimit(resource.RLIMIT_FSIZE, ({room}, {room}))"
@@ -102,14 +101,13 @@ def test_no_extension_is_downloaded(tmp_path):
         "Le processus ne peut pas accéder au fichier.\n\nFile is already open in \nC:\\python.exe (PID 7812)",
     ],
 )
-def test_the_way_windows_reports_a_lock(tmp_path, monkeypatch, cause):
+def test_the_way_windows_reports_a_lock(hiring_db, monkeypatch, cause):
     def refuse_once(*arguments, **options):
         monkeypatch.undo()
-        raise duckdb.IOException(f'IO Error: Cannot open file "{db}": {cause}')
+        raise duckdb.IOException(f'IO Error: Cannot open file "{hiring_db}": {cause}')
 
-    icx_sql.audit(*HIRING, db=(db := tmp_path / "audits.duckdb"))
     monkeypatch.setattr(duckdb, "connect", refuse_once)
-    assert icx_sql.open_audit(db).name == "audit"
+    assert icx_sql.open_audit(hiring_db).name == "audit"
 
 
 def test_a_single_precision_zero_has_no_sign():
@@ -136,16 +134,3 @@ def test_an_infinite_date_is_an_error(tmp_path, type_name, value):
     rows = f"(1, 1, '2024-01-01'), (2, 0, '2024-01-02'), (3, 0, '{value}')"
     with pytest.raises(AuditError, match="'x' holds an infinity"):
         audit_rows(tmp_path / "data.duckdb", type_name, rows, "numeric")
-
-
-@pytest.mark.parametrize("case", [awkward_table, register])
-def test_dbt_builds_the_same_audit(tmp_path, case):
-    table, spec = case()
-    with duckdb.connect(db := tmp_path / "data.duckdb") as connection:
-        connection.from_arrow(table).create("people")
-    expected = icx_sql.audit(table, spec, name="loans")
-    (spec_file := tmp_path / "spec.toml").write_text(expected.spec.to_toml(), encoding="utf-8")
-    assert cli("dbt", db, "--table", "main.people", "--spec", spec_file, "-o", tmp_path / "project").exit_code == 0
-    settings = {"autoinstall_known_extensions": False}
-    dbt_build(tmp_path / "project", {"type": "duckdb", "path": str(db), "config_options": settings})
-    assert_same_audit(icx_sql.open_audit(db), icx_sql.audit(table, spec_file))

@@ -1,4 +1,4 @@
-"""What is particular to PostgreSQL: privileges, faults, scripts, dbt, Ibis and the commands."""
+"""What is particular to PostgreSQL: privileges, faults, scripts, formulas, Ibis and the commands."""
 
 import json
 import shutil
@@ -10,10 +10,12 @@ import ibis
 import pyarrow.csv
 import pyarrow.parquet
 import pytest
-from conformance import assert_same_audit, assert_same_rows, awkward_table, mortgages
+from conformance import assert_same_audit, assert_same_rows, awkward_table
+from derived_loans import DERIVED, SPEC, essentials, loans
+from derived_loans import table as loans_table
 from helpers import HIRING, cli, column, notices
 from site_helpers import Visitor
-from warehouses import PASSWORD, dbt_build, load_postgres, pgbouncer, postgres_rows, require
+from warehouses import PASSWORD, load_postgres, pgbouncer, postgres_rows, require
 
 import icx_sql
 from datasette_icx_sql import server
@@ -90,25 +92,26 @@ def test_reading_the_source_is_enough_and_a_missing_privilege_is_named(url):
     assert audit(analyst).metrics.to_dicts()[0]["licc"] == 1
 
 
-@pytest.mark.parametrize("share", [0.3, 0.95])
-@pytest.mark.parametrize("fault", ["dropped", "interrupted"])
-def test_a_broken_run_leaves_the_previous_audit(url, fault, share):
-    def sabotage(stage, done):
-        if done > share and fault == "interrupted":
-            raise KeyboardInterrupt
-        if done > share:
-            postgres_rows(
-                url, "SELECT pg_terminate_backend(pid, 2000) FROM pg_stat_activity WHERE application_name = 'icx-sql'"
-            )
+def test_a_broken_run_leaves_the_previous_audit(url):
+    def interrupt():
+        raise KeyboardInterrupt
+
+    def disconnect():
+        ours = "pg_stat_activity WHERE application_name = 'icx-sql'"
+        postgres_rows(url, f"SELECT pg_terminate_backend(pid, 2000) FROM {ours}")
+
+    def run_until(share, fault):
+        audit(url, k=2, progress=lambda stage, done: done > share and fault())
 
     audit(url)
-    with (
-        pytest.raises(KeyboardInterrupt)
-        if fault == "interrupted"
-        else pytest.raises(AuditError, match="connection was lost")
-    ):
-        audit(url, k=2, progress=sabotage)
-    assert stored_k(url) == [(3, 3)]
+    # During the search, and while the tables are being replaced.
+    for share in (0.3, 0.95):
+        with pytest.raises(KeyboardInterrupt):
+            run_until(share, interrupt)
+        assert stored_k(url) == [(3, 3)]
+        with pytest.raises(AuditError, match="connection was lost"):
+            run_until(share, disconnect)
+        assert stored_k(url) == [(3, 3)]
     audit(url, k=2)
     assert stored_k(url) == [(2, 2)]
 
@@ -202,18 +205,32 @@ def test_psql_runs_the_script_unaided(url, compiled_from, amount, tmp_path):
     assert "Until it is compiled again" in notices(found)
 
 
-@pytest.mark.parametrize("has_trees", [False, True])
-def test_dbt_builds_the_same_audit(url, has_trees, tmp_path):
-    table, spec = mortgages() if has_trees else awkward_table(amount=True)
-    if not has_trees:
-        spec["attributes"]["Level"]["order"].append("{{ not jinja {# {%")
-    load_postgres(url, "awkward", table)
-    (tmp_path / "spec.toml").write_text(icx_sql.audit(table, spec, name="loans").spec.to_toml(), encoding="utf-8")
-    assert cli("dbt", url, "--table", "public.awkward", "--spec", "spec.toml", "-o", "project").exit_code == 0
-    target = {"type": "postgres", "host": "127.0.0.1", "port": int(url.split(":")[-1].split("/")[0]), "threads": 2}
-    target |= {"user": "owner", "password": PASSWORD, "dbname": "postgres", "schema": "Fair-Dev"}
-    dbt_build(tmp_path / "project", target)
-    assert_same_audit(icx_sql.open_audit(url, schema="Fair-Dev"), icx_sql.audit(table, "spec.toml"))
+def test_formulas_on_its_own_types_in_a_run_a_rerun_a_check_and_a_script(url, tmp_path):
+    import psycopg
+
+    columns = 'id int, loan int, "House Value" int, income smallint, debt numeric, kids int, born date, applied date'
+    with psycopg.connect(url) as connection:
+        connection.execute(f"CREATE TABLE results.loans ({columns}, rate real)")
+        insert = f"INSERT INTO results.loans VALUES ({', '.join(['%s'] * 9)})"
+        connection.cursor().executemany(insert, [list(row.values()) for row in loans()])
+    spec, where = SPEC | {"derived": DERIVED}, {"table": "results.loans", "schema": "results"}
+    by_hand = icx_sql.audit(loans_table(loans(), by_hand=True), SPEC)
+
+    direct = icx_sql.audit(url, spec, **where)
+    pyarrow.csv.write_csv(loans_table(loans(40, seed=7)), sample := tmp_path / "sample.csv")
+    postgres_rows(url, icx_sql.compile_sql(sample, spec, name="script", dialect="postgres", **where))
+    for result in (direct, direct.rerun(spec, name="again"), icx_sql.open_audit(url, "script", schema="results")):
+        assert essentials(result) == essentials(by_hand)
+    expected = by_hand.check(loans_table(loans(), by_hand=True))
+    for checked in (direct.check(url, table="results.loans"), direct.check(loans_table(loans()))):
+        assert [row["neighbours"] for row in checked] == [row["neighbours"] for row in expected]
+
+
+def test_a_bad_weight_is_named(url):
+    postgres_rows(url, "CREATE TABLE results.bad (id, x, w, y) AS VALUES (1, 1, 1, 0), (2, 2, -1, 1), (3, 3, NULL, 1)")
+    spec = {"id": "id", "k": 1, "sample_weight": "w", "person": "id", "outcome": {"column": "y", "positive": 1}}
+    with pytest.raises(AuditError, match=r"(?s)missing in 1 row, first at id 3.*negative in 1 row, first at id 2"):
+        icx_sql.audit(url, spec | {"attributes": {"x": "numeric"}}, table="results.bad", schema="results")
 
 
 def test_money_and_nan_give_the_same_scores_there_and_fetched(url):

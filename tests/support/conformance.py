@@ -4,10 +4,12 @@ import datetime as dt
 import random
 import tomllib
 from decimal import Decimal
+from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.csv
 import pytest
+from derived_loans import DERIVED, ODD, loans
 from helpers import DATA
 from random_cases import as_amount, tied_case, with_persons
 
@@ -116,6 +118,58 @@ def mortgages():
     }
 
 
+class Scenario(NamedTuple):
+    """A table that uses many features at once, because one audit takes Spark most of a minute."""
+
+    table: pa.Table
+    spec: dict
+    # Parts of the SQL, and the verdicts, that show that it still reaches what it is meant to.
+    sql_parts: list[str]
+    verdicts: list[str]
+
+
+def pay():
+    """An amount: the awkward table, with formulas, and with weights on rows that repeat people whom no key names."""
+    table, spec = awkward_table(amount=True, pooled=True)
+    for name in sorted(loans()[0].keys() - {"id"}):
+        table = table.append_column(name, [[row[name] for row in loans(table.num_rows)]])
+    employees = [f"{sex}{row // 8}" for row, sex in enumerate(table["Sex"].to_pylist())]
+    table = table.append_column("employee_id", [employees])
+    # The last is as long as a formula may be.
+    spec |= {"derived": DERIVED | {"longest": " / ".join(["kids"] * 64)}, "sample_weight": "share"}
+    spec["missing_values"] = [-1]
+    spec["attributes"]["Level"]["order"].append("{{ not jinja {# {%")
+    return Scenario(table, spec, ["with_pools"], ["worse", "inconclusive"])
+
+
+def lending():
+    """A yes or no: the mortgages, with coded values, a truth, comparators, and ties among a branch's rare levels."""
+    table, spec = mortgages()
+    rng, rows = random.Random(1), table.to_pylist()
+    for row in rows:
+        if row["id"] % 5 == 0:
+            row |= {"loan": 8e4, "value": 16e4, "income": 4e4, "broker": "B0"}
+        row["action"] = rng.choice([1, 2]) if row["approved"] else rng.choice([3] * 20 + [4])
+        row |= {"branch": f"S{rng.randrange(90)}", "repaid": rng.randrange(2), "age": 20 + row["id"] // 2 % 50}
+    spec |= {
+        "derived": {ODD: "loan / income", "thousands": "loan / 1000"},
+        "where": {"thousands": {"below": 600}, "year": [0, 1]},
+        "outcome": {"column": "action", "positive": [1, 2], "negative": [3]},
+        "truth": {"column": "repaid", "positive": 1},
+        "max_distance": 1.5,
+        "protected": {"race": {"groups": {"A": ["a"], "B": ["b"], "C": ["c"]}, "privileged": ["A"]}},
+    }
+    spec["attributes"] = {
+        "broker": "nominal",
+        "branch": {"type": "nominal", "weight": 0.25},
+        "loan": "numeric",
+        "value": {"type": "numeric", "better": "higher"},
+        ODD: "numeric",
+    }
+    sql_parts = ["with_pools", "WHEN fold = 2", "AS formula_1", "AS small_1"]
+    return Scenario(pa.Table.from_pylist(rows), spec, sql_parts, ["worse", "inconclusive"])
+
+
 def register():
     """A mortgage register, whose spec has conditions, listed values, groups and bands."""
     return pyarrow.csv.read_csv(DATA / "register.csv"), tomllib.loads((DATA / "register.toml").read_text())
@@ -164,3 +218,8 @@ def assert_same_audit(found, expected):
         assert_same_rows(relation, *rows, amount=expected.spec.outcome.is_amount)
         assert relation not in EXACT or rows[0] == rows[1], f"{relation} is in another order"
     assert found.spec == expected.spec
+    assert _derived_values(found) == _derived_values(expected)
+
+
+def _derived_values(audit):
+    return {row["id"]: [row[name] for name in audit.spec.derived] for row in audit.individuals.to_dicts()}

@@ -14,11 +14,14 @@ from click.testing import CliRunner
 
 import icx_sql
 from icx_sql.cli import main
+from icx_sql.compiler.layout import Tuning
 
 TESTS = Path(__file__).parent.parent
 DATA, FORMAT_1 = TESTS / "data", TESTS / "formats/1"
 HIRING = DATA / "hiring.csv", DATA / "hiring.toml"
 FIVE = ("consistency", "licc", "pcs", "bcc", "bcc_penalty")
+# A deep tree and several batches, so that a few hundred rows are really pruned.
+TINY_LEAVES = Tuning(leaf_size=4, fan_out=3, smallest_tree=0, batch_rows=400, rare_people=3)
 _SHARED = tempfile.TemporaryDirectory(prefix="icx-shared-audits-")
 
 

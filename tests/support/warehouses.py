@@ -19,7 +19,13 @@ import pytest
 PASSWORD = "s3cret-Pa55"
 # On small tables, planning and compiling take longer than running.
 QUICK_SPARK = {
-    "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=400m -XX:+UseSerialGC",
+    # Only the quick compiler, and enough memory from the start that the collector seldom runs.
+    "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=400m "
+    "-XX:+UseSerialGC -Xms2g -Xmn1g -XX:MetaspaceSize=600m",
+    "spark.driver.memory": "2g",
+    "spark.broadcast.compress": "false",
+    "spark.shuffle.compress": "false",
+    "spark.sql.lightweightPlanChangeValidation": "false",
     "spark.sql.codegen.wholeStage": "false",
     "spark.sql.codegen.factoryMode": "NO_CODEGEN",
     "spark.sql.maxPlanStringLength": "1000",

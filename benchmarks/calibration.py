@@ -19,7 +19,6 @@ from icx_sql.compiler.verdict import verdict_steps
 from icx_sql.demo import demo_files
 from icx_sql.engines import DuckDBStore
 from icx_sql.runs.run import Run
-from icx_sql.scorecard import start_fitting
 from icx_sql.sources.opening import opened
 from icx_sql.sources.resolution import resolve
 from icx_sql.spec.loading import draft_spec
@@ -52,10 +51,10 @@ def gaps_of(made: World) -> list[dict[str, Any]]:
     draft = draft_spec(made.spec)
     with opened(DuckDBStore(None, threads=1), made.table, None, {}, draft) as (engine, rows):
         run = Run(engine, rows, resolve(engine, rows, draft))
-        census, planner = run.prepare(), run.planner
-        run.choose_references()
-        planner.use(start_fitting(engine, planner, census.rows).result())
-        for step in verdict_steps(planner.build, planner.model):
+        run.prepare()
+        planner, scorecard = run.planner, run.start_fitting().result()
+        planner.use(scorecard)
+        for step in verdict_steps(planner.build, planner.model, scorecard):
             engine.run(step)
         return engine.rows(f"SELECT * FROM {planner.scratch['named_gaps']} ORDER BY value")
 

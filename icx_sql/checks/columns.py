@@ -35,7 +35,7 @@ class NewColumn:
 
 
 def find_columns(audited: Model, source: Source) -> list[NewColumn]:
-    """Those that say who is similar must be there. The outcome, id, person and those under `[where]` need not."""
+    """The attributes and `within` columns must be there. The outcome, id, person and `[where]` columns need not."""
     spec = audited.spec
     needed = origins(spec.derived, *(field.name for field in audited.attributes + audited.within))
     # Where one of these is absent, an empty column stands in.
@@ -63,7 +63,7 @@ def find_columns(audited: Model, source: Source) -> list[NewColumn]:
 
 
 def absent_columns(audited: Model, source: Source) -> Iterator[Notice]:
-    """New rows may lack these. But if they have a column that the audit does not know, that may be the one."""
+    """A notice for each optional column that is absent, if the new rows have an unknown column that may be it."""
     spec, known = audited.spec, {fold_name(column.name) for column in audited.columns}
     others = [c.name for c in source.columns if fold_name(c.name) not in known and c.name not in source.unnamed]
     losses = [

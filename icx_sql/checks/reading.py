@@ -86,11 +86,16 @@ def read_new_rows(engine: Engine, source: Source, columns: list[NewColumn], audi
         # A warehouse's rows have no order.
         ids = dict(sorted(ids.items(), key=lambda item: (item[1] is None, item[1])))
     return NewRows(
-        engine, planner.scratch["prepared_rows"], ids, outcomes, unmet, model.notices + _beyond_ratios(engine, planner)
+        engine,
+        planner.scratch["prepared_rows"],
+        ids,
+        outcomes,
+        unmet,
+        model.notices + _amounts_without_logarithms(engine, planner),
     )
 
 
-def _beyond_ratios(engine: Engine, planner: Planner) -> list[Notice]:
+def _amounts_without_logarithms(engine: Engine, planner: Planner) -> list[Notice]:
     model = planner.model
     if not model.scale.is_relative or not (rows := count(engine, f"{planner.scratch['coded']} WHERE amount <= 0")):
         return []
@@ -118,7 +123,7 @@ def _model(engine: Engine, given: Source, columns: list[NewColumn], spec: Spec, 
     source = replace(given, columns=[column for column in given.columns if column.name in used])
     resolved = resolve(engine, source, draft_spec(spec), are_new_rows=True)
     by_name = {column.stored.name: column for column in columns}
-    typed = [_as_in_the_audit(engine, source, spec, by_name[read.name], read) for read in resolved.source_columns]
+    typed = [_typed_as_in_the_audit(engine, source, spec, by_name[read.name], read) for read in resolved.source_columns]
     overruled = tuple(f"Column {read.name!r}" for read in resolved.source_columns if read not in typed)
     notices = [(severity, message) for severity, message in resolved.notices if not message.startswith(overruled)]
     return Model(changed(resolved.spec, id=place.name, outcome=spec.outcome), [*typed, place], notices)
@@ -137,8 +142,8 @@ def _unmet_conditions(
     return unmet
 
 
-def _as_in_the_audit(engine: Engine, source: Source, spec: Spec, new: NewColumn, read: Column) -> Column:
-    """A few rows can suggest another reading than the audit's many did."""
+def _typed_as_in_the_audit(engine: Engine, source: Source, spec: Spec, new: NewColumn, read: Column) -> Column:
+    """Override a reading that the few new rows suggest, where it differs from the audit's."""
     name, was_time = read.name, new.stored.kind in TIME_KINDS
     if new.is_label and name in operand_columns(spec):
         return Column(name, BOOLEAN.kind, reading=BOOLEAN)
@@ -151,7 +156,7 @@ def _as_in_the_audit(engine: Engine, source: Source, spec: Spec, new: NewColumn,
     if is_compared and was_time != (read.kind in TIME_KINDS):
         cell = engine.dialect.quote(name)
         if read.reading and read.reading.kind == "double" and not read.verified:
-            # No reading fits. Those of dates name the values that are none.
+            # No reading fits. Reading it as dates makes the error name the values that are not dates.
             return replace(read, kind=TIMESTAMP.kind, reading=TIMESTAMP)
         if count(engine, f"{source.relation} WHERE {cell} IS NOT NULL"):
             audited, given = ("dates", "numbers") if was_time else ("numbers", "dates")
@@ -172,7 +177,7 @@ def _prepare(engine: Engine, planner: Planner, source: Source) -> None:
 
 
 def _stray(problem: Row, model: Model, source: Source) -> str:
-    """An audit's advice is to change the spec, which a check cannot."""
+    """Reword the error for a value that cannot be read. An audit advises changing the spec, which a check cannot."""
     name = problem["column_name"]
     column = next(column for column in model.columns if column.name == name)
     place, attribute = source.locate(name, problem["written"]), (model.spec.attributes or {}).get(name)
@@ -203,7 +208,7 @@ def _ids_and_outcomes(
 
 
 def _refuse_bad_rows(engine: Engine, planner: Planner, ids: dict[int, Any]) -> None:
-    """What would have stopped the audit stops a check."""
+    """Refuse the values that an audit would have refused."""
     causes = {"infinite_field": "holds an infinity, or a number beyond 1e300, first at id {}. Correct or empty it."}
     if planner.spec.missing == "error":
         causes["lacking_field"] = 'is empty, first at id {}, and the audit\'s spec says missing = "error". Fill it in.'

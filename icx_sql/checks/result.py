@@ -11,7 +11,7 @@ from ..presentation.spreadsheets import csv_chunks
 from ..spec import Spec
 from ..storage.record import Record
 from .reading import NewRows
-from .searching import Finder
+from .searching import NeighbourFinder
 
 if TYPE_CHECKING:
     import pandas
@@ -59,7 +59,7 @@ class Checked(list[Row]):
         return as_html(checks.summary(self._spec, self.details))
 
 
-def gather(record: Record, rows: NewRows, finder: Finder) -> Checked:
+def gather(record: Record, rows: NewRows, finder: NeighbourFinder) -> Checked:
     results, listed = finder.neighbours()
     by_place, neighbours = {row["place"]: row for row in results}, defaultdict(list)
     for row in listed:
@@ -92,20 +92,20 @@ def gather(record: Record, rows: NewRows, finder: Finder) -> Checked:
     return Checked(record.spec, details, [{"severity": severity, "message": text} for severity, text in notices])
 
 
-def _unusual_values(finder: Finder) -> defaultdict[int, list[str]]:
-    """By each row's place. A column that is both an attribute and under `within` is marked twice, and told once."""
+def _unusual_values(finder: NeighbourFinder) -> defaultdict[int, list[str]]:
+    """Why each row is unusual, by its place. A column that is both an attribute and under `within` is named once."""
     reasons, fields = defaultdict(list), {field.number: field for field in finder.model.fields}
-    told = set()
-    for mark in sorted(finder.ask("check/unusual_values"), key=lambda mark: mark["field"]):
-        field = fields[mark["field"]]
-        fact = mark["place"], field.name, "unseen" if mark["kind"] == "empty level" else mark["kind"]
-        if fact not in told:
-            told.add(fact)
-            reasons[mark["place"]].append(checks.unusual_value(mark, field))
+    seen = set()
+    for value in sorted(finder.ask("check/unusual_values"), key=lambda value: value["field"]):
+        field = fields[value["field"]]
+        fact = value["place"], field.name, "unseen" if value["kind"] == "empty level" else value["kind"]
+        if fact not in seen:
+            seen.add(fact)
+            reasons[value["place"]].append(checks.unusual_value(value, field))
     return reasons
 
 
-def _about_outcomes(spec: Spec, details: list[Row], finder: Finder) -> list[tuple[str, str]]:
+def _about_outcomes(spec: Spec, details: list[Row], finder: NeighbourFinder) -> list[tuple[str, str]]:
     """Unless the spec lists the negative outcomes, "pending" or a misspelt word would pass for one."""
     if spec.outcome.is_number or spec.outcome.negatives or all(row["outcome"] != 0 for row in details):
         return []

@@ -18,18 +18,18 @@ from .columns import absent_columns, find_columns
 from .reading import NewRows, read_new_rows, reading_spec
 from .result import Checked, gather
 from .scratch import execute, scratch_names
-from .searching import Finder
+from .searching import NeighbourFinder
 
 if TYPE_CHECKING:
     import ibis
 
-SENT_AT_ONCE = 5_000
-# What an audit's `[reading]` says of where its table was in its file.
-_LAYOUT = ("sheet", "header_row")
+UPLOAD_ROWS = 5_000
+# The keys of `[reading]` that say where the table was in its file.
+_POSITION_KEYS = ("sheet", "header_row")
 
 
 class _ReadOnly(Store):
-    """Opening a source asks for a store to write to, but needs only room for scratch tables."""
+    """Opening a source asks for a writable store, but a check needs only scratch tables, which a reader can make."""
 
     def __init__(self, store: Store) -> None:
         self._store, self.label, self.home = store, store.label, store.home
@@ -58,8 +58,8 @@ def check(store: Store, name: str, source: Any, table: str | None, reading: Mapp
             engine = rows.engine
         with engine.explaining("The check failed"):
             runner.make_room(engine, record.model, record.facts["audited_rows"])
-            relation = _send(rows, engine) if is_local else rows.relation
-            checked = gather(record, rows, Finder(engine, record, relation))
+            relation = _upload(rows, engine) if is_local else rows.relation
+            checked = gather(record, rows, NeighbourFinder(engine, record, relation))
         if _record(engine, store, name).facts != record.facts:
             raise AuditError(f"The audit {name!r} was replaced during the check. Check the rows again.")
         return checked
@@ -73,7 +73,7 @@ def _is_in(warehouse: Warehouse, source: Any) -> bool:
     try:
         home = warehouse_of(source, None)
     except AuditError:
-        # Its rows can still be fetched.
+        # The source is in a warehouse that cannot be audited in place, so its rows are fetched.
         return False
     return home is not None and home.label == warehouse.label
 
@@ -82,10 +82,10 @@ def _is_in(warehouse: Warehouse, source: Any) -> bool:
 def _new_rows(
     store: Store, record: Record, source: Any, table: str | None, reading: Mapping[str, Any]
 ) -> Iterator[NewRows]:
-    """If the audit's sheet and header row do not lead to the new rows, they are looked for as in any file."""
+    """Read the new rows with the audit's sheet and header row. If that fails, look for them as in any file."""
     specs = [reading_spec(record.spec, record.spec.id)]
-    if (stored := record.spec.reading) and any(getattr(stored, key) for key in _LAYOUT):
-        specs.append(changed(specs[0], reading=changed(stored, **dict.fromkeys(_LAYOUT))))
+    if (stored := record.spec.reading) and any(getattr(stored, key) for key in _POSITION_KEYS):
+        specs.append(changed(specs[0], reading=changed(stored, **dict.fromkeys(_POSITION_KEYS))))
     for spec in specs:
         with ExitStack() as stack:
             try:
@@ -102,14 +102,14 @@ def _new_rows(
             return
 
 
-def _send(rows: NewRows, warehouse: Engine) -> str:
+def _upload(rows: NewRows, warehouse: Engine) -> str:
     """Copy locally prepared rows to a scratch table in the warehouse, and return its name."""
     name = scratch_names(warehouse, "sent")["prepared_rows"]
     dialect, columns = warehouse.dialect, rows.engine.columns(rows.relation)
     nothing = render("check/uploaded_rows", dialect, columns=columns, rows=[[None] * len(columns)])
     statements = dialect.create_scratch(name, f"{nothing} WHERE FALSE")
     remaining = (row for batch in rows.engine.batches(f"SELECT * FROM {rows.relation}") for row in batch)
-    while batch := list(islice(remaining, SENT_AT_ONCE)):
+    while batch := list(islice(remaining, UPLOAD_ROWS)):
         statements.append(f"INSERT INTO {name}\n{render('check/uploaded_rows', dialect, columns=columns, rows=batch)}")
     execute(warehouse, [*statements, *dialect.analyse(name)])
     return name

@@ -10,7 +10,7 @@ from ..engines import Engine
 
 
 def scratch_names(engine: Engine, prefix: str, known: Mapping[str, str] = {}) -> Names:
-    """Names that start with `prefix`, but for those of the `known` tables, which exist already."""
+    """Names for scratch tables, which start with `prefix`. The `known` tables exist already, and keep their names."""
     # Where scratch tables outlive a session, this name keeps them apart from those of any other check or run.
     dialect = engine.dialect.for_audit(f"check_{secrets.token_hex(8)}")
     engine.claim_scratch(dialect)

@@ -21,23 +21,23 @@ from .scratch import count, execute, planner_for
 
 
 @dataclass(frozen=True)
-class Limits:
-    """Which way the neighbours are found. Every way finds the same."""
+class Thresholds:
+    """These choose how the neighbours are found. Every way gives the same result."""
 
     # Up to this many new rows, scanning for a shortlist costs less than building a tree.
     scanned_rows: int = 50
-    # Up to this many pairs, the method itself is quickest.
+    # Up to this many pairs, comparing them all is quickest.
     plain_pairs: int = 300_000
-    # A batch of the tree's queries, at a small k.
+    # The queries in a batch of the pruned search, at a small k.
     batch_rows: int = 5_000
 
 
-LIMITS = Limits()
+THRESHOLDS = Thresholds()
 # The tables that all of a check's searches read.
 _SHARED = ("prepared_rows", "levels", "strata", "matched_levels", "new_people", "spans")
 
 
-class Finder:
+class NeighbourFinder:
     def __init__(self, engine: Engine, record: Record, new_rows: str) -> None:
         """`new_rows` is a table with the columns of `check/prepared_rows.sql`."""
         self._engine, self._tables, self._stored_rows = engine, record.tables(engine), record.facts["audited_rows"]
@@ -63,9 +63,9 @@ class Finder:
         results, listed = [], []
         searched = f"{self._shared['new_people']} WHERE lacking_field IS NULL"
         # There is one search, unless some ordinals have levels that are not in their order.
-        lots = self._engine.rows(f"SELECT unranked, count(*) AS n FROM {searched} GROUP BY unranked")
-        for number, lot in enumerate(lots):
-            planner, counts = self._search(f"search_{number}", lot["unranked"], lot["n"])
+        searches = self._engine.rows(f"SELECT unranked, count(*) AS n FROM {searched} GROUP BY unranked")
+        for number, search in enumerate(searches):
+            planner, counts = self._search(f"search_{number}", search["unranked"], search["n"])
             ties, _ = scoring(self.model.spec)
             results += self._engine.rows(planner.build.select(*counts, ties, "check/results"))
             listed += self._engine.rows(planner.build.select("check/new_neighbours"))
@@ -100,14 +100,14 @@ class Finder:
                 )
 
     def _free_ids(self, needed: int) -> int:
-        """A number with this many whole numbers just below it that are no one's id."""
+        """A number such that the `needed` whole numbers just below it are no one's id."""
         top = 0
         while count(self._engine, f"{self._tables['codes']} WHERE id BETWEEN {top - needed} AND {top}"):
             top = 2 * (top - needed - 1)
         return top
 
     def _search(self, prefix: str, unranked: str, queries: int) -> tuple[Planner, list[str]]:
-        """Returns the planner that names its tables, and the template of its counts if those are no table."""
+        """Run one search. Returns the planner that names its tables, and the template of `counts` if it stored none."""
         engine, model = self._engine, self.model
         planner = planner_for(engine, model, prefix, self._shared)
         search = replace(planner.searches.all[0], queries="is_new", candidates="NOT is_new", also_finds=("counts",))
@@ -118,13 +118,13 @@ class Finder:
         execute(engine, engine.dialect.create_scratch_view(planner.scratch["stored_people"], stored))
 
         candidates, pairs = "stored_people", queries * self._stored_rows
-        if queries <= LIMITS.scanned_rows:
+        if queries <= THRESHOLDS.scanned_rows:
             engine.run(build.table("check/shortlist"))
             candidates, pairs = "shortlist", queries * count(engine, planner.scratch["shortlist"])
         engine.run(build.table("check/coded", candidates=candidates))
         if model.scale.is_amount and engine.rows(build.select("method/amount_problems")):
             raise AuditError(f"Column {model.outcome.title} holds an amount that is too large to compare. Correct it.")
-        if pairs <= LIMITS.plain_pairs:
+        if pairs <= THRESHOLDS.plain_pairs:
             engine.run_all(plain_steps(planner, search))
             return planner, ["method/counts"]
         self._descend(planner, search, queries)
@@ -135,16 +135,15 @@ class Finder:
         engine.run(planner.build.table("prepare/attributes"))
         census = Census.of(engine.rows(planner.census_query(tuning.rare_people)))
         layout = Layout(search, spec, census, engine.dialect, tuning, engine.workers)
-        # An audit's batches go by its rows. Here only the new ones are queries.
-        wanted = queries * max(1, (spec.k + 1) / 12) / LIMITS.batch_rows / engine.dialect.batch_scale
-        layout.batches = min(layout.batches, math.ceil(wanted))
+        # The layout assumes that every row is a query. Here only the new ones are.
+        layout.batches = min(layout.batches, math.ceil(layout.batches_for(queries, THRESHOLDS.batch_rows)))
         pruned = PrunedSearch(planner, search, layout)
         with engine.configured(dict(engine.dialect.search_settings)):
             engine.run_all(runner.scheduled((*pruned.tree(), *pruned.descent()), self._stored_rows))
 
 
 def _with_every_range(record: Record, scales: dict[str, Row]) -> Model:
-    """The stored spec has no range for a number that never varied, or that no one had."""
+    """The audit's model with a range for every number. Its spec has none for one that never varied, or was missing."""
     attributes = dict(record.spec.attributes or {})
     for name, attribute in attributes.items():
         if attribute.type == "numeric":

@@ -21,7 +21,7 @@ class Part(NamedTuple):
     alias: str = ""
     # Whether the engine should compute it once, however often it is read.
     once: bool = False
-    # For this template alone.
+    # Variables for this template alone.
     context: dict[str, Any] | None = None
 
     @property
@@ -34,9 +34,9 @@ class Assembler:
     dialect: Dialect
     scratch: Names
     context: dict[str, Any] = field(default_factory=dict)
-    # Sets one search's tables apart from another's.
+    # Starts the names of one search's tables, to keep them apart from another's.
     prefix: str = ""
-    # The tables that go by another name, such as those of one batch.
+    # Tables that have another name here, as each batch's have.
     renamed: dict[str, str] = field(default_factory=dict)
 
     def given(self, prefix: str = "", **context: Any) -> Self:
@@ -76,15 +76,17 @@ class Assembler:
     def drop(self, name: str) -> Step:
         """Free a scratch table as soon as the steps that read it have finished."""
         table = self.table_name(name)
-        return Step(self.step_name(name), "drop", "It has served.", "", [self.dialect.drop("TABLE", table)], table)
+        return Step(
+            self.step_name(name), "drop", "No later step reads it.", "", [self.dialect.drop("TABLE", table)], table
+        )
 
     def check(self, name: str, template: str, **context: Any) -> Step:
         select = self.select(template, **context)
         return Step(name, "check", purpose(template), select, [self.dialect.raise_if_any(select)], "", (template,))
 
 
-def in_lots(template: str, name: str, rows: str, fields: Sequence[object]) -> Iterator[Part]:
-    """A template that joins something to `rows` for each field, repeated for a few of them at a time."""
+def in_chunks(template: str, name: str, rows: str, fields: Sequence[object]) -> Iterator[Part]:
+    """Repeat a template that makes one join to `rows` for each field, with a few of the fields each time."""
     for start in range(0, len(fields), JOINS_AT_ONCE):
         is_last = start + JOINS_AT_ONCE >= len(fields)
         made = name if is_last else f"{name}_{start}"

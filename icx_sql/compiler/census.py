@@ -1,4 +1,4 @@
-"""The few counts that return from the database to shape a search."""
+"""The counts from the database by which a search is laid out."""
 
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -13,7 +13,7 @@ class Census:
     levels: dict[int, int]
     common_levels: dict[int, int]
     with_missing: set[int]
-    # Those with a level that only one row has.
+    # The attributes with a level that only one row has.
     with_unique: set[int]
     spreads: dict[int, float]
 
@@ -30,19 +30,19 @@ class Census:
         )
 
     def for_any_rows(self, keeps_missing: bool) -> Self:
-        """Later rows may have missing values and unique levels where today's have none."""
+        """For a script, which may later run on rows with missing values and unique levels where today's have none."""
         every = set(self.levels)
         return replace(self, with_missing=every if keeps_missing else set(), with_unique=every)
 
 
 @dataclass(frozen=True)
 class Pilot:
-    """Counts from a trial of the descent on a few queries."""
+    """The row of `search/pilot_counts.sql`: counts from a trial of the search on a few queries."""
 
     queries: int
     profiles: int
     compared: int
-    near: int
+    within_reach: int
 
     @property
     def share_compared(self) -> float:

@@ -11,13 +11,15 @@ from .masks import WORD_BITS, bits_for, packed, wide_mask
 from .ordering import SortOrder
 from .searches import Search
 
-MAX_ROOTS = 24
-MAX_BATCHES = 1024
-STRIPE_LEAVES = 16
+MAX_ROOTS, MAX_BATCHES, STRIPE_LEAVES = 24, 1024, 16
+# A first reach comes from a run of this many adjacent leaves, or of this many profiles for each neighbour if more.
+RUN_LEAVES, RUN_PER_NEIGHBOUR = 3, 10
+# To shorten a long reach, a query looks into this many of the leaves' parents, and then into this many leaves.
+CLOSEST_PARENTS, CLOSEST_LEAVES = 4, 6
 # Below this many pairs times attributes, even comparing everyone is quick.
 WORTH_A_PILOT = 4e10
 PILOT_QUERIES = 64
-# A pair costs about twice as much in a descent as in a plain product, and the boxes cost too.
+# The tree is used only if it leaves less than this share of all pairs. Each pair costs twice as much through it.
 TREE_PAYS_BELOW = 0.3
 # Further than any two people can be apart.
 NO_LIMIT = 1e30
@@ -29,16 +31,11 @@ class Tuning:
     fan_out: int = 10
     # With fewer rows than this, planning a descent takes longer than comparing all pairs.
     smallest_tree: int = 1_500
-    # At a small k. A batch's memory grows with k, so its rows shrink to match.
+    # The queries in a batch, at a small k. A batch's memory grows with k, so it then gets fewer.
     batch_rows: int = 32_000
     # In a nominal with many levels, one held by at most this many people is rare.
     rare_people: int = 200
-    # The first guess at a radius looks at this many leaves, or at this many profiles for each neighbour.
-    run_leaves: int = 3
-    run_per_neighbour: int = 10
-    # A second guess looks into this many of the leaves' parents, and then this many leaves.
-    promising: tuple[int, int] = (4, 6)
-    # Up to this many batches, each may as well read all the candidates.
+    # Up to this many batches, each reads all the candidates, since filtering them would save nothing.
     few_batches: int = 4
 
 
@@ -51,17 +48,17 @@ class Layout:
         self.furthest = NO_LIMIT if max_distance is None else max_distance
         # This many profiles hold k people besides any query.
         self.needed = spec.k if search.finds != "scores" or search.has_persons else spec.k + 1
-        self.attributes = [_as_found(attribute, census) for attribute in search.attributes]
+        self.attributes = [_narrowed(attribute, census) for attribute in search.attributes]
         self.order = SortOrder(self.attributes, census, bool(search.limits))
         self._choose_points(census)
         self._choose_precision(dialect)
         self._choose_tree(census, tuning)
         self._workers = workers if self.tree else 1
-        # A small table's pairs are all compared anyway.
+        # Without a tree all pairs are compared, so pools would save nothing.
         self.has_pools = bool(self.wide and self.tree)
         # Until a pilot has counted the profiles, there may be as many as rows.
         self._profiles = self._rows = census.rows
-        self._share_out(self._batches_by_size())
+        self._set_batches(self._batches_by_size())
 
         self.pilot_stride = None
         count = len(self.attributes)
@@ -78,11 +75,11 @@ class Layout:
         self.wide_masks = [wide_mask(a) for a in self.wide]
         self.all_masks = self.masks + self.wide_masks
         self.masked_nominals = [member for mask in self.masks for member in mask.members if not member.field.scaled]
-        # The coded columns that a point keeps as they are, and all the columns that say where it is.
+        # `codes` are the coded columns that a point keeps unchanged. `point_columns` are all that locate it.
         self.codes = list(dict.fromkeys([*self._search.strata, *(a.slot for a in self.wide)]))
         self.point_columns = [*self.codes, *(a.slot for a in self.numbers), *(mask.name for mask in self.all_masks)]
         self.point_columns += [limit.most for limit in self._search.limits]
-        self.point_columns += ["asker", "asker_bits"] if self._search.has_persons else []
+        self.point_columns += ["query_person", "query_person_bits"] if self._search.has_persons else []
 
     def _choose_precision(self, dialect: Dialect) -> None:
         # Beside a very heavy attribute, single precision cannot tell light ones apart.
@@ -102,21 +99,17 @@ class Layout:
         self.fan_out = tuning.fan_out
         if limits := self._dialect.tree_limits:
             self.leaf_size, self.fan_out = min(self.leaf_size, limits[0]), min(self.fan_out, limits[1])
-        # There, too, a first guess is loosest and a pair dearest, so it pays to shorten the reach halfway.
-        self.takes_turns = mostly_numbers and bool(self._dialect.materialized)
-        self.run_leaves = max(tuning.run_leaves, math.ceil(tuning.run_per_neighbour * (self._k + 1) / self.leaf_size))
+        # With many numbers, too, a first reach is long and a pair is costly, so it pays to shorten the reach halfway.
+        self.two_passes = mostly_numbers and bool(self._dialect.materialized)
+        self.run_leaves = max(RUN_LEAVES, math.ceil(RUN_PER_NEIGHBOUR * (self._k + 1) / self.leaf_size))
         if self._search.limits:
-            # Only some of a run are within a query's limits.
+            # Only some of a run's candidates are within a query's limits.
             self.run_leaves *= 4
         self.merged_runs = 1
         leaves, roots = max(census.rows / self.leaf_size, 1), min(MAX_ROOTS, 2 * self.fan_out)
         height = 1 + max(0, math.ceil(math.log(leaves / roots, self.fan_out)))
-        # A query that is no candidate may be sorted far from its neighbours, and then its first guess is poor.
-        self.promising = None if self._search.everyone else tuning.promising
         # The tables of boxes, from the leaves up.
-        self.tree = [f"boxes_{number}" for number in range(1, height + 1)]
-        if census.rows < tuning.smallest_tree:
-            self.tree = []
+        self.tree = [f"boxes_{number}" for number in range(1, height + 1) if census.rows >= tuning.smallest_tree]
 
     @property
     def sorted_numbers(self) -> list[Field]:
@@ -132,11 +125,6 @@ class Layout:
     def complete_columns(self) -> list[str]:
         """The search's columns that are never NULL."""
         return [column for column in self._search.columns if column not in {a.slot for a in self.nullable}]
-
-    @property
-    def finds_pairs_twice(self) -> bool:
-        """Two people who share a rare level may meet in a leaf as well."""
-        return self.has_pools
 
     @property
     def in_ranges(self) -> bool:
@@ -155,33 +143,37 @@ class Layout:
         return start if number == self.batches else f"{start} AND profile <= {number * size}"
 
     def adapt(self, pilot: Pilot) -> float:
-        """Fit the batches to what the pilot found. Returns the terms that the search will compute."""
-        share, near = pilot.share_compared, pilot.near / max(pilot.queries, 1)
+        """Size the batches by the pilot's counts. Returns about how many terms the search will compute."""
+        share, near = pilot.share_compared, pilot.within_reach / max(pilot.queries, 1)
         if share > TREE_PAYS_BELOW:
-            # Sorting did not bring the similar together, so first guesses need more candidates.
+            # Sorting did not bring similar rows together. Drop the tree, and take first reaches from longer runs.
             run = self.run_leaves * self.leaf_size
             self.tree, self.merged_runs = [], math.ceil(2 * math.sqrt(pilot.profiles * (self._k + 1)) / run)
             share, near = 0.5, near / self.merged_runs
         terms_per_pair = len(self.numbers) + 2 * len(self.all_masks) + len(self.wide) + 4
         work = share * pilot.profiles**2 * terms_per_pair
-        # Each batch holds a few million near pairs at most, and moves the progress bar within seconds.
+        # Each batch holds a few million pairs within reach at most, and moves the progress bar within seconds.
         needed = max(near * pilot.profiles / 4e6, min(work / 4e9, pilot.profiles / 2048))
         # A search with no one in it still makes its tables, in one round of batches.
         self._profiles = max(pilot.profiles, 1)
-        self._share_out(max(self._batches_by_size(), needed / self._dialect.batch_scale))
+        self._set_batches(max(self._batches_by_size(), needed / self._dialect.batch_scale))
         return work
 
-    def _batches_by_size(self) -> float:
-        queries = self._rows if self._search.has_persons else self._profiles
-        return queries * max(1, (self._k + 1) / 12) / self._tuning.batch_rows / self._dialect.batch_scale
+    def batches_for(self, queries: int, batch_rows: int) -> float:
+        return queries * max(1, (self._k + 1) / 12) / batch_rows / self._dialect.batch_scale
 
-    def _share_out(self, batches: float) -> None:
-        # The workers run a round of batches at a time. A round has a cost, so batches grow by up to a half to save one.
+    def _batches_by_size(self) -> float:
+        return self.batches_for(self._rows if self._search.has_persons else self._profiles, self._tuning.batch_rows)
+
+    def _set_batches(self, batches: float) -> None:
+        # The workers run a round of batches at a time. Each round has a fixed cost, so their number is rounded, even
+        # down.
         rounds = min(batches, MAX_BATCHES) / self._workers
         self.batches = self._workers * (round(rounds) or math.ceil(rounds))
 
 
-def _as_found(attribute: Field, census: Census) -> Field:
+def _narrowed(attribute: Field, census: Census) -> Field:
+    """The attribute with only the cases that the rows hold, which saves the search work."""
     number = attribute.number
     return replace(
         attribute,

@@ -1,4 +1,4 @@
-"""What a comparator must meet, as limits. `sql/method/formulas/limits.sql` has their formulas."""
+"""The limits that a comparator must be within. `sql/method/formulas/limits.sql` has their formulas."""
 
 from dataclasses import dataclass, replace
 
@@ -17,7 +17,7 @@ class Limit:
     # In the column's units, and as a share of the query's value. One of them is 0.
     tolerance: float = 0
     share: float = 0
-    # Whether reaching the limit exactly is not enough.
+    # Whether a value exactly on the limit fails.
     is_strict: bool = False
 
     @property
@@ -35,7 +35,7 @@ def must_be_equal(attribute: Field) -> bool:
 
 
 def attribute_limits(attribute: Field) -> list[Limit]:
-    """First the limit on being better, if the attribute has a direction."""
+    """The limits in both directions. If the attribute has `better`, the first rules out those who are better."""
     written = attribute.attribute.parsed_tolerance
     above = Limit(f"above_{attribute.number}", attribute.unclamped, 1)
     if written.is_percentage:
@@ -54,17 +54,17 @@ def comparator_limits(model: Model) -> list[Limit]:
     return limits
 
 
-def unseen_limit(model: Model) -> Limit | None:
-    """The first limit in one direction whose value is not measured as it is: an amount, or a band or a weight of 0."""
+def unmeasured_limit(model: Model) -> Limit | None:
+    """The first one-way limit on a value that the distance ignores or blurs: an amount, a band or a weight of 0."""
     if model.scale.is_amount:
         return _better_amount(model)
     measured = {attribute.number for attribute in model.unprotected if attribute.type in ("numeric", "ordinal")}
-    unseen = [a for a in model.limiting if a.attribute.better and a.number not in measured]
-    return attribute_limits(unseen[0])[0] if unseen else None
+    unmeasured = [a for a in model.limiting if a.attribute.better and a.number not in measured]
+    return attribute_limits(unmeasured[0])[0] if unmeasured else None
 
 
 def _better_amount(model: Model) -> Limit:
-    """Turned so that less is better, a comparator's amount is below the query's by more than the tolerance."""
+    """A comparator's amount is better by more than the tolerance. The sign is set so that less is better."""
     scale, written = model.scale, model.spec.outcome.parsed_tolerance
     limit = Limit("amount", "amount", -scale.sign, is_strict=True)
     if not scale.is_relative:

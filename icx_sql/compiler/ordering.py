@@ -10,8 +10,8 @@ from .fields import Field
 from .masks import WORD_BITS
 
 MOST_HALVINGS = 30
-# With this many numbers that limit comparators, the limits rule out more than the distance does. Those numbers are
-# then split before all else, down to cells of this share of their spread.
+# If at least `MANY_LIMITS` numbers limit comparators, the limits rule out more than the distance does. Those numbers
+# are then split first, until a cell is `LIMIT_CELL` times their spread.
 MANY_LIMITS, LIMIT_CELL = 3, 0.4
 
 
@@ -21,7 +21,7 @@ class Split(NamedTuple):
     importance: float
     width: int
     attribute: Field
-    # Which halving. The 0th tells a missing number from the rest.
+    # Which halving it is. Depth 0 separates a missing number from the rest.
     depth: int = 0
 
 
@@ -89,7 +89,7 @@ def _splits(attribute: Field, census: Census) -> list[Split]:
 
 
 def _for_limits(split: Split, census: Census) -> Split:
-    """A box is dropped for its limits only if it is narrow on them."""
+    """Move a limiting number's first halvings to the front. A limit rules a box out only if the box is narrow on it."""
     attribute = split.attribute
     if not (split.depth and attribute.attribute.limits_comparators):
         return split

@@ -1,4 +1,4 @@
-"""The steps before and after the searches, all in scratch tables. `sql/README.md` lists them in order."""
+"""The steps before and after the searches, all in scratch tables. `sql/README.md` describes the stages."""
 
 import json
 from collections.abc import Callable, Iterator
@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from ..dialects import Dialect
 from .advice import advice_steps
-from .assembly import Assembler, Part, in_lots
+from .assembly import Assembler, Part, in_chunks
 from .limits import attribute_limits
 from .model import Model
 from .scorecard import Scorecard
@@ -48,11 +48,11 @@ class Planner:
         )
 
     def use(self, scorecard: Scorecard | None) -> None:
-        """It is fitted on the prepared rows, so it comes after the first steps and before the last."""
+        """Render all later steps with this scorecard, which was fitted on the prepared rows."""
         self.scorecard, self.build = scorecard, self.build.given(scorecard=scorecard)
 
     def refer_to(self, references: References) -> None:
-        """They are chosen from the prepared rows, so `steps_with_references` must then run again."""
+        """Render all later steps with these reference groups. `steps_with_references` must then run again."""
         self.references, self.build = references, self.build.given(references=references)
 
     def steps_with_references(self) -> list[Step]:
@@ -78,10 +78,10 @@ class Planner:
             yield table("prepare/originals").alone()
         yield table("prepare/spellings", "prepare/declared", "prepare/levels")
         yield table("prepare/fingerprint")
-        yield table(*in_lots("prepare/with_codes", "with_codes", "source", self.model.labelled), "prepare/coded")
+        yield table(*in_chunks("prepare/with_codes", "with_codes", "source", self.model.labelled), "prepare/coded")
 
     def settle_scale(self, ask: Callable[[str], list[dict[str, Any]]]) -> None:
-        """Only the coded rows show whether every amount has a logarithm. All later steps depend on that."""
+        """If some amount is 0 or less, and so has no logarithm, turn a percentage tolerance into one in units."""
         if self.model.scale.is_relative and (found := ask(self.build.select("prepare/mean_size"))):
             # Four digits keep the tolerance readable. If every amount is 0, any size will do.
             self.model.use_units(float(f"{found[0]['mean_size']:.4g}") or 1.0)
@@ -102,7 +102,7 @@ class Planner:
         return self.build.select("prepare/census", rare_people=rare_people)
 
     def summarise(self, plain: bool = False) -> Iterator[Step]:
-        """`plain` says that the searches were over all pairs. A pruned search has made `opposite` and `radii`."""
+        """`plain` says that the searches were over all pairs. Otherwise they made `opposite` and `counts_by_radius`."""
         table = self.build.table
         by_k = [*([Part("method/counts_by_radius")] if plain else []), Part("method/sweep_shared", "by_k")]
         if self.spec.ties == "first":
@@ -119,7 +119,7 @@ class Planner:
         yield table("method/situation_tests")
         yield from advice_steps(self.build, self.model)
         if self.scorecard:
-            yield from verdict_steps(self.build, self.model)
+            yield from verdict_steps(self.build, self.model, self.scorecard)
 
     def drop_scratch(self, steps: list[Step]) -> Step:
         made = [step for step in reversed(steps) if step.kind in ("table", "view")]

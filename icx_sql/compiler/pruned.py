@@ -1,4 +1,4 @@
-"""A search through a tree, which gives what `plain.py` gives and skips most pairs."""
+"""A search through a tree. It gives the same tables as `plain.py`, and skips most pairs."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -16,92 +16,91 @@ class PrunedSearch:
         self._spec, self._dialect, self._layout = search.under(planner.spec), planner.dialect, layout
         self._search = search
         self._build = planner.build.given(search.prefix, search=search, layout=layout, spec=self._spec)
-        # Who takes part is a subquery, unless it is worth a table.
-        self._people = [] if search.unseen_limit else ["method/people"]
-        # The tables that each batch leaves, and those that it frees, so that no table ever holds every pair.
-        self._found = ["neighbours", *(["scores"] if search.finds == "scores" else []), *search.also_finds]
-        self._passing = ["distances"] if self._dialect.materialized else ["pairs_within_reach", "distances"]
+        # `people` is a subquery of each step that reads it, unless `possible_comparators` stores it as a table.
+        self._people = [] if search.unmeasured_limit else ["method/people"]
+        # Each batch keeps its results and drops its temporary tables, so that no table ever holds every pair.
+        self._results = ["neighbours", *(["scores"] if search.finds == "scores" else []), *search.also_finds]
+        self._temporary = ["distances"] if self._dialect.materialized else ["pairs_within_reach", "distances"]
         # With `person`, neighbours are listed without shells, and comparators need no more than that list.
         self._has_shells = search.finds == "scores" or not search.has_persons
-        self._passing += ["shells"] if self._has_shells else []
-        # Some steps have another form for people with several rows.
+        self._temporary += ["shells"] if self._has_shells else []
+        # With `person`, some steps have a template of the same name in another folder.
         self._folder = "search/persons" if search.has_persons else "search"
 
     def tree(self) -> Iterator[Step]:
-        build, alike = self._build, [Part("search/merged_rows")]
+        build, merged = self._build, [Part("search/merged_rows")]
         if self._search.has_persons:
-            alike = [Part("search/merged_rows", "merged_by_person"), Part("search/persons/merged_rows")]
+            merged = [Part("search/merged_rows", "merged_by_person"), Part("search/persons/merged_rows")]
         if self._layout.has_pools:
-            alike[-1] = alike[-1]._replace(alias="unpooled")
-            alike.append(Part("search/with_pools", "merged_rows", context={"rows": "unpooled"}))
-        if self._search.unseen_limit:
-            contenders = Part("search/possible_comparators", "people", context={"people": "everyone"})
-            yield build.table(Part("method/people", "everyone"), contenders)
-        yield build.table(*self._people, *alike, "search/sort_keys", "search/profiles")
+            merged[-1] = merged[-1]._replace(alias="unpooled")
+            merged.append(Part("search/with_pools", "merged_rows", context={"rows": "unpooled"}))
+        if self._search.unmeasured_limit:
+            possible = Part("search/possible_comparators", "people", context={"people": "everyone"})
+            yield build.table(Part("method/people", "everyone"), possible)
+        yield build.table(*self._people, *merged, "search/sort_keys", "search/profiles")
         yield build.table("search/points")
         below = None
         for boxes in self._layout.tree:
-            nodes = Part("search/parent_boxes" if below else "search/leaf_boxes", "nodes")
-            yield build.table(nodes, Part("search/boxes", boxes), children=below)
+            yield build.table("search/nodes", Part("search/boxes", boxes), children=below)
             below = boxes
 
     def pilot_query(self) -> str:
         queries, descent = Part("search/pilot_queries", "queries", once=True), Descent(self._search, self._layout)
-        return self._build.select(queries, *descent.parts, "search/pilot_counts", rounds=descent.compared)
+        return self._build.select(queries, *descent.parts, "search/pilot_counts", pair_lists=descent.pair_lists)
 
     def descent(self) -> Iterator[Step]:
         build, numbers = self._build, range(1, self._layout.batches + 1)
         yield build.table(*self._people, "search/members")
         yield build.table(f"{self._folder}/lowest_ids")
-        served = ["points", "profiles", "lowest_ids", "members", *([] if self._people else ["people"])]
+        finished = ["points", "profiles", "lowest_ids", "members", *([] if self._people else ["people"])]
         if self._search.has_persons and self._has_shells:
             yield build.table("search/persons/other_rows")
-            served.append("other_rows")
+            finished.append("other_rows")
         for number in numbers:
             yield from (replace(step, batch=number) for step in self._batch(self._for_batch(number)))
-        yield from map(build.drop, served)
+        yield from map(build.drop, finished)
         if len(numbers) > 1:
-            for name in self._found:
-                yield from self._together(name, numbers)
+            for name in self._results:
+                yield from self._union_of_batches(name, numbers)
 
     def _for_batch(self, number: int) -> Assembler:
-        own = [*self._passing, *self._found] if self._layout.batches > 1 else []
+        own = [*self._temporary, *self._results] if self._layout.batches > 1 else []
         build = self._build.given(in_batch=self._layout.in_batch(number))
         return replace(build, renamed={name: f"{name}_{number}" for name in own})
 
     def _batch(self, build: Assembler) -> Iterator[Step]:
-        descent = Descent(self._search, self._layout, self._layout.takes_turns)
-        near = Part("search/pairs_within_reach", once=True, context={"rounds": descent.compared})
-        parts = [Part("search/queries"), *descent.parts, near]
+        descent = Descent(self._search, self._layout, self._layout.two_passes)
+        within_reach = Part("search/pairs_within_reach", once=True, context={"pair_lists": descent.pair_lists})
+        parts = [Part("search/queries"), *descent.parts, within_reach]
         if not self._dialect.materialized:
-            # This engine would repeat the descent wherever `near` is read, so that becomes a table.
+            # This engine would repeat the descent wherever the pairs are read, so they are stored.
             yield build.table(*parts)
             parts = parts[:1]
-        yield build.table(*parts, Part("search/pairs_to_measure", once=True), *self._measuring())
+        yield build.table(*parts, Part("search/pairs_to_measure", once=True), *self._distances())
         if self._has_shells:
             yield build.table(*self._without_own_rows(), "search/shells")
         yield build.table("search/query_rows", f"{self._folder}/neighbours")
         if self._search.finds == "scores":
             yield build.table("search/query_rows", "search/counts", *scoring(self._spec))
         yield from (build.table("search/query_rows", f"search/{name}") for name in self._search.also_finds)
-        yield from map(build.drop, self._passing)
+        yield from map(build.drop, self._temporary)
 
-    def _measuring(self) -> list[Part]:
-        measured = Part("search/distances")
-        return [measured] if self._search.has_persons else self._counted_once(measured)
+    def _distances(self) -> list[Part]:
+        distances = Part("search/distances")
+        return [distances] if self._search.has_persons else self._without_double_counts(distances)
 
     def _without_own_rows(self) -> list[Part]:
         if not self._search.has_persons:
             return []
-        return [Part("search/query_rows"), *self._counted_once(Part("search/persons/distances_to_others"))]
+        return [Part("search/query_rows"), *self._without_double_counts(Part("search/persons/distances_to_others"))]
 
-    def _counted_once(self, pairs: Part) -> list[Part]:
+    def _without_double_counts(self, pairs: Part) -> list[Part]:
         if not self._layout.has_pools:
             return [pairs]
-        counted = Part("search/without_double_counts", pairs.name, context={"pairs": "with_pools"})
-        return [Part(pairs.template, "with_pools", once=True), counted]
+        counted = Part("search/without_double_counts", pairs.name, context={"pairs": "with_double_counts"})
+        return [Part(pairs.template, "with_double_counts", once=True), counted]
 
-    def _together(self, name: str, numbers: range) -> Iterator[Step]:
+    def _union_of_batches(self, name: str, numbers: range) -> Iterator[Step]:
         union = "\nUNION ALL ".join(f"SELECT * FROM {self._for_batch(n).table_name(name)}" for n in numbers)
         step_name, whole, purpose = self._build.step_name(name), self._build.table_name(name), "The batches together."
         if len(numbers) <= self._dialect.most_batches_in_view:

@@ -22,7 +22,7 @@ class Term(NamedTuple):
     points: float
     field: int = 0
     attribute: str | None = None
-    # As it is shown, and as it is looked up. Only a code that no data can change is given in place of a label.
+    # `level` is the text to show, and `label` the text to match. A code that no data can change is matched instead.
     level: str | None = None
     label: str | None = None
     code: int | None = None
@@ -42,7 +42,7 @@ class Curve:
 
     @property
     def lines(self) -> list[tuple[float, float, float, float]]:
-        """Where each starts and ends, the points at its start, and how much they rise."""
+        """Each segment's first and last knot, the points at its start, and how much they rise."""
         ends = pairwise(zip(self.knots, self.points, strict=True))
         return [(start, end, first, second - first) for (start, first), (end, second) in ends]
 
@@ -148,16 +148,18 @@ class Scorecard:
     # For an amount, in multiples of `unit` squared.
     residual_variance: float
     overlaps: list[Overlap]
-    # Of those rows, where a script or dbt may apply the scorecard to others.
+    # The digest of the rows that it was fitted on, so that a script or dbt can warn when it runs on others.
     fingerprint: str | None = None
 
     def held_fixed(self, column: Field) -> list[Levels]:
         """The points of the groups that a protected column's gaps allow for."""
         # A script for a warehouse may be rendered with other fields than were fitted, so they go by their numbers.
         overlaps = [overlap for overlap in self.overlaps if overlap.column.number == column.number]
-        loose = {(overlap.other, group) for overlap in overlaps for group in overlap.groups}
+        not_fixed = {(overlap.other, group) for overlap in overlaps for group in overlap.groups}
         return [
-            Levels(field, [0.0 if (field, group) in loose else own for group, own in enumerate(points, OTHER_LEVEL)])
+            Levels(
+                field, [0.0 if (field, group) in not_fixed else own for group, own in enumerate(points, OTHER_LEVEL)]
+            )
             for field, points in self.groups
             if field.number != column.number
         ]

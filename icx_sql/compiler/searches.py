@@ -8,7 +8,7 @@ import msgspec
 from ..spec import Spec
 from .assembly import Part
 from .fields import Field
-from .limits import Limit, comparator_limits, must_be_equal, unseen_limit
+from .limits import Limit, comparator_limits, must_be_equal, unmeasured_limit
 from .model import Model
 from .steps import Names
 
@@ -17,7 +17,7 @@ _REFERENCE, _OTHERS = "privileged", "known AND NOT privileged"
 
 @dataclass(frozen=True)
 class Search:
-    """The nearest candidates of each query. Both are conditions on the coded rows."""
+    """Find the nearest candidates of each query. `queries` and `candidates` are SQL conditions on the coded rows."""
 
     attributes: list[Field]
     # The coded columns on which a query and its candidates must be equal.
@@ -27,15 +27,15 @@ class Search:
     prefix: str = ""
     queries: str = "TRUE"
     candidates: str = "TRUE"
-    # It ends in each query's neighbours and score, or in their comparators.
+    # Whether it gives each query's neighbours and score, or their comparators.
     finds: Literal["scores", "comparators"] = "scores"
     # What a comparator must meet.
     limits: tuple[Limit, ...] = ()
-    # One of those, on a value that can vary freely among people who are at the same distance.
-    unseen_limit: Limit | None = None
-    # What else is read off its shells, by the name of a template in `search/`.
+    # One of those limits, on a value that can vary freely among people who are at the same distance.
+    unmeasured_limit: Limit | None = None
+    # The further tables to make from its shells, each named after its template in `search/`.
     also_finds: tuple[str, ...] = ()
-    # Whether the rows say whose they are, so that a query passes over all the rows of its own person.
+    # Whether the spec has `person`, so that a query must skip all the rows of its own person.
     has_persons: bool = False
 
     def under(self, spec: Spec) -> Spec:
@@ -52,18 +52,18 @@ class Search:
 
     @property
     def columns(self) -> list[str]:
-        """People who are equal on these are the same to the search."""
+        """The search merges the people who are equal on these columns."""
         return [*self.coded_columns, *(limit.value for limit in self.limits)]
 
     @property
-    def tallies(self) -> list[str]:
-        """What a profile says of the rows that were merged into it."""
-        tallies = ["is_query", "people", "total", "first_id", "first_positive", "first_negative"]
-        return [*tallies, "spare", "first_person", "asker", "asker_bits"] if self.has_persons else tallies
+    def summary_columns(self) -> list[str]:
+        """The columns of a profile that sum up the rows merged into it."""
+        of_persons = ["rows_of_others", "first_person", "query_person", "query_person_bits"] if self.has_persons else []
+        return ["is_query", "people", "total", "first_id", "first_positive", "first_negative", *of_persons]
 
     @property
     def shells_of(self) -> str:
-        """The column that says whose a shell is. A profile's rows share theirs, unless each has others to pass over."""
+        """The column that shells are grouped by. With `person` each row has its own, and otherwise each profile."""
         return "id" if self.has_persons else "profile"
 
 
@@ -83,7 +83,7 @@ class Comparison:
 
     column: Field | None
     search: Search
-    # A condition on the coded rows. For an amount it is everyone, since a limit says who fared better.
+    # A condition on the coded rows. For an amount it holds for everyone, and a limit says who fared better.
     refused: str
 
     @property
@@ -95,10 +95,10 @@ class Searches:
     def __init__(self, model: Model, scratch: Names) -> None:
         self._group_names = scratch["group_names"]
         strata = [column.slot for column in model.within]
-        self._blind = Search(model.unprotected, strata, has_persons=model.person is not None)
+        self._unprotected = Search(model.unprotected, strata, has_persons=model.person is not None)
         extras = {"opposite": not model.scale.is_amount, "counts_by_radius": model.spec.ties != "first"}
         also_finds = tuple(name for name in extras if extras[name])
-        self.all = [replace(self._blind, attributes=model.weighted, also_finds=also_finds)]
+        self.all = [replace(self._unprotected, attributes=model.weighted, also_finds=also_finds)]
         self.situation_tests: list[SituationTest] = []
         for column in model.tested:
             self._add_situation_tests(column)
@@ -121,30 +121,30 @@ class Searches:
             queries.append(self._among(column, "known"))
             candidates.append(self._among(column, _REFERENCE))
         search = Search(
-            self._blind.attributes,
-            [*self._blind.strata, *(attribute.slot for attribute in equal)],
+            self._unprotected.attributes,
+            [*self._unprotected.strata, *(attribute.slot for attribute in equal)],
             stage="Finding comparators",
             prefix=f"comparing_{column.number if column else 0}_",
             queries=f"({' AND '.join(queries)})",
             candidates=f"({' AND '.join(candidates)})",
             finds="comparators",
             limits=tuple(comparator_limits(model)),
-            unseen_limit=unseen_limit(model),
-            has_persons=self._blind.has_persons,
+            unmeasured_limit=unmeasured_limit(model),
+            has_persons=self._unprotected.has_persons,
         )
         return Comparison(column, search, refused)
 
     def _add_situation_tests(self, column: Field) -> None:
         def refused(name: str, queries: str, candidates: str) -> Search:
             return replace(
-                self._blind,
+                self._unprotected,
                 stage="Situation testing",
                 prefix=f"{name}_{column.number}_",
                 queries=f"(outcome = 0 AND {self._among(column, queries)})",
                 candidates=self._among(column, candidates),
             )
 
-        own_group = replace(refused("own", _OTHERS, _OTHERS), strata=[*self._blind.strata, column.slot])
+        own_group = replace(refused("own", _OTHERS, _OTHERS), strata=[*self._unprotected.strata, column.slot])
         reference = refused("privileged", "known", _REFERENCE)
         mirror = refused("mirror", _REFERENCE, _OTHERS)
         self.all += [own_group, reference, mirror]
@@ -155,7 +155,7 @@ class Searches:
 
 
 def scoring(spec: Spec) -> list[Part | str]:
-    """From a search's `counts` to its `scores`."""
+    """The templates that turn a search's `counts` into its `scores`."""
     return [
         Part("method/ties_first" if spec.ties == "first" else "method/ties_shared", "ties"),
         Part("method/amount_scores" if spec.outcome.is_amount else "method/scores", "scores"),

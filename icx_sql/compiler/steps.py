@@ -18,7 +18,8 @@ class Step:
     purpose: str
     select: str
     statements: list[str]
-    # The scratch table that it makes or drops. A step without one runs alone, on the engine's own connection.
+    # The scratch table that it makes or drops. A step without one is never run in parallel, and uses the engine's main
+    # connection.
     table: str = ""
     # The templates that it is made from, in order.
     templates: tuple[str, ...] = ()
@@ -56,6 +57,6 @@ def as_sql(steps: Iterable[Step]) -> str:
 
 
 def not_dropped(steps: list[Step]) -> list[Step]:
-    """Without the steps whose tables a later step frees."""
+    """The steps whose tables no later step drops."""
     dropped = {step.name for step in steps if step.kind == "drop"}
     return [step for step in steps if step.name not in dropped]

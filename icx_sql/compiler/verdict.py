@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from .assembly import Assembler, Part, in_lots
+from .assembly import Assembler, Part, in_chunks
 from .model import Model
-from .scorecard import FOLDS, OTHER_LEVEL
+from .scorecard import FOLDS, OTHER_LEVEL, Scorecard
 from .steps import Step
 
 # Each side of a gap needs this many people for a test.
@@ -23,14 +23,14 @@ _CONSTANTS = {
 
 
 def training_query(build: Assembler, stride: int) -> str:
-    return build.select("verdict/numbered_rows", "verdict/training_rows", stride=stride, **_CONSTANTS)
+    return build.select("verdict/numbered_rows", "verdict/training_rows", stride=stride, weight_unit=1, **_CONSTANTS)
 
 
-def verdict_steps(build: Assembler, model: Model) -> Iterator[Step]:
-    table = build.given("", **_CONSTANTS).table
+def verdict_steps(build: Assembler, model: Model, scorecard: Scorecard) -> Iterator[Step]:
+    table = build.given("", weight_unit=scorecard.weight_unit, **_CONSTANTS).table
     yield table("verdict/scorecard")
     yield table("verdict/level_numbers")
-    with_levels = in_lots("verdict/with_levels", "with_levels", "numbered_rows", model.scorecard_categories)
+    with_levels = in_chunks("verdict/with_levels", "with_levels", "numbered_rows", model.scorecard_categories)
     yield table("verdict/numbered_rows", *with_levels, "verdict/model_inputs")
     yield table("verdict/expected")
     if not model.has_gaps:

@@ -24,7 +24,7 @@ def stored_as(engine: Engine, store: Store, name: str) -> Record | None:
 
 
 def check_replacement(store: Store, earlier: Record | None, model: Model, source: str) -> None:
-    """For a name that came from the spec. One that we supplied is no request to replace an unrelated audit."""
+    """Refuse to replace an unrelated audit under a name that the user did not choose: a demo's, or the default."""
     if earlier is None:
         return
     name, before = model.spec.name, training_source(earlier)[0]
@@ -33,7 +33,7 @@ def check_replacement(store: Store, earlier: Record | None, model: Model, source
         if Path(before).name != Path(source).name:
             raise AuditError(f"{store.label} has an audit of yours named {name!r}. Give the demo another --db.")
     elif name == DEFAULT_NAME:
-        # What FixOut's audits take for the truth is the outcome of its spec.
+        # An audit that FixOut made has the original outcome as its truth.
         outcome = (earlier.spec.truth if repair_name(earlier) else None) or earlier.spec.outcome
         if fold_name(outcome.column) != fold_name(model.spec.outcome.column):
             raise AuditError(
@@ -44,7 +44,7 @@ def check_replacement(store: Store, earlier: Record | None, model: Model, source
 
 
 def erase_replaced_rows(store: Store, earlier: Record | None, latest: Record) -> None:
-    """People who have left the source would stay in the file's free blocks. `icx-sql purge` does what this skips."""
+    """Rewrite the file, or removed rows would stay in its free blocks. A large file needs `icx-sql purge`."""
     if earlier is None or earlier.facts["fingerprint"] == latest.facts["fingerprint"]:
         return
     if isinstance(store, DuckDBStore) and store.path and store.path.stat().st_size <= QUICKLY_REWRITTEN_BYTES:

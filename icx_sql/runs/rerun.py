@@ -29,9 +29,10 @@ _COUNTED_EARLIER = (
 def resolve_stored(
     engine: Engine, record: Record, draft: Draft, is_remote: bool, completed: Callable[[Engine, Source, Draft], Draft]
 ) -> tuple[Source, Model]:
-    """What `draft` says of decimals and dates overrides the stored audit. The header has been found already.
+    """A stored audit's rows as a source, with the model of `draft` on them.
 
-    `completed` drafts the attributes of a spec that lists none.
+    The draft's reading of decimals and dates overrides the stored one. Its sheet, header row and encoding no longer
+    apply. `completed` drafts the attributes of a spec that lists none.
     """
     stored = record.spec.reading or ReadOptions()
     options = replace(draft.reading, sheet=None, header_row=None, encoding=None).over(stored)
@@ -52,7 +53,7 @@ def resolve_stored(
 
 
 def _still_settled(engine: Engine, source: Source, earlier: Spec) -> Iterator[Condition]:
-    """A condition that now reads its cells in another way is tested again, which takes all the rows that it saw."""
+    """The conditions that need no new test. One that now reads its cells differently must have removed no rows."""
     for condition in source.conditions:
         keys = _options_that_change(engine, source, earlier, condition)
         if not keys:
@@ -82,7 +83,7 @@ def _options_that_change(engine: Engine, source: Source, earlier: Spec, conditio
 
 
 def _refuse_guessed_marks(engine: Engine, source: Source, earlier: Spec) -> None:
-    """As a direct audit does, once a column that is new to the spec shows a decimal comma."""
+    """Refuse a condition whose decimal mark is ambiguous, as a direct audit does, once another column has a comma."""
     for condition in source.conditions:
         read = _read_with(engine, source, earlier, condition, source.options)
         if read and read.mark_is_guessed:
@@ -93,7 +94,7 @@ def _refuse_guessed_marks(engine: Engine, source: Source, earlier: Spec) -> None
 
 
 def _reads_text(source: Source, condition: Condition) -> bool:
-    """As numbers or dates. A list of values is matched as it is written."""
+    """Whether it parses text as numbers or dates. A list of values is matched as it is written."""
     names = {name for formula in condition.formulas for name in formula.operands}
     names |= {condition.name} if condition.bounds else set()
     return any(column.kind == "text" for column in source.columns if column.name in names)
@@ -137,7 +138,7 @@ def _as_written(engine: Engine, record: Record, is_remote: bool) -> Source:
     )
     relation = f"({query}) AS stored"
     if is_file:
-        # Like any file's cells, these are read many times.
+        # A file's cells are read many times, so they are stored once.
         relation = dialect.scratch_name("raw")
         with engine.explaining(f"Cannot read the rows of the audit {record.name}"):
             engine.rows(*dialect.create_scratch(relation, query))
@@ -154,7 +155,7 @@ def _as_written(engine: Engine, record: Record, is_remote: bool) -> Source:
 
 
 def _earlier_conditions(engine: Engine, record: Record) -> list[Condition]:
-    """The rows that failed them were counted, and not stored."""
+    """The stored audit's conditions, each with how many rows it removed. Those rows were not stored."""
     if not record.spec.where:
         return []
     steps = engine.rows(f"SELECT column_name, removed FROM {record.tables(engine)['funnel']} WHERE stage = 'where'")

@@ -2,22 +2,24 @@
 
 import warnings
 from collections.abc import Callable, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 
 from ..compiler.census import Census, Pilot
 from ..compiler.layout import Layout, Tuning
 from ..compiler.model import Model
-from ..compiler.plan import Planner
+from ..compiler.plan import Planner, References
 from ..compiler.pruned import PrunedSearch
 from ..compiler.publication import Publication
 from ..compiler.relations import AUDITS_TABLE
+from ..compiler.scorecard import Scorecard
 from ..compiler.script import Measured
 from ..compiler.searches import Search
 from ..compiler.steps import Names, Step, as_sql, not_dropped
 from ..engines import Engine
 from ..engines.base import CheckFailed
 from ..errors import AuditError, SlowRunWarning
-from ..scorecard import start_fitting
+from ..scorecard.sample import Sample, fetch_levels, fetch_sample
 from ..sources.source import Source
 from .references import choose_references
 
@@ -25,11 +27,12 @@ from .references import choose_references
 Progress = Callable[[str, float], None]
 
 TUNING = Tuning()
-# From here on the engine spreads one step over its cores, and running several would only add memory.
+# From this many rows, the engine spreads one step over all its cores, so running several would only add memory.
 PARALLEL_ROWS = 250_000
-# A search that compares more than this share of all pairs, for longer than this, is announced.
+# A search that compares more than this share of all pairs, for longer than this, gets a warning.
 QUADRATIC_SHARE, NOTICEABLE_SECONDS = 0.1, 3
-# Roughly how long the parts of a run take. Each search has a tree and a descent, and each protected column a verdict.
+# For the progress bar: the relative times of a run's parts. Each search has a tree and a descent, and each protected
+# column a verdict.
 READING, CODING, EXAMINING, TREE, DESCENT, SUMMING_UP, VERDICT, PUBLISHING = 2, 3, 2, 7, 55, 2, 10, 10
 
 
@@ -65,18 +68,16 @@ class Run:
             self.engine.run(self._publication.namesake_check())
         census = self.prepare()
         make_room(self.engine, self.model, census.rows, self.model.has_scorecard)
-        self.choose_references()
         # The searches do not need the scorecard, so it is fitted while the database runs them.
-        fitting = start_fitting(self.engine, self.planner, census.rows)
+        fitting = self.start_fitting()
         self.search(census)
         self.planner.use(fitting.result())
         return self._summarise()
 
     def measure(self) -> Measured:
-        """What a script needs to know of the rows."""
+        """Prepare the rows and fit the models, which is all that compiling a script needs."""
         census = self.prepare()
-        self.choose_references()
-        scorecard = start_fitting(self.engine, self.planner, census.rows).result()
+        scorecard = self.start_fitting().result()
         fingerprint = self.engine.rows(f"SELECT fingerprint FROM {self.planner.scratch['record']}")[0]["fingerprint"]
         return Measured(census, scorecard and replace(scorecard, fingerprint=fingerprint), self.planner.references)
 
@@ -88,7 +89,7 @@ class Run:
                 self.planner.settle_scale(self.engine.rows)
             self._run(self.planner.examine_rows(), "Preparing the rows", EXAMINING)
         except CheckFailed as failure:
-            raise AuditError(*sorted(map(self._located, failure.rows))) from None
+            raise AuditError(*sorted(map(self._with_location, failure.rows))) from None
         if self.source.untyped:
             self.engine.rows(self.engine.dialect.drop("TABLE", self.source.relation))
         with self.engine.explaining("Step 'census' failed"):
@@ -96,10 +97,21 @@ class Run:
         self._rows = census.rows
         return census
 
-    def choose_references(self) -> None:
-        if not self.model.choosing_reference:
-            return
-        self.planner.refer_to(choose_references(self.engine, self.planner, self._rows))
+    def start_fitting(self) -> Future[Scorecard | None]:
+        """Choose any reference groups, and then fit the scorecard, if there is to be one, in another thread."""
+        engine, planner = self.engine, self.planner
+        sample = fetch_sample(engine, planner, self._rows) if self.model.has_scorecard else None
+        if self.model.choosing_reference:
+            self._use_references(choose_references(engine, planner, sample))
+            # The levels say which group is the reference. The rows are as they were.
+            sample = sample and replace(sample, levels=fetch_levels(engine, planner))
+        thread = ThreadPoolExecutor(1)
+        fitting = thread.submit(_fit, self.model, sample)
+        thread.shutdown(wait=False)
+        return fitting
+
+    def _use_references(self, references: References) -> None:
+        self.planner.refer_to(references)
         again = {step.name: step for step in self.planner.steps_with_references()}
         self.engine.run_all([self.planner.drop_scratch(list(again.values())), *again.values()])
         self._done = [again.get(step.name, step) for step in self._done]
@@ -117,10 +129,10 @@ class Run:
             for search, layout, plan in zip(searches, layouts, plans, strict=True):
                 self._run(plan.tree(), search.stage, TREE)
                 if layout.pilot_stride:
-                    self._fly_pilot(search, layout, plan.pilot_query())
+                    self._run_pilot(search, layout, plan.pilot_query())
                 self._run(plan.descent(), search.stage, DESCENT)
 
-    def _fly_pilot(self, search: Search, layout: Layout, query: str) -> None:
+    def _run_pilot(self, search: Search, layout: Layout, query: str) -> None:
         with self.engine.explaining("Step 'pilot' failed"):
             pilot = Pilot(**self.engine.rows(query)[0])
         seconds = layout.adapt(pilot) / self.engine.terms_per_second / self.engine.workers
@@ -131,11 +143,11 @@ class Run:
         self._run(self.planner.summarise(), "Writing the results", self._summing_up)
         steps = self._publication.replacement(self._publication.guard())
         load = f"-- raw: the file's cells, as text.\n{self.source.load};\n\n" if self.source.load else ""
-        # The search's own tables are the largest, and have served.
+        # Free every scratch table that publishing does not read. The search's are the largest.
         needed, scratch = "".join(step.select for step in steps) + self._publication.audit_row(""), self.planner.scratch
         needed += "".join(step.select for step in self._done if step.kind == "view" and scratch[step.name] in needed)
-        served = [step for step in not_dropped(self._done) if scratch[step.name] not in needed]
-        self.engine.run(self.planner.drop_scratch(served))
+        unneeded = [step for step in not_dropped(self._done) if scratch[step.name] not in needed]
+        self.engine.run(self.planner.drop_scratch(unneeded))
         return [*steps, self._publication.register(load + as_sql([*self._done, *steps]))]
 
     def _run(self, planned: Iterable[Step], stage: str, part: int) -> None:
@@ -149,7 +161,7 @@ class Run:
         self._share = min(1.0, self._share + self._share_per_effort * _effort(step))
         self._progress(self._stage, self._share)
 
-    def _located(self, problem: dict[str, str]) -> str:
+    def _with_location(self, problem: dict[str, str]) -> str:
         if "written" not in problem:
             return problem["message"]
         place = self.source.locate(problem["column_name"], problem["written"])
@@ -157,6 +169,15 @@ class Run:
         column = next(column for column in self.model.columns if column.name == problem["column_name"])
         advice = f" {self.model.advice_on_strays(column)}"
         return f"{problem['message'].removesuffix(advice)}{where}{advice}"
+
+
+def _fit(model: Model, sample: Sample | None) -> Scorecard | None:
+    if sample is None:
+        return None
+    # Importing LightGBM takes a second, which an audit without a scorecard is spared.
+    from ..scorecard.fitting import fit_scorecard
+
+    return fit_scorecard(model, sample)
 
 
 def make_room(engine: Engine, model: Model, rows: int, fits_models: bool = False) -> None:
@@ -176,7 +197,7 @@ def _why_slow(search: Search, pilot: Pilot, seconds: float) -> str:
     amount = f"{seconds:.0f} seconds" if seconds < 120 else f"{seconds / 60:,.0f} minutes"
     cause = f"With {len(search.attributes)} attributes that vary independently, everyone is about equally far apart"
     share, fix = min(pilot.share_compared, 1), "Fewer attributes"
-    if pilot.near > pilot.compared / 2:
+    if pilot.within_reach > pilot.compared / 2:
         cause, fix = "A great many people tie for the last place", "An attribute that tells them apart"
     return (
         f"{which} is quadratic and will take roughly {amount}. {cause}, so "
@@ -185,5 +206,5 @@ def _why_slow(search: Search, pilot: Pilot, seconds: float) -> str:
 
 
 def _effort(step: Step) -> int:
-    """The descent takes most of a batch's time."""
+    """A step's relative time, for the progress bar. Going down the tree takes most of a batch's."""
     return {"drop": 0, "view": 0}.get(step.kind, 12 if "search/pairs_within_reach" in step.templates else 1)

@@ -12,19 +12,19 @@ from ..compiler.scorecard import Ratio
 from ..spec.formulas import Expression, Operation
 from .trees import LEAST_ROWS, Target, rough_trees
 
-# The search looks at no more rows than this, and at no more numbers, of which it is given the weightiest first.
+# The search uses at most this many rows, and this many of the most important numbers.
 MOST_ROWS, MOST_NUMBERS = 6_000, 12
 # The first round pairs the numbers. Each later one pairs the best formulas so far with numbers and other formulas.
 ROUNDS, BEST_SO_FAR = 3, 3
 # How many formulas a round proposes to the trees, and how many are kept of all that the trees have used.
 PROPOSED = KEPT = 10
-# A tree can tell fewer values than this apart by itself.
+# A number with fewer distinct values than this needs no formula: a tree can split on each of them.
 LEAST_DISTINCT = 8
 # With at most this many columns in a formula, each of a size between these, no engine can overflow.
 MOST_COLUMNS, SMALLEST, LARGEST = 4, 1e-30, 1e30
 BINS = 16
-# A ratio explains much if it takes away this share of the error, and that gain is this many times its own error.
-MUCH, BEYOND_CHANCE = 0.05, 2
+# A ratio is reported if it removes this share of the error, and that gain is this many standard errors.
+LEAST_GAIN, LEAST_Z = 0.05, 2
 
 
 class Candidate(NamedTuple):
@@ -62,7 +62,7 @@ def find_formulas(
         points, gains = rough_trees([*(formula.values for formula in found), *given], target)
         found = [found[place] for place in np.argsort(-gains[: len(found)], kind="stable") if gains[place]][:KEPT]
         if turn == 0:
-            ratios = list(_telling_ratios(found, plain, given, target))
+            ratios = list(_important_ratios(found, plain, given, target))
         pairs = [
             (formula, other)
             for place, formula in enumerate(found[:BEST_SO_FAR], start=1)
@@ -87,7 +87,7 @@ def _best_of(pairs: list[tuple[Candidate, Candidate]], slopes: Any, curvatures: 
 
 
 def _combined(first: Candidate, second: Candidate) -> Iterator[Candidate]:
-    """Their ratio, their product, and sums and differences in which each has a say."""
+    """Their ratio, their product, and sums and differences that are scaled so that neither term swamps the other."""
     fields = first.fields + second.fields
     yield _ratio(first, second)
     yield Candidate(Operation("*", first.expression, second.expression), first.values * second.values, fields)
@@ -115,7 +115,7 @@ def _apply(sign: str, left: Any, right: Any) -> Any:
 
 
 def _quantiles(values: Any, shares: Any) -> Any:
-    """Roughly, from the first few of the shuffled rows."""
+    """Approximate quantiles, from the first few of the shuffled rows."""
     few = np.sort(values[:512])
     return few[(np.asarray(shares) * np.count_nonzero(~np.isnan(few))).astype(int)]
 
@@ -127,7 +127,7 @@ def _gain(values: Any, slopes: Any, curvatures: Any) -> float:
     return float((np.bincount(bands, slopes) ** 2 / (np.bincount(bands, curvatures) + 1)).sum())
 
 
-def _telling_ratios(
+def _important_ratios(
     found: list[Candidate], plain: list[Candidate], given: list[Any], target: Target
 ) -> Iterator[Ratio]:
     """The ratios of the best pairs. Each is judged on unseen rows, against trees with only the ratios before it."""
@@ -145,6 +145,6 @@ def _telling_ratios(
         ):
             after = errors([*given, ratio.values])
             gains = before - after
-            if gains.mean() > max(MUCH * before.mean(), BEYOND_CHANCE * gains.std() / len(gains) ** 0.5):
+            if gains.mean() > max(LEAST_GAIN * before.mean(), LEAST_Z * gains.std() / len(gains) ** 0.5):
                 given, before = [*given, ratio.values], after
                 yield Ratio(*ratio.fields)

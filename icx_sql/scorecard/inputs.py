@@ -68,7 +68,7 @@ class LevelInputs:
         is_reference = np.array([self._row(code).get("privileged", False) for code in found.tolist()], bool)
         has_term = (found >= 0) & (found <= most) & (np.bincount(places) >= LEAST_ROWS) & ~is_reference
         self._codes = found[has_term].tolist()
-        self._pointless: list[int] = []
+        self._without_points: list[int] = []
         # Each row's level, as the models number it.
         self.numbers = (OTHER_LEVEL + has_term * np.cumsum(has_term))[places]
         self.in_reference = is_reference[places]
@@ -83,15 +83,15 @@ class LevelInputs:
     def without(self, numbers: list[int]) -> "LevelInputs":
         """The same, but these levels get no points."""
         fewer = copy(self)
-        fewer._pointless = numbers
+        fewer._without_points = numbers
         return fewer
 
     def spreads(self, prior: Prior) -> list[float]:
         spread, numbers = prior.group if self.is_group else prior.level, range(OTHER_LEVEL, len(self._codes) + 2)
-        return [0 if number in self._pointless else spread for number in numbers]
+        return [0 if number in self._without_points else spread for number in numbers]
 
     def levels(self, coefficients: Any, unit: float) -> tuple[Levels, float]:
-        """And the points that everyone gets, so that a level with no term needs none."""
+        """The points of each level, and the points to move to the intercept so that a level with no term has none."""
         rest, *own = coefficients
         shared = 0.0 if self.is_group else rest
         return Levels(self.field, [0.0, *(stepped(points - shared) * unit for points in own)]), shared
@@ -118,19 +118,19 @@ class Design:
 
     def __init__(self, numbers: Sequence[NumberInputs], categories: Sequence[LevelInputs], sample: Sample) -> None:
         self.numbers, self.categories = numbers, categories
-        # A person's many rows may say no more than one would, so they count as one against the prior.
-        self._narrowing = (sample.people / sample.rows) ** 0.5
+        # One person's many rows may hold no more information than one row, so the prior is narrowed to match.
+        self._prior_scale = (sample.people / sample.rows) ** 0.5
         self._inputs: list[NumberInputs | LevelInputs] = [*numbers, *categories]
         self._matrix = sparse.hstack(
             [sparse.csr_matrix((sample.rows, 0)), *(own.matrix for own in self._inputs)], "csr"
         )
 
     def fit(self, prior: Prior, loss: regression.Loss, rows: Any = None) -> regression.Fit:
-        spreads = [spread * self._narrowing for own in self._inputs for spread in own.spreads(prior)]
+        spreads = [spread * self._prior_scale for own in self._inputs for spread in own.spreads(prior)]
         return regression.fit(self._matrix if rows is None else self._matrix[rows], np.array(spreads), loss)
 
     def additive(self, fit: regression.Fit, unit: float = 1.0) -> Additive:
-        """With its points in multiples of `unit`."""
+        """The fitted model as curves and levels, with its points multiplied by `unit`."""
         parts = iter(np.split(fit.coefficients, np.cumsum([own.matrix.shape[1] for own in self._inputs], dtype=int)))
         curves = [number.curve(next(parts), unit) for number in self.numbers]
         categories = [category.levels(next(parts), unit) for category in self.categories]
@@ -139,14 +139,14 @@ class Design:
 
 
 def number_inputs(fields: Sequence[Field], sample: Sample, wanted_knots: int) -> list[NumberInputs]:
-    """Each gets as many knots between its 2nd and 98th percentiles as are wanted, if there are the people for them."""
+    """Each number gets the wanted knots between its 2nd and 98th percentiles, or fewer if there are few people."""
     inner = min(wanted_knots, min(sample.people // 4, MOST_KNOTS) // max(len(fields), 1) - 4)
     columns = {field: sample.column(field.slot) for field in fields}
     return [NumberInputs(field, values, inner) for field, values in columns.items() if not np.isnan(values).all()]
 
 
 def level_inputs(model: Model, sample: Sample) -> list[LevelInputs]:
-    """The categories share the terms. Those with few levels take what they need, and leave the rest to the others."""
+    """The categories share `MOST_LEVELS` terms. Small ones take what they need, and the others split the rest."""
     fields = model.scorecard_categories
     counts = {field: len(np.unique(sample.column(field.slot))) for field in fields}
     inputs, left = {}, MOST_LEVELS

@@ -17,10 +17,10 @@ from .sample import Sample
 INNER_KNOTS = 3
 # In log-odds. With more than `FEW_COLUMNS`, each is expected to tell less, so that together they tell as much.
 PRIOR, FEW_COLUMNS = Prior(trend=4.5, bump=0.75, level=1, group=1), 8
-# A member with odds of o against one reference row adds 1 + o to the gap's variance. At about this many times the
-# average of that, weights stop growing.
+# A member whose odds are o adds 1 + o to the gap's variance. Weights are capped at about this many times the average of
+# that.
 CAP = 3
-# For each protected column. Any further group is so small a part of the table that the outcome's model serves alone.
+# The groups of one protected column that get a model. The rest are so small that the outcome's model is enough.
 MOST_GROUPS = 50
 
 
@@ -32,11 +32,15 @@ def odds_to_fit(
     numbers = number_inputs(model.numbers, sample, INNER_KNOTS)
     for column in (category for category in categories if category.is_group):
         # A gap by sex holds race and age fixed, but not sex, nor a group that is much the same as one of its own.
-        loose = {overlap.other: overlap.groups for overlap in overlaps if overlap.column is column.field}
-        unfixed = {column.field.name, *(field.name for field in loose)}
+        overlapping = {overlap.other: overlap.groups for overlap in overlaps if overlap.column is column.field}
+        unfixed = {column.field.name, *(field.name for field in overlapping)}
         design = Design(
             [number for number in numbers if model.protected_attributes.get(number.field.name) not in unfixed],
-            [category.without(loose.get(category.field, [])) for category in categories if category is not column],
+            [
+                category.without(overlapping.get(category.field, []))
+                for category in categories
+                if category is not column
+            ],
             sample,
         )
         narrowing = min(1, math.sqrt(FEW_COLUMNS / max(len(design.numbers) + len(design.categories), 1)))
@@ -57,7 +61,7 @@ def _fit(field: Field, group: int, design: Design, prior: Prior, rows: Any, loss
 def _balancing_loss(is_member: Any, sample_weights: Any) -> tuple[regression.Loss, float]:
     """A loss whose slope in each row is that row's weight in `sql/verdict/weights.sql`, and the cap on the odds.
 
-    So where it is least, the two sides' weighted means of every input are equal, but for the pull of the prior.
+    At its minimum, the two sides have equal weighted means of every input, apart from the effect of the prior.
     """
     average_odds = sample_weights[is_member].sum() / sample_weights[~is_member].sum()
     cap = float(f"{CAP * (1 + average_odds) / average_odds:.3g}")
@@ -65,9 +69,9 @@ def _balancing_loss(is_member: Any, sample_weights: Any) -> tuple[regression.Los
     direction = np.where(is_member, -1, 1)
 
     def loss(points: Any) -> tuple[float, Any, Any]:
-        # Members' weights fall beyond the cap, and those of the reference group fall short of it.
-        way = direction * (points - math.log(cap))
-        weights = at_cap * np.exp(np.minimum(way, 0))
-        return (weights + at_cap * np.maximum(way, 0)).sum(), direction * weights, weights * (way < 0)
+        # A member's weight shrinks as the odds rise above the cap, and a reference row's as they fall below it.
+        beyond_cap = direction * (points - math.log(cap))
+        weights = at_cap * np.exp(np.minimum(beyond_cap, 0))
+        return (weights + at_cap * np.maximum(beyond_cap, 0)).sum(), direction * weights, weights * (beyond_cap < 0)
 
     return loss, cap

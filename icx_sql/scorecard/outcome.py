@@ -15,7 +15,8 @@ from .inputs import Design, LevelInputs, Prior, number_inputs
 from .sample import Sample
 from .trees import Target, columns_of, grow_trees
 
-# In log-odds, or in standard deviations of an amount. A number's trend, or a protected group, may decide all.
+# In log-odds, or in standard deviations of an amount. A trend or a protected group may decide the whole outcome, so
+# their priors are wide.
 PRIOR = Prior(trend=10.4, bump=3**0.5, level=3**0.5, group=10.4)
 # An error of over this many times the spread of the middle 90% of amounts counts as no larger, so that one stray
 # value cannot bend the fit.
@@ -34,7 +35,7 @@ class Boosted(NamedTuple):
 
 
 class OutcomeModel:
-    """Protected groups have points, so that no attribute takes their blame. The trees never see them."""
+    """Protected groups have their own points, so that no attribute absorbs their effect. The trees never see them."""
 
     def __init__(self, model: Model, sample: Sample, categories: list[LevelInputs]) -> None:
         self._sample, self._categories = sample, categories
@@ -51,7 +52,7 @@ class OutcomeModel:
         self.overfit = sample.people / max(sample.people - spent, sample.people / 4)
 
     def points(self) -> tuple[Additive, list[Levels], list[Term]]:
-        """For a member of every reference group; for each other group; and both as the rows of `N_scorecard`."""
+        """The model for a member of every reference group, each other group's points, and the rows of `N_scorecard`."""
         fit = self._fit._replace(intercept=self._fit.intercept + self._centre)
         intercept, curves, levels = self._design.additive(fit, self.unit)
         terms = [Term("intercept", intercept), *(term for curve in curves for term in _terms_of(curve))]
@@ -80,9 +81,9 @@ class OutcomeModel:
         return points
 
     def small_levels(self) -> list[SmallLevels]:
-        """Those of the category that carries most of a raw gap in them, if any has some and tells of the outcome.
+        """The small levels of at most one category: the one whose small levels carry the most of a raw gap.
 
-        With those of two categories, hardly anyone would share both with someone else.
+        Only a category that predicts the outcome counts. With two, hardly anyone would share both levels with someone.
         """
         parts, found = self.points_by_attribute(), []
         for category in (own for own in self._categories if own.field.role == "attribute" and self._groups):
@@ -96,7 +97,7 @@ class OutcomeModel:
         return [max(found, key=lambda entry: entry[0])[1]] if found else []
 
     def _levels_differ(self, numbers: Any, points: Any) -> bool:
-        """By more than chance: a chi-squared test of each level's points as they would be without the prior."""
+        """Whether the levels' points, as they would be without the prior, differ by a chi-squared test at 1%."""
         _, slopes, curvatures = self._target.loss(self._target.start)
         precisions = np.bincount(numbers, curvatures)[OTHER_LEVEL + 1 :]
         totals = np.bincount(numbers, curvatures * points - slopes)[OTHER_LEVEL + 1 :]
@@ -106,17 +107,17 @@ class OutcomeModel:
         return bool(squares > self._dispersion(self._target.start) * chdtri(len(precisions) - 1, 0.01))
 
     def _dispersion(self, points: Any) -> float:
-        """How much more chance moves the loss than the loss itself supposes."""
+        """The factor by which chance moves the loss more than its likelihood assumes, as when people have many rows."""
         _, slopes, curvatures = self._target.loss(points)
         of_rows = self.overfit * (slopes**2).sum() / curvatures.sum() if self._target.is_amount else 1
         return float(of_rows * self._sample.rows / self._sample.people)
 
     def boost(self) -> Boosted:
-        """This may change the groups' points."""
+        """Find the formulas and grow the trees. This may change the groups' points."""
         sample, parts = self._sample, self.points_by_attribute()
         points = sum(parts.values(), np.full(sample.rows, self.points()[0].intercept))
-        weightiest = sorted((field for field in parts if field.scaled), key=lambda field: -parts[field].std())
-        numbers = {field: sample.column(field.slot) for field in weightiest}
+        by_importance = sorted((field for field in parts if field.scaled), key=lambda field: -parts[field].std())
+        numbers = {field: sample.column(field.slot) for field in by_importance}
         others = [points, *(own for field, own in parts.items() if not field.scaled)]
         order = np.random.default_rng(0).permutation(sample.rows)
         found, ratios = find_formulas(numbers, others, self._target.within_fence(), order)
@@ -128,16 +129,17 @@ class OutcomeModel:
         for turn in range(1, MOST_PASSES + 1):
             target = self._target.within_fence()
             trees, fitted = grow_trees(columns, levels, target, sample.column("fold").astype(int), self.unit)
-            if turn == MOST_PASSES or not trees or not self._corrects_the_groups(fitted):
+            if turn == MOST_PASSES or not trees or not self._refit_group_points(fitted):
                 break
         used = set().union(*(columns_of(tree) for fold in trees for tree in fold))
         variance = float(np.mean((target.y - fitted) ** 2)) if target.is_amount else 0.0
         return Boosted({name: formulas[name] for name in formulas if name in used}, ratios, trees, variance)
 
-    def _corrects_the_groups(self, fitted: Any) -> bool:
-        """A group's points may have stood in for what the trees now explain. If so, put them right.
+    def _refit_group_points(self, fitted: Any) -> bool:
+        """Refit the groups' points beside the trees, if that helps significantly. Returns whether it did.
 
-        Otherwise the trees would learn to undo those points wherever nearly everyone is a member.
+        A group's points may have stood in for what the trees now explain. Left so, the trees would learn to undo those
+        points wherever nearly everyone is a member.
         """
         if not self._groups:
             return False
@@ -153,7 +155,7 @@ class OutcomeModel:
 
 
 def _target(model: Model, sample: Sample) -> tuple[Target, float, float]:
-    """An amount's y is less its middle, in multiples of a power of two near its spread. With it come those two."""
+    """The target, with the centre and the unit of an amount: its median, and a power of two near its spread."""
     if not model.scale.is_amount:
         return Target(sample.column("outcome"), None, is_amount=False), 0.0, 1.0
     y = np.log(sample.column("amount")) if model.scale.is_relative else sample.column("amount")

@@ -19,7 +19,7 @@ INTERCEPT_SPREAD = 100.0
 NOISE = 0.3
 # A dense product is about this many times as fast for each cell as a sparse one.
 DENSE_SPEED = 150
-LOT = 4_000
+CHUNK_ROWS = 4_000
 
 
 class Fit(NamedTuple):
@@ -32,7 +32,7 @@ class Fit(NamedTuple):
     hessian: Any
 
     def degrees_of_freedom(self, persons: Any) -> float:
-        """How many coefficients it spends in effect on telling persons apart. The priors hold some back."""
+        """The effective number of coefficients spent on telling persons apart, which the priors reduce."""
         by_person = sparse.csr_matrix((self.curvatures, (persons, np.arange(len(persons)))))
         products = _weighted_products(by_person @ self.scaled, 1 / np.bincount(persons, self.curvatures).clip(1e-3))
         return float(np.trace(linalg.cho_solve(self.hessian, products)))
@@ -91,12 +91,12 @@ def _weighted_products(matrix: Any, weights: Any) -> Any:
     """The matrix's transpose times itself, with each row weighted."""
     rows, columns = matrix.shape
     is_dense = columns**2 <= DENSE_SPEED * (matrix.nnz / rows) ** 2
-    # A row that is all but settled adds nothing to the step. Lots of the others keep the copies small.
-    unsettled, products = np.flatnonzero(weights > 1e-6 * weights.max()), np.zeros((columns, columns))
-    for start in range(0, len(unsettled), LOT):
-        own = unsettled[start : start + LOT]
-        lot = matrix[own]
-        lot.data *= np.repeat(np.sqrt(weights[own]), np.diff(lot.indptr))
-        lot = lot.toarray() if is_dense else lot
-        products += lot.T @ lot if is_dense else (lot.T @ lot).toarray()
+    # A row of next to no weight adds nothing. The others are taken in chunks, to keep the copies small.
+    weighty, products = np.flatnonzero(weights > 1e-6 * weights.max()), np.zeros((columns, columns))
+    for start in range(0, len(weighty), CHUNK_ROWS):
+        own = weighty[start : start + CHUNK_ROWS]
+        chunk = matrix[own]
+        chunk.data *= np.repeat(np.sqrt(weights[own]), np.diff(chunk.indptr))
+        chunk = chunk.toarray() if is_dense else chunk
+        products += chunk.T @ chunk if is_dense else (chunk.T @ chunk).toarray()
     return products

@@ -33,7 +33,7 @@ class Sample:
 
     @cached_property
     def persons(self) -> Any:
-        """Whose each row is, from 0."""
+        """The number of each row's person, from 0."""
         return self.table["person"].to_numpy() - 1
 
     @property
@@ -48,9 +48,14 @@ class Sample:
 def fetch_sample(engine: Engine, planner: Planner, audited_rows: int) -> Sample:
     stride = math.ceil(audited_rows / MOST_ROWS)
     if stride % FOLDS == 0:
-        # The sample would all be of one fold.
+        # A multiple of the number of folds would take every row from the same fold.
         stride += 1
     with engine.explaining("The rows for the scorecard could not be read"):
         table = engine.arrow(training_query(planner.build, stride))
+    return Sample(table, fetch_levels(engine, planner), audited_rows)
+
+
+def fetch_levels(engine: Engine, planner: Planner) -> dict[tuple[int, int], Row]:
+    with engine.explaining("The levels for the scorecard could not be read"):
         levels = engine.rows(planner.build.select("verdict/common_levels", most_levels=MOST_LEVELS))
-    return Sample(table, {(row["field"], row["code"]): row for row in levels}, audited_rows)
+    return {(row["field"], row["code"]): row for row in levels}

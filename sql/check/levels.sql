@@ -1,6 +1,6 @@
 {#
-  The levels that the audit saw, each with its code. One person tells what a code stands for, except that
-  all who are alone in their level share the code -1, so each of those is listed.
+  The levels that the audit saw, each with its code. One person's text shows what a code stands for. But everyone who is
+  alone in their level has the code -1, so each of those people is listed.
 #}
 {% from "prepare/formulas/text.sql" import folded %}
 WITH found AS (

@@ -1,6 +1,6 @@
 {#
-  The audit's code for each spelling in the new rows, or -1, which matches no one, for a level that it never saw.
-  Someone who was alone in their level no longer is, so that level gets a new code. They are its `holder`.
+  The audit's code for each spelling in the new rows. A level that it never saw gets -1, which matches no one. A level
+  that only one stored person had was also -1, and now needs a code of its own. That person is its `holder`.
 #}
 {% from "prepare/formulas/text.sql" import folded %}
 WITH spellings AS (

@@ -18,7 +18,7 @@ SELECT place, outcome, lacking_field,{{ " person," if model.person }}
   {{ field.slot }},
 {% endif %}
 {% endfor %}
-  -- It must differ from the stored missing values too, so rows with such a level are searched apart.
+  -- Such a level must differ from the stored missing values too, so the rows that have one get a separate search.
   concat(''{% for a in ordinals_with_missing %}, CASE WHEN {{ a.slot }} = -1 THEN ' {{ a.number }}' ELSE '' END
   {%- endfor %}) AS unranked
 FROM {{ t.prepared_rows }} AS new_rows

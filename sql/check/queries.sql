@@ -1,2 +1,2 @@
-{# The new people of one search. #}
+{# The new rows whose neighbours one search finds. #}
 SELECT * FROM {{ t.new_people }} WHERE lacking_field IS NULL AND unranked = {{ unranked_key|sql }}

@@ -1,4 +1,4 @@
-{# What happened to each new row's neighbours, and the row's own score if it has an outcome. #}
+{# For each new row: its neighbours' mean outcome, and its own score if it has an outcome. #}
 {% from "method/formulas/amounts.sql" import amount_of, reported %}
 {% from "method/formulas/score.sql" import is_flagged %}
 {% from "method/formulas/sums.sql" import ratio %}

@@ -1,6 +1,6 @@
 {#
-  For a few new rows, two scans cost less than building a tree. The first finds each row's k-th smallest distance,
-  and the second keeps everyone who is no further than that from some row. No one else can be a neighbour.
+  The stored people who could be a neighbour of some new row. For a few new rows, two scans cost less than a tree: the
+  first finds each row's k-th smallest distance, and the second keeps everyone within it.
 #}
 {% from "method/formulas/distance.sql" import and_another_person, and_same_stratum, distance %}
 WITH radii AS (
@@ -11,13 +11,13 @@ WITH radii AS (
   GROUP BY q.id
 ),
 
-reaching AS (
+with_radius AS (
   SELECT queries.*, radius FROM {{ t.queries }} AS queries JOIN radii ON radii.id = queries.id
 )
 
 SELECT DISTINCT c.*
 FROM {{ t.stored_people }} AS c
-JOIN reaching AS q ON TRUE{{ and_same_stratum(search.strata, "c", "q") }}{{ and_another_person(model.person) }}
+JOIN with_radius AS q ON TRUE{{ and_same_stratum(search.strata, "c", "q") }}{{ and_another_person(model.person) }}
 CROSS JOIN {{ t.spans }}
 -- A row with fewer than k people in its stratum has no k-th distance.
 WHERE {{ distance(search.attributes) }} <= coalesce(radius, 1e300)

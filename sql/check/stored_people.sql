@@ -4,7 +4,7 @@ SELECT codes.id{{ ", codes.person" if model.person }}
 {% if a in recoded %}
   , coalesce(level_{{ a.number }}.code, codes.{{ a.slot }}) AS {{ a.slot }}
 {% elif a in unranked %}
-  -- Every query has a level here that is not in the order. Any rank is fully unlike that, and a missing value is not.
+  -- These queries have a level that is not in the order, coded as missing. A rank makes stored missing values differ.
   , coalesce(codes.{{ a.slot }}, 1e0) AS {{ a.slot }}
 {% else %}
   , codes.{{ a.slot }}

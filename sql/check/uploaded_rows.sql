@@ -1,4 +1,4 @@
-{# Some prepared rows of a local file, written out for a warehouse. #}
+{# A batch of prepared rows from a local file, as literals to insert into a warehouse. #}
 SELECT
 {% for column in columns %}
 {% set type = "INTEGER" if column.kind == "integer" and column.name != "person" else d.type_of(column.kind) %}
@@ -10,4 +10,4 @@ FROM (VALUES
   ({% for value in row %}{{ value if value is integer else value|sql }}{{ ", " if not loop.last }}{% endfor %})
   {{- "," if not loop.last }}
 {% endfor %}
-) AS sent ({{ columns|map(attribute="name")|join(", ") }})
+) AS uploaded ({{ columns|map(attribute="name")|join(", ") }})

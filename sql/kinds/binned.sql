@@ -1,4 +1,4 @@
-{# Numbers in bands. The bands, from 1, have the component and the lower bound of categories. #}
+{# Numbers in bands, numbered from 1. The bands are compared as categories. #}
 {% set compared_as = "nominal" %}
 {% set levels = none %}
 

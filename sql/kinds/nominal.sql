@@ -1,4 +1,4 @@
-{# Categories, which are the same or not. #}
+{# Categories: two values are either equal or different. #}
 {% set compared_as = "nominal" %}
 {% set levels = "nominal" %}
 
@@ -38,22 +38,22 @@ q.{{ a.slot }} <> c.{{ a.slot }}{% if a.may_be_unique %} OR q.{{ a.slot }} = -1{
 {%- endmacro %}
 
 {# In a pool, a rare level becomes one that matches nobody. #}
-{% macro blurred(a) -%}
+{% macro pooled_code(a) -%}
 CASE WHEN {{ is_rare(a) }} THEN -1 ELSE {{ a.slot }} END
 {%- endmacro %}
 
-{# The code, for sorting. Rare levels sort as one, because apart they would scatter all that is sorted after them. #}
+{# The code to sort by. All rare levels sort as one, or they would scatter the attributes that are sorted after them. #}
 {% macro cell(a, bits) -%}
 {% if a.is_wide %}
-CAST({{ blurred(a) }} + 1 AS BIGINT)
+CAST({{ pooled_code(a) }} + 1 AS BIGINT)
 {%- else %}
 CAST({{ a.slot }} + 1 AS BIGINT)
 {%- endif %}
 {%- endmacro %}
 
 {#
-  A point holds its level as one bit of a mask, which several attributes of one weight share. A box holds the
-  bits of all its points. A compiled script may be run on newer rows. Levels that it did not count all take the
+  A point holds its level as one bit of a mask, which several attributes of one weight share. A box holds the bits of
+  all its points. A compiled script may be run on newer rows: any levels that are new since it was compiled share the
   attribute's last bit.
 #}
 {% macro bit(a, member) -%}
@@ -61,26 +61,26 @@ CAST({{ a.slot }} + 1 AS BIGINT)
 CASE WHEN {{ a.slot }} < 0 THEN 0 ELSE {{ d.bit(place) }} END
 {%- endmacro %}
 
-{# Two such levels look equal in a mask, so an estimate from a point with one can fall short by this much. #}
-{% macro doubt(a, member) -%}
+{# Two new levels look equal in a mask, so an estimate from a point that has one can be too low by this much. #}
+{% macro max_error(a, member) -%}
 CASE WHEN {{ a.slot }} >= {{ member.last_code }} THEN {{ a.weight|sql }} ELSE 0 END
 {%- endmacro %}
 
 {#
-  A wide nominal has more levels than a mask has bits. Its common levels share the bits, which can only
-  lower a bound. Its rare levels have no bit, and the descent finds those who share one by a join.
+  A wide nominal has more levels than a mask has bits. Its common levels share the bits, which can only lower a bound.
+  Its rare levels have no bit: `search/rare_level_pairs.sql` finds the people who share one.
 #}
 {% macro wide_bit(a, member) -%}
 {% set place %}{{ a.slot }} % {{ member.width }}{% endset %}
 CASE WHEN {{ a.slot }} < 0 OR {{ is_rare(a) }} THEN 0 ELSE {{ d.bit(place) }} END
 {%- endmacro %}
 
-{# From point q to point c, for the attributes of one mask. #}
+{# The estimated distance from point q to point c, on the attributes of one mask. #}
 {% macro estimate(mask, real) -%}
 {{ unmatched(mask, "q." ~ mask.name ~ " & c." ~ mask.name, real) }}
 {%- endmacro %}
 
-{# A point carries a wide nominal's code as well. #}
+{# The same for a wide nominal, whose code a point carries beside its bit. #}
 {% macro wide_estimate(a, real) -%}
 CAST(CAST({{ differ(a) }} AS INTEGER) AS {{ real }}) * CAST({{ a.weight|sql }} AS {{ real }})
 {%- endmacro %}

@@ -53,7 +53,7 @@ coalesce({{ d.whole(place) }}, {{ 2 ** bits }})
 CASE WHEN {{ a.slot }} IS NULL THEN CAST({{ 2 ** member.offset }} AS BIGINT) ELSE {{ 2 ** (member.offset + 1) }} END
 {%- endmacro %}
 
-{# From point q to point c. A missing number adds nothing here, because its bit counts it. #}
+{# The estimated distance from point q to point c. A missing number adds nothing here, because its bit counts it. #}
 {% macro estimate(a) -%}
 {% if a.may_be_missing %}
 coalesce(abs(q.{{ a.slot }} - c.{{ a.slot }}), 0)
@@ -63,9 +63,9 @@ abs(q.{{ a.slot }} - c.{{ a.slot }})
 {%- endmacro %}
 
 {#
-  THE LOWER BOUND, from point q to anything in box b: for each number, the way from q to the box's interval.
-  That is (|q - low| + |q - high| - (high - low)) / 2, which runs many times faster than greatest() would.
-  A box's `width` is the sum of its (high - low).
+  THE LOWER BOUND, from point q to anything in box b: for each number, the distance from q to the box's interval. That
+  is (|q - low| + |q - high| - (high - low)) / 2, which runs many times faster than greatest() would. A box's `width` is
+  the sum of its (high - low).
 #}
 {% macro lower_bound(numbers, real) -%}
 ({% call(a) sum_over(numbers) %}{{ to_both_ends(a) }}{% endcall %} - b.width) * CAST(0.5 AS {{ real }})

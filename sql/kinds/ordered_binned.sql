@@ -1,4 +1,4 @@
-{# Numbers in bands, with `ordered = true`. The bands, from 1, have the component and the lower bound of numbers. #}
+{# Numbers in bands, with `ordered = true`. The bands are numbered from 1, and compared as numbers. #}
 {% from "kinds/binned.sql" import band %}
 {% set compared_as = "numeric" %}
 {% set levels = none %}

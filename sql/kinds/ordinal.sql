@@ -1,4 +1,4 @@
-{# Levels in a declared order. Their ranks, from 1, have the component and the lower bound of numbers. #}
+{# Levels in a declared order. They are ranked from 1, and compared as numbers. #}
 {% set compared_as = "numeric" %}
 {% set levels = "rank" %}
 

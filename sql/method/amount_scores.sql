@@ -1,4 +1,4 @@
-{# The same for an amount. Its `outcome` is 0 for someone who is worse off than their neighbours' mean. #}
+{# Each person's consistency, for an amount. `outcome` is 0 for someone who is worse off than their neighbours' mean. #}
 {% from "method/formulas/score.sql" import consistency, difference_in_y %}
 WITH compared AS (
   SELECT *,

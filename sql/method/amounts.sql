@@ -1,11 +1,11 @@
-{# What pay-transparency reports ask for: each group's mean and median, and its share of each quarter of the people. #}
+{# The figures of a pay-transparency report: each group's mean and median, and its share of each pay quartile. #}
 {% from "method/formulas/amounts.sql" import sum_of_amounts %}
 {% from "method/formulas/sums.sql" import stable_sum %}
 {% from "method/formulas/surveys.sql" import relative_weight, running_weight, weighted_median %}
 {% set quartiles = ("lower_quartile", "lower_middle_quartile", "upper_middle_quartile", "upper_quartile") %}
 {% macro averages(rows, keys) -%}
 {% if model.sample_weight %}
-    -- As shares of the largest, amounts of any size add up the same in any order.
+    -- Dividing by the largest amount keeps every term small enough for `stable_sum`.
     {{ stable_sum("weight * amount / largest") }} / nullif({{ stable_sum("weight") }}, 0) * max(largest) AS mean,
     {{ weighted_median("amount", "so_far", "in_all") }} AS median
   FROM (

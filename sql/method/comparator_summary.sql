@@ -1,6 +1,6 @@
 {# The share of each group's refused people who have a comparator, beside that of the reference group. #}
 {% from "method/formulas/intervals.sql" import difference_high, difference_low, wilson %}
-{% from "method/formulas/surveys.sql" import counts_and_rates, whose %}
+{% from "method/formulas/surveys.sql" import counts_and_rates, person_columns %}
 {# Who has a comparator depends on who else is in the table, so these shares are not weighted. #}
 {% macro shares(rows, keys) -%}
 {% set counts = {"refused": "is_refused", "with_comparator": "has_comparator"} %}
@@ -17,7 +17,7 @@ WITH people AS (
     {{ d.null("text") }} AS value, FALSE AS privileged,
 {% endif %}
 {% if model.person %}
-    {{ whose("coded") }},
+    {{ person_columns("coded") }},
 {% endif %}
     {{ comparison.refused }} AS is_refused, nearest.id IS NOT NULL AS has_comparator, 1 AS people
   FROM {{ t.coded }} AS coded

@@ -1,4 +1,4 @@
-{# For each person: the radius, how many lie inside it and how many on it, and the total of each lot's outcomes. #}
+{# For each person: the radius, how many lie inside it and on it, and the total outcome of each of those two sets. #}
 {% from "method/formulas/amounts.sql" import total_type %}
 {% from "method/formulas/sums.sql" import tally %}
 {% macro total(condition) -%}

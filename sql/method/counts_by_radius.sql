@@ -1,4 +1,4 @@
-{# For the sweep: what `counts` would hold if each distance among a person's nearest were the radius. #}
+{# For the sweep over k: what `counts` would hold if each distance among a person's nearest were the radius. #}
 WITH by_distance AS (
   SELECT id, outcome, distance, people_closer AS closer, count(*) AS tied, sum(neighbour_outcome) AS tied_total
   FROM {{ t.nearest }}

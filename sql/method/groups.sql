@@ -18,7 +18,7 @@ WITH summed AS (
   GROUP BY {{ keys }}, known
 ),
 
--- Wilson's interval is too sure of a handful of people, so its upper end allows for half a positive outcome more.
+-- Wilson's interval is too narrow for a handful of people, so its upper end allows for half a positive outcome more.
 rates AS (
   SELECT *, sum(individuals) OVER (PARTITION BY attribute) AS everyone,
     {{ wilson("rate", ratio("positives", "whole"), "individuals") }},

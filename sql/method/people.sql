@@ -1,10 +1,10 @@
-{# Who takes part in a search: queries get neighbours, and candidates can be neighbours. For scores, all are both. #}
+{# Who takes part in a search: queries get neighbours, and candidates can be neighbours. #}
 {% from "method/formulas/amounts.sql" import outcome_in_steps %}
 {% from "method/formulas/limits.sql" import value_of %}
 SELECT id, {{ search.coded_columns|join(", ") }},
   {{ outcome_in_steps(model.scale) if search.finds == "scores" else "0" }} AS outcome,
 {% if search.has_persons %}
-  -- A row with no person is one by itself. No one else's digest is negative.
+  -- A row that names no one is its own person. Its number is negative, so it cannot equal a named person's digest.
   coalesce(person, -1 - {{ d.hash60(d.to_text("id")) }}) AS person,
 {% endif %}
 {% for limit in search.limits %}

@@ -1,9 +1,9 @@
-{# The counts and rates of each group, and of each side as a whole, with their intervals. #}
+{# The counts and rates, with intervals, of each group, of the reference group, and of all other groups together. #}
 {% from "method/formulas/intervals.sql" import wilson %}
 {% from "method/formulas/score.sql" import is_flagged %}
 {% from "method/formulas/surveys.sql" import counts_and_rates %}
 {% set counts = {"individuals": "TRUE", "positives": "outcome = 1"} %}
-{# Each rate is of the rows that meet its first condition, the share that meet its second. #}
+{# Each rate has two conditions. Of the rows that meet the first, it is the share that also meet the second. #}
 {% set rates = {
   "demographic_parity": ("TRUE", "outcome = 1"),
   "negative_rate": ("TRUE", "outcome = 0"),

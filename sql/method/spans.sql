@@ -1,7 +1,3 @@
 {# The span of each numeric attribute, which divides its differences, side by side in one row. #}
-SELECT
-{% for a in model.numbers %}
-  max(CASE WHEN position = {{ a.number }} THEN span END) AS {{ a.span }},
-{% endfor %}
-  count(*) AS attributes
-FROM {{ t.attributes }}
+{% from "method/formulas/scales.sql" import side_by_side %}
+{{ side_by_side("span", model.numbers, t.attributes) }}

@@ -1,4 +1,4 @@
-{# The five metrics at every smaller k and at each delta. The one search has already found all that they need. #}
+{# The five metrics at each k up to the audit's, and at each delta. They need no further search. #}
 {% from "method/formulas/metrics.sql" import five_metrics %}
 {% from "method/formulas/score.sql" import consistency, is_flagged %}
 {% from "method/formulas/sums.sql" import high_bits, low_bits %}
@@ -11,7 +11,7 @@ distribution AS (
   SELECT k, min(consistency) AS consistency, CAST(sum(people) AS BIGINT) AS people,
     CAST(sum(people * {{ high_bits("consistency") }}) AS BIGINT) AS high,
     CAST(sum(people * {{ low_bits("consistency") }}) AS BIGINT) AS low
-  FROM (SELECT *, {{ d.whole("consistency * 20 + 0.5e0") }} AS nearest_step FROM scored) AS placed
+  FROM (SELECT *, {{ d.whole("consistency * 20 + 0.5e0") }} AS nearest_step FROM scored) AS with_steps
   GROUP BY k, nearest_step, {{ is_flagged("consistency", "nearest_step / 20e0") }}
   -- Every k has its rows, even if no one has a score.
   UNION ALL SELECT k, NULL, 0, 0, 0 FROM (SELECT {{ d.series("1", spec.k) }} AS k) AS every_k

@@ -7,10 +7,10 @@ WITH running AS (
   FROM {{ t.neighbours }}
 ),
 
-alike AS (
+merged AS (
   SELECT outcome, rank, total, last_k, count(*) AS people
   FROM running
   GROUP BY outcome, rank, total, last_k
 )
 
-SELECT {{ d.series("rank", "last_k") }} AS k, outcome, people, total, rank AS weight FROM alike
+SELECT {{ d.series("rank", "last_k") }} AS k, outcome, people, total, rank AS weight FROM merged

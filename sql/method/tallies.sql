@@ -1,8 +1,8 @@
 {#
-  People who are alike in their groups, outcome, truth and score, counted together.
-  Rows that have a weight or a person stay apart.
+  Count together the people who have the same groups, outcome, truth and score. Rows that have a sample weight or a
+  person are not merged.
 #}
-{% from "method/formulas/surveys.sql" import relative_weight, whose %}
+{% from "method/formulas/surveys.sql" import relative_weight, person_columns %}
 WITH people AS (
   SELECT scores.outcome, scores.consistency,
 {% for column in model.protected %}
@@ -12,7 +12,7 @@ WITH people AS (
     {{ relative_weight(t.coded) }} AS weight,
 {% endif %}
 {% if model.person %}
-    {{ whose("coded") }},
+    {{ person_columns("coded") }},
 {% endif %}
     coded.truth
   FROM {{ t.coded }} AS coded

@@ -1,4 +1,4 @@
-{# What each attribute holds over the audited rows. `span` is the divisor of its differences. #}
+{# Each attribute's range, mean and count of missing values in the audited rows. `span` divides its differences. #}
 WITH observed AS (
 {% for a in model.attributes %}
   SELECT {{ a.number }} AS position, {{ a.name|sql }} AS attribute,

@@ -1,4 +1,4 @@
-{# The few counts from which Python lays out the search. #}
+{# The counts from which Python sizes the search's masks, tree and batches. #}
 WITH common AS (
   -- Codes go by falling frequency, so the common levels are those up to this one.
   SELECT field, max(CASE WHEN people > {{ rare_people }} THEN code END) AS common_levels

@@ -3,8 +3,8 @@
 {% macro number(field) -%}
 {{ d.as_number(field.stored|name, field.kind) }}
 {%- endmacro %}
-{# 1 for positive and 0 for negative. An amount is judged after the search. #}
-{% macro verdict(field) -%}
+{# 1 for positive and 0 for negative. Any amount is 1 here: whether it is high or low is known only after the search. #}
+{% macro is_positive(field) -%}
 {% if field.rule.is_amount %}
 CASE WHEN {{ number(field) }} IS NOT NULL THEN 1 END
 {%- elif field.rule.at_least is not none %}
@@ -17,8 +17,8 @@ nullif({{ model.code_column(field) }}, -1)
 {%- endmacro %}
 WITH coded AS (
   SELECT id,
-    {{ verdict(model.outcome) }} AS outcome,
-    {{ verdict(model.truth) if model.truth else "CAST(NULL AS INTEGER)" }} AS truth,
+    {{ is_positive(model.outcome) }} AS outcome,
+    {{ is_positive(model.truth) if model.truth else "CAST(NULL AS INTEGER)" }} AS truth,
 {% for field in model.fields if field.listed_under("negative") %}
     coalesce({{ model.code_column(field) }} = -1, FALSE) AS {{ field.slot }}_is_neither,
 {% endfor %}

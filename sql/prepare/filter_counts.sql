@@ -1,8 +1,8 @@
-{# How many rows meet which conditions of `[where]`, by the values that decide it. No row is copied. #}
+{# Count the source's rows by which conditions of `[where]` they meet, and by the values that decide it. #}
 {% from "prepare/formulas/conditions.sql" import is_listed, is_within, value_of, with_values, written %}
 {% from "prepare/formulas/derived.sql" import unread_operand %}
 {% from "prepare/formulas/stand_ins.sql" import cell_text, listed_text %}
-WITH judged AS (
+WITH tested AS (
   SELECT
 {% for c in where.tested %}
 {% if c.bounds %}
@@ -35,7 +35,7 @@ counted AS (
     , {{ is_listed(c, "written_" ~ c.number) }} AS met_{{ c.number }}
 {% endif %}
 {% endfor %}
-  FROM judged
+  FROM tested
   GROUP BY
 {% for c in where.tested %}
     written_{{ c.number }}{{ ", met_" ~ c.number if c.bounds }}{{ "," if not loop.last }}

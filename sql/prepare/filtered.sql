@@ -1,4 +1,4 @@
-{# The rows that meet every condition of `[where]`. They are numbered first, so that their numbers count the rest. #}
+{# The rows that meet every condition of `[where]`. They are numbered first, so each keeps its number in the source. #}
 {% from "prepare/formulas/conditions.sql" import is_listed, is_within, with_values, written %}
 SELECT
 {% for column in where.columns %}

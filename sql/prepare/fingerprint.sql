@@ -1,6 +1,6 @@
 {# A digest of the rows that meet `[where]`. It is a sum of their digests, so it does not depend on their order. #}
 {% from "prepare/formulas/stand_ins.sql" import text_of %}
-{# A formula does not make other rows of them. #}
+{# Derived columns are left out, so that adding a formula does not change the digest. #}
 {% set given = model.stored|reject("in", model.stored_derived)|list %}
 {% set row %}
 {% call(stored) concatenation_over(given|sort, d.to_text("id")) %}

@@ -39,7 +39,7 @@ ranked AS (
 )
 
 SELECT field, code, value, known, is_candidate,
-  -- The largest group stands in until the choice is made, and if the chosen one has too few rows.
+  -- The largest group is the reference until Python has chosen one, and also if the chosen one has too few people.
   known AND CASE WHEN declared THEN place IS NOT NULL ELSE row_number() OVER (
     PARTITION BY field ORDER BY known DESC, is_chosen AND people >= {{ fewest_people }} DESC, people DESC, folded
   ) = 1 END AS privileged

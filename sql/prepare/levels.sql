@@ -12,8 +12,8 @@ CASE WHEN FALSE THEN {{ no_text }}
 {% endfor %}
         ELSE {{ label("spellings.folded") }} END
 {%- endmacro %}
-WITH meant AS (
-  -- `under` is the key of the spec that lists a value. One that joins a group or a band takes that as its folded text.
+WITH with_groups AS (
+  -- `under` is the spec's key that lists a value. A value in a group or a band takes that name as its folded text.
 {% if model.meanings or model.banded %}
   SELECT field, coding, written, people, under, listed_key,
     {{ d.by_code_point("coalesce(group_name, band)") }} AS group_name,
@@ -51,11 +51,11 @@ WITH meant AS (
 ),
 
 matched AS (
-  SELECT meant.*, declared.place,
-    sum(people) OVER (PARTITION BY meant.field, folded) AS level_people
-  FROM meant
+  SELECT with_groups.*, declared.place,
+    sum(people) OVER (PARTITION BY with_groups.field, folded) AS level_people
+  FROM with_groups
   LEFT JOIN {{ t.declared }} AS declared
-    ON declared.field = meant.field AND declared.label = {{ label("meant.folded") }}
+    ON declared.field = with_groups.field AND declared.label = {{ label("with_groups.folded") }}
 ),
 
 marked AS (

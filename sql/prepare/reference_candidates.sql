@@ -1,6 +1,6 @@
 {#
-  How each group that could be the reference fares, with no allowance for any attribute. The largest come first.
-  `size` is how many people of equal weight would give a mean as precise (Kish's formula).
+  The raw mean outcome of each group that could be the reference, the largest group first. `size` is how many people of
+  equal weight would give a mean as precise (Kish's formula).
 #}
 {% from "method/formulas/amounts.sql" import y_of %}
 {% set y = y_of("amount", model.scale) if model.scale.is_amount else "CAST(outcome AS " ~ d.double ~ ")" %}

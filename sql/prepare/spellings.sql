@@ -1,7 +1,7 @@
 {# Every spelling in every column that is compared as text, with how many people have it. #}
 {% from "prepare/formulas/stand_ins.sql" import text_of %}
 {% from "prepare/formulas/text.sql" import folded, number_in, plain_form, spelling %}
-{# For a protected column in bands. #}
+{# The number that a spelling stands for, in a protected column that has bands. #}
 {% macro number(field) -%}
 {% if not field.edges %}
 CAST(NULL AS {{ d.double }})
@@ -36,7 +36,7 @@ merged AS (
 ),
 
 named AS (
-  -- What only looks different from one value that the spec lists, as `approved.` does, is that value.
+  -- A value that differs only in form from one that the spec lists, as `approved.` does, counts as that value.
   SELECT field, plain, min(folded) AS folded
   FROM (
     SELECT field, folded, {{ d.by_code_point(plain_form("folded")) }} AS plain

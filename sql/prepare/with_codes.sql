@@ -1,4 +1,4 @@
-{# The rows with the codes of some more columns. A few joins at a time plan far faster than hundreds at once. #}
+{# Add each row's code in each of `fields`. It is repeated for a few at a time, since hundreds of joins plan slowly. #}
 {% from "prepare/formulas/stand_ins.sql" import text_of %}
 SELECT source.*
 {% for field in fields %}

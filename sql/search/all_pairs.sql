@@ -1,11 +1,8 @@
-{# Where a tree would not pay, in a small table or one that it cannot prune, every candidate is compared. #}
+{# Pair each query with every candidate, and estimate their distance. On this table a tree would save no time. #}
 {% from "method/formulas/distance.sql" import and_same_stratum %}
-{% from "method/formulas/limits.sql" import and_within_limits %}
-{% from "search/formulas/bounds.sql" import estimate %}
-{% from "search/formulas/persons.sql" import and_not_own, with_is_sure %}
-SELECT q.profile, c.profile AS candidate, q.reach,
-  {{ estimate(layout) }} AS estimate{{ with_is_sure(search) }}
+{% from "search/formulas/pairs.sql" import may_be_neighbour, pair_columns %}
+SELECT {{ pair_columns(search, layout) }}
 FROM {{ t.reaches }} AS q
 JOIN (SELECT * FROM {{ t.points }} WHERE is_candidate) AS c ON TRUE{{ and_same_stratum(search.strata, "c", "q") }}
-WHERE TRUE{{ and_within_limits(search.limits, "c") }}{{ and_not_own(search) }}
+WHERE {{ may_be_neighbour(search) }}
 {{ d.fence }}

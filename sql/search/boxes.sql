@@ -1,4 +1,4 @@
-{# One level of the tree: its boxes, each with the parent that it belongs to. #}
+{# Store one level of the tree: its boxes, each with its parent node. #}
 {% from "search/formulas/nodes.sql" import cuts, node %}
 WITH cuts AS (
   {{ cuts(t.nodes, "node", "first_split", layout.fan_out) }}
@@ -7,7 +7,7 @@ WITH cuts AS (
 SELECT nodes.*,
   {{ node("nodes.node") }} AS parent,
   CASE WHEN nodes.node = cut THEN first_split ELSE 0 END AS split,
-  -- A lower bound subtracts the width. It is overstated, so that rounding can only lower the bound.
+  -- A lower bound subtracts the width. The width is overstated a little, so that rounding can only lower the bound.
   CAST(
     {% call(a) sum_over(layout.numbers) %}coalesce({{ a.high }} - {{ a.low }}, 0){% endcall %}
 

@@ -1,4 +1,4 @@
-{# For the sweep: what `counts` would hold if each of a person's shells were the radius. Equal rows are merged. #}
+{# For the sweep over k: what `counts` would hold if each shell in turn were the radius. Equal rows are merged. #}
 {% from "search/formulas/own_shell.sql" import counts_without_self %}
 WITH each_shell AS (
   SELECT m.outcome, s.is_last,

@@ -1,4 +1,4 @@
-{# The exact distance to each finalist, by the method's own formula. No estimate is used from here on. #}
+{# The exact distance of each remaining pair, by the method's own formula. No estimate is used from here on. #}
 {% from "method/formulas/distance.sql" import distance %}
 {% from "search/formulas/batches.sql" import among %}
 WITH query_profiles AS (
@@ -14,7 +14,7 @@ SELECT q.profile, c.profile AS candidate, c.people, c.total, c.first_positive, c
   c.pool, c.is_pool,
 {% endif %}
   {{ distance(layout.attributes) }} AS distance
-FROM {{ t.pairs_to_measure }} AS finalists
-JOIN query_profiles AS q ON q.profile = finalists.profile
-JOIN candidate_profiles AS c ON c.profile = finalists.candidate
+FROM {{ t.pairs_to_measure }} AS pairs
+JOIN query_profiles AS q ON q.profile = pairs.profile
+JOIN candidate_profiles AS c ON c.profile = pairs.candidate
 CROSS JOIN {{ t.spans }}

@@ -1,2 +1,2 @@
-{# Of the first turn's candidates, those within reach. #}
-SELECT * FROM {{ t[compared] }} WHERE estimate <= reach
+{# The pairs of the first pass that are within reach. #}
+SELECT * FROM {{ t[pairs] }} WHERE estimate <= reach

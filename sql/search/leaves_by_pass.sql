@@ -1,2 +1,2 @@
-{# The leaves that each query has kept. Those with a low bound likely hold its nearest, and are compared first. #}
-SELECT profile, node, bound, bound * 2 <= reach AS is_likely FROM {{ t[kept] }}
+{# Split each query's leaves into two passes. Those with a low bound probably hold its nearest, so they go first. #}
+SELECT profile, node, bound, bound * 2 <= reach AS in_first_pass FROM {{ t[leaves] }}

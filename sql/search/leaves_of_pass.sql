@@ -1,5 +1,6 @@
-{# The likely leaves, or the others, beside their queries. By the second turn, many are beyond a shorter reach. #}
-SELECT q.profile, q.reach, {% for column in layout.point_columns %}q.{{ column }}, {% endfor %}node
+{# The leaves to compare in this pass, beside their queries. The second pass skips any beyond the shortened reach. #}
+{% from "search/formulas/pairs.sql" import query_columns %}
+SELECT {{ query_columns(layout) }}, q.reach, node
 FROM {{ t.leaves_by_pass }} AS leaves
-JOIN {{ t[reaching] }} AS q ON q.profile = leaves.profile
-WHERE {{ "is_likely" if is_first else "NOT is_likely AND bound <= q.reach" }}
+JOIN {{ t[reaches] }} AS q ON q.profile = leaves.profile
+WHERE {{ "in_first_pass" if is_first else "NOT in_first_pass AND bound <= q.reach" }}

@@ -1,16 +1,17 @@
 {#
-  For the queries that have no reach yet: the leaves that may hold someone within their limits, in a wider part of
-  the tree around them. Only the limits prune here, and a query that gets this far has few candidates within them,
-  or is surrounded by the rows of its own person.
+  For the queries that found too few candidates to get a reach: the leaves, in a wider part of the tree around them,
+  that may hold someone within their limits. Such a query has few candidates within its limits, or is surrounded by the
+  rows of its own person.
 #}
 {% from "method/formulas/distance.sql" import and_same_stratum %}
 {% from "method/formulas/limits.sql" import and_within_limits %}
+{% from "search/formulas/pairs.sql" import query_columns %}
 WITH
 {% for level in levels|reverse %}
 within_{{ level }} AS (
-  SELECT q.profile, q.reach, {% for column in layout.point_columns %}q.{{ column }}, {% endfor %}b.node
+  SELECT {{ query_columns(layout) }}, q.reach, b.node
 {% if loop.first %}
-  FROM (SELECT * FROM {{ t[reaching] }} WHERE NOT has_reach) AS q
+  FROM (SELECT * FROM {{ t[reaches] }} WHERE NOT has_reach) AS q
   JOIN {{ t[level] }} AS b ON b.parent = {{ d.divide("q.leaf", layout.fan_out ** levels|length) }}
 {% else %}
   FROM within_{{ loop.previtem }} AS q

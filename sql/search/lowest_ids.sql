@@ -1,4 +1,4 @@
-{# The people of each candidate profile who could be listed as neighbours: the k + 1 with the lowest ids. #}
+{# The k + 1 lowest ids of each profile. Ties are listed by id, so no other member can be listed as a neighbour. #}
 WITH by_profile AS (
   SELECT profile, id, outcome, row_number() OVER (PARTITION BY profile ORDER BY id) AS place
   FROM {{ t.members }}
@@ -7,7 +7,7 @@ WITH by_profile AS (
 
 SELECT * FROM by_profile WHERE place <= {{ spec.k + 1 }}
 {% if layout.has_pools %}
--- Any of a pool's people may be the first on its shell, since those before them may have been found nearer.
+-- A pool's people all get place 1: those with lower ids may have been found nearer, and so be in another shell.
 UNION ALL SELECT pool, id, outcome, 1
 FROM (
   SELECT pool, id, outcome, row_number() OVER (PARTITION BY pool ORDER BY id) AS place

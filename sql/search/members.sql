@@ -1,4 +1,4 @@
-{# Each person beside their profile. No number is as large as 1e308, so that can stand for a missing one. #}
+{# Each person with the number of their profile and of their pool. #}
 SELECT people.id, people.outcome, people.is_query, people.is_candidate, profiles.profile,
 {% if search.has_persons %}
   people.person,
@@ -9,6 +9,7 @@ JOIN {{ t.profiles }} AS profiles ON {{ "NOT profiles.is_pool" if layout.has_poo
 {% for column in layout.complete_columns %}
   AND people.{{ column }} = profiles.{{ column }}
 {% endfor %}
+{# No number is as large as 1e308, so that can stand for a missing one. #}
 {% for a in layout.nullable %}
   AND coalesce(people.{{ a.slot }}, 1e308) = coalesce(profiles.{{ a.slot }}, 1e308)
 {% endfor %}

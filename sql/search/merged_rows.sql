@@ -1,4 +1,4 @@
-{# People with the same attributes are merged into one row, so that duplicates cost nothing. #}
+{# Merge the people who have the same attributes into one row, so that duplicates cost nothing. #}
 {% from "method/formulas/amounts.sql" import total_type %}
 {% set columns = (search.columns + ["person"] if search.has_persons else search.columns)|join(", ") %}
 SELECT {{ columns }},

@@ -1,31 +1,31 @@
-{# From profiles to people: the k nearest others of each, by distance and then id. #}
+{# List each person's k nearest others, by distance and then id. #}
 {% from "search/formulas/batches.sql" import among %}
-WITH reached AS (
-  SELECT measured.profile, measured.distance, shells.before, listable.id, listable.outcome
-  FROM {{ t.distances }} AS measured
-  JOIN {{ t.shells }} AS shells ON shells.profile = measured.profile AND shells.distance = measured.distance
+WITH within_radius AS (
+  SELECT distances.profile, distances.distance, shells.before, lowest_ids.id, lowest_ids.outcome
+  FROM {{ t.distances }} AS distances
+  JOIN {{ t.shells }} AS shells ON shells.profile = distances.profile AND shells.distance = distances.distance
   JOIN (
     SELECT * FROM {{ t.lowest_ids }} WHERE {{ among("profile", "candidate", t.distances, layout.in_ranges) }}
-  ) AS listable ON listable.profile = measured.candidate
-  WHERE shells.before + listable.place <= {{ spec.k + 1 }}
+  ) AS lowest_ids ON lowest_ids.profile = distances.candidate
+  WHERE shells.before + lowest_ids.place <= {{ spec.k + 1 }}
 ),
 
--- The k + 1 people nearest to a profile serve all of its members, who each leave out only themself.
+-- All the members of a profile share its k + 1 nearest people. Each then leaves themself out.
 nearest AS (
   SELECT *, row_number() OVER (PARTITION BY profile ORDER BY distance, id) AS place
 {% if layout.has_pools %}
   -- Someone may have been reached both by themself and in their pool.
   FROM (
     SELECT profile, min(distance) AS distance, min(before) AS before, id, outcome
-    FROM reached GROUP BY profile, id, outcome
+    FROM within_radius GROUP BY profile, id, outcome
   ) AS once
 {% else %}
-  FROM reached
+  FROM within_radius
 {% endif %}
 ),
 
--- The member is in the first shell, in order of id, and those after them move up by one.
--- No one is in their own list of comparators.
+-- A member is in their own first shell, so those listed after them move up one rank. No one is among their own
+-- comparators, so those ranks stay as they are.
 ranked AS (
   SELECT m.id, m.outcome, n.id AS neighbour_id, n.outcome AS neighbour_outcome, n.distance,
 {% if search.finds == "comparators" %}

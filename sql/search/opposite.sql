@@ -1,4 +1,4 @@
-{# For each flagged person, the nearest one with the other outcome, from the lowest id of each outcome in a shell. #}
+{# For each flagged person, the nearest person with the other outcome. A shell holds its lowest id of each outcome. #}
 {% from "method/formulas/score.sql" import is_flagged %}
 WITH flagged AS (
   SELECT * FROM {{ t.query_rows }}

@@ -1,15 +1,16 @@
-{# The reach again, this time from all the near candidates. It shrinks to little more than the true radius. #}
+{# Shorten each reach to little more than the true radius, using all the pairs found, and keep the pairs within it. #}
 {% from "search/formulas/bounds.sql" import reach %}
-{% from "search/formulas/persons.sql" import sure_estimate %}
-WITH second_guess AS (
-  SELECT near.profile,
-    {{ reach(d.nth_smallest(sure_estimate(search), "max(needed)", spec.k + 1), "max(doubt)", layout) }} AS reach
-  FROM {{ t.pairs_within_reach }} AS near
-  JOIN {{ t.queries }} AS queries ON queries.profile = near.profile
-  GROUP BY near.profile
+{% from "search/formulas/persons.sql" import estimate_to_others %}
+WITH final_reaches AS (
+  SELECT pairs.profile,
+    {{ reach(d.nth_smallest(estimate_to_others(search), "max(needed)", spec.k + 1), "max(max_error)", layout) }}
+      AS reach
+  FROM {{ t.pairs_within_reach }} AS pairs
+  JOIN {{ t.queries }} AS queries ON queries.profile = pairs.profile
+  GROUP BY pairs.profile
 )
 
-SELECT near.profile, near.candidate
-FROM {{ t.pairs_within_reach }} AS near
-JOIN second_guess ON second_guess.profile = near.profile
+SELECT pairs.profile, pairs.candidate
+FROM {{ t.pairs_within_reach }} AS pairs
+JOIN final_reaches ON final_reaches.profile = pairs.profile
 WHERE estimate <= reach

@@ -1,12 +1,12 @@
-{# How much the tree ruled out in the trial. Python sizes the batches by it, and warns of a slow search. #}
+{# How many pairs the pilot compared. From this Python sizes the batches, and warns of a slow search. #}
 SELECT
   (SELECT count(*) FROM {{ t.queries }}) AS queries,
   (SELECT count(*) FROM {{ t.points }}) AS profiles,
-  compared, near
+  compared, within_reach
 FROM (
-  SELECT count(*) AS compared, count(CASE WHEN estimate <= reach THEN 1 END) AS near
+  SELECT count(*) AS compared, count(CASE WHEN estimate <= reach THEN 1 END) AS within_reach
   FROM (
-{% for name in rounds %}
+{% for name in pair_lists %}
     {{ "UNION ALL " if not loop.first }}SELECT estimate, reach FROM {{ t[name] }}
 {% endfor %}
   ) AS pairs

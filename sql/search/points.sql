@@ -1,16 +1,12 @@
-{# Each profile in the narrow form that estimates and bounds use, with the leaf of the tree that holds it. #}
+{# Each profile as a point, the compact form that estimates and bounds use, with the leaf of the tree that holds it. #}
 {% import "kinds/nominal.sql" as nominal %}
 {% import "kinds/numeric.sql" as numeric %}
 {% from "method/formulas/limits.sql" import most %}
+{% from "method/formulas/scales.sql" import side_by_side %}
 {% from "search/formulas/nodes.sql" import cuts, is_in_tree, node %}
 {% from "search/formulas/persons.sql" import bit_of %}
 WITH centres AS (
-  SELECT
-{% for a in layout.numbers %}
-    max(CASE WHEN position = {{ a.number }} THEN centre END) AS {{ a.centre }},
-{% endfor %}
-    count(*) AS centres
-  FROM {{ t.attributes }}
+  {{ side_by_side("centre", layout.numbers, t.attributes) }}
 ),
 
 cuts AS (
@@ -19,7 +15,7 @@ cuts AS (
 
 SELECT profile, is_query, {{ is_in_tree(layout) }} AS is_candidate,
 {% if layout.has_pools %}
-  people > 0 AS may_share,
+  people > 0 AS has_candidates,
 {% endif %}
   {{ node("position") }} AS leaf,
   {{ d.divide(node("position"), layout.run_leaves) }} AS run,
@@ -28,18 +24,18 @@ SELECT profile, is_query, {{ is_in_tree(layout) }} AS is_candidate,
   {{ limit.value }}, {{ most(limit, limit.value) }} AS {{ limit.most }},
 {% endfor %}
 {% if search.has_persons %}
-  asker, asker_bits,
-  CASE WHEN spare = 0 THEN first_person END AS owner,
-  CASE WHEN spare = 0 THEN {{ bit_of("first_person") }} ELSE 0 END AS owner_bit,
+  query_person, query_person_bits,
+  CASE WHEN rows_of_others = 0 THEN first_person END AS candidate_person,
+  CASE WHEN rows_of_others = 0 THEN {{ bit_of("first_person") }} ELSE 0 END AS candidate_person_bit,
 {% endif %}
 {% if search.finds == "comparators" %}
   -- No one is their own comparator, so k other points are enough.
   {{ spec.k }} AS needed,
 {% elif search.has_persons %}
-  -- This many sure points hold k rows of other people: the point's own holds `spare`, and each other at least one.
-  CAST(greatest({{ spec.k + 1 }} - greatest(spare, 1), 1) AS INTEGER) AS needed,
+  -- This many points with another person hold k rows of others: this one holds `rows_of_others`, and the rest one each.
+  CAST(greatest({{ spec.k + 1 }} - greatest(rows_of_others, 1), 1) AS INTEGER) AS needed,
 {% else %}
-  -- This many of the nearest profiles hold k + 1 people: the point's own holds `people`, and each other at least one.
+  -- This many of the nearest profiles hold k + 1 people: this one holds `people`, and the rest at least one each.
   CAST(greatest({{ spec.k + 2 }} - greatest(people, 1), 1) AS INTEGER) AS needed,
 {% endif %}
 {% for column in layout.codes %}
@@ -54,16 +50,16 @@ SELECT profile, is_query, {{ is_in_tree(layout) }} AS is_candidate,
 {% for mask in layout.wide_masks %}
   {{ nominal.wide_bit(mask.members[0].field, mask.members[0]) }} AS {{ mask.name }},
 {% endfor %}
-  -- How far an estimate from this point can be out: by the rounding of its coordinates, by the rounding of exact
-  -- distances to a multiple of 2^-30, and by levels that share a bit.
+  -- The most that an estimate from this point can be wrong by. It comes from rounding its coordinates, from rounding
+  -- exact distances to a multiple of 2^-30, and from levels that share a bit.
   CAST(
     {{ layout.tolerance|sql }}
       * {% call(a) sum_over(layout.numbers) %}coalesce(abs({{ numeric.coordinate(a) }}), 0){% endcall %}
 
     + 2e-9
-    + {% call(m) sum_over(layout.masked_nominals) %}{{ nominal.doubt(m.field, m) }}{% endcall %}
+    + {% call(m) sum_over(layout.masked_nominals) %}{{ nominal.max_error(m.field, m) }}{% endcall %}
 
-  AS {{ layout.real }}) AS doubt
+  AS {{ layout.real }}) AS max_error
 FROM {{ t.profiles }} AS profiles
 JOIN cuts ON cuts.stretch = {{ d.divide("profiles.position", layout.leaf_size) }}
 CROSS JOIN {{ t.spans }}

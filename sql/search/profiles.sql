@@ -1,9 +1,9 @@
-{# The merged rows are the profiles. Each gets its number in sort order. #}
+{# Number the merged rows in sort order. Each is a profile: one combination of attribute values. #}
 {% from "search/formulas/nodes.sql" import is_in_tree %}
 {% set numbering = d.numbering(t.sort_keys, layout.sort_columns|join(", ")) %}
 WITH numbered AS ({{ numbering.select }})
 
-SELECT {{ (search.columns + search.tallies)|join(", ") }},
+SELECT {{ (search.columns + search.summary_columns)|join(", ") }},
 {% if layout.has_pools %}
   pool, is_pool,
 {% endif %}
@@ -11,7 +11,7 @@ SELECT {{ (search.columns + search.tallies)|join(", ") }},
 {% if search.everyone and not layout.has_pools %}
   {{ numbering.number }} AS position,
 {% else %}
-  -- Only those in the tree move the position on, so that the leaves are full.
+  -- Only profiles that are in the tree advance the position, so that the leaves are full.
   {{ numbering.offset }} + CAST(
     sum(CASE WHEN {{ is_in_tree(layout) }} THEN 1 ELSE 0 END) OVER ({{ numbering.window }} ROWS UNBOUNDED PRECEDING)
   AS BIGINT) AS position,

@@ -1,2 +1,2 @@
-{# The people whose neighbours this batch has found. #}
+{# The rows whose neighbours this batch finds. #}
 SELECT * FROM {{ t.members }} WHERE is_query = 1 AND {{ in_batch }}

@@ -1,7 +1,7 @@
 {#
-  A shell is all the candidates at one distance from a profile. A profile keeps its shells out to the one with
-  the (k + 1)-th person, which leaves k others for each of its members, ties and all. With `person`, each query row has
-  shells of its own, which hold only other people.
+  Group the candidates by their distance from each profile. Each such group is a shell. A profile keeps its shells out
+  to the one with the (k + 1)-th person, which leaves k others, with their ties, for each of its members. With `person`,
+  each query row has shells of its own, which hold only other people.
 #}
 {% from "method/formulas/amounts.sql" import total_type %}
 {% from "method/formulas/distance.sql" import is_near_enough %}

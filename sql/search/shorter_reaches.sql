@@ -1,15 +1,15 @@
-{# Each query's reach, shortened if enough of those candidates are nearer. #}
+{# Shorten each query's reach, if enough of the candidates just compared are nearer than it. #}
 {% from "search/formulas/bounds.sql" import reach %}
-{% from "search/formulas/persons.sql" import sure_estimate %}
-WITH next_guess AS (
-  SELECT profile, {{ d.nth_smallest(sure_estimate(search), layout.needed|string, layout.needed) }} AS radius
-  FROM {{ t[compared] }}
+{% from "search/formulas/pairs.sql" import query_columns %}
+{% from "search/formulas/persons.sql" import estimate_to_others %}
+WITH estimated AS (
+  SELECT profile, {{ d.nth_smallest(estimate_to_others(search), layout.needed|string, layout.needed) }} AS radius
+  FROM {{ t[pairs] }}
   GROUP BY profile
 )
 
-SELECT q.profile, q.leaf, q.doubt, {% for column in layout.point_columns %}q.{{ column }}, {% endfor %}
-
-  q.has_reach OR next_guess.radius IS NOT NULL AS has_reach,
-  least(q.reach, {{ reach("next_guess.radius", "q.doubt", layout) }}) AS reach
-FROM {{ t[reaching] }} AS q
-LEFT JOIN next_guess ON next_guess.profile = q.profile
+SELECT {{ query_columns(layout) }}, q.leaf, q.max_error,
+  q.has_reach OR estimated.radius IS NOT NULL AS has_reach,
+  least(q.reach, {{ reach("estimated.radius", "q.max_error", layout) }}) AS reach
+FROM {{ t[reaches] }} AS q
+LEFT JOIN estimated ON estimated.profile = q.profile

@@ -1,11 +1,7 @@
-{# Sort keys that put similar rows side by side: the bits of all attributes, interleaved, the weightiest first. #}
-WITH origins AS (
-  SELECT
-{% for a in layout.sorted_numbers %}
-    max(CASE WHEN position = {{ a.number }} THEN low END) AS {{ a.low }},
-{% endfor %}
-    count(*) AS origins
-  FROM {{ t.attributes }}
+{# Sort keys that put similar rows side by side: the bits of all attributes, interleaved, the most important first. #}
+{% from "method/formulas/scales.sql" import side_by_side %}
+WITH lows AS (
+  {{ side_by_side("low", layout.sorted_numbers, t.attributes) }}
 ),
 
 cells AS (
@@ -13,16 +9,16 @@ cells AS (
 {% for a, bits in layout.order.bits.items() %}
     {{ kind_of(a).cell(a, bits) }} AS {{ a.cell }},
 {% endfor %}
-    alike.*
-  FROM {{ t.merged_rows }} AS alike
+    merged.*
+  FROM {{ t.merged_rows }} AS merged
   CROSS JOIN {{ t.spans }}
-  CROSS JOIN origins
+  CROSS JOIN lows
 )
 
 SELECT
 {% for key in layout.order.keys %}
   {% call(part) bits_over(key.parts) %}{{ d.shifted(part.bits, part.shift) }}{% endcall %} AS {{ key.name }},
 {% endfor %}
-  {{ (search.columns + search.tallies)|join(", ") }}
+  {{ (search.columns + search.summary_columns)|join(", ") }}
   {{- ", pool, is_pool" if layout.has_pools }}
 FROM cells

@@ -10,10 +10,10 @@
 position IN (0{% for a in model.unprotected if not a.scaled %}, {{ a.number }}{% endfor %})
 {%- endset %}
 WITH by_group AS (
-  SELECT moments.field, own.code, is_member, position, level, raw, raw_x, raw_xx, weighted, weighted_x
-  FROM {{ t.balance_sums }} AS moments
-  JOIN {{ t.group_names }} AS own ON own.field = moments.field AND own.known AND NOT own.privileged
-  WHERE moments.code = 0
+  SELECT sums.field, own.code, is_member, position, level, raw, raw_x, raw_xx, weighted, weighted_x
+  FROM {{ t.balance_sums }} AS sums
+  JOIN {{ t.group_names }} AS own ON own.field = sums.field AND own.known AND NOT own.privileged
+  WHERE sums.code = 0
   UNION ALL
   SELECT field, code, is_member, position, level, raw, raw_x, raw_xx, weighted, weighted_x
   FROM {{ t.balance_sums }} WHERE code > 0

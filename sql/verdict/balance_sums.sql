@@ -1,12 +1,13 @@
 {# Weighted sums of each attribute on each side. A number counts as a share of its span, and a level as 1 or 0. #}
+{% from "method/formulas/scales.sql" import side_by_side %}
 {% set keys = "field, code, is_member, is_raw" %}
 {# One pass over the rows serves many attributes, but an engine allows only so many columns. #}
-{% set lots = model.unprotected|batch(200)|list %}
+{% set chunks = model.unprotected|batch(200)|list %}
 WITH
-{% for lot in lots %}
+{% for chunk in chunks %}
 summed_{{ loop.index }} AS {{ d.materialized }}(
   SELECT {{ keys }}, sum(weight) AS weight
-{% for a in lot %}
+{% for a in chunk %}
 {% if a.scaled %}
 {% set x = "((%s - %s) / %s)" % (a.slot, a.centre, a.span) %}
     , sum(CASE WHEN {{ a.slot }} IS NOT NULL THEN weight END) AS weight_{{ a.number }}
@@ -17,23 +18,17 @@ summed_{{ loop.index }} AS {{ d.materialized }}(
 {% endfor %}
   FROM {{ t.balance_rows }}
   CROSS JOIN {{ t.spans }}
-  CROSS JOIN (
-    SELECT count(*) AS centres
-{% for a in lot if a.scaled %}
-      , max(CASE WHEN position = {{ a.number }} THEN centre END) AS {{ a.centre }}
-{% endfor %}
-    FROM {{ t.attributes }}
-  ) AS centres
-  GROUP BY {{ keys }}{% for a in lot if not a.scaled %}, {{ a.slot }}{% endfor %}
+  CROSS JOIN ({{ side_by_side("centre", chunk|selectattr("scaled"), t.attributes) }}) AS centres
+  GROUP BY {{ keys }}{% for a in chunk if not a.scaled %}, {{ a.slot }}{% endfor %}
 
 ),
 
 {% endfor %}
 each_value AS (
   SELECT {{ keys }}, 0 AS position, 0 AS level, weight, 0e0 AS x, 0e0 AS xx FROM summed_1 WHERE FALSE
-{% for lot in lots %}
+{% for chunk in chunks %}
 {% set summed = "summed_%d" % loop.index %}
-{% for a in lot %}
+{% for a in chunk %}
 {% if a.scaled %}
   UNION ALL SELECT {{ keys }}, {{ a.number }}, 0, weight_{{ a.number }}, x_{{ a.number }}, xx_{{ a.number }}
   FROM {{ summed }} WHERE weight_{{ a.number }} IS NOT NULL

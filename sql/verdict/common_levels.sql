@@ -1,7 +1,8 @@
 {# The levels and groups that can have a term in the scorecard, under their commonest spelling. #}
+{% from "prepare/formulas/groups.sql" import frequency %}
 WITH spellings AS (
   SELECT field, code, folded, {{ d.trim("written") }} AS value,
-    row_number() OVER (PARTITION BY field, code ORDER BY people DESC, {{ d.by_code_point("written") }}) AS frequency
+    {{ frequency() }} AS frequency
   FROM {{ t.levels }}
   WHERE code BETWEEN 1 AND {{ most_levels }} AND field NOT IN (SELECT field FROM {{ t.group_names }})
 )

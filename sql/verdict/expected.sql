@@ -1,6 +1,7 @@
 {#
-  What such a person gets, by the scorecard and the trees of their fold. `expected` takes them as a member of every
-  reference group. Each `predicted` takes them as one of that column's, and leaves their other groups as they are.
+  Each person's expected outcome, from the scorecard and the trees of their fold. `expected` treats them as a member of
+  every reference group. Each `predicted` treats them as a member of one column's reference group, and leaves their
+  other groups as they are.
 #}
 {% from "method/formulas/amounts.sql" import amount_of %}
 {% from "verdict/formulas/scorecard.sql" import estimate, level_points, tree_points %}

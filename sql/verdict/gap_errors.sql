@@ -1,4 +1,4 @@
-{# Each gap with its errors, and why it cannot be tested if it cannot. #}
+{# Each gap with its standard errors, or the reason why it cannot be tested. #}
 {% from "verdict/formulas/errors.sql" import raw_z, side_variance %}
 {% macro same_cell(left, right) -%}
 {{ left }}.field = {{ right }}.field AND {{ left }}.by_field = {{ right }}.by_field
@@ -14,9 +14,9 @@ gaps AS (
     theirs.effective_people AS effective_matches,
     least(own.people, theirs.people) AS fewer_compared,
     own.of_mean + theirs.of_mean AS sampling,
-    -- Rows beyond the sample do not improve the models. So even the surer side is only as sure as it is in the sample.
+    -- The models were fitted on a sample. So even the more precise side is only as precise as it is in that sample.
     least(own.of_mean, theirs.of_mean) * {{ (scorecard.rows / scorecard.fitted_rows - 1)|sql }} AS of_models,
-    -- The part of the shift that is beyond its own standard error.
+    -- `shift` is how far the gap would move if no one's weight were capped. Only the part beyond its own error counts.
     sign(own.shift - theirs.shift)
       * greatest(abs(own.shift - theirs.shift) - sqrt(own.shift_variance + theirs.shift_variance), 0e0) AS shift,
     -- Welch and Satterthwaite's degrees of freedom.
@@ -40,7 +40,7 @@ SELECT own.field, own.code, own.by_field, own.by_code, own.individuals, own.peop
   coalesce(theirs.individuals, 0) AS reference_individuals, coalesce(theirs.people, 0) AS reference_people,
   theirs.mean AS reference_mean, coalesce(gaps.compared, 0) AS compared, gaps.fewer_compared,
   gaps.gap, gaps.total_amount, gaps.effective_matches, gaps.freedom,
-  -- The gap of everyone who is compared lies on the side of the shift, so the error is wider there.
+  -- The gap with uncapped weights lies in the direction of the shift, so the error is wider on that side.
   sqrt(gaps.sampling + whole.of_models + power(least(gaps.shift, 0e0), 2)) AS error_below,
   sqrt(gaps.sampling + whole.of_models + power(greatest(gaps.shift, 0e0), 2)) AS error_above,
   gaps.reference_gap, {{ raw_z("own", "theirs", model.scale) }} AS raw_z,
@@ -49,7 +49,7 @@ SELECT own.field, own.code, own.by_field, own.by_code, own.individuals, own.peop
     WHEN coalesce(gaps.fewer_compared, 0) < {{ fewest_people }} THEN 'not comparable'
     -- One attribute all but tells the groups apart, and no weights bring them together.
     WHEN largest_before > {{ far_apart|sql }} AND largest_after > 0.75 THEN 'not comparable'
-    -- No model can tell what such a level is worth from what being in the group costs.
+    -- Too many members have a level that no one in the reference group has. Its effect cannot be told from the group's.
     WHEN unseen_share > {{ most_unseen|sql }} THEN 'not comparable'
   END AS untestable
 FROM {{ t.group_means }} AS own

@@ -1,4 +1,4 @@
-{# The test of each gap, with a weighted Holm correction over the gaps, and separately over those of `by`. #}
+{# Test each gap. A weighted Holm correction is applied across the overall gaps, and separately across those of `by`. #}
 {% from "method/formulas/metrics.sql" import is_small %}
 {% from "verdict/formulas/errors.sql" import normal_of, student_of, two_sided_p %}
 {# Two rates differ by 1 at most. #}
@@ -32,7 +32,7 @@ counted AS (
   FROM tested
 ),
 
--- Beside large groups, the small ones share at most a tenth of the 5%. So they take little of the others' power.
+-- Where there are large groups, the small ones share at most a tenth of the 5%, so they cost the others little power.
 weighted AS (
   SELECT *,
     CASE WHEN large_tests = 0 OR large_tests >= 9 * small_tests THEN 1e0 ELSE large_tests / (9e0 * small_tests) END

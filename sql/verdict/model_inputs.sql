@@ -1,6 +1,6 @@
 {#
-  Each row with all that the trees split on: the scorecard's points, and the formulas that fitting found.
-  From here until `named_gaps`, y is in multiples of the scorecard's `unit`, so that its squares add up exactly.
+  Add to each row what the trees split on: the scorecard's points, and the formulas that fitting found. From here until
+  `named_gaps`, y is in multiples of the scorecard's `unit`, so that its squares add up exactly.
 #}
 {% from "method/formulas/amounts.sql" import y_of %}
 {% from "prepare/formulas/derived.sql" import worked_out %}

@@ -26,7 +26,7 @@ SELECT by_field,
   {{ reported(y("gap_high"), scale) }}{{ share }} AS gap_high,
   {{ y("standard_error") }}{{ share }} AS standard_error,
   p_value, p_adjusted, {{ d.to_text("verdict") }} AS verdict, effective_matches, raw_p_value,
-  -- A reference group that the audit chose is not taken to be favoured, so it too can be the one that fares worse.
+  -- Where the audit chose the reference group, that group too can be the one that is worse off.
   CASE WHEN verdict = 'worse' THEN own.value WHEN verdict = 'better' THEN chosen.value END AS worse_off,
   CASE WHEN untestable IS NULL THEN freedom END AS degrees_of_freedom,
   {{ shortfall(y("possible_gap"), "compared", "total_amount", scale) }} AS shortfall,

@@ -1,6 +1,6 @@
 {#
-  The audited rows, numbered in the order of their values. Folds and the sample go by that number, so they depend on
-  neither the order of the rows nor the engine. Only rows that are alike in every way are told apart by their ids.
+  Number the audited rows in the order of their values. The folds and the training sample follow that number, so they
+  depend on neither the source's order nor the engine. Ids break only the ties between rows that are equal in all else.
 #}
 WITH numbered AS (
   SELECT *, row_number() OVER (ORDER BY {{ model.verdict_columns|join(" NULLS FIRST, ") }} NULLS FIRST, id) AS place
@@ -12,5 +12,5 @@ WITH numbered AS (
 SELECT id, place, {{ model.verdict_columns|reject("in", ("person", "sample_weight"))|join(", ") }},
   -- All of a person's rows are in one fold, so that no tree that estimates one of them has seen another.
   {{ person }} AS person, CAST(abs({{ person }}) % {{ folds }} AS INTEGER) AS fold,
-  {{ "sample_weight" if model.sample_weight else "1e0" }} AS sample_weight
+  {{ "sample_weight" if model.sample_weight else "1e0" }} / {{ weight_unit|sql }} AS sample_weight
 FROM numbered

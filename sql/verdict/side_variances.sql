@@ -1,4 +1,7 @@
-{# How sure each side's mean is. A person's pull on it is the sum, over their rows, of weight × (residual - mean). #}
+{#
+  The variance of each side's mean residual, where the sides are a group and its reference group. A person's `pull` on
+  that mean is the sum, over their rows, of weight × (residual - mean).
+#}
 {% from "method/formulas/sums.sql" import stable_sum %}
 {% from "verdict/formulas/cells.sql" import side, stratum %}
 {% set weight = "(weight * factor)" %}
@@ -30,7 +33,7 @@ SELECT {{ side }}, compared, total_amount, mean, above_all_cells, count(*) AS pe
   {{ stable_sum("shift * shift") }} / {{ squared_rows }} AS shift_variance,
   -- The variance of one row by the outcome's model.
   {{ stable_sum("implied") }} / {{ stable_sum("squared_weight") }} AS row_variance,
-  -- As many people, and as many rows, as would at equal weights give a mean this precise.
+  -- The numbers of equally weighted people, and rows, that would give a mean this precise.
   {{ squared_rows }} / {{ stable_sum("weight * weight") }} AS effective_people,
   {{ squared_rows }} / {{ stable_sum("squared_weight") }} AS effective_rows
 FROM persons

@@ -1,6 +1,7 @@
 {#
-  Each side's weighted mean residual in a cell. Only strata that have both sides count, and the reference
-  group's weight in each is set to the members'. With its stratum's `factor`, a side's weights average 1.
+  The weighted mean residual of a group and of its reference group, in each cell and stratum. Only strata that have both
+  sides count, and in each the reference group's weight is scaled to the members'. Multiplied by their stratum's
+  `factor`, a side's weights average 1.
 #}
 {% from "method/formulas/amounts.sql" import sum_of_amounts %}
 {% from "method/formulas/sums.sql" import stable_sum %}

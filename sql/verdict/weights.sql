@@ -1,8 +1,9 @@
 {#
-  For each group: its members and the reference group's rows, with their residuals and weights. A reference row
-  weighs the odds that someone like it is a member, which makes that side look like the group. Where those odds pass
-  the cap, few rows would stand for many, so both sides are scaled down. A hundred times beyond it, a member has no
-  counterparts and is left out. `full_weight` scales no member down, and lets a reference row reach five times the cap.
+  For each group: its members and the reference group's rows, with their residuals and weights. A reference row's weight
+  is the odds that someone like it is a member, which makes the reference side resemble the group. Where the odds pass
+  the cap, a few rows would stand for many, so both sides are scaled down. A member whose odds are over 100 times the
+  cap has no counterparts, and is left out. `full_weight` shows what capping costs: it scales no member down, and lets a
+  reference row reach five times the cap.
 #}
 {% from "method/formulas/distance.sql" import rounded %}
 {% from "verdict/formulas/scorecard.sql" import additive_points %}
@@ -14,7 +15,7 @@ WITH tested AS (
   WHERE own.code > 0 AND own.by_field = 0 AND least(own.people, reference.people) >= {{ fewest_people }}
 ),
 
--- Whose rows each group needs: its own, and those of each value of the reference group.
+-- The codes of the rows that each group's gap needs: its own, and each of the reference group's.
 needed AS (
   SELECT *, code AS row_code FROM tested
   UNION ALL
@@ -53,12 +54,11 @@ with_odds AS (
   {{ d.fence }}
 )
 
-{% set survey_weight %}sample_weight / {{ scorecard.weight_unit|sql }}{% endset %}
 SELECT field, code, is_member, id, {{ "person," if model.person }} {{ "amount," if model.scale.is_relative }}
   {% for field in model.within + scorecard.small_levels + model.by %}{{ field.slot }}, {% endfor %}
 
   predicted, y - predicted / {{ scorecard.unit|sql }} AS residual,
-  {{ survey_weight }} * CASE WHEN is_member THEN least(cap / odds, 1e0) ELSE least(odds, cap) END AS weight,
-  {{ survey_weight }} * CASE WHEN is_member THEN 1e0 ELSE least(odds, 5 * cap) END AS full_weight
+  sample_weight * CASE WHEN is_member THEN least(cap / odds, 1e0) ELSE least(odds, cap) END AS weight,
+  sample_weight * CASE WHEN is_member THEN 1e0 ELSE least(odds, 5 * cap) END AS full_weight
 FROM with_odds
 WHERE odds <= 100 * cap

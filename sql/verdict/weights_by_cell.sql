@@ -1,3 +1,3 @@
-{# Those rows once for the whole table, and once under their value of each `by` column. #}
+{# List the weighted rows once for the whole table, and once under their value of each `by` column. #}
 {% from "verdict/formulas/cells.sql" import in_cells %}
 {{ in_cells(t.weights, model.by) }}

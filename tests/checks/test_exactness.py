@@ -12,15 +12,15 @@ from warehouses import load_postgres, postgres_rows
 
 import icx_sql
 from icx_sql.checks import searching
-from icx_sql.checks.searching import Limits
+from icx_sql.checks.searching import Thresholds
 
 pytestmark = pytest.mark.filterwarnings("ignore::icx_sql.AuditWarning")
 
 WAYS = {
-    "scan": Limits(scanned_rows=1000),
-    "tree": Limits(scanned_rows=0, plain_pairs=0, batch_rows=20),
-    "all pairs": Limits(scanned_rows=0),
-    "scan, then tree": Limits(scanned_rows=1000, plain_pairs=0),
+    "scan": Thresholds(scanned_rows=1000),
+    "tree": Thresholds(scanned_rows=0, plain_pairs=0, batch_rows=20),
+    "all pairs": Thresholds(scanned_rows=0),
+    "scan, then tree": Thresholds(scanned_rows=1000, plain_pairs=0),
 }
 
 
@@ -28,7 +28,7 @@ def assert_exact(monkeypatch, ways, check, stored, spec, new):
     oracle = NewRowsOracle(stored, spec)
     expected = [oracle.check(row) for row in new]
     for way in ways:
-        monkeypatch.setattr(searching, "LIMITS", WAYS[way])
+        monkeypatch.setattr(searching, "THRESHOLDS", WAYS[way])
         assert list(check()) == expected, way
 
 

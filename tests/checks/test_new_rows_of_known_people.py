@@ -7,7 +7,7 @@ from random_cases import with_persons
 
 import icx_sql
 from icx_sql.checks import searching
-from icx_sql.checks.searching import Limits
+from icx_sql.checks.searching import Thresholds
 
 pytestmark = pytest.mark.filterwarnings("ignore::icx_sql.AuditWarning")
 
@@ -20,6 +20,6 @@ def test_the_scan_and_the_tree_equal_all_pairs(seed, monkeypatch, tiny_leaves):
     audit, oracle = icx_sql.audit(pa.Table.from_pylist(stored), spec, scorecard=False), NewRowsOracle(stored, spec)
     expected = [oracle.check(row) for row in new]
     assert expected != [oracle.check(row | {"employee": None}) for row in new]
-    for limits in (Limits(scanned_rows=1000), Limits(scanned_rows=0, plain_pairs=0, batch_rows=20)):
-        monkeypatch.setattr(searching, "LIMITS", limits)
+    for limits in (Thresholds(scanned_rows=1000), Thresholds(scanned_rows=0, plain_pairs=0, batch_rows=20)):
+        monkeypatch.setattr(searching, "THRESHOLDS", limits)
         assert list(audit.check(pa.Table.from_pylist(new))) == expected

@@ -31,13 +31,13 @@ def table(people):
 @pytest.fixture
 def digests(monkeypatch):
     """Those in the table that the search is handed."""
-    found, finder = [], checking.Finder
+    found, finder = [], checking.NeighbourFinder
 
     def watched(engine, record, relation):
         found[:] = [row["person"] for row in engine.rows(f"SELECT person FROM {relation} ORDER BY place")]
         return finder(engine, record, relation)
 
-    monkeypatch.setattr(checking, "Finder", watched)
+    monkeypatch.setattr(checking, "NeighbourFinder", watched)
     return found
 
 

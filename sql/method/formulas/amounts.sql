@@ -16,7 +16,10 @@
 {% if scale.is_relative %}(exp({{ difference }}) - 1){% else %}({{ difference }}){% endif %}
 {%- endmacro %}
 
-{# Follows a gap, to make it a share of the reference group's mean where it must be. A mean of 0 has no shares. #}
+{#
+  Written after a gap, this divides it by the reference group's mean, if gaps are shares and not logarithms. Where that
+  mean is about 0, it divides by the mean absolute amount.
+#}
 {% macro as_share(reference_mean, scale) -%}
 {% if scale.mean_size %}
  / CASE WHEN abs({{ reference_mean }}) < {{ (scale.mean_size / 1e6)|sql }} THEN {{ scale.mean_size|sql }}
@@ -36,12 +39,12 @@ CASE WHEN {{ scale.sign }} * ({{ difference }}) >= 0 THEN 0e0
 {% if scale.is_amount %}{{ whole_steps(y_of("amount", scale), scale.steps) }}{% else %}outcome{% endif %}
 {%- endmacro %}
 
-{# The type of a sum of those. #}
+{# The type of a sum of outcomes in steps. #}
 {% macro total_type(scale) -%}
 {{ d.wide_integer if scale.is_amount else "INTEGER" }}
 {%- endmacro %}
 
-{# `value` × `steps`, as a whole number. A double is good for 15 digits, so any further ones are made 0. #}
+{# `value` × `steps`, as a whole number. A double holds 15 digits, so any further digits are set to 0. #}
 {% macro whole_steps(value, steps) -%}
 {% set scaled %}({{ value }} * {{ steps|sql }}){% endset %}
 {% set zeros %}power(10e0, floor(log10(greatest(abs({{ scaled }}), 1e14))) - 14){% endset %}

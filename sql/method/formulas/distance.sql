@@ -24,12 +24,12 @@ CAST(floor(({{ distance }}) * 1073741824e0 + 0.5e0) AS {{ d.double }}) / 1073741
 {% if max_distance is none %}TRUE{% else %}{{ distance }} <= {{ rounded(max_distance|sql) }}{% endif %}
 {%- endmacro %}
 
-{# More conditions for a join: people are compared only if they are equal on the `within` columns. #}
+{# Extends a join's condition: people are compared only if they are equal on the `within` columns. #}
 {% macro and_same_stratum(strata, left, right) -%}
 {% for column in strata %} AND {{ left }}.{{ column }} = {{ right }}.{{ column }}{% endfor %}
 {%- endmacro %}
 
-{# One more, if the spec has `person`: the rows q and c are not one person's. A row with none is one by itself. #}
+{# Extends it if the spec has `person`: q and c are different people. A row that names no one is its own person. #}
 {% macro and_another_person(has_persons) -%}
 {% if has_persons %} AND coalesce(c.person <> q.person, TRUE){% endif %}
 {%- endmacro %}

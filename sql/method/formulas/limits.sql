@@ -14,7 +14,7 @@
     {{ "-" if limit.is_strict else "+" }} (abs({{ value }}) + abs({{ tolerance }})) * {{ (2 ** -50)|sql }})
 {%- endmacro %}
 
-{# More conditions for a join of the point q to a point or a box. A box has the least value of anyone in it. #}
+{# Extends a condition: the point or box `other` is within q's limits. A box holds the least value of anyone in it. #}
 {% macro and_within_limits(limits, other) -%}
 {% for limit in limits %} AND {{ other }}.{{ limit.value }} <= q.{{ limit.most }}{% endfor %}
 {%- endmacro %}

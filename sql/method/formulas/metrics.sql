@@ -20,7 +20,7 @@
   {{ tally(is_flagged("consistency", delta) ~ " AND outcome = 1", people) }} AS flagged_positive
 {%- endmacro %}
 
-{# Below this, a group's rates are mostly noise. #}
+{# With fewer than 30 people, a group's rates are mostly noise. #}
 {% macro is_small(people) -%}
 ({{ people }} < 30)
 {%- endmacro %}

@@ -1,15 +1,17 @@
 {# One person's score, and their flag. An outcome is 1 if it is positive and 0 if not, or an amount in whole steps. #}
 {% from "method/formulas/amounts.sql" import y_of %}
 
-{# Of `k` places, the `closer` people take one each. These are left for the `tied`, who may be too few to fill them. #}
+{#
+  How many of the `k` places go to the `tied`: all that the `closer` leave, unless the tied are too few to fill them.
+#}
 {% macro places(k) -%}
 CASE WHEN tied > {{ k }} - closer THEN {{ k }} - closer ELSE tied END
 {%- endmacro %}
 
 {#
   The neighbours' mean outcome is `total / weight`. When the tied share the places, that is
-      (closer_total + places × tied_total / tied) / (closer + places),
-  written here with both sides multiplied by `tied`, so that both are whole numbers. This `weight` is no attribute's.
+    (closer_total + places × tied_total / tied) / (closer + places),
+  written here with top and bottom multiplied by `tied`, so that both are whole numbers.
 #}
 {% macro shared_total_and_weight() -%}
 closer_total * CAST(tied AS BIGINT) + tied_total * CAST(places AS BIGINT) AS total,
@@ -24,7 +26,7 @@ closer_total * CAST(tied AS BIGINT) + tied_total * CAST(places AS BIGINT) AS tot
 {% macro consistency(scale) -%}
 {% set whole %}(CAST(weight AS {{ d.double }}) * {{ scale.unit|sql }}){% endset %}
 {% set share %}greatest({{ whole }} - abs({{ excess() }}), 0) / nullif({{ whole }}, 0){% endset %}
-{{ settled(share, 4 / scale.unit) if scale.is_relative else share }}
+{{ snapped(share, 4 / scale.unit) if scale.is_relative else share }}
 {%- endmacro %}
 
 {# The outcome less the neighbours' mean, times `weight`. #}
@@ -36,13 +38,13 @@ CAST(outcome * weight - total AS {{ d.double }})
   A logarithm is rounded to a step, so 110 beside 100 might fall on either side of 10%. A score that is within
   that rounding of a whole thousandth is set to it.
 #}
-{% macro settled(share, rounding) -%}
+{% macro snapped(share, rounding) -%}
 {% set thousandths %}{{ d.nearest_whole("(" ~ share ~ ") * 1000") }} / 1000{% endset %}
 CASE WHEN abs({{ share }} - {{ thousandths }}) <= {{ rounding|sql }} THEN {{ thousandths }}
     ELSE {{ share }} END
 {%- endmacro %}
 
-{# y less the neighbours' mean y. Under one step, it is only rounding. #}
+{# y less the neighbours' mean y. A difference of one step or less is only rounding, and counts as 0. #}
 {% macro difference_in_y(scale) -%}
 CASE WHEN weight > 0 AND abs({{ excess() }}) <= weight THEN 0e0
     ELSE {{ excess() }} / nullif(weight, 0) / {{ scale.steps|sql }} END

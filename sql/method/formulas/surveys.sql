@@ -7,7 +7,7 @@ sample_weight / (SELECT nullif(max(sample_weight), 0) FROM {{ coded }} WHERE rea
 {%- endmacro %}
 
 {# Two columns that together say whose row this is. A row that names no one is a person by itself. #}
-{% macro whose(coded) -%}
+{% macro person_columns(coded) -%}
 {{ coded }}.person, CASE WHEN {{ coded }}.person IS NULL THEN {{ coded }}.id END AS lone_id
 {%- endmacro %}
 
@@ -16,7 +16,7 @@ sample_weight / (SELECT nullif(max(sample_weight), 0) FROM {{ coded }} WHERE rea
   `counts` maps a name to a condition, and gives how many rows meet it.
   `rates` maps a name to two conditions, (base, hit): of the rows in the base, the share that are hits. It gives
   `name`_rate, and `name`_size, the size of a simple random sample that would be as precise, for `wilson`.
-  With `is_weighted` the rows have a `weight`, and with `by_person` the columns of `whose`. Then `people` is 1.
+  With `is_weighted` the rows have a `weight`, and with `by_person` the `person_columns`. Then `people` is 1.
 #}
 {% macro counts_and_rates(rows, keys, counts, rates, is_weighted, by_person) -%}
 {% if not is_weighted and not by_person %}
@@ -80,10 +80,10 @@ SELECT {{ keys }}
 {%- endmacro %}
 
 {#
-  The size n for which p(1 - p) / n is the linearised variance of the rate p: Σ (hit - p × base)² / (Σ base)², summed
-  by person. A few hits say little of how far a person's rows agree, and a rate of 0 or 1 says nothing. So 1 / n leans
-  towards rows that always agree, with the weight of one person against `people` × p(1 - p). Rare hits may also happen
-  to be light, so n is at most Kish's size of the rows, (Σ w)² / Σ w².
+  The size n for which p(1 - p) / n is the linearised variance of the rate p: Σ (hit - p × base)² / (Σ base)², summed by
+  person. That is unreliable where hits are few, and 0 for a rate of 0 or 1. So 1 / n is averaged with what it would be
+  if each person's rows always agreed, with weights of `people` × p(1 - p) and 1. Rare hits may also happen to have
+  small weights, so n is at most Kish's size of the rows, (Σ w)² / Σ w².
 #}
 {% macro effective_size(name) -%}
 {% set p, base_base = rate_of(name), name ~ "_base_base" %}

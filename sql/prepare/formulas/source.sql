@@ -1,4 +1,4 @@
-{# How a row of the source, which is the relation `raw`, gets its id, and its cells their types. #}
+{# How a row of the source, which is the relation `raw`, gets its id, and how its cells get their types. #}
 {% from "prepare/formulas/derived.sql" import with_derived %}
 {% from "prepare/formulas/text.sql" import fits, is_missing, parsed %}
 {% from "prepare/formulas/stand_ins.sql" import keys_and_values, listed_text, stood_in %}
@@ -20,7 +20,7 @@ CASE WHEN {{ all_fit(column, raw) }}
 {%- endif %}
 {%- endmacro %}
 
-{# A script cannot know whether a word will have arrived among a column's digits, so it asks when it runs. #}
+{# Whether every cell fits the reading. A compiled script asks when it runs, since words may have joined the digits. #}
 {% macro all_fit(column, raw) -%}
 (
       SELECT bool_and({{ is_missing("written") }} OR {{ fits("written", column.reading_if_all_fit) }})
@@ -29,7 +29,7 @@ CASE WHEN {{ all_fit(column, raw) }}
     )
 {%- endmacro %}
 
-{# Text as it would be written again after being read. #}
+{# The text parsed and then written out again, so that `1.0` and `1` are spelled alike. #}
 {% macro respelled(text, reading) -%}
 {{ d.as_text(parsed(text, reading), reading.kind) }}
 {%- endmacro %}
@@ -49,7 +49,7 @@ nullif({{ cell }}, {{ typed(column, raw) }})
 {%- elif not column.reading %}
 nullif({{ cell }}, trim({{ cell }}))
 {%- elif column.reading.formats or column.reading.rewrites|length > 1 %}
-{# Reading these again would be slow, and few of them are spelled plainly. #}
+{# Parsing these again would be slow, and few would match their stored spelling, so all are kept. #}
 {{ cell }}
 {%- else %}
 nullif({{ cell }}, {{ respelled(d.cell(column), column.reading) }})
@@ -69,7 +69,7 @@ nullif({{ cell }}, {{ respelled(d.cell(column), column.reading) }})
 {%- endif %}
 {%- endmacro %}
 
-{# Where deciding how to read a column takes a subquery, rows may leave it in any order. So they are numbered first. #}
+{# The source with its derived columns. `all_fit` can reorder the rows, so they are numbered before it runs. #}
 {% macro numbered_rows(model, raw) -%}
 {% set rows = with_derived(model.layers, raw) %}
 {% if model.decides_readings_late or model.stand_ins %}

@@ -1,4 +1,7 @@
-{# `missing_values` and `read_as` in a column of numbers or dates. `s` is its `StandIns`. #}
+{#
+  Cells that stand for something else in a column of numbers or dates: those under `missing_values` and `read_as`. `s`
+  is the column's `StandIns`.
+#}
 {% from "prepare/formulas/text.sql" import is_among, key, parsed, parsed_if_fit %}
 
 {# For a select list: what the other macros read of a cell, worked out once. #}
@@ -13,7 +16,7 @@
 {%- endif %}
 {%- endmacro %}
 
-{# The column may hold text in one table and numbers in another. #}
+{# A cell as text, whether this source holds the column as text or as numbers. #}
 {% macro cell_text(column) -%}
 {{ d.as_text(d.to_text(d.cell(column)), "text") }}
 {%- endmacro %}

@@ -1,6 +1,6 @@
 {#
-  Cheap stand-ins for the distance, which only ever rule candidates out. Each kind of attribute has its part
-  in `kinds/`. They may be in single precision, which is the type `layout.real`.
+  Cheap approximations of the distance, which are used only to rule candidates out. Each kind of attribute has its part
+  in `kinds/`. They have the type `layout.real`, which may be single precision.
 #}
 {% import "kinds/nominal.sql" as nominal %}
 {% import "kinds/numeric.sql" as numeric %}
@@ -36,7 +36,7 @@
   How far to look, given an estimate that the radius cannot exceed, or NULL for none. It is widened by more than
   the worst rounding error of any estimate or bound, so that rounding can let extra candidates in but lose none.
 #}
-{% macro reach(radius, doubt, layout) -%}
-CAST(least(coalesce({{ radius }}, 1e30), {{ layout.furthest|sql }}) * {{ layout.widening|sql }} + {{ doubt }}
-    AS {{ layout.real }})
+{% macro reach(radius, max_error, layout) -%}
+CAST(least(coalesce({{ radius }}, 1e30), {{ layout.furthest|sql }}) * {{ layout.widening|sql }}
+    + {{ max_error }} AS {{ layout.real }})
 {%- endmacro %}

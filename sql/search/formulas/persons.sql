@@ -1,31 +1,22 @@
 {#
   What the search needs where the spec has `person`, so that one person may have many rows, in many profiles.
-  A point's `owner` is the person who has all its candidate rows, and its `asker` the one who has all its query rows.
-  Where there are several, that is NULL. Without `person`, the macros for points add nothing.
+  A point's `candidate_person` is the person who has all its candidate rows, and its `query_person` the one who has all
+  its query rows. Each is NULL where there are several.
 #}
 
-{# One of the 62 bits of a mask. People who share a bit can only lengthen a reach. #}
+{# A person as one of the 62 bits of a mask. Two people may share a bit, which can only lengthen a reach. #}
 {% macro bit_of(person) -%}
 {{ d.bit("CAST(abs(" ~ person ~ ") % 62 AS INTEGER)") }}
 {%- endmacro %}
 
-{# More conditions for a join of the points q and c: c is of no use if it holds only the asker's own rows. #}
-{% macro and_not_own(search) -%}
-{% if search.has_persons %} AND coalesce(c.owner <> q.asker, TRUE){% endif %}
+{# Whether point c certainly holds a row of someone else, for every person who has a query row at point q. #}
+{% macro has_other_person() -%}
+(c.candidate_person_bit & q.query_person_bits) = 0
 {%- endmacro %}
 
-{# Whether such a point c is sure to hold someone else's row, for each of the people who ask at q. #}
-{% macro is_sure() -%}
-(c.owner_bit & q.asker_bits) = 0
-{%- endmacro %}
-
-{% macro with_is_sure(search) -%}
-{% if search.has_persons %}, {{ is_sure() }} AS is_sure{% endif %}
-{%- endmacro %}
-
-{# The estimate of a pair that may count towards a reach, and otherwise NULL. #}
-{% macro sure_estimate(search) -%}
-{{ "CASE WHEN is_sure THEN estimate END" if search.has_persons else "estimate" }}
+{# A pair's estimate, or NULL if the candidate might be the query's own person and so must not shorten its reach. #}
+{% macro estimate_to_others(search) -%}
+{{ "CASE WHEN has_other_person THEN estimate END" if search.has_persons else "estimate" }}
 {%- endmacro %}
 
 {# Each candidate row under its profile, and again under its pool. #}
@@ -37,8 +28,8 @@ SELECT profile, id, person, outcome FROM {{ members }} WHERE is_candidate = 1
 {%- endmacro %}
 
 {#
-  Enough of each profile's rows to give the first k in this order, whichever one person is left out. No one needs
-  more than their own first k. Of those rows, the first 2k are enough, since the one left out has at most k of them.
+  Enough of each profile's rows to give the first k in this order, whichever one person is left out. It keeps each
+  person's first k rows, and then the first 2k of those, since leaving one person out removes at most k.
 #}
 {% macro first_for_anyone(rows, order, k) -%}
 SELECT * FROM (

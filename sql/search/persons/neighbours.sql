@@ -1,24 +1,24 @@
-{# From profiles to rows: for each, the k nearest rows of other people, by distance and then id. #}
+{# List each row's k nearest rows of other people, by distance and then id. #}
 {% from "method/formulas/distance.sql" import is_near_enough %}
 {% from "search/formulas/batches.sql" import among %}
 {% from "search/formulas/persons.sql" import first_for_anyone %}
-WITH reached AS (
-  SELECT measured.profile, listable.id, listable.person, listable.outcome,
+WITH nearby AS (
+  SELECT distances.profile, lowest_ids.id, lowest_ids.person, lowest_ids.outcome,
     {{ "min(distance) AS distance" if layout.has_pools else "distance" }}
-  FROM {{ t.distances }} AS measured
+  FROM {{ t.distances }} AS distances
   JOIN (
     SELECT * FROM {{ t.lowest_ids }} WHERE {{ among("profile", "candidate", t.distances, layout.in_ranges) }}
-  ) AS listable ON listable.profile = measured.candidate
+  ) AS lowest_ids ON lowest_ids.profile = distances.candidate
   WHERE {{ is_near_enough("distance", spec.max_distance) }}
 {% if layout.has_pools %}
   -- A row may have been reached both by itself and in its pool.
-  GROUP BY measured.profile, listable.id, listable.person, listable.outcome
+  GROUP BY distances.profile, lowest_ids.id, lowest_ids.person, lowest_ids.outcome
 {% endif %}
 ),
 
--- These serve all of a profile's members, however many there are and however large the tie.
+-- All the members of a profile share these rows, however many members there are and however large the tie.
 nearest AS (
-  {{ first_for_anyone("reached", "distance, id", spec.k) }}
+  {{ first_for_anyone("nearby", "distance, id", spec.k) }}
 ),
 
 ranked AS (

@@ -1,4 +1,4 @@
-{# What is left of each candidate profile without each of the people in it. #}
+{# For each profile and each person in it: the count, total and lowest ids of everyone else's rows. #}
 {% from "method/formulas/amounts.sql" import total_type %}
 {% from "search/formulas/persons.sql" import candidate_rows %}
 {% set firsts = {"first_positive": 1, "first_negative": 0} %}
@@ -24,7 +24,7 @@ with_lowest AS (
 SELECT profile, person,
   CAST((sum(people) OVER everyone) - people AS BIGINT) AS people,
   CAST((sum(total) OVER everyone) - total AS {{ total_type(model.scale) }}) AS total
-  -- Without the person who has the lowest id, it is the lowest of anyone else's.
+  -- For the person who has the profile's lowest id, take the lowest among the other people.
 {% for first in firsts %}
   , CASE WHEN {{ first }} = lowest_{{ first }}
       THEN min(nullif({{ first }}, lowest_{{ first }})) OVER everyone

@@ -8,10 +8,20 @@ UNION ALL SELECT {{ breakdown.number }}, {{ breakdown.slot }}, everyone.* FROM {
 {% endfor %}
 {%- endmacro %}
 
+{# Each row of a known group, once for each protected column. All of a reference group's rows get the code 0. #}
+{% macro in_groups(rows, columns, model, group_names) -%}
+{% for column in model.protected %}
+  {{ "UNION ALL " if not loop.first }}SELECT field, CASE WHEN privileged THEN 0 ELSE code END AS code,
+    sample_weight AS weight, {{ columns|join(", ") }}
+  FROM {{ rows }}
+  JOIN {{ group_names }} ON field = {{ column.number }} AND code = {{ column.slot }} AND known
+{% endfor %}
+{%- endmacro %}
+
 {# The columns that say which group a row is for, in which cell, and on which side. #}
 {% set side = "field, code, by_field, by_code, is_member" %}
 
-{# The same, and in which stratum: of `within`, and of any small level. #}
+{# Those columns, and the ones that give its stratum: its values of `within`, and any small level. #}
 {% macro stratum(model, scorecard) -%}
 {{ side }}{% for column in model.within + scorecard.small_levels %}, {{ column.slot }}{% endfor %}
 {%- endmacro %}

@@ -16,8 +16,8 @@ greatest(
 {%- endmacro %}
 
 {#
-  How many standard errors apart two rows of `verdict/group_means.sql` are in their raw means, had their outcomes been
-  shuffled between them. A yes or no moves in steps, so half a step is taken off: one refusal then proves little.
+  The z-score of the raw gap between two rows of `verdict/group_means.sql`, with a pooled variance. For a yes or no it
+  has a continuity correction of half a step, so that one refusal proves little.
 #}
 {% macro raw_z(a, b, scale) -%}
 {% set step %}(1e0 / {{ a }}.people + 1e0 / {{ b }}.people){% endset %}

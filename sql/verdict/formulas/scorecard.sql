@@ -1,4 +1,4 @@
-{# From the fitted models, which `compiler/scorecard.py` describes, to their points for a row. #}
+{# The points that the fitted models give a row. `compiler/scorecard.py` describes the models. #}
 {% from "method/formulas/distance.sql" import rounded %}
 
 {% macro additive_points(additive) -%}
@@ -12,7 +12,7 @@
 {{ d.element(levels.points|map("sql")|list, levels.field.level) }}
 {%- endmacro %}
 
-{# A number's points: those of its knots, joined by straight lines, and level beyond the first and the last. #}
+{# A number's points: those of its knots, joined by straight lines, and constant beyond the first and the last. #}
 {% macro curve_points(curve) -%}
 {% set number = curve.field.slot %}
 CASE
@@ -36,7 +36,7 @@ WHEN {{ split.column }} {{ split.test }} {{ value }} THEN {{ tree_points(split.t
       {{ "ELSE " ~ split.otherwise|sql if split.otherwise is number else branches(split.otherwise) }}
 {%- endmacro %}
 
-{# Points are the logarithm of the odds of a positive outcome, or an amount's y. Rounding hides how exp() differs. #}
+{# Points are the log-odds of a positive outcome, or an amount's y. Engines differ in exp(), so a chance is rounded. #}
 {% macro estimate(points, scale) -%}
 {% set chance %}1e0 / (1e0 + exp(-least(greatest({{ points }}, -40e0), 40e0))){% endset %}
 {{ points if scale.is_amount else rounded(chance) }}

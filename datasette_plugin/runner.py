@@ -4,11 +4,14 @@ import json
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+
+from tqdm import tqdm
 
 from icx_sql import AuditError
 
@@ -74,11 +77,11 @@ class Runner:
                 with suppress(OSError):
                     worker.stdin.close()
 
-    def show_preparing(self, share: float, time_left: str) -> None:
+    def show_preparing(self, share: float, started: float) -> None:
         with self._lock:
             for job in self.jobs.values():
                 if job.stage == _PREPARING:
-                    job.share, job.time_left = share, time_left
+                    job.share, job.time_left = share, _time_left(share, started)
 
     def close(self) -> None:
         for job in reversed(self.jobs.values()):
@@ -91,10 +94,12 @@ class Runner:
             worker = self._launch(job, order, folder)
             if worker is None:
                 return
+            started = time.monotonic()
             with worker:
                 for line in worker.stdout or ():
                     if line.startswith("{") and job.id not in self._stopped:
                         vars(job).update(json.loads(line))
+                        job.time_left = _time_left(job.share, started)
                 worker.wait()
             job.stage, job.time_left = _PREPARING, ""
             try:
@@ -142,3 +147,10 @@ class Runner:
             job.status, job.stage, job.time_left, job.ended_at = status, status.capitalize(), "", now()
             self._workers.pop(job.id, None)
             self._log.write(job)
+
+
+def _time_left(share: float, started: float) -> str:
+    """At the pace so far, such as "about 01:30 left". Less than a tenth of the work says too little of the pace."""
+    if share < 0.1:
+        return ""
+    return f"about {tqdm.format_interval((time.monotonic() - started) * (1 - share) / share)} left"

@@ -1,13 +1,13 @@
 """Behind `icx-sql serve`: the DuckDB file, the snapshot that follows it, uploads and runs."""
 
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from icx_sql import AuditError
-from icx_sql.presentation.time_left import TimeLeft
 from icx_sql.scratch import Scratch
 from icx_sql.storage.site_files import uploads_beside
 from icx_sql.storage.snapshot import Mirror, Watch, copy_database, unwatched
@@ -95,12 +95,12 @@ class Workspace:
     @contextmanager
     def _shown_on_the_site(self, watch: Watch) -> Iterator[Callable[[str, float], None]]:
         """The snapshot's progress also goes to the page of the run that waits for it."""
-        time_left = TimeLeft()
+        started = time.monotonic()
         with watch() as progress:
 
             def report(stage: str, share: float) -> None:
                 progress(stage, share)
-                self.runner.show_preparing(share, time_left.at(share))
+                self.runner.show_preparing(share, started)
 
             yield report
 

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pytest
 from helpers import FORMAT_1
 from new_rows_oracle import NewRowsOracle, case_with_new_rows
+from random_cases import seeds, with_persons
 from warehouses import load_postgres, postgres_rows
 
 import icx_sql
@@ -32,8 +33,7 @@ def assert_exact(monkeypatch, ways, check, stored, spec, new):
         assert list(check()) == expected, way
 
 
-# Between them: every kind of attribute and id, strata, max_distance, and each rule for ties and missing values.
-@pytest.mark.parametrize("seed", [0, 1, 4, 5, 6, 11, 12, 17, 19, 27])
+@pytest.mark.parametrize("seed", seeds(0, 17, slow=[4, 5, 11]))
 def test_random_cases(seed, monkeypatch, tiny_leaves):
     stored, spec, new = case_with_new_rows(seed)
     audit = icx_sql.audit(pa.Table.from_pylist(stored), spec, scorecard=False)
@@ -41,6 +41,7 @@ def test_random_cases(seed, monkeypatch, tiny_leaves):
     assert_exact(monkeypatch, ways, lambda: audit.check(pa.Table.from_pylist(new)), stored, spec, new)
 
 
+@pytest.mark.slow
 def test_an_audit_that_the_first_release_stored(tmp_path, monkeypatch, tiny_leaves):
     db, content = tmp_path / "audits.duckdb", gzip.decompress((FORMAT_1 / "audits.duckdb.gz").read_bytes())
     db.write_bytes(content)
@@ -67,3 +68,13 @@ def test_in_postgres_from_a_local_table_and_from_its_own(postgres, seed, monkeyp
     assert_exact(monkeypatch, ["tree"], lambda: audit.check(pa.Table.from_pylist(new)), stored, spec, new)
     assert_exact(monkeypatch, ["scan"], lambda: audit.check(postgres, table="check_new"), stored, spec, new)
     assert postgres_rows(postgres, tables) == before
+
+
+@pytest.mark.parametrize("seed", seeds(17, slow=[4]))
+def test_a_new_row_is_never_compared_with_the_stored_rows_of_its_person(seed, monkeypatch, tiny_leaves):
+    stored, spec, new = case_with_new_rows(seed)
+    rows, spec = with_persons(stored + new, spec, seed)
+    stored, new = rows[: len(stored)], rows[len(stored) :] + rows[:10]
+    audit, oracle = icx_sql.audit(pa.Table.from_pylist(stored), spec, scorecard=False), NewRowsOracle(stored, spec)
+    assert any(oracle.check(row) != oracle.check(row | {"employee": None}) for row in new)
+    assert_exact(monkeypatch, ["scan", "tree"], lambda: audit.check(pa.Table.from_pylist(new)), stored, spec, new)

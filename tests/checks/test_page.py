@@ -131,6 +131,7 @@ def test_a_snapshot_says_that_it_cannot_check_and_minds_permissions(site, worksp
     assert Visitor(hosted, "other").get(PAGE).status_code == 403
 
 
+@pytest.mark.slow
 def test_the_command_works_while_the_site_is_serving(workspace, tmp_path):
     db = shutil.copy(workspace.db, tmp_path)
     with serving("serve", db) as link:

@@ -47,6 +47,10 @@ def test_every_spelling_of_a_number_is_one_person(stored, digests, tmp_path):
     (tmp_path / "new.csv").write_text("who,x\n17,1\n17.0,1\n 17 ,1\n,1\nNA,1\nUnknown,1\nA,1\n")
     audit.check(tmp_path / "new.csv")
     assert digests == [*[digest("17")] * 3, None, None, None, digest("A")]
+
+
+def test_a_number_is_the_person_of_its_text_and_an_absent_column_names_no_one(digests):
+    audit = icx_sql.audit(table(["17.0", "17", "A", "B"]), SPEC)
     audit.check(pa.table({"who": [17.0], "x": [1]}))
     assert digests == [digest("17")]
     audit.check(pa.table({"x": [1, 2]}))

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pytest
 from helpers import column, five, notices
 from oracle import Oracle
-from random_cases import as_amount, random_case
+from random_cases import as_amount, random_case, seeds
 
 import icx_sql
 
@@ -30,7 +30,7 @@ def five_of(scores, delta, penalty):
     return pytest.approx([total / n for total in sums] if n else [None, 0, None, None, None], abs=1e-9)
 
 
-@pytest.mark.parametrize("seed", range(400, 409))
+@pytest.mark.parametrize("seed", seeds(403, 405, slow=[404, 406, 407, 408]))
 def test_scores_equal_all_pairs(seed, tiny_leaves):
     rows, spec = as_amount(*random_case(seed), seed)
     result, oracle = icx_sql.audit(pa.Table.from_pylist(rows), spec, scorecard=False), Oracle(rows, spec)
@@ -62,12 +62,14 @@ def test_scores_equal_all_pairs(seed, tiny_leaves):
             assert list(five(row).values()) == five_of(at_k[row["k"]], row["delta"], spec["penalty"])
 
 
-@pytest.mark.parametrize("seed", range(420, 424))
+@pytest.mark.parametrize("seed", seeds(420, slow=[421]))
 def test_an_amount_of_0_or_1_scores_exactly_as_a_yes_or_no(seed, tiny_leaves):
     rows, spec = random_case(seed)
     table = pa.Table.from_pylist([row | {"pay": {"yes": 1, "no": 0}.get(row["decision"])} for row in rows])
     decided = icx_sql.audit(table, spec, scorecard=False)
-    paid = icx_sql.audit(table, spec | {"outcome": {"column": "pay", "better": "higher", "tolerance": 0.5}})
+    paid = icx_sql.audit(
+        table, spec | {"outcome": {"column": "pay", "better": "higher", "tolerance": 0.5}}, scorecard=False
+    )
     for name in ("consistency", "flagged", "radius", "tied"):
         assert column(paid.scores, name) == column(decided.scores, name)
     assert paid.sweep.to_dicts() == decided.sweep.to_dicts()
@@ -75,20 +77,23 @@ def test_an_amount_of_0_or_1_scores_exactly_as_a_yes_or_no(seed, tiny_leaves):
 
 
 @pytest.mark.parametrize(
-    ("pay", "tolerance"),
+    ("tolerance", "teams"),
     [
-        ([0.3, 0.1], 0.2),
-        ([1234567.89, 1234567.88], 0.01),
-        ([0.3, 0.1, 0.2, 0.3], 0.1),
-        ([110.0, 100.0], "10%"),
-        ([275.0, 125.0, 500.0], "10%"),
-        ([51500.0, 50000.0], "3%"),
+        (0.2, [[0.3, 0.1]]),
+        (0.01, [[1234567.89, 1234567.88]]),
+        (0.1, [[0.3, 0.1, 0.2, 0.3]]),
+        ("10%", [[110.0, 100.0], [275.0, 125.0, 500.0]]),
+        ("3%", [[51500.0, 50000.0]]),
     ],
 )
-def test_exactly_the_tolerance_is_not_flagged_and_a_hair_more_is(pay, tolerance):
-    first = audit_pay(pay, tolerance).scores.to_dicts()[0]
-    assert (first["consistency"], first["flagged"]) == (0.5, False)
-    assert audit_pay([pay[0] * (1 + 1e-8), *pay[1:]], tolerance).scores.to_dicts()[0]["flagged"]
+def test_exactly_the_tolerance_is_not_flagged_and_a_hair_more_is(tolerance, teams):
+    """The first of each team is paid exactly the tolerance more than the others' mean."""
+    both = [*teams, *([first * (1 + 1e-8), *others] for first, *others in teams)]
+    team = [number for number, own in enumerate(both) for _ in own]
+    scores = audit_pay(np.concatenate(both), tolerance, spec={"within": ["team"]}, team=team).scores.to_dicts()
+    firsts = [scores[team.index(number)] for number in range(len(both))]
+    assert [row["flagged"] for row in firsts] == [False] * len(teams) + [True] * len(teams)
+    assert {row["consistency"] for row in firsts[: len(teams)]} == {0.5}
 
 
 def test_means_medians_and_quartiles():
@@ -131,6 +136,7 @@ def test_a_pay_scale_with_a_flat_penalty(tolerance, better, gap, verdict):
     assert row["shortfall"] == pytest.approx((fair - pay).sum() if verdict == "worse" else 0)
 
 
+@pytest.mark.slow
 def test_a_fair_pay_scale_with_no_noise_accuses_no_one():
     grade, sex, spec = staff()
     years = np.random.default_rng(2).gamma(3, np.where(sex == "f", 2, 3))
@@ -139,6 +145,7 @@ def test_a_fair_pay_scale_with_no_noise_accuses_no_one():
     assert column(result.relation("gaps"), "verdict") == ["inconclusive"]
 
 
+@pytest.mark.slow
 def test_one_salary_a_thousand_times_the_rest_leaves_the_others_expected_pay_alone():
     grade, sex, spec = staff()
     pay = 30_000.0 + 4_000 * grade

@@ -44,16 +44,18 @@ def test_those_with_nothing_count_in_a_share_of_the_reference_mean():
 
 
 @pytest.mark.parametrize(
-    ("women", "men", "base"),
-    # With a reference mean of 0, the mean absolute amount is (100 + 300 + 10 + 10) / 4.
-    [((0, 200), (190, 210), 200), ((-250, -350), (-190, -210), 200), ((-100, -300), (-10, 10), 105)],
+    ("women", "men", "tolerance", "base"),
+    [
+        pytest.param((0, 200), (190, 210), "1%", 200, marks=pytest.mark.slow),
+        pytest.param((-250, -350), (-190, -210), "40%", 200, marks=pytest.mark.slow),
+        # With a reference mean of 0, the mean absolute amount is (100 + 300 + 10 + 10) / 4.
+        ((-100, -300), (-10, 10), "40%", 105),
+    ],
 )
-def test_every_figure_is_the_one_in_units_over_one_base_whatever_the_percentage(women, men, base):
-    in_units = gap_of(staff(women, men), outcome=OUTCOME | {"tolerance": 7})
-    for tolerance in ("1%", "40%"):
-        row = gap_of(staff(women, men), outcome=OUTCOME | {"tolerance": tolerance})
-        assert [row[key] for key in GAPS] == pytest.approx([in_units[key] / base for key in GAPS])
-        assert (row["verdict"], row["shortfall"]) == ("worse", pytest.approx(in_units["shortfall"]))
+def test_every_figure_is_the_one_in_units_over_one_base_whatever_the_percentage(women, men, tolerance, base):
+    in_units, row = (gap_of(staff(women, men), outcome=OUTCOME | {"tolerance": t}) for t in (7, tolerance))
+    assert [row[key] for key in GAPS] == pytest.approx([in_units[key] / base for key in GAPS])
+    assert (row["verdict"], row["shortfall"]) == ("worse", pytest.approx(in_units["shortfall"]))
 
 
 def test_flags_and_differences_are_in_units():

@@ -21,6 +21,7 @@ def test_the_benchmark_measures_what_an_audit_stores():
     assert stored["raw_gap"] < -0.2
 
 
+@pytest.mark.slow
 def test_the_innocent_are_seldom_accused():
     trials = [trial(kind, 600, seed) for kind in KINDS for seed in range(2)]
     assert all(t.tested for t in trials)
@@ -28,6 +29,7 @@ def test_the_innocent_are_seldom_accused():
     assert sum(t.accused for t in trials) <= 5
 
 
+@pytest.mark.slow
 def test_a_lender_who_works_from_ratios_is_not_accused():
     # An additive model, with or without matching, accuses most of these.
     assert sum(trial(kind, 10_000, 0).accused for kind in ("ratios", "grid", "rate_sheet", "pay_scales")) <= 1
@@ -39,6 +41,7 @@ def test_small_groups_are_tested_and_seldom_accused():
     assert sum(t.accused for t in trials) <= 2
 
 
+@pytest.mark.slow
 def test_three_points_are_found_under_a_rule_of_ratios():
     for kind in ("ratios", "grid"):
         found = trial(kind, 10_000, 0, effect=0.05)
@@ -52,6 +55,7 @@ def test_a_planted_penalty_is_found_and_covered():
     assert sum(t.covered for t in trials) >= 4
 
 
+@pytest.mark.slow
 def test_supported_flags_are_mostly_the_reversed_decisions():
     are_reversals, reversals_covered = leads(seed=0)
     assert are_reversals >= 0.75

@@ -5,14 +5,14 @@ from decimal import Decimal
 
 import pyarrow as pa
 import pytest
-from helpers import HIRING, audit_columns, column, distances_from, five, notices
+from helpers import HIRING, audit_columns, column, distances_from, five, notices, shared_audit
 
 import icx_sql
 from icx_sql import AuditError, AuditWarning
 
 
 def test_hiring():
-    result = icx_sql.audit(*HIRING)
+    result = icx_sql.open_audit(shared_audit(*HIRING))
     assert distances_from(result, 0) == {3: 0.5, 4: 0.5, 5: 0.5}
     assert distances_from(result, 1)[0] == 1
     assert column(result.scores, "consistency") == [0, *[2 / 3] * 5]
@@ -27,29 +27,38 @@ def test_distances_equal_on_paper_tie():
     assert (row["consistency_low"], row["consistency_high"], row["tie_dependent"]) == (0, 1, True)
 
 
-@pytest.mark.parametrize(
-    ("values", "attribute", "expected"),
-    [
-        ([1, 2, 5], "numeric", [0.25, 1]),
-        ([-8, -4, 0], "numeric", [0.5, 1]),
-        ([Decimal("0.10"), Decimal("0.20"), Decimal("0.50")], "numeric", [0.25, 1]),
-        ([dt.date(2024, 1, 1), dt.date(2024, 1, 2), dt.date(2024, 1, 5)], "numeric", [0.25, 1]),
-        (["2024-01-01 00:00", "2024-01-01T06:00:00", "2024-01-02"], "numeric", [0.25, 1]),
-        ([0.0, float("nan"), 4.0], "numeric", [1, 1]),
-        ([None, float("nan"), 4.0], "numeric", [0, 1]),
-        ([0, 5, 99], {"type": "numeric", "range": [0, 20], "weight": 2}, [0.5, 2]),
-        ([1, 1, 2], "nominal", [0, 1]),
-        (["Straße ", "STRASSE", "other"], "nominal", [0, 1]),
-        (["00712", "712", "00712"], "nominal", [1, 0]),
-        ([1.0, 2.0, 3.0], {"type": "ordinal", "order": [1, 2, 9, 8, 3]}, [0.25, 1]),
-        ([0.25, 0.5, 0.75], {"type": "binned", "edges": [0.25, 0.75]}, [0, 1]),
-        ([0.25, 0.2, 0.75], {"type": "binned", "edges": [0.25, 0.75], "ordered": True}, [0.5, 0.5]),
-        (pa.array([0.7, 0.8, 0.6], pa.float32()), {"type": "binned", "edges": [0.7]}, [0, 1]),
-    ],
-)
-def test_distances_from_the_first_row(values, attribute, expected):
-    result = audit_columns({"x": attribute}, spec={"k": 2}, x=values)
-    assert distances_from(result, 1) == dict(zip((2, 3), expected, strict=True))
+# Three values, how they are compared, and the distances from the first to the second and the third.
+DISTANCES = [
+    ([1, 2, 5], "numeric", [0.25, 1]),
+    ([-8, -4, 0], "numeric", [0.5, 1]),
+    ([Decimal("0.10"), Decimal("0.20"), Decimal("0.50")], "numeric", [0.25, 1]),
+    ([dt.date(2024, 1, 1), dt.date(2024, 1, 2), dt.date(2024, 1, 5)], "numeric", [0.25, 1]),
+    (["2024-01-01 00:00", "2024-01-01T06:00:00", "2024-01-02"], "numeric", [0.25, 1]),
+    ([0.0, float("nan"), 4.0], "numeric", [1, 1]),
+    ([None, float("nan"), 4.0], "numeric", [0, 1]),
+    ([0, 5, 99], {"type": "numeric", "range": [0, 20], "weight": 2}, [0.5, 2]),
+    ([1, 1, 2], "nominal", [0, 1]),
+    (["Straße ", "STRASSE", "other"], "nominal", [0, 1]),
+    (["00712", "712", "00712"], "nominal", [1, 0]),
+    ([1.0, 2.0, 3.0], {"type": "ordinal", "order": [1, 2, 9, 8, 3]}, [0.25, 1]),
+    ([0.25, 0.5, 0.75], {"type": "binned", "edges": [0.25, 0.75]}, [0, 1]),
+    ([0.25, 0.2, 0.75], {"type": "binned", "edges": [0.25, 0.75], "ordered": True}, [0.5, 0.5]),
+    (pa.array([0.7, 0.8, 0.6], pa.float32()), {"type": "binned", "edges": [0.7]}, [0, 1]),
+]
+
+
+def test_distances_from_the_first_row():
+    cases = {f"x{number}": case for number, case in enumerate(DISTANCES)}
+    attributes = {name: attribute for name, (_, attribute, _) in cases.items()}
+    result = audit_columns(attributes, spec={"k": 2}, **{name: values for name, (values, _, _) in cases.items()})
+    found = {
+        (row["attribute"], row["neighbour_id"]): row["distance"]
+        for row in result.components.to_dicts()
+        if row["id"] == 1
+    }
+    expected = {name: distances for name, (_, _, distances) in cases.items()}
+    assert {name: [found[name, 2], found[name, 3]] for name in cases} == expected
+    assert distances_from(result, 1) == dict(zip((2, 3), map(sum, zip(*expected.values(), strict=True)), strict=True))
 
 
 def test_a_missing_value_differs_from_any_other():

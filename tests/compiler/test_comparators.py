@@ -6,7 +6,7 @@ from fractions import Fraction
 import pyarrow as pa
 import pytest
 from oracle import GRID, Oracle, fold
-from random_cases import as_amount, random_case, with_limits
+from random_cases import as_amount, random_case, seeds, with_limits
 
 import icx_sql
 
@@ -65,7 +65,7 @@ def all_pairs(rows, spec):
     return found, oracle.rows
 
 
-@pytest.mark.parametrize("seed", range(500, 512))
+@pytest.mark.parametrize("seed", seeds(507, 509, slow=[500, 503, 504, 508]))
 def test_comparators_equal_all_pairs(seed, tiny_leaves):
     rows, spec = with_limits(*random_case(seed, rows=random.Random(seed).choice([60, 250])), seed)
     if seed % 3 == 0:
@@ -91,21 +91,25 @@ def test_comparators_equal_all_pairs(seed, tiny_leaves):
         assert row["with_comparator"] == sum(bool(expected[own["id"]]) for own in members)
 
 
-@pytest.mark.parametrize(
-    ("refused", "passes", "fails", "limit"),
-    [
-        (0.1, 0.3, 0.3000001, {"better": "higher", "tolerance": 0.2}),
-        (0.3, 0.1 + 0.2, 0.3000001, {"better": "higher"}),
-        (0.3, 0.1, 0.0999999, {"better": "lower", "tolerance": 0.2}),
-        (250, 275, 275.0001, {"tolerance": "10%"}),
-        (-250, -275, -275.0001, {"tolerance": "10%"}),
-        (500, 400, 600, {"better": "higher", "range": [0, 100]}),
-    ],
-)
-def test_exactly_the_tolerance_passes_and_a_range_does_not_clamp(refused, passes, fails, limit):
-    table = pa.table({"x": [float(refused), passes, fails], "y": [0, 1, 1]})
-    spec = {"k": 2, "outcome": {"column": "y", "positive": 1}, "attributes": {"x": {"type": "numeric", **limit}}}
-    pairs = icx_sql.audit(table, spec, scorecard=False).relation("comparators").to_dicts()
+# The refused person's value, one that just passes the limit, one that fails it, and the limit.
+EDGES = [
+    (0.1, 0.3, 0.3000001, {"better": "higher", "tolerance": 0.2}),
+    (0.3, 0.1 + 0.2, 0.3000001, {"better": "higher"}),
+    (0.3, 0.1, 0.0999999, {"better": "lower", "tolerance": 0.2}),
+    (250, 275, 275.0001, {"tolerance": "10%"}),
+    (-250, -275, -275.0001, {"tolerance": "10%"}),
+    (500, 400, 600, {"better": "higher", "range": [0, 100]}),
+]
+
+
+def test_exactly_the_tolerance_passes_and_a_range_does_not_clamp():
+    """The second row passes on every column. Each later one fails on one column."""
+    columns, attributes = {"y": [0, 1, *[1] * len(EDGES)]}, {}
+    for number, (refused, passes, fails, limit) in enumerate(EDGES):
+        columns[f"x{number}"] = [float(refused), passes, *(fails if n == number else passes for n in range(len(EDGES)))]
+        attributes[f"x{number}"] = {"type": "numeric", **limit}
+    spec = {"k": 2, "outcome": {"column": "y", "positive": 1}, "attributes": attributes}
+    pairs = icx_sql.audit(pa.table(columns), spec, scorecard=False).relation("comparators").to_dicts()
     assert [(row["id"], row["comparator_id"]) for row in pairs] == [(1, 2)]
 
 

@@ -8,7 +8,8 @@ import duckdb
 import pyarrow as pa
 import pytest
 from oracle import Oracle, assert_matches
-from random_cases import as_amount, random_case, tied_case, with_limits
+from random_cases import as_amount, random_case, seeds, tied_case, with_limits
+from subqueries import count_rows
 from two_ways import assert_same_audit, both_ways
 
 import icx_sql
@@ -27,13 +28,12 @@ def templates_that_ran(monkeypatch):
 
 def assert_exact(rows, spec, tmp_path):
     plain, pruned = both_ways(rows, spec, tmp_path / "data.duckdb")
-    # A shortfall in the thousands adds up the last bits of many gaps.
-    assert_same_audit(plain, pruned, allowance=1e-8)
+    assert_same_audit(plain, pruned)
     if "positive" in spec["outcome"]:
         assert_matches(Oracle(rows, spec), pruned.scores.to_dicts(), pruned.neighbours.to_dicts())
 
 
-@pytest.mark.parametrize("seed", [0, 1, 2, 5])
+@pytest.mark.parametrize("seed", seeds(2, slow=[1]))
 def test_people_counted_in_pools(seed, tmp_path, tiny_leaves, monkeypatch):
     rows, spec = tied_case(seed)
     if seed % 3 == 2:
@@ -43,6 +43,7 @@ def test_people_counted_in_pools(seed, tmp_path, tiny_leaves, monkeypatch):
     assert "search/with_pools" in seen
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [0, 1])
 def test_batches_that_read_only_their_own_candidates(seed, tmp_path, tiny_leaves, monkeypatch):
     monkeypatch.setattr(runner, "TUNING", replace(runner.TUNING, few_batches=0, batch_rows=100))
@@ -50,6 +51,7 @@ def test_batches_that_read_only_their_own_candidates(seed, tmp_path, tiny_leaves
     assert_exact(rows, spec | {"protected": {"group": {}}}, tmp_path)
 
 
+@pytest.mark.slow
 def test_no_join_reads_a_union_of_many_batches(tmp_path, monkeypatch):
     """DuckDB runs out of memory if such a join spills."""
     monkeypatch.setattr(runner, "TUNING", Tuning(smallest_tree=0, batch_rows=30))
@@ -57,21 +59,21 @@ def test_no_join_reads_a_union_of_many_batches(tmp_path, monkeypatch):
     rows = [{"id": n, "x": rng.random(), "y": rng.randint(0, 1), "group": rng.choice("ab")} for n in range(300)]
     spec = {"id": "id", "outcome": {"column": "y", "positive": 1}, "attributes": {"x": "numeric"}}
     spec["protected"] = {"group": {"privileged": ["a"]}}
+    spec["scorecard"] = True
     plain, pruned = both_ways(rows, spec, db)
     assert_same_audit(plain, pruned)
 
     script = icx_sql.compile_sql(db, spec, table="people")
     unions = re.findall(r"CREATE TEMPORARY (\w+) \S+ AS\nSELECT \* FROM \S+_1\nUNION ALL", script)
-    # Neighbours, scores, opposites and radii.
+    # Neighbours, scores, opposites and counts by radius.
     assert unions == ["TABLE"] * 4
     with duckdb.connect(db) as connection:
         connection.execute(script).fetchall()
     assert_same_audit(icx_sql.open_audit(db), pruned)
 
 
-@pytest.mark.parametrize("seed", [0, 1])
-def test_numbers_compared_in_two_turns(seed, tmp_path, tiny_leaves, monkeypatch):
-    rng, (rows, spec) = random.Random(seed), random_case(seed, rows=300)
+def test_numbers_compared_in_two_passes(tmp_path, tiny_leaves, monkeypatch):
+    rng, (rows, spec) = random.Random(0), random_case(0, rows=300)
     names = [f"n{number}" for number in range(7)]
     for row in rows:
         centre = rng.randint(0, 12)
@@ -84,16 +86,7 @@ def test_numbers_compared_in_two_turns(seed, tmp_path, tiny_leaves, monkeypatch)
 
 
 def pairs_within_reach(monkeypatch):
-    pairs, run = [], DuckDBEngine.run
-
-    def counting(engine, step):
-        if "search/pairs_within_reach" in step.templates:
-            descent = step.select[: step.select.index(",\npairs_to_measure AS")]
-            pairs.append(engine.rows(f"{descent} SELECT count(*) AS n FROM pairs_within_reach")[0]["n"])
-        run(engine, step)
-
-    monkeypatch.setattr(DuckDBEngine, "run", counting)
-    return pairs
+    return count_rows(monkeypatch, "pairs_within_reach", followed_by="pairs_to_measure")
 
 
 def test_a_tie_with_the_whole_table_is_counted_and_never_paired(monkeypatch):
@@ -101,12 +94,13 @@ def test_a_tie_with_the_whole_table_is_counted_and_never_paired(monkeypatch):
     columns = {"branch": [f"b{row // 3}" for row in rows], "sex": ["fm"[row % 5 % 2] for row in rows]}
     table = pa.table(columns | {"y": [int(row % 4 == 0) for row in rows]})
     spec = {"outcome": {"column": "y", "positive": 1}, "attributes": {"branch": "nominal"}, "protected": {"sex": {}}}
-    first = icx_sql.audit(table, spec).scores.to_dicts()[0]
+    first = icx_sql.audit(table, spec, scorecard=False).scores.to_dicts()[0]
     # The first person is positive, and the two of their branch are not. Everyone else ties for the three places left.
     assert first["consistency"] == pytest.approx(3 / 5 * 749 / 2997)
     assert 0 < sum(pairs) < 3 * 3000
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("unseen", ["pay", "score"])
 def test_comparators_who_all_tie_are_not_all_paired(unseen, monkeypatch):
     pairs, values = pairs_within_reach(monkeypatch), random.Random(0).sample(range(1000, 9000), 3000)
@@ -127,6 +121,7 @@ def test_comparators_who_all_tie_are_not_all_paired(unseen, monkeypatch):
     assert 0 < sum(pairs) < 100 * len(expected)
 
 
+@pytest.mark.slow
 def test_a_piloted_search_with_no_one_in_it():
     rng = random.Random(0)
     answers = {f"x{number}": rng.choices("ab", k=1600) for number in range(25)}

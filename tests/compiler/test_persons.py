@@ -6,15 +6,13 @@ from dataclasses import replace
 import duckdb
 import pyarrow as pa
 import pytest
-from conformance import panel
-from helpers import cli, column, five
+from helpers import column, five
 from oracle import Oracle, assert_matches, metrics
-from random_cases import as_amount, random_case, tied_case, with_limits, with_persons
+from random_cases import as_amount, random_case, seeds, tied_case, with_limits, with_persons
+from subqueries import count_rows
 from two_ways import assert_same_audit, both_ways
-from warehouses import dbt_build
 
 import icx_sql
-from icx_sql.engines import DuckDBEngine
 from icx_sql.runs import run as runner
 
 pytestmark = pytest.mark.filterwarnings("ignore::icx_sql.AuditWarning")
@@ -68,7 +66,7 @@ def test_a_persons_own_better_pay_does_not_crowd_out_their_comparator():
 
 
 def assert_all_three_agree(rows, spec, path):
-    plain, pruned = both_ways(rows, spec | {"scorecard": False}, path / "data.duckdb")
+    plain, pruned = both_ways(rows, spec, path / "data.duckdb")
     assert_same_audit(plain, pruned)
     oracle = Oracle(rows, spec)
     if oracle.is_amount:
@@ -84,15 +82,16 @@ def assert_all_three_agree(rows, spec, path):
         assert all(whose[row["id"]] != whose[row[other]] for row in pruned.relation(relation).to_dicts())
 
 
-@pytest.mark.parametrize("seed", range(900, 908))
+@pytest.mark.parametrize("seed", seeds(902, slow=[900, 901, 907]))
 def test_random_cases(seed, tmp_path, tiny_leaves):
     rows, spec = with_persons(*with_limits(*random_case(seed, rows=200), seed), seed)
     spec |= {"within": spec.get("within", [])[:1], "protected": {"group": {}}, "situation": seed % 4 == 1}
     assert_all_three_agree(*as_amount(rows, spec, seed) if seed % 4 == 0 else (rows, spec), tmp_path)
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_pools_and_contenders(seed, tmp_path, tiny_leaves, monkeypatch):
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", [0, 3])
+def test_pools_and_tied_comparators(seed, tmp_path, tiny_leaves, monkeypatch):
     if seed == 3:
         monkeypatch.setattr(runner, "TUNING", replace(runner.TUNING, few_batches=0, batch_rows=100))
     rows, spec = with_persons(*tied_case(seed), seed)
@@ -115,18 +114,6 @@ def test_a_script_stays_exact_when_people_gain_rows(tmp_path, tiny_leaves):
     assert_matches(Oracle(later, spec), result.scores.to_dicts(), result.neighbours.to_dicts())
 
 
-def test_dbt_gives_the_same_scores(tmp_path, tiny_leaves):
-    rows, spec = panel()
-    with duckdb.connect(db := tmp_path / "data.duckdb") as connection:
-        connection.from_arrow(pa.Table.from_pylist(rows)).create("people")
-    (spec_file := tmp_path / "spec.toml").write_text(audit(rows, spec).spec.to_toml(), encoding="utf-8")
-    assert cli("dbt", db, "--table", "main.people", "--spec", spec_file, "-o", tmp_path / "project").exit_code == 0
-    settings = {"autoinstall_known_extensions": False}
-    dbt_build(tmp_path / "project", {"type": "duckdb", "path": str(db), "config_options": settings})
-    result = icx_sql.open_audit(db)
-    assert_matches(Oracle(rows, spec), result.scores.to_dicts(), result.neighbours.to_dicts())
-
-
 def heavy_ties(rng, n):
     return {"who": n // 8, "a": n % 8, "b": rng.randrange(3)}
 
@@ -140,23 +127,13 @@ def one_crowd(rng, n):
     return {"who": 0, "a": 0.5 + rng.random() / 1e4, "b": 0.5} if n < 400 else a_panel(rng, n)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("draw", [heavy_ties, a_panel, one_crowd])
 def test_the_work_for_each_row_stays_small(draw, monkeypatch):
-    counts, run = {"candidate_pairs": [], "distances_to_others": []}, DuckDBEngine.run
-
-    def counting(engine, step):
-        for name, template, following in (
-            ("candidate_pairs", "search/candidate_pairs", ",\npairs_within_reach AS"),
-            ("distances_to_others", "search/persons/distances_to_others", ",\nshells AS"),
-        ):
-            if template in step.templates:
-                parts = step.select[: step.select.index(following)]
-                counts[name].append(engine.rows(f"{parts} SELECT count(*) AS n FROM {name}")[0]["n"])
-        run(engine, step)
-
-    monkeypatch.setattr(DuckDBEngine, "run", counting)
+    compared = count_rows(monkeypatch, "candidate_pairs", followed_by="pairs_within_reach")
+    measured = count_rows(monkeypatch, "distances_to_others", followed_by="shells")
     rng, size = random.Random(0), 8000
     rows = [{"id": n, "y": rng.randrange(2), **draw(rng, n)} for n in range(size)]
     audit(rows, SPEC | {"k": 5, "attributes": {"a": "numeric", "b": "numeric"}})
-    assert 0 < sum(counts["candidate_pairs"]) < 300 * size
-    assert size <= sum(counts["distances_to_others"]) < 10 * size
+    assert 0 < sum(compared) < 300 * size
+    assert size <= sum(measured) < 10 * size

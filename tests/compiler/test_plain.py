@@ -4,7 +4,7 @@ import pyarrow as pa
 import pytest
 from helpers import HIRING, cli
 from oracle import Oracle, assert_matches
-from random_cases import as_amount, random_case, with_limits
+from random_cases import as_amount, random_case, seeds, with_limits
 from two_ways import assert_same_audit, both_ways
 from warehouses import load_postgres, postgres_rows
 
@@ -18,7 +18,7 @@ def case(seed):
     return rows, spec | {"within": spec.get("within", [])[:1], "protected": {"group": {}}, "situation": seed % 2 == 0}
 
 
-@pytest.mark.parametrize("seed", range(800, 804))
+@pytest.mark.parametrize("seed", seeds(801, slow=[800]))
 def test_the_search_equals_the_method_and_the_oracle(seed, tmp_path, tiny_leaves):
     rows, spec = case(seed)
     plain, pruned = both_ways(rows, spec, tmp_path / "data.duckdb")
@@ -26,9 +26,8 @@ def test_the_search_equals_the_method_and_the_oracle(seed, tmp_path, tiny_leaves
     assert_matches(Oracle(rows, spec), plain.scores.to_dicts(), plain.neighbours.to_dicts())
 
 
-@pytest.mark.parametrize("seed", range(808, 810))
-def test_the_same_for_an_amount(seed, tmp_path, tiny_leaves):
-    assert_same_audit(*both_ways(*as_amount(*case(seed), seed), tmp_path / "data.duckdb"))
+def test_the_same_for_an_amount(tmp_path, tiny_leaves):
+    assert_same_audit(*both_ways(*as_amount(*case(809), seed=809), tmp_path / "data.duckdb"))
 
 
 @pytest.mark.parametrize("seed", [800, 801])

@@ -5,9 +5,9 @@ import contextlib
 import duckdb
 import pyarrow as pa
 import pytest
-from helpers import HIRING, cli, dict_rows
+from helpers import HIRING, cli, dict_rows, shared_audit
 from oracle import Oracle, assert_matches
-from random_cases import random_case
+from random_cases import random_case, seeds
 
 import icx_sql
 from icx_sql.compiler.relations import RELATIONS
@@ -25,17 +25,17 @@ def test_the_script_gives_the_same_tables(tmp_path):
         for _ in range(2):
             connection.execute(script).fetchall()
         assert connection.execute("SELECT count(*) FROM duckdb_tables() WHERE temporary").fetchall() == [(0,)]
-    scripted, direct = icx_sql.open_audit(tmp_path / "plain.duckdb"), icx_sql.audit(*HIRING)
+    scripted, direct = icx_sql.open_audit(tmp_path / "plain.duckdb"), icx_sql.open_audit(shared_audit(*HIRING))
     for relation in RELATIONS:
         assert scripted.relation(relation).to_dicts() == direct.relation(relation).to_dicts()
     assert scripted.spec == direct.spec
     assert scripted.show(0) == direct.show(0)
 
 
-@pytest.mark.parametrize("seed", range(300, 304))
+@pytest.mark.parametrize("seed", seeds(300, slow=[301, 302]))
 def test_the_script_stays_exact_when_the_rows_change(seed, tmp_path, tiny_leaves):
     rows, spec = random_case(seed, rows=300)
-    spec |= {"k": 3, "missing": "compare"}
+    spec |= {"k": 3, "missing": "compare", "scorecard": False}
     path, schema = tmp_path / "data.duckdb", pa.Table.from_pylist(rows).schema
     # At compile time the table has few levels, narrow ranges and as few gaps as the case allows.
     fullest = sorted(rows, key=lambda row: list(row.values()).count(None))

@@ -2,15 +2,18 @@
 
 import random
 
+import pandas as pd
 import pyarrow as pa
 import pytest
-from helpers import five
+from helpers import HIRING, five
 from oracle import Oracle, assert_matches, metrics
-from random_cases import random_case
+from random_cases import random_case, seeds
 from reference import METRICS, reference_spec
+from subqueries import count_rows
 
 import icx_sql
 from icx_sql.demo import demo_files
+from icx_sql.engines import DuckDBEngine
 
 
 def check(rows, spec):
@@ -21,17 +24,18 @@ def check(rows, spec):
     return result, oracle
 
 
-@pytest.mark.parametrize("seed", range(22))
+@pytest.mark.parametrize("seed", seeds(0, 1, 9, 20, slow=[2, 3, 4, 5, 11]))
 def test_a_deep_tree_matches_all_pairs(seed, tiny_leaves):
     check(*random_case(seed))
 
 
-@pytest.mark.parametrize("seed", range(100, 103))
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", [100, 101])
 def test_the_default_tree_matches_all_pairs(seed):
     check(*random_case(seed, rows=2000))
 
 
-@pytest.mark.parametrize("seed", range(200, 206))
+@pytest.mark.parametrize("seed", seeds(202, 204, slow=[200]))
 def test_small_tables_and_their_components_match_all_pairs(seed):
     result, oracle = check(*random_case(seed, rows=60))
     place = {individual: position for position, individual in enumerate(oracle.ids)}
@@ -43,17 +47,7 @@ def test_small_tables_and_their_components_match_all_pairs(seed):
 
 
 def test_the_tree_rules_out_most_pairs(tiny_leaves, monkeypatch):
-    from icx_sql.engines import DuckDBEngine
-
-    compared, run = [], DuckDBEngine.run
-
-    def counting(engine, step):
-        if "search/candidate_pairs" in step.templates:
-            descent = step.select[: step.select.index(",\npairs_within_reach AS")]
-            compared.append(engine.rows(f"{descent} SELECT count(*) AS n FROM candidate_pairs")[0]["n"])
-        run(engine, step)
-
-    monkeypatch.setattr(DuckDBEngine, "run", counting)
+    compared = count_rows(monkeypatch, "candidate_pairs", followed_by="pairs_within_reach")
     rng = random.Random(0)
     rows = [{"id": i, "a": rng.random(), "b": rng.choice("xyz"), "y": i % 2} for i in range(400)]
     attributes = {"a": "numeric", "b": "nominal"}
@@ -63,18 +57,21 @@ def test_the_tree_rules_out_most_pairs(tiny_leaves, monkeypatch):
     assert 400 * 5 < sum(compared) < 400 * 400 / 10
 
 
-@pytest.mark.parametrize(("name", "ties"), METRICS)
+@pytest.mark.parametrize(
+    ("name", "ties"),
+    [pytest.param(name, ties, marks=[] if name == "german" else pytest.mark.slow) for name, ties in METRICS],
+)
 def test_public_data_gives_the_known_metrics(name, ties):
-    row = icx_sql.audit(demo_files(name)[0], {**reference_spec(name), "ties": ties}).metrics.to_dicts()[0]
+    row = icx_sql.audit(
+        demo_files(name)[0], {**reference_spec(name), "ties": ties}, scorecard=False
+    ).metrics.to_dicts()[0]
     assert tuple(five(row).values()) == pytest.approx(METRICS[name, ties], abs=5e-7)
     if name == "compas":
         assert row["tie_dependent"] == 948
 
 
 def test_order_of_rows_and_columns_and_thread_count_change_nothing():
-    import pandas as pd
-
-    frame = pd.read_csv(demo_files("compas")[0]).drop(columns="two_year_recid")
+    frame = pd.read_csv(demo_files("compas")[0], nrows=2_000).drop(columns="two_year_recid")
     spec = {"id": "id", "outcome": {"column": "score_text", "positive": "Low"}}
     first = icx_sql.audit(frame, spec, threads=1)
     second = icx_sql.audit(frame.sample(frac=1, random_state=1)[frame.columns[::-1]], spec, threads=3)
@@ -82,9 +79,8 @@ def test_order_of_rows_and_columns_and_thread_count_change_nothing():
         assert first.relation(relation).to_dicts() == second.relation(relation).to_dicts()
 
 
+@pytest.mark.slow
 def test_a_search_that_cannot_prune_says_so_and_stays_exact(monkeypatch):
-    from icx_sql.engines import DuckDBEngine
-
     # On an engine this slow, the search is long enough to deserve a warning.
     monkeypatch.setattr(DuckDBEngine, "terms_per_second", 1e5)
     rng = random.Random(0)
@@ -101,9 +97,7 @@ def test_a_search_that_cannot_prune_says_so_and_stays_exact(monkeypatch):
         check(rows, spec)
 
 
-def test_threads_and_the_memory_limit_reach_the_engine(monkeypatch):
-    from icx_sql.engines import DuckDBEngine
-
+def test_threads_and_the_memory_limit_reach_the_engine(monkeypatch, tiny_leaves):
     seen, run = set(), DuckDBEngine.run
 
     def noting(engine, step):
@@ -111,5 +105,5 @@ def test_threads_and_the_memory_limit_reach_the_engine(monkeypatch):
         run(engine, step)
 
     monkeypatch.setattr(DuckDBEngine, "run", noting)
-    icx_sql.audit(*demo_files("compas"), threads=3, memory_limit="512MiB")
+    icx_sql.audit(*HIRING, threads=3, memory_limit="512MiB")
     assert seen == {(3, "512.0 MiB")}

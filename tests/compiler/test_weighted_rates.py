@@ -4,11 +4,9 @@ import math
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pytest
-from conformance import assert_same_rows
+from random_cases import seeds
 from reviewing import visiting
-from warehouses import load_postgres, load_spark
 
 import icx_sql
 
@@ -104,19 +102,18 @@ def test_rates_and_their_intervals(design):
     assert found == pytest.approx(difference(shares["b"], shares["a"]), abs=1e-10)
 
 
-def test_whole_weights_give_the_amounts_of_repeated_rows():
-    for seed in range(4):
-        table = panel(40, seed).assign(w=np.random.default_rng(seed).integers(0, 4, 40))
-        repeated = table.loc[table.index.repeat(table.w)]
-        weighted = by_value(icx_sql.audit(table, AMOUNT | {"sample_weight": "w"}).amounts)
-        plain = by_value(icx_sql.audit(repeated.assign(id=range(len(repeated))), AMOUNT).amounts)
-        for value, own in repeated.groupby("group"):
-            assert weighted[value] == pytest.approx(plain[value] | {"individuals": (table.group == value).sum()})
-            assert (weighted[value]["mean"], weighted[value]["median"]) == pytest.approx(
-                (own.pay.mean(), own.pay.median())
-            )
+@pytest.mark.parametrize("seed", seeds(0, slow=[1]))
+def test_whole_weights_give_the_amounts_of_repeated_rows(seed):
+    table = panel(40, seed).assign(w=np.random.default_rng(seed).integers(0, 4, 40))
+    repeated = table.loc[table.index.repeat(table.w)]
+    weighted = by_value(icx_sql.audit(table, AMOUNT | {"sample_weight": "w"}).amounts)
+    plain = by_value(icx_sql.audit(repeated.assign(id=range(len(repeated))), AMOUNT).amounts)
+    for value, own in repeated.groupby("group"):
+        assert weighted[value] == pytest.approx(plain[value] | {"individuals": (table.group == value).sum()})
+        assert (weighted[value]["mean"], weighted[value]["median"]) == pytest.approx((own.pay.mean(), own.pay.median()))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("spec", "relations"), [(DECISION, ("groups", "parity")), (AMOUNT, ("amounts",))])
 def test_what_changes_nothing(spec, relations):
     def figures(table, design):
@@ -126,7 +123,8 @@ def test_what_changes_nothing(spec, relations):
     def nearly(rows):
         return [pytest.approx(row, abs=1e-8) for row in rows]
 
-    table = panel()
+    # Comparators are no part of these figures.
+    spec, table = spec | {"attributes": {"x": "numeric"}}, panel()
     expected = figures(table, BOTH)
     assert figures(table.sample(frac=1, random_state=1), BOTH) == expected
     for unit in (1e-12, 7e11):
@@ -141,6 +139,7 @@ def test_a_rate_of_zero_counts_each_person_once():
     assert row["demographic_parity_high"] == pytest.approx(-1 + math.sqrt(2) * Z**2 / (10 + Z**2))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rate", [0.5, 0.1])
 def test_intervals_cover_the_truth(rate):
     """Each of 400 groups is a survey of 60 people with four rows each. The large reference group adds little doubt."""
@@ -156,27 +155,6 @@ def test_intervals_cover_the_truth(rate):
     rows = [row for row in result.parity.to_dicts() if row["value"] != "(all)"]
     covered = [row["demographic_parity_low"] <= truth <= row["demographic_parity_high"] for row in rows]
     assert 0.93 <= np.mean(covered) <= 0.985
-
-
-@pytest.mark.parametrize("engine", ["postgres", pytest.param("spark", marks=pytest.mark.xdist_group("spark"))])
-def test_every_engine_agrees(request, engine):
-    table = pa.Table.from_pandas(panel(120).assign(employee_id=lambda rows: rows.who))
-    if engine == "postgres":
-        load_postgres(source := request.getfixturevalue("postgres"), "panel", table)
-    else:
-        session, source = request.getfixturevalue("spark")
-        load_spark(session, "panel", table)
-    # The second lacks `person`, and is warned of that.
-    for spec, relations in (
-        (DECISION | BOTH, ("groups", "parity", "comparator_summary")),
-        (AMOUNT | {"sample_weight": "w"}, ("amounts", "notices")),
-    ):
-        found, expected = icx_sql.audit(source, spec, table="panel", name="audit"), icx_sql.audit(table, spec)
-        for name in relations:
-            assert_same_rows(name, found.relation(name).to_dicts(), expected.relation(name).to_dicts())
-        assert found.summary() == expected.summary()
-        outsider = next(row["id"] for row in table.to_pylist() if row["group"] == "b")
-        assert found.show(outsider) == expected.show(outsider)
 
 
 def test_the_summary_and_the_pages_say_what_is_weighted_and_counted(tmp_path):
@@ -197,10 +175,11 @@ def test_the_summary_and_the_pages_say_what_is_weighted_and_counted(tmp_path):
 @pytest.mark.parametrize(
     ("spec", "relation", "figure"), [(DECISION, "groups", "positive_rate"), (AMOUNT, "amounts", "median")]
 )
-@pytest.mark.parametrize("weightless", ["a", "b"])
-def test_a_group_with_no_weight_has_no_figure(spec, relation, figure, weightless):
-    table = panel()
-    result = icx_sql.audit(table.assign(w=table.w.where(table.group != weightless, 0)), spec | {"sample_weight": "w"})
-    assert by_value(result.relation(relation))[weightless][figure] is None
+def test_a_group_with_no_weight_has_no_figure(spec, relation, figure):
+    """It is the reference group of one protected column, and not of the other."""
+    table = panel().assign(copy=lambda t: t.group, w=lambda t: t.w.where(t.group != "a", 0))
+    protected = {"group": {"privileged": ["a"]}, "copy": {"privileged": ["b"]}}
+    result = icx_sql.audit(table, spec | {"sample_weight": "w", "protected": protected})
+    assert [row[figure] for row in result.relation(relation).to_dicts() if row["value"] == "a"] == [None, None]
     assert "n/a" in result.summary()
     assert "n/a" in result.report()

@@ -58,13 +58,14 @@ def test_a_reference_group_with_no_rows_is_bad_input(gated):
     assert "'F'" in result.stderr
 
 
-@pytest.mark.parametrize("condition", ["verdict = worse", "gap_low < -0.1"])
-def test_a_group_that_cannot_be_compared_does_not_pass(gated, condition):
+def test_a_group_that_cannot_be_compared_does_not_pass(gated):
+    conditions = ["verdict = worse", "gap_low < -0.1"]
     table = faulty_tables.table("apart").assign(origin=lambda t: np.where(t.index % 2, "home", "abroad"))
     protected = MEN | {"origin": {"privileged": ["home"]}}
-    result = gated(table, condition, protected=protected, attributes={"years": "numeric", "site": "nominal"})
+    result = gated(table, *conditions, protected=protected, attributes={"years": "numeric", "site": "nominal"})
     assert result.exit_code == 1
-    assert "could not be measured for sex = F (not comparable, with a raw gap of -" in trips(result)[-1]
+    unmeasured = "could not be measured for sex = F (not comparable, with a raw gap of -"
+    assert [trip.split(":")[0] for trip in trips(result) if unmeasured in trip] == conditions
 
 
 @pytest.mark.parametrize(("refused", "status"), [(1, 0), (4, 1)])
@@ -128,13 +129,14 @@ def test_a_gate_that_cannot_guard_anyone_is_bad_input(gated, condition, advice):
     assert advice in result.stderr
 
 
-@pytest.mark.parametrize("condition", ["raw_gap < -0.2", "gap < -0.2", "verdict = worse"])
-def test_a_breakdown_counts(gated, condition):
+def test_a_breakdown_counts(gated):
+    conditions = ["raw_gap < -0.2", "gap < -0.2", "verdict = worse"]
     branches = {"north": (74, 126), "south": (126, 74), "east": (126, 74), "west": (126, 74)}
     table = pd.concat(decided(M=(126, 74), F=women).assign(branch=name) for name, women in branches.items())
-    result = gated(table, condition, by=["branch"])
+    result = gated(table, *conditions, by=["branch"])
     assert result.exit_code == 1
-    assert trips(result)[0].endswith("for sex = F, where branch = north.")
+    assert [trip.split(":")[0] for trip in trips(result)] == conditions
+    assert all(trip.endswith("for sex = F, where branch = north.") for trip in trips(result))
 
 
 def test_a_value_on_the_edge_passes(gated, tmp_path):
@@ -161,6 +163,7 @@ def test_a_group_under_two_percent_trips_if_it_is_significantly_below_the_bound(
     assert len(trips(gated(decided(M=(175, 75), F=(175, 75), X=(6, 6)), *conditions))) == 2
 
 
+@pytest.mark.slow
 def test_the_evidence_on_small_groups_equals_the_textbook_tests():
     spec = {"outcome": HIRED, "attributes": {"years": "numeric"}, "protected": MEN}
     result = icx_sql.audit(decided(M=(6_000, 2_000), X=(3, 9)), spec)

@@ -10,8 +10,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import cli
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from site_helpers import Visitor
 
 import icx_sql
@@ -61,6 +59,7 @@ def test_the_interval_of_a_gap_in_rates_stays_within_what_is_possible():
     assert 0.8 < gap["gap_low"] <= gap["gap"] <= gap["gap_high"] == 1
 
 
+@pytest.mark.slow
 def test_black_defendants_are_worse_off_in_compas():
     source, spec = demo_files("compas")
     spec = icx_sql.load_spec(spec).to_dict() | {"protected": {"race": {}}, "situation": False}
@@ -89,18 +88,26 @@ def test_a_handful_of_lucky_people_are_not_the_reference():
     ]
 
 
-def test_a_series_keeps_its_reference_and_trips_when_that_group_fares_worse(tmp_path):
-    conditions = ["verdict = worse", "gap < -1000", "gap_low < -1000"]
-    assert gate(tmp_path, staff(500, 200, penalty=0), PAY, *conditions, name="q1").exit_code == 0
-    second = gate(tmp_path, staff(500, 200, penalty=1_500, seed=1), PAY, *conditions, name="q2")
+@pytest.fixture(scope="module")
+def series(tmp_path_factory):
+    """A fair quarter, whose reference is the women, and one in which they are penalised: the database and both runs."""
+    folder, conditions = tmp_path_factory.mktemp("series"), ["verdict = worse", "gap < -1000", "gap_low < -1000"]
+    first = gate(folder, staff(500, 200, penalty=0), PAY, *conditions, name="q1")
+    second = gate(folder, staff(500, 200, penalty=1_500, seed=1), PAY, *conditions, name="q2")
+    return folder / "a.duckdb", first, second
+
+
+def test_a_series_keeps_its_reference_and_trips_when_that_group_fares_worse(series):
+    db, first, second = series
+    assert first.exit_code == 0
     assert second.stderr.count("for sex = F (the reference group, against M)") == 3
     assert second.exit_code == 1
     assert "the reference group is 'F', as in an earlier audit" in second.stderr
     (gap,) = json.loads(second.stdout)["gaps"]
     assert (gap["value"], gap["verdict"], gap["worse_off"]) == ("M", "better", "F")
     assert gap["sentence"].startswith("sex = F: worse.")
-    assert icx_sql.list_audits(tmp_path / "a.duckdb")[1]["verdicts"] == {"worse": 1}
-    assert icx_sql.open_audit(tmp_path / "a.duckdb", "q1").compare("q2")["gaps"][0]["change"] > 1_000
+    assert icx_sql.list_audits(db)[1]["verdicts"] == {"worse": 1}
+    assert icx_sql.open_audit(db, "q1").compare("q2")["gaps"][0]["change"] > 1_000
 
 
 def test_a_printed_spec_keeps_the_reference_and_guards_it_in_the_ratios_too(tmp_path):
@@ -130,6 +137,7 @@ def test_the_choice_among_three_groups_is_paid_for_in_the_p_values():
     assert first["p_adjusted"] == pytest.approx(3 * first["p_value"])
 
 
+@pytest.mark.slow
 def test_audits_of_two_databases_compare():
     first, second = (icx_sql.audit(staff(200, 200, penalty), PAY) for penalty in (2_000, 3_000))
     compared = first.compare(second)
@@ -137,37 +145,35 @@ def test_audits_of_two_databases_compare():
     assert compared["gaps"][0]["change"] == pytest.approx(-1_000, abs=50)
 
 
-@settings(max_examples=5)
-@given(
-    sizes=st.lists(st.integers(60, 400), min_size=2, max_size=3),
-    names=st.permutations(["Ärger", "b", "C d"]),
-    seed=st.integers(0, 1_000),
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("sizes", "names", "sign"),
+    [
+        ([400, 60], ["a", "b"], 1),
+        ([60, 400], ["b", "Ärger"], 1),
+        ([400, 60], ["Ärger", "C d"], -1),
+        ([60, 170, 400], ["C d", "b", "Ärger"], 1),
+        ([400, 170, 60], ["a", "b", "c"], -1),
+    ],
 )
-def test_names_sizes_and_signs_change_neither_who_is_worse_off_nor_a_gate(tmp_path_factory, sizes, names, seed):
-    def outcome_of(sizes, names, sign):
-        """The first group is penalised by three times the noise. The others share theirs, and so are treated alike."""
-        noise = np.random.default_rng(seed).normal(0, 1_000, 10)
-        parts = [
-            pd.DataFrame({"sex": name, "years": np.arange(size) // 10 % 6, "luck": np.resize(noise, size), "cut": cut})
-            for name, size, cut in zip(names, sizes, (3_000, 0, 0), strict=False)
-        ]
-        table = pd.concat(parts).eval(f"pay = {sign} * (30000 + 1000 * years + luck - cut)")
-        spec = PAY | {"outcome": PAY["outcome"] | {"better": "higher" if sign > 0 else "lower"}}
-        beyond = "<" if sign > 0 else ">"
-        conditions = ["verdict = worse", f"gap {beyond} {-2_000 * sign}", f"gap {beyond} {-4_000 * sign}"]
-        result = gate(tmp_path_factory.mktemp("gate"), table, spec, *conditions)
-        worse = {names.index(row["value"]) for row in json.loads(result.stdout)["gaps"] if row["verdict"] == "worse"}
-        return worse, [f"Gate tripped: {condition}" in result.stderr for condition in conditions]
-
-    plain = ["a", "b", "c"]
-    for variant in ((sizes, plain, 1), (sizes, names, 1), (sizes[::-1], plain, 1), (sizes, plain, -1)):
-        assert outcome_of(*variant) == ({0}, [True, True, False])
+def test_names_sizes_and_signs_change_neither_who_is_worse_off_nor_a_gate(tmp_path, sizes, names, sign):
+    """The first group is penalised by three times the noise. The others share theirs, and so are treated alike."""
+    noise = np.random.default_rng(sum(sizes)).normal(0, 1_000, 10)
+    parts = [
+        pd.DataFrame({"sex": name, "years": np.arange(size) // 10 % 6, "luck": np.resize(noise, size), "cut": cut})
+        for name, size, cut in zip(names, sizes, (3_000, 0, 0), strict=False)
+    ]
+    table = pd.concat(parts).eval(f"pay = {sign} * (30000 + 1000 * years + luck - cut)")
+    spec = PAY | {"outcome": PAY["outcome"] | {"better": "higher" if sign > 0 else "lower"}}
+    beyond = "<" if sign > 0 else ">"
+    conditions = ["verdict = worse", f"gap {beyond} {-2_000 * sign}", f"gap {beyond} {-4_000 * sign}"]
+    result = gate(tmp_path, table, spec, *conditions)
+    assert [row["value"] for row in json.loads(result.stdout)["gaps"] if row["verdict"] == "worse"] == names[:1]
+    assert [f"Gate tripped: {condition}" in result.stderr for condition in conditions] == [True, True, False]
 
 
-def test_every_page_says_that_a_kept_reference_fares_worse(tmp_path):
-    for name, penalty in (("q1", 0), ("q2", 1_500)):
-        icx_sql.audit(staff(500, 200, penalty), PAY, db=tmp_path / "a.duckdb", name=name)
-    workspace = Workspace(tmp_path / "a.duckdb", lambda message: None)
+def test_every_page_says_that_a_kept_reference_fares_worse(series):
+    workspace = Workspace(series[0], lambda message: None)
     officer = Visitor(server.build(workspace), "officer")
 
     def words(page, **query):
@@ -193,6 +199,7 @@ def hired_at(**groups):
     return pd.concat(parts)
 
 
+@pytest.mark.slow
 def test_a_series_gives_up_a_reference_that_would_hide_a_gap_between_two_others(tmp_path):
     db = tmp_path / "a.duckdb"
     first = icx_sql.audit(hired_at(A=(100, 0.75), B=(700, 0.5), C=(700, 0.5)), HIRING, db=db, name="q1")

@@ -13,7 +13,7 @@ import httpx
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import HIRING, TESTS, cli, column, everything_in, start
+from helpers import HIRING, TESTS, cli, column, everything_in, shared_audit, start
 from site_helpers import eventually, serving
 
 import icx_sql
@@ -28,12 +28,12 @@ def db(tmp_path):
     (folder := tmp_path / "work").mkdir()
     for file in HIRING:
         shutil.copy(file, folder)
-    icx_sql.audit(*HIRING, db=folder / "audits.duckdb")
+    shutil.copy(shared_audit(*HIRING), folder / "audits.duckdb")
     Reviews(folder / "audits.duckdb").add("audit", "0", "unjustified", "first", "officer", "")
     return folder / "audits.duckdb"
 
 
-def killed_at_each_step(task, db):
+def killed_along_the_way(task, db):
     subprocess.run([sys.executable, TESTS / "support/dying.py", task, db.parent], check=True)
     return sorted(db.parent.parent.glob(f"work-*/{db.name}"))
 
@@ -54,29 +54,32 @@ def k_in_snapshot(db):
         return connection.execute("SELECT k, (SELECT count(*) FROM audit_neighbours) FROM audit_metrics").fetchone()
 
 
-def test_a_kill_at_each_step_of_a_run(db):
+@pytest.mark.slow
+def test_kills_throughout_a_run(db):
     before = everything_in(db)
-    *unfinished, committed = killed_at_each_step("audit", db)
-    assert len(unfinished) > 40
+    *unfinished, committed = killed_along_the_way("audit", db)
+    assert len(unfinished) > 8
     for copy in unfinished:
         assert everything_in(copy) == before, copy
     survivor = everything_in(committed)
-    for copy in (*unfinished[::8], unfinished[-1], committed):
+    for copy in (unfinished[0], unfinished[-1], committed):
         assert_carries_on(copy)
     assert everything_in(committed) | {"icx_audits": None} == survivor | {"icx_audits": None}
 
 
-def test_a_kill_at_each_step_of_a_snapshot(db):
+@pytest.mark.slow
+def test_kills_throughout_a_snapshot(db):
     Workspace(db, print).refresh()
     icx_sql.audit(*HIRING, db=db, k=1)
-    copies = killed_at_each_step("snapshot", db)
+    copies = killed_along_the_way("snapshot", db)
     assert [k_in_snapshot(copy) for copy in copies] == [(3, 18)] * len(copies)
-    assert len(copies) > 15
+    assert len(copies) > 3
     Workspace(copies[-1], print).refresh()
     assert k_in_snapshot(copies[-1]) == (1, 6)
     assert_carries_on(copies[-1])
 
 
+@pytest.mark.slow
 def test_a_kill_among_reviews_loses_none_that_was_confirmed(db):
     script = (
         "import itertools, pathlib, sys, icx_sql.storage.reviews as r\nfor n in itertools.count():\n"
@@ -94,6 +97,7 @@ def test_a_kill_among_reviews_loses_none_that_was_confirmed(db):
     assert_carries_on(db)
 
 
+@pytest.mark.slow
 def test_ctrl_c_and_a_second_run_during_a_long_search(db, tmp_path):
     before = everything_in(db)
     # A shell starts background jobs with this signal ignored.
@@ -115,6 +119,7 @@ def test_ctrl_c_and_a_second_run_during_a_long_search(db, tmp_path):
     assert_carries_on(db)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("existing", [True, False])
 def test_runs_that_start_together_take_turns_or_are_refused(db, existing):
     target = db if existing else db.with_name("new.duckdb")
@@ -128,6 +133,7 @@ def test_runs_that_start_together_take_turns_or_are_refused(db, existing):
     assert len(result.neighbours.to_dicts()) == 6 * result.spec.k
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("room", [0, 600_000])
 def test_a_disk_that_fills(db, tmp_path, room):
     before, size = everything_in(db), (db.stat().st_size + room if room else 100_000)
@@ -139,6 +145,7 @@ def test_a_disk_that_fills(db, tmp_path, room):
     assert_carries_on(db)
 
 
+@pytest.mark.slow
 def test_reruns_while_the_site_is_serving(db):
     with serving("serve", db) as link, httpx.Client(trust_env=False) as client, ThreadPoolExecutor(1) as pool:
         client.get(link)

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import duckdb
 import pytest
-from helpers import HIRING, cli, everything_in
+from helpers import HIRING, cli, everything_in, shared_audit
 
 import icx_sql
 from icx_sql.engines import DuckDBEngine
@@ -15,6 +15,8 @@ from icx_sql.runs import run as runner
 
 # A list cannot spill, and this one takes 80 MB.
 GREEDY = "SELECT len(list(range)) AS n FROM range(10_000_000)"
+# A limit of the user's takes the place of the budget.
+WITHOUT_BUDGET = {"scorecard": False, "memory_limit": "1GB"}
 
 
 @pytest.fixture
@@ -34,9 +36,8 @@ def results_in(db):
 
 @pytest.mark.parametrize("greedy_step", ["profiles", "shells", "audit_neighbours"])
 def test_a_step_that_does_not_fit_the_budget_runs_without_it(greedy_step, tmp_path, large, monkeypatch):
-    usual, frugal = tmp_path / "usual.duckdb", tmp_path / "frugal.duckdb"
-    icx_sql.audit(*HIRING, db=usual, scorecard=False, memory_limit="1GB")
-    icx_sql.audit(*HIRING, db=frugal, scorecard=False, memory_limit="1GB", k=1)
+    usual = shared_audit(*HIRING, **WITHOUT_BUDGET)
+    frugal = shutil.copy(shared_audit(*HIRING, **WITHOUT_BUDGET, k=1), tmp_path)
     limits, run = [], DuckDBEngine.run
 
     def greedily(engine, step):
@@ -52,7 +53,7 @@ def test_a_step_that_does_not_fit_the_budget_runs_without_it(greedy_step, tmp_pa
 
 
 def test_a_limit_of_the_users_is_never_lifted(tmp_path, large, monkeypatch):
-    icx_sql.audit(*HIRING, db=(db := tmp_path / "audits.duckdb"), scorecard=False)
+    db = shutil.copy(shared_audit(*HIRING, **WITHOUT_BUDGET), tmp_path)
     before, run = everything_in(db), DuckDBEngine.run
 
     def greedily(engine, step):
@@ -100,4 +101,4 @@ def test_a_budget_that_cannot_be_reached_is_done_without(tmp_path, large, monkey
     with duckdb.connect(tmp_path / "audits.duckdb") as callers:
         callers.execute("SET temp_directory = ?", [str(tmp_path / "blocked")]).fetchall()
         result = icx_sql.audit(*HIRING, db=tmp_path / "audits.duckdb", scorecard=False)
-    assert result.scores.to_dicts() == icx_sql.audit(*HIRING, scorecard=False, memory_limit="1GB").scores.to_dicts()
+    assert result.scores.to_dicts() == icx_sql.open_audit(shared_audit(*HIRING, **WITHOUT_BUDGET)).scores.to_dicts()

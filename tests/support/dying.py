@@ -1,10 +1,10 @@
-"""python dying.py audit|snapshot FOLDER: for each step in turn, work on a copy of FOLDER and die there."""
+"""python dying.py audit|snapshot FOLDER: for each of some steps, work on a copy of FOLDER and die there."""
 
 import os
 import shutil
 import signal
 import sys
-from itertools import count
+from itertools import count, islice
 
 from datasette_icx_sql.workspace import Workspace
 from icx_sql import audit, results
@@ -16,6 +16,8 @@ STEPS = {
     "audit": [(Engine, "run"), (results.Audit, "__init__")],
     "snapshot": [(snapshot, "copy_table"), (snapshot_copying, "copy_table")],
 }
+# Adjacent steps leave much the same on disk, so it dies at only one in this many, and at each of the last two.
+STRIDE = 6
 
 
 def work_until(fatal, task, folder):
@@ -38,13 +40,22 @@ def work_until(fatal, task, folder):
         Workspace(f"{folder}/audits.duckdb", print).refresh()
 
 
+def dies_at(fatal, task, original):
+    """Whether the task has that many steps. If so, the copy that it died in stays."""
+    copy = f"{original}-{fatal:03}"
+    shutil.rmtree(copy, ignore_errors=True)
+    shutil.copytree(original, copy)
+    if os.fork() == 0:
+        work_until(fatal, task, copy)
+        os._exit(0)
+    status = os.wait()[1]
+    assert status in (0, signal.SIGKILL), status
+    if not status:
+        shutil.rmtree(copy)
+    return bool(status)
+
+
 if __name__ == "__main__":
-    task, original = sys.argv[1:]
-    for fatal in count(1):
-        copy = shutil.copytree(original, f"{original}-{fatal:03}")
-        if os.fork() == 0:
-            work_until(fatal, task, copy)
-            os._exit(0)
-        if (status := os.wait()[1]) != signal.SIGKILL:
-            shutil.rmtree(copy)
-            sys.exit(bool(status))
+    beyond = next(fatal for fatal in count(1, STRIDE) if not dies_at(fatal, *sys.argv[1:]))
+    last_two = list(islice((fatal for fatal in range(beyond - 1, 0, -1) if dies_at(fatal, *sys.argv[1:])), 2))
+    assert len(last_two) == 2

@@ -2,6 +2,13 @@
 
 import random
 
+import pytest
+
+
+def seeds(*usual, slow):
+    """For `parametrize`. Each test's seeds are chosen so that together they give every kind of attribute and option."""
+    return [*usual, *(pytest.param(seed, marks=pytest.mark.slow) for seed in slow)]
+
 
 def random_case(seed, rows=None):
     rng = random.Random(seed)

@@ -8,16 +8,18 @@ import icx_sql
 from icx_sql.compiler.relations import RELATIONS
 
 
-def assert_same_audit(plain, pruned, allowance=1e-9):
+def assert_same_audit(plain, pruned):
     for relation in RELATIONS:
         rows = pruned.relation(relation).to_dicts()
-        # The search weighs the people of one profile together, which can move the last bit of a mean.
+        # These rest on sums of doubles, whose last bits depend on the order of the rows.
         if relation in ("gaps", "gaps_by", "matches", "balance"):
-            rows = [pytest.approx(row, abs=allowance) for row in rows]
+            rows = [pytest.approx(row, abs=1e-9) for row in rows]
         assert plain.relation(relation).to_dicts() == rows, relation
 
 
 def both_ways(rows, spec, path):
+    """The verdict needs no search, so it is left out unless the spec asks for it."""
+    spec = {"scorecard": False} | spec
     with duckdb.connect(path) as connection:
         connection.from_arrow(pa.Table.from_pylist(rows)).create("people")
     pruned = icx_sql.audit(path, spec, table="people", db=":memory:")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from ..dialects import Dialect
+from ..dialects import ReaderDialect
 
 StepKind = Literal["table", "view", "check", "drop", "result", "register", "setting"]
 
@@ -48,7 +48,7 @@ class Names:
         return self._resolve(name)
 
 
-def result_names(dialect: Dialect, audit_name: str) -> Names:
+def result_names(dialect: ReaderDialect, audit_name: str) -> Names:
     return Names(lambda relation: dialect.result_name(f"{audit_name}_{relation}"))
 
 

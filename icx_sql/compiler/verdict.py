@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from .assembly import Assembler, Part, in_chunks
+from .assembly import Assembler, in_chunks
 from .model import Model
 from .scorecard import FOLDS, OTHER_LEVEL, Scorecard
 from .steps import Step
@@ -39,5 +39,7 @@ def verdict_steps(build: Assembler, model: Model, scorecard: Scorecard) -> Itera
     yield table("verdict/weights")
     yield table("verdict/weights_by_cell", "verdict/strata")
     yield table("verdict/weights_by_cell", "verdict/side_variances")
-    yield table("verdict/balance_rows", Part("verdict/balance_sums", once=True), "verdict/balance")
+    # The sums are stored, because Spark would work a subquery out again wherever it is read.
+    yield table("verdict/balance_rows", "verdict/balance_sums")
+    yield table("verdict/balance")
     yield table("verdict/gap_errors", "verdict/gap_tests", "verdict/named_gaps")

@@ -74,6 +74,7 @@ def test_amounts_that_are_all_zero_have_no_gap():
     assert (row["gap"], row["verdict"]) == (0, "inconclusive")
 
 
+@pytest.mark.slow
 def test_only_audited_rows_decide_and_a_rerun_decides_afresh(tmp_path):
     table = staff().append_column("paid", pa.array(np.resize([None, 1, 1, 1], 200), pa.int64()))
     first = icx_sql.audit(table, SPEC, db=tmp_path / "a.duckdb", name="everyone")

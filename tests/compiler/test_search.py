@@ -70,6 +70,7 @@ def test_public_data_gives_the_known_metrics(name, ties):
         assert row["tie_dependent"] == 948
 
 
+@pytest.mark.slow
 def test_order_of_rows_and_columns_and_thread_count_change_nothing():
     frame = pd.read_csv(demo_files("compas")[0], nrows=2_000).drop(columns="two_year_recid")
     spec = {"id": "id", "outcome": {"column": "score_text", "positive": "Low"}}

@@ -141,6 +141,7 @@ def test_the_order_of_rows_and_columns_and_the_threads_change_nothing(seed):
         assert first.relation(relation).to_dicts() == second.relation(relation).to_dicts(), relation
 
 
+@pytest.mark.slow
 def test_a_script_carries_the_trees_and_the_weights_and_warns_once_they_are_stale(tmp_path):
     table, spec = mortgages()
     with duckdb.connect(path := tmp_path / "data.duckdb") as connection:

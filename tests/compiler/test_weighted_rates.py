@@ -157,6 +157,7 @@ def test_intervals_cover_the_truth(rate):
     assert 0.93 <= np.mean(covered) <= 0.985
 
 
+@pytest.mark.slow
 def test_the_summary_and_the_pages_say_what_is_weighted_and_counted(tmp_path):
     table = panel()
     spec = {key: value for key, value in DECISION.items() if key != "max_distance"} | BOTH

@@ -155,6 +155,7 @@ def test_one_refusal_in_a_third_group_does_not_trip(gated, hired):
     assert gated(table, "impact_ratio < 0.8").exit_code == 0
 
 
+@pytest.mark.slow
 def test_a_group_under_two_percent_trips_if_it_is_significantly_below_the_bound(gated):
     # The bound is a rate of 0.56. None of 12 is far below it; 6 of 12 is a ratio of 0.71, but could be chance.
     conditions = ["impact_ratio < 0.8", "disparate_impact < 0.8"]

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
-from icx_sql.presentation.glossary import COLUMN_MEANINGS
+from icx_sql.snapshot.plan import copied_tables
 from icx_sql.storage.snapshot_reader import SnapshotRecord
 
 from .served import Served
@@ -40,28 +40,15 @@ def metadata(audits: Iterable[Served], urls: Urls) -> dict[str, Any]:
     for served in audits:
         record = served.record
         tables = databases.setdefault(served.database, {"tables": {}})["tables"]
-        facets = {
-            "scores": ["flagged", "outcome"],
-            "flagged": ["outcome"],
-            "gaps": ["attribute", "verdict"],
-            "gaps_by": ["attribute", "by_column", "verdict"],
-            "balance": ["attribute", "value"],
-            "individuals": [field.stored for field in record.model.protected],
-        }
-        for relation, info in record.relations.items():
-            linked = Markup('{} <a href="{}">Open the audit</a>.').format(info.description, urls.page(record.name))
-            tables[record.table_of(relation)] = {
+        for name, table in copied_tables(record).items():
+            linked = Markup('{} <a href="{}">Open the audit</a>.').format(table.description, urls.page(record.name))
+            protected = [field.stored for field in record.model.protected if name == record.table_of("individuals")]
+            tables[name] = {
                 "description_html": str(linked),
-                "columns": COLUMN_MEANINGS.get(relation, {}),
-                "facets": facets.get(relation, []),
-                "hidden": relation in ("codes", "cells"),
-            }
-        for table, info in record.repair_tables.items():
-            tables[table] = {
-                "description_html": str(escape(info.description)),
-                "columns": {},
-                "facets": [],
-                "hidden": False,
+                "columns": {column: meaning for column, (_, meaning) in table.columns.items()},
+                # Datasette counts a facet's values on every visit, which only a large table's index makes cheap.
+                "facets": protected or [c for c in table.filters if c in table.indexes or "id" not in table.columns],
+                "hidden": name in map(record.table_of, ("codes", "cells")),
             }
     return databases
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from icx_sql.lists.groups import OTHERS, REFERENCE
 from icx_sql.presentation import outcomes
-from icx_sql.storage.list_groups import OTHERS, REFERENCE
 
 from .forms import Form
 from .selection import REVIEW_FILTERS, UrlSelection, repeated

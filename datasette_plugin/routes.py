@@ -1,13 +1,12 @@
 """The plugin's URLs. Those that belong to no audit are under `/-/icx/-/`, which no audit's name can take."""
 
+import re
 from typing import Any
 
 from .pages import (
     auditing,
     check,
-    comparators,
-    findings,
-    gaps,
+    comparison,
     history,
     individual,
     individuals,
@@ -16,10 +15,10 @@ from .pages import (
     runs,
     signing,
     system,
-    tables,
     tied,
     uploading,
 )
+from .pages.findings import finding_views
 from .views import view
 
 _JSON = r"(?P<json>\.json)?/?$"
@@ -47,22 +46,11 @@ ROUTES: list[tuple[str, Any]] = [
     (rf"{_AUDIT}/check{_JSON}", view(check.check, posts=True)),
     (rf"{_AUDIT}/check/(?P<upload>\w+){_JSON}", view(check.many, signed_in=True)),
     (rf"{_AUDIT}/check/(?P<upload>\w+)\.csv$", view(check.download, signed_in=True)),
-    (rf"{_AUDIT}/gaps{_JSON}", view(gaps.gaps)),
-    (rf"{_AUDIT}/matches{_JSON}", view(gaps.matches)),
-    (rf"{_AUDIT}/matches\.csv$", view(gaps.matches_file)),
-    (rf"{_AUDIT}/(?P<relation>{'|'.join(tables.SUMMARIES)})\.csv$", view(tables.summary_file)),
-    (rf"{_AUDIT}/worse_off\.csv$", view(tables.worse_off_file)),
-    (rf"{_AUDIT}/situation\.csv$", view(findings.situation_file)),
-    (rf"{_AUDIT}/comparators{_JSON}", view(comparators.listing)),
-    (rf"{_AUDIT}/comparators\.csv$", view(comparators.download)),
-    (rf"{_AUDIT}/groups{_JSON}", view(findings.groups)),
-    (rf"{_AUDIT}/situation{_JSON}", view(findings.situation)),
-    (rf"{_AUDIT}/sensitivity{_JSON}", view(findings.sensitivity, lists_audits=True)),
-    (rf"{_AUDIT}/compare/(?P<other>[^/.]+){_JSON}", view(findings.comparison, lists_audits=True)),
-    (rf"{_AUDIT}/compare/(?P<other>[^/.]+)\.csv$", view(findings.changes, lists_audits=True)),
-    (rf"{_AUDIT}/report\.html$", view(findings.report_file, lists_audits=True)),
-    (rf"{_AUDIT}/fixout{_JSON}", view(findings.fixout, lists_audits=True)),
+    (rf"{_AUDIT}/compare/(?P<other>[^/.]+){_JSON}", view(comparison.comparison, lists_audits=True)),
+    (rf"{_AUDIT}/compare/(?P<other>[^/.]+)\.csv$", view(comparison.changes, lists_audits=True)),
+    (rf"{_AUDIT}/report\.html$", view(overview.report_file, lists_audits=True)),
     (rf"{_AUDIT}/reviews{_JSON}", view(reviews.listing)),
     (rf"{_AUDIT}/reviews\.csv$", view(reviews.download)),
     (rf"{_AUDIT}/similarity{_JSON}", view(auditing.define_for_audit, posts=True)),
+    *((f"{_AUDIT}/{re.escape(name)}{'$' if '.' in name else _JSON}", answer) for name, answer in finding_views()),
 ]

@@ -5,8 +5,8 @@ from functools import cached_property
 from typing import Any
 
 from icx_sql import AuditError
-from icx_sql.storage.reviews import STATUSES, Review
-from icx_sql.storage.selection import Selection
+from icx_sql.lists.selection import Selection
+from icx_sql.reviews.log import STATUSES, Review
 
 from .forms import Form
 from .views import Visit

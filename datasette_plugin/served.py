@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from icx_sql.storage.reviews import Review, Reviews, attach, describe_changes
+from icx_sql.reviews.log import Review, Reviews, attach, describe_changes
 from icx_sql.storage.snapshot_reader import SnapshotReader, SnapshotRecord
 
 

@@ -11,8 +11,12 @@ from typing import Any
 from datasette import Forbidden
 
 from icx_sql import AuditError
-from icx_sql.storage.reviews import Reviews
-from icx_sql.storage.snapshot import signature
+from icx_sql.findings import TABLES
+from icx_sql.migrations import migrated_export
+from icx_sql.reviews.log import Reviews
+from icx_sql.scratch import Scratch
+from icx_sql.snapshot.plan import copied_tables
+from icx_sql.snapshot_files import signature
 from icx_sql.storage.snapshot_reader import reading
 
 from . import descriptions
@@ -50,6 +54,8 @@ class Site:
         self.metadata: dict[str, Any] = {}
         self.problems: list[str] = []
         self._seen: Any = None
+        # For each file: its signature, a folder for a migrated copy, and the file that pages read.
+        self._copies: dict[Path, tuple[Any, Scratch, Path]] = {}
         self._following = asyncio.Lock()
 
     @staticmethod
@@ -91,14 +97,21 @@ class Site:
         for database, path in files.items():
             reviews = self.workspace.reviews if self.workspace else Reviews(path)
             try:
-                with reading(path) as reader:
+                with reading(readable := self._migrated(path)) as reader:
                     for record in reader.records():
-                        audits.setdefault(record.name, Served(database, path, record, reviews))
+                        audits.setdefault(record.name, Served(database, readable, record, reviews))
                         private.add(database)
             except (AuditError, sqlite3.Error) as error:
                 problems.append(f"A database could not be read: {error}")
                 private.add(database)
         return audits, private, problems
+
+    def _migrated(self, path: Path) -> Path:
+        now = signature(path, "-wal")
+        if path not in self._copies or self._copies[path][0] != now:
+            folder = Scratch()
+            self._copies[path] = now, folder, migrated_export(path, folder.path / path.name)
+        return self._copies[path][2]
 
     def find(self, name: str) -> Served | None:
         """The audit with this very name, or else one whose name differs only in case."""
@@ -108,7 +121,7 @@ class Site:
     def audit_with_ids_in(self, database: str, table: str | None) -> tuple[str, str] | None:
         """The audit and the relation that a table holds, if its ids can be opened."""
         for name, served in self.audits.items():
-            for relation in served.record.relations if served.database == database else ():
+            for relation in TABLES if served.database == database else ():
                 if table == served.record.table_of(relation) and relation not in ("excluded", "cells"):
                     return name, relation
         return None
@@ -149,7 +162,7 @@ class Site:
             await self._require_view(actor, served)
 
     async def _require_view(self, actor: Any, served: Served | None) -> None:
-        tables = served.record.table_names if served else []
+        tables = list(copied_tables(served.record)) if served else []
         if self.is_version_1:
             from datasette.resources import TableResource
 

@@ -15,12 +15,15 @@ import msgspec
 from datasette import Forbidden, Response
 
 from icx_sql import AuditError, Spec, load_spec
-from icx_sql.presentation.html import environment
+from icx_sql.findings import FINDINGS
+from icx_sql.findings.finding import Missing as Missing
+from icx_sql.findings.finding import Tab
+from icx_sql.lists.groups import MOST_OFFERED
+from icx_sql.lists.typed import number
+from icx_sql.presentation.templates import environment
+from icx_sql.reviews.log import Review
 from icx_sql.storage.record import Record
-from icx_sql.storage.repairs import related_repair
-from icx_sql.storage.reviews import Review
 from icx_sql.storage.snapshot_reader import SnapshotReader, SnapshotRecord, reading
-from icx_sql.storage.typed import number
 
 from . import unsent
 from .forms import Form, TooLarge, read_form
@@ -43,10 +46,6 @@ HEADERS = PRIVATE_HEADERS | {
 SIGN_IN = "You are not signed in."
 
 
-class Missing(AuditError):
-    """A 404."""
-
-
 class Unsent(Exception):
     """A form whose sender is not signed in, or was signed in otherwise when its page was made."""
 
@@ -63,7 +62,7 @@ class Page:
 
 
 class Visit:
-    """One request."""
+    """One request. To a finding, it is a `Request`."""
 
     served: Served
     record: SnapshotRecord
@@ -102,8 +101,37 @@ class Visit:
         return self.site.workspace
 
     @property
-    def has_repair(self) -> bool:
-        return related_repair(self.record, self.beside(self.site.audits.values())) is not None
+    def audits(self) -> list[Record]:
+        return self._beside(self.visible)
+
+    @property
+    def tabs(self) -> list[Tab]:
+        audits = self._beside(self.site.audits.values())
+        return [tab for finding in FINDINGS for tab in finding.tabs if tab.is_shown(self.record, audits)]
+
+    def parameter(self, name: str) -> str:
+        return self.query.get(name)
+
+    def variables(self) -> dict[str, Any]:
+        """What every template can use."""
+        return {"visit": self, "urls": self.urls, "name": self.record.name if hasattr(self, "record") else None}
+
+    def group_choices(self, with_reference: bool) -> dict[str, list[str]]:
+        """For a filter: the largest known groups of each protected column, and the one that is chosen."""
+        choices: dict[str, list[str]] = {name: [] for name in self.record.spec.protected}
+        for row in self.reader.rows(
+            f"SELECT attribute, value, privileged FROM {self.record.tables(self.reader)['groups']} "
+            "WHERE NOT is_intersection AND value NOT IN ('(missing)', '(unknown)') ORDER BY individuals DESC, value"
+        ):
+            has_room = len(choices[row["attribute"]]) < MOST_OFFERED or row["value"] == self.query.get("value")
+            if has_room and (with_reference or not row["privileged"]):
+                choices[row["attribute"]].append(row["value"])
+        return choices
+
+    def latest_reviews(self, ids: Iterable[str] | None = None) -> dict[str, dict[str, Any]]:
+        latest = {review.id: review for review in self.reviews if review.latest and review.attached}
+        wanted = latest.values() if ids is None else self.with_changes(latest[key] for key in ids if key in latest)
+        return {review.id: review.public() for review in wanted}
 
     @cached_property
     def reviews(self) -> list[Review]:
@@ -125,7 +153,7 @@ class Visit:
                 return record
         raise Missing(f"There is no audit named {served.record.name!r}.")
 
-    def beside(self, audits: Iterable[Served]) -> list[Record]:
+    def _beside(self, audits: Iterable[Served]) -> list[Record]:
         """Those that are in this audit's database."""
         return [served.record for served in audits if served.path == self.served.path]
 
@@ -226,7 +254,7 @@ def _answer(visit: Visit, handler: Callable[[Visit], Any]) -> Any:
 
 
 @cache
-def _templates() -> jinja2.Environment:
+def templates() -> jinja2.Environment:
     # In a folder called `templates`, these would replace Datasette's own of the same name.
     return environment(Path(__file__).parent / "html")
 
@@ -235,9 +263,8 @@ def _render(visit: Visit, page: Page) -> Any:
     if visit.wants_json:
         body = msgspec.json.encode(page.data).decode()
         return Response(body, page.status, dict(HEADERS), "application/json; charset=utf-8")
-    record = getattr(visit, "record", None)
-    context = {"visit": visit, "urls": visit.urls, "name": record and record.name, **page.data, **page.extras}
-    return Response.html(_templates().get_template(page.template).render(context), page.status, dict(HEADERS))
+    context = visit.variables() | page.data | page.extras
+    return Response.html(templates().get_template(page.template).render(context), page.status, dict(HEADERS))
 
 
 def see_other(url: str) -> Any:

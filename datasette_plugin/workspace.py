@@ -9,8 +9,8 @@ from typing import Any
 
 from icx_sql import AuditError
 from icx_sql.scratch import Scratch
+from icx_sql.snapshot_files import Mirror, Watch, copy_database, unwatched
 from icx_sql.storage.site_files import uploads_beside
-from icx_sql.storage.snapshot import Mirror, Watch, copy_database, unwatched
 from icx_sql.storage.snapshot_reader import reading
 
 from . import uploads

@@ -3,14 +3,15 @@
 from pathlib import Path
 from typing import Any
 
-from .compiler.dbt import dbt_project
 from .compiler.model import Model
 from .compiler.plan import Planner
-from .compiler.script import Measured, compile_script
 from .dialects import DIALECTS, Dialect
 from .drafts.drafting import with_attributes
 from .engines import NO_SCHEMA, DuckDBStore, Location, Store, is_url, local_store, open_store, warehouse_of
 from .errors import AuditError, suggestion
+from .migrations import migrated_audit
+from .publication.dbt import dbt_project
+from .publication.script import Measured, compile_script
 from .results import Audit, warn_of_notices
 from .runs import run as runner
 from .runs.replacing import check_replacement, erase_replaced_rows, stored_as
@@ -80,9 +81,10 @@ def audit(
 
 def open_audit(db: Location, name: str | None = None, *, schema: str | None = None) -> Audit:
     """An audit that was stored earlier, in a DuckDB file or a warehouse. `name` picks one where there are several."""
-    store = open_store(db, schema)
+    origin = open_store(db, schema)
+    store, record = migrated_audit(origin, name)
     with store.reading() as engine:
-        return Audit(store, engine, name)
+        return Audit(store, engine, record.name, origin)
 
 
 def compile_sql(

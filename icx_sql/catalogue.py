@@ -7,19 +7,20 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from .compiler.relations import AUDITS_TABLE, RELATIONS, RelationInfo, ownership_mark
 from .compiler.steps import Step
-from .compiler.templates import purpose, render
+from .compiler.tables import AUDITS_TABLE, ResultTable
 from .engines import Engine, Location, Row, Store, Warehouse, open_store
-from .engines.base import CheckFailed
 from .errors import AuditError
-from .storage.evidence import Evidence
+from .findings import TABLES
+from .findings.gaps.tally import verdict_counts
+from .findings.repairs.queries import own_repair_tables, repair_name
+from .migrations import migrated
+from .reviews.evidence import Evidence
+from .reviews.log import Reviews
+from .snapshot_files import erase_from_snapshot
+from .storage.ownership import foreign_tables
 from .storage.record import Record, choose_record, stored_records
-from .storage.repairs import own_repair_tables, repair_name
-from .storage.reviews import Reviews
 from .storage.site_files import forget_runs
-from .storage.snapshot import erase_from_snapshot
-from .storage.tally import verdict_counts
 
 _LISTED = ("name", "created_at", "source", "source_rows", "audited_rows", "format_version", "icx_sql_version")
 
@@ -41,7 +42,9 @@ def list_audits(db: Location, *, schema: str | None = None) -> list[Row]:
     """The audits in a DuckDB file or a warehouse, by name: when each ran, on what, its consistency and its verdicts."""
     store = open_store(db, schema)
     with store.reading() as engine:
-        return [_listed(engine, record) for record in stored_records(engine, store.label)]
+        records = stored_records(engine, store.label)
+    with migrated(store, records, with_rows=False).reading() as engine:
+        return [_listed(engine, record) for record in records]
 
 
 def remove_audit(
@@ -134,16 +137,14 @@ def _listed(engine: Engine, record: Record) -> Row:
     try:
         verdicts = verdict_counts(engine, record)
     except engine.failures:
-        verdicts = {"verdicts": {}, "verdicts_by": {}}
+        verdicts = {"verdicts": {}, "verdicts_by": {}, "by_old_method": False}
     return {
         **{key: record.facts[key] for key in _LISTED},
         "outcome": record.spec.outcome.column,
         "protected": list(record.spec.protected),
         "k": record.spec.k,
-        # An audit of format 1 has no chance consistency.
-        **{key: metrics[0].get(key) if metrics else None for key in ("consistency", "chance_consistency", "licc")},
+        **{key: metrics[0][key] if metrics else None for key in ("consistency", "chance_consistency", "licc")},
         **verdicts,
-        "by_old_method": record.has_old_verdict,
         "fixout_run": _run_of(record),
     }
 
@@ -166,33 +167,15 @@ def _named(engine: Engine, label: str, name: str) -> list[Record]:
 def _plan(engine: Engine, records: list[Record]) -> Removal:
     removal = Removal([record.name for record in records])
 
-    def take(owner: str, relations: dict[str, RelationInfo]) -> None:
-        foreign = _foreign(engine, owner, list(relations))
+    def take(owner: str, relations: dict[str, ResultTable]) -> None:
+        foreign = foreign_tables(engine, owner, list(relations))
         removal.kept += foreign
         # Each view reads only the relations before it.
         removal.relations |= {table: info.kind for table, info in reversed(relations.items()) if table not in foreign}
 
     for record in records:
-        take(record.name, {f"{record.name}_{relation}": RELATIONS[relation] for relation in record.relations})
+        take(record.name, {f"{record.name}_{relation}": table for relation, table in TABLES.items()})
         if (run := _run_of(record)) and (tables := own_repair_tables(record)):
             removal.fixout_run = run
             take(run, tables)
     return removal
-
-
-def _foreign(engine: Engine, owner: str, tables: list[str]) -> list[str]:
-    """Those that the ownership guard would stop a run from replacing."""
-
-    def are_ours(names: list[str]) -> bool:
-        select = render("results/guard", engine.dialect, relation_names=names, mark=ownership_mark(owner))
-        try:
-            engine.run(Step("ownership", "check", purpose("results/guard"), select, []))
-        except CheckFailed:
-            return False
-        return True
-
-    if are_ours(tables):
-        return []
-    if not are_ours([owner + " has no table of this name"]):
-        raise AuditError(f"The table {AUDITS_TABLE} here was not made by icx-sql, so nothing is removed.")
-    return [table for table in tables if not are_ours([table])]

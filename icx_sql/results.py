@@ -3,23 +3,25 @@
 import warnings
 from typing import TYPE_CHECKING, Any
 
-from .compiler.relations import RELATIONS
+from .comparison.queries import copy_for_comparing
+from .comparison.words import comparison_with_warnings
 from .drafts.drafting import with_attributes
 from .engines import DuckDBStore, Engine, Row, Store, Warehouse
 from .errors import AuditError, AuditWarning, suggestion
+from .findings import TABLES
+from .findings.cases.terminal import case_text
+from .findings.shortfalls.queries import worse_off
 from .grammar import plural
-from .presentation import layout, terminal
-from .presentation.comparisons import comparison_with_warnings
-from .presentation.summary import summary
+from .migrations import migrated_audit
+from .presentation import layout
+from .problems import PYTHON, Problem
+from .report.summary import summary
 from .runs.replacing import check_replacement, stored_as
 from .runs.rerun import resolve_stored
 from .runs.run import Progress, Run
 from .spec import Spec, SpecLike
 from .spec.loading import draft_spec
-from .storage.amounts import worse_off
 from .storage.case import load_case
-from .storage.comparison import copy_for_comparing
-from .storage.headline import load_headline
 from .storage.record import choose_record, stored_records
 
 if TYPE_CHECKING:
@@ -30,7 +32,6 @@ if TYPE_CHECKING:
     from .checks.result import Checked
 
 PREVIEW_ROWS = 10
-_STORED_EARLIER = "An earlier release stored this audit, with no relation {!r}. Audit it again, or rerun it."
 
 
 class Relation:
@@ -38,7 +39,7 @@ class Relation:
 
     def __init__(self, store: Store, audit_name: str, relation: str) -> None:
         self._store = store
-        self._order = RELATIONS[relation].order
+        self._order = TABLES[relation].order
         self.name = f"{audit_name}_{relation}"
 
     def to_dicts(self, limit: int | None = None) -> list[Row]:
@@ -102,21 +103,15 @@ class Audit:
     comparators: Relation
     comparator_summary: Relation
 
-    def __init__(self, store: Store, engine: Engine, name: str | None) -> None:
-        self._store = store
+    def __init__(self, store: Store, engine: Engine, name: str | None, origin: Store | None = None) -> None:
+        """`origin` is where the audit is kept, if `store` is a migrated copy of that."""
+        self._store, self._origin = store, origin or store
         self._record = choose_record(stored_records(engine, store.label), name, store.label)
-        self._headline = load_headline(engine, self._record)
+        with engine.explaining(f"Cannot read the audit {self._record.name!r}"):
+            self._summary, self._notices = summary(engine, self._record), self._record.notices(engine)
         self.name = self._record.name
-        for relation in self._record.relations:
+        for relation in TABLES:
             setattr(self, relation, self.relation(relation))
-
-    if not TYPE_CHECKING:
-
-        def __getattr__(self, name):
-            # Only a name that was not found comes here, such as a relation that an earlier release did not store.
-            if name in RELATIONS:
-                raise AttributeError(_STORED_EARLIER.format(name))
-            return object.__getattribute__(self, name)
 
     @property
     def spec(self) -> Spec:
@@ -124,20 +119,18 @@ class Audit:
         return self._record.spec
 
     def relation(self, name: str) -> Relation:
-        if name not in RELATIONS:
-            raise AuditError(f"An audit has no relation {name!r}. {suggestion(name, RELATIONS)}")
-        if name not in self._record.relations:
-            raise AuditError(_STORED_EARLIER.format(name))
+        if name not in TABLES:
+            raise AuditError(f"An audit has no relation {name!r}. {suggestion(name, TABLES)}")
         return Relation(self._store, self.name, name)
 
     def summary(self) -> str:
         """The verdict on each group, worst first, and then the metrics, in plain words."""
-        return layout.as_text(summary(self._record, self._headline))
+        return layout.as_text(self._summary)
 
     def show(self, id: Any) -> str:
         """One individual beside their neighbours and their nearest in the reference group, with differences marked."""
         with self._store.reading() as engine:
-            return terminal.case_text(engine, self._record, load_case(engine, self._record, id))
+            return case_text(engine, self._record, load_case(engine, self._record, id))
 
     def shortfalls(self) -> list[Row]:
         """For an amount: who is worse off than their neighbours by more than the tolerance, and by how much."""
@@ -149,15 +142,16 @@ class Audit:
 
         `other` names an audit of this database. Or it is an `Audit` of any, and the rows of both are then fetched.
         """
-        if isinstance(other, Audit):
-            name = other.name if other.name.lower() != self.name.lower() else f"{other.name} (other)"
-            with DuckDBStore(None).reading() as engine:
-                first = copy_for_comparing(self._store, self._record, engine, self.name)
-                second = copy_for_comparing(other._store, other._record, engine, name)
-                return comparison_with_warnings(engine, first, second)
-        with self._store.reading() as engine:
-            second = choose_record(stored_records(engine, self._store.label), other, self._store.label)
-            return comparison_with_warnings(engine, self._record, second)
+        store, second = (
+            (other._store, other._record) if isinstance(other, Audit) else migrated_audit(self._origin, other)
+        )
+        if store is self._store:
+            with store.reading() as engine:
+                return comparison_with_warnings(engine, self._record, second)
+        name = second.name if second.name.lower() != self.name.lower() else f"{second.name} (other)"
+        with DuckDBStore(None).reading() as engine:
+            first = copy_for_comparing(self._store, self._record, engine, self.name)
+            return comparison_with_warnings(engine, first, copy_for_comparing(store, second, engine, name))
 
     def check(self, source: Any, *, table: str | None = None, **reading: Any) -> "Checked":
         """Set each new row of `source` beside its nearest individuals of this audit. Nothing stored changes.
@@ -174,23 +168,24 @@ class Audit:
 
     def report(self, cases: int = 10) -> str:
         """One self-contained HTML page, with this many of the least consistent cases."""
-        from .presentation.html.report import report
-        from .storage.reviews import Reviews
+        from .report.document import report
+        from .reviews.log import Reviews
 
-        with self._store.reading() as engine:
-            reviews = Reviews(self._store.home) if self._store.home else None
-            return report(engine, self._record, reviews, cases, stored_records(engine, self._store.label))
+        store, record = migrated_audit(self._origin, self.name)
+        with store.reading() as engine:
+            reviews = Reviews(store.home) if store.home else None
+            return report(engine, record, reviews, cases, stored_records(engine, store.label))
 
     def rerun(self, spec: SpecLike, *, name: str | None = None, progress: Progress | None = None) -> "Audit":
         """Audit the same rows under another spec, into the same database. The source is not needed."""
-        draft = draft_spec(spec, name=name)
-        with self._store.writing() as engine, engine.working():
-            record = choose_record(stored_records(engine, self._store.label), self.name, self._store.label)
-            rows, model = resolve_stored(engine, record, draft, isinstance(self._store, Warehouse), with_attributes)
+        draft, store = draft_spec(spec, name=name), self._origin
+        with store.writing() as engine, engine.working():
+            record = choose_record(stored_records(engine, store.label), self.name, store.label)
+            rows, model = resolve_stored(engine, record, draft, isinstance(store, Warehouse), with_attributes)
             if name is None:
-                check_replacement(self._store, stored_as(engine, self._store, model.spec.name), model, rows.label)
+                check_replacement(store, stored_as(engine, store, model.spec.name), model, rows.label)
             Run(engine, rows, model, progress).complete()
-            result = Audit(self._store, engine, model.spec.name)
+            result = Audit(store, engine, model.spec.name)
         warn_of_notices(result)
         return result
 
@@ -198,12 +193,12 @@ class Audit:
         return self.summary()
 
     def _repr_html_(self) -> str:
-        notices = [f"{row['severity'].capitalize()}: {row['message']}" for row in self._headline.notices]
-        return layout.as_html([*summary(self._record, self._headline), notices])
+        notices = [f"{row['severity'].capitalize()}: {PYTHON.notice(row)}" for row in self._notices]
+        return layout.as_html([*self._summary, notices])
 
 
 def warn_of_notices(result: Audit) -> None:
     """Raise the audit's warnings, as from the line that asked for it."""
-    for notice in result._headline.notices:
+    for notice in result._notices:
         if notice["severity"] == "warning":
-            warnings.warn(notice["message"], AuditWarning, stacklevel=3)
+            warnings.warn(AuditWarning(Problem.of_row(notice)), stacklevel=3)

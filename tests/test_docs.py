@@ -16,8 +16,8 @@ from click.testing import CliRunner
 
 import icx_sql
 from icx_sql.cli import main
-from icx_sql.compiler.relations import RELATIONS
 from icx_sql.demo import demo_files
+from icx_sql.findings import TABLES
 
 ROOT = Path(__file__).parent.parent
 PAGES = ["README.md", "CHANGELOG.md", *sorted(f"docs/{path.name}" for path in (ROOT / "docs").glob("*.md"))]
@@ -144,8 +144,8 @@ def test_recipe(title, sql, demo_db, german):
 
 def test_every_result_column_is_documented(demo_db):
     page = text_of("docs/tables.md")
-    assert unmentioned([f"N_{relation}" for relation in RELATIONS], page) == []
-    own_columns_only = set(RELATIONS) - {"individuals", "flagged", "excluded", "codes"}
+    assert unmentioned([f"N_{relation}" for relation in TABLES], page) == []
+    own_columns_only = set(TABLES) - {"individuals", "flagged", "excluded", "codes"}
     for table in ["icx_audits", *(f"german_{relation}" for relation in own_columns_only)]:
         columns = demo_db.table(table).columns
         if table == "german_parity":

@@ -17,13 +17,14 @@ FOLDERS = {CORE: Path(icx_sql.__file__).parent, SITE: Path(datasette_icx_sql.__f
 
 # Lowest first. A part may import only those before it. `__init__` holds the public names.
 LAYERS = [
-    *("version", "grammar", "errors", "columns", "scratch", "files", "process", "demo"),
-    *("spec", "dialects", "compiler", "engines", "sources"),
-    *("storage", "presentation", "scorecard", "runs", "checks", "drafts", "rehearsal"),
+    *("version", "grammar", "problems", "errors", "columns", "scratch", "files", "process", "demo"),
+    *("spec", "dialects", "compiler", "engines", "sources", "storage", "presentation", "findings"),
+    *("reviews", "comparison", "gates", "report", "snapshot", "lists", "migrations", "snapshot_files"),
+    *("publication", "scorecard", "runs", "checks", "drafts", "rehearsal"),
     *("results", "api", "previews", "catalogue", "fixout", "__init__", "cli", "__main__"),
 ]
-# The site may import these and anything in them, and the public names.
-OPEN_TO_THE_SITE = ("scratch", "files", "process", "storage", "presentation")
+# The site runs audits only through the public names, and so in a child process.
+CLOSED_TO_THE_SITE = {"dialects", "compiler", "sources", "publication", "scorecard", "runs", "drafts", "fixout", "cli"}
 
 
 def modules_of(package):
@@ -88,25 +89,19 @@ def test_only_the_entrances_reach_fixout_or_the_site():
     assert importers_of(SITE) == {"cli"}
 
 
-def test_the_site_uses_only_the_parts_open_to_it_and_the_public_names():
-    used = set()
-    for module in modules_of(SITE):
-        reached = [node for node in nodes_of(module) if isinstance(node, ast.Attribute)]
-        names = [*names_imported_by(module), *(f"{CORE}.{n.attr}" for n in reached if ast.unparse(n.value) == CORE)]
-        used |= {name.split(".")[1] for name in names if name.startswith(f"{CORE}.")}
-    assert used - set(icx_sql.__all__) == set(OPEN_TO_THE_SITE)
+def test_the_site_does_not_reach_into_a_run():
+    assert {
+        part_of(imported) for module in modules_of(SITE) for imported in IMPORTS[module]
+    } & CLOSED_TO_THE_SITE == set()
 
 
-def test_the_site_takes_nothing_through_stored_or_presenting_that_they_only_import():
-    borrowed = [
-        (module, name)
-        for module in modules_of(SITE)
-        for name in names_imported_by(module)
-        if (home := home_of(name)) and part_of(home) in OPEN_TO_THE_SITE
-        for original in names_imported_by(home)
-        if original.split(".")[-1] == name.split(".")[-1] and part_of(home_of(original) or home) not in OPEN_TO_THE_SITE
+def test_only_the_migrations_know_of_earlier_formats():
+    folders = [*FOLDERS.values(), Path(str(files("icx_sql.sql")))]
+    paths = [path for folder in folders for path in folder.rglob("*") if path.suffix in (".py", ".sql", ".html")]
+    knowing = [
+        path for path in paths if re.search(r'(?i)\bformat[ _][12]\b|format_version"] [<=>]+ \d', path.read_text())
     ]
-    assert borrowed == []
+    assert {path.stem if path.suffix == ".py" else path.parent.name for path in knowing} == {"migrations"}
 
 
 def test_no_modules_import_each_other_in_a_circle():

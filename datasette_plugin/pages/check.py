@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from icx_sql import AuditError
-from icx_sql.presentation import checks
+from icx_sql.checks import words as checks
 from icx_sql.storage.case import id_literal, id_spelling, protected_groups, written_values
 from icx_sql.storage.snapshot_reader import reading
 from icx_sql.storage.source_columns import SourceColumn, stored_levels

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from icx_sql import Outcome
+from icx_sql.findings.gaps.verdicts import SIGNIFICANT, Verdicts, load_verdicts
+from icx_sql.findings.gaps.words import ABSENCES, group_name, reference_group
 from icx_sql.presentation import outcomes
-from icx_sql.presentation.verdicts import ABSENCES, group_name, reference_group
 from icx_sql.storage.record import Record
-from icx_sql.storage.verdicts import SIGNIFICANT, Verdicts, load_verdicts
 
 from ..spec_form import series
 from ..spec_form.series import Point
@@ -26,8 +26,8 @@ def history(visit: Visit) -> Page:
     audits = [
         {
             **{key: record.facts[key] for key in ("name", "source", "created_at", "audited_rows")},
-            **_metrics(visit, record),
-            "remarks": list(series.remarks(record, records[:place])),
+            **{key: value for key, value in record.metrics(reader).items() if key in _METRICS},
+            "remarks": list(series.remarks(record, records[:place], verdicts[place].by_old_method)),
         }
         for place, record in enumerate(records)
     ]
@@ -46,12 +46,6 @@ def history(visit: Visit) -> Page:
         "absences": list(dict.fromkeys(ABSENCES[own.absence] for own in verdicts if own.absence)),
     }
     return Page("history.html", data)
-
-
-def _metrics(visit: Visit, record: Record) -> dict[str, Any]:
-    """An audit of format 1 has no chance consistency."""
-    row = visit.reader.rows(f"SELECT * FROM {record.tables(visit.reader)['metrics']}")[0]
-    return {key: row.get(key) for key in _METRICS}
 
 
 def _series(

@@ -6,12 +6,13 @@ from datasette.utils import tilde_decode
 from itsdangerous import BadSignature
 
 from icx_sql import AuditError
-from icx_sql.presentation import amounts, cases
-from icx_sql.presentation.html.views import case_view, side_by_side
+from icx_sql.findings.cases import words as cases
+from icx_sql.findings.cases.reference_neighbours import groups_outside_reference, reference_neighbours
+from icx_sql.findings.cases.views import case_view, side_by_side
+from icx_sql.presentation import amounts
+from icx_sql.reviews.evidence import Evidence, count_copies, gather
+from icx_sql.reviews.log import STATUSES, Overtaken
 from icx_sql.storage.case import Case, UnknownIndividual, load_case
-from icx_sql.storage.evidence import Evidence, count_copies, gather
-from icx_sql.storage.reference_neighbours import groups_outside_reference, reference_neighbours
-from icx_sql.storage.reviews import STATUSES, Overtaken
 
 from ..forms import Form
 from ..selection import UrlSelection

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from icx_sql import AuditError
-from icx_sql.presentation import listings, outcomes
-from icx_sql.storage.list_columns import OPERATORS
+from icx_sql.lists import words as listings
+from icx_sql.lists.columns import OPERATORS
+from icx_sql.presentation import outcomes
 
 from ..filters import choices
 from ..forms import Form

@@ -2,14 +2,16 @@
 
 from datasette import Forbidden
 
-from icx_sql.presentation.html import views
-from icx_sql.presentation.tally import tally
-from icx_sql.storage.repairs import own_repair_tables
+from icx_sql.findings import FINDINGS
+from icx_sql.findings.gaps.tally import tally, verdict_counts
+from icx_sql.findings.repairs.queries import own_repair_tables
+from icx_sql.findings.sections import sections
+from icx_sql.presentation import definition
+from icx_sql.report.document import report
 from icx_sql.storage.snapshot_reader import reading
-from icx_sql.storage.tally import verdict_counts
 
 from ..links import Links
-from ..views import SIGN_IN, Download, Page, Visit
+from ..views import SIGN_IN, Download, Page, Visit, templates
 
 _LISTED = ("name", "source", "created_at")
 
@@ -18,8 +20,8 @@ def index(visit: Visit) -> Page:
     audits = []
     for served in visit.visible:
         with reading(served.path) as reader:
-            metrics = reader.rows(f"SELECT * FROM {served.record.tables(reader)['metrics']}")[0]
-            verdicts = tally(**verdict_counts(reader, served.record), by_old_method=served.record.has_old_verdict)
+            metrics = served.record.metrics(reader)
+            verdicts = tally(**verdict_counts(reader, served.record))
         facts = {key: served.record.facts[key] for key in _LISTED} | {"verdicts": verdicts}
         audits.append(facts | {"metrics": metrics, "has_fixout": bool(own_repair_tables(served.record))})
     if not audits and visit.request.actor is None and visit.site.closed_to_strangers("view-table"):
@@ -28,10 +30,19 @@ def index(visit: Visit) -> Page:
 
 
 def overview(visit: Visit) -> Page:
-    record = visit.record
-    data = {key: record.facts[key] for key in _LISTED} | views.overview(visit.reader, record, visit.tried_spec())
-    data["audited_with"] = {"delta": record.spec.delta, "penalty": record.spec.penalty}
-    return Page("overview.html", data, extras={"links": Links(visit)})
+    record, delta = visit.record, visit.tried_spec().delta
+    found = {finding.name: finding.overview(visit) for finding in FINDINGS}
+    data = {key: record.facts[key] for key in _LISTED} | definition.of_model(record.model)
+    data |= {key: value for variables in found.values() for key, value in variables.items()}
+    data["notices"] = record.notices(visit.reader)
+    shared = {"spec": record.spec, "links": Links(visit), "tried_delta": None if delta == record.spec.delta else delta}
+    part = sections(templates(), found, **shared, **visit.variables(), notices=data["notices"])
+    return Page("overview.html", data, extras={"part": part})
+
+
+def report_file(visit: Visit) -> Download:
+    page = report(visit.reader, visit.record, visit.served.reviews, 10, visit.audits)
+    return Download(iter([page]), f"{visit.record.name}.html", "text/html")
 
 
 def spec_file(visit: Visit) -> Download:

@@ -2,7 +2,7 @@
 
 import math
 
-from icx_sql.storage.reviews import STATUSES, Review
+from icx_sql.reviews.log import STATUSES, Review
 
 from ..spreadsheet import csv_download
 from ..views import Download, Page, Visit

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from icx_sql.storage.repairs import own_repair_tables
+from icx_sql.findings import TABLES
+from icx_sql.findings.repairs.queries import own_repair_tables
 
 from ..forms import Form
 from ..jobs import Job
@@ -37,7 +38,7 @@ def remove(visit: Visit) -> Any:
     failed = failed_job(visit, visit.urls.page(record.name, "remove"))
     data = {
         **{key: record.facts[key] for key in ("source", "created_at", "audited_rows")},
-        "relations": [f"{record.name}_{relation}" for relation in record.relations],
+        "relations": [f"{record.name}_{relation}" for relation in TABLES],
         "fixout_tables": list(own_repair_tables(record)),
         "reviews": len(visit.served.reviews.of(record.name)),
         "errors": failed.errors if failed else [],

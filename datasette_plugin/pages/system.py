@@ -5,7 +5,7 @@ from typing import Any
 
 from datasette import NotFound, Response
 
-from icx_sql.presentation.html import stylesheet
+from icx_sql.presentation.templates import stylesheet
 
 
 async def static(request: Any) -> Any:

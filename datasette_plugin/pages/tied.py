@@ -3,7 +3,8 @@
 import math
 
 from icx_sql import AuditError
-from icx_sql.storage.case import Comparator, id_literal, situation_tests, written_values
+from icx_sql.findings.situation.queries import situation_tests
+from icx_sql.storage.case import id_literal, written_values
 
 from ..views import Missing, Page, Visit
 from .individual import find_case
@@ -15,7 +16,7 @@ SIDES = ("own_group", "privileged")
 def tied(visit: Visit) -> Page:
     reader, record, case = visit.reader, visit.record, find_case(visit)
     attribute, side = visit.query.get("attribute") or None, visit.query.get("side") or None
-    listed: list[Comparator] = case.neighbours
+    listed, is_pooled = case.neighbours, False
     if attribute or side:
         if side not in SIDES:
             raise AuditError(f"side: choose one of {', '.join(SIDES)}.")
@@ -23,13 +24,14 @@ def tied(visit: Visit) -> Page:
         if attribute not in tests:
             raise Missing(f"This person has no situation test by {attribute or ''!r}.")
         listed = tests[attribute].privileged if side == "privileged" else tests[attribute].own_group
+        is_pooled = tests[attribute].result["value"] is None
 
     radius = listed[-1].distance if listed else None
     people = []
     if radius is not None:
         query = record.query(
             reader,
-            "queries/tied",
+            "cases/tied",
             own=id_literal(reader, record, case.scores["id"]),
             radius=radius,
             field=next((field for field in record.model.tested if field.name == attribute), None),
@@ -59,4 +61,4 @@ def tied(visit: Visit) -> Page:
         "pages": pages,
         "rows": [row | {"listed": row["id"] in listed_ids, "values": values[row["id"]]} for row in shown],
     }
-    return Page("tied.html", data, extras={"case": case, "is_pooled": record.facts["format_version"] == 1})
+    return Page("tied.html", data, extras={"case": case, "is_pooled": is_pooled})

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from icx_sql import Outcome
+from icx_sql.findings.gaps.verdicts import UNTESTED, advantage, standing
+from icx_sql.findings.repairs.queries import repair_name
 from icx_sql.presentation import outcomes
 from icx_sql.storage.record import Record
-from icx_sql.storage.repairs import repair_name
 from icx_sql.storage.series import definition
-from icx_sql.storage.verdicts import UNTESTED, advantage, standing
 
 from ..served import Served
 
@@ -38,9 +38,9 @@ def series_of(served: Served, audits: Iterable[Served]) -> list[Served]:
     return sorted(alike, key=lambda other: (str(other.record.facts["created_at"]), other.record.name))
 
 
-def remarks(record: Record, earlier: Sequence[Record]) -> Iterator[str]:
+def remarks(record: Record, earlier: Sequence[Record], by_old_method: bool) -> Iterator[str]:
     """What makes an audit less than a plain repeat of those before it."""
-    if record.has_old_verdict:
+    if by_old_method:
         yield "Its verdict came from the old method. Run it again."
     if same := [other for other in earlier if other.facts["fingerprint"] == record.facts["fingerprint"]]:
         yield f"The same rows as {same[0].name}."

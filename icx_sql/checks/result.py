@@ -5,11 +5,11 @@ from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
 from ..engines import Row
-from ..presentation import checks
 from ..presentation.layout import as_html, as_text
 from ..presentation.spreadsheets import csv_chunks
 from ..spec import Spec
 from ..storage.record import Record
+from . import words as checks
 from .reading import NewRows
 from .searching import NeighbourFinder
 

@@ -34,7 +34,7 @@ class Thresholds:
 
 THRESHOLDS = Thresholds()
 # The tables that all of a check's searches read.
-_SHARED = ("prepared_rows", "levels", "strata", "matched_levels", "new_people", "spans")
+_SHARED = ("prepared_rows", "levels", "matched_levels", "new_people", "spans")
 
 
 class NeighbourFinder:
@@ -45,12 +45,9 @@ class NeighbourFinder:
         self.scales = {row["attribute"]: row for row in engine.rows(f"SELECT * FROM {self._tables['attributes']}")}
         self.model = model = _with_every_range(record, self.scales)
         self._categories = [field for field in model.weighted + model.within if field.type == "nominal"]
-        self._uncoded = model.within if record.facts["format_version"] == 1 else []
         planner = planner_for(engine, model, "check", {"prepared_rows": new_rows})
         self._shared = {name: planner.scratch[name] for name in _SHARED}
-        self._build = planner.build.given(
-            r=self._tables, categories=self._categories, uncoded=self._uncoded, scales=self.scales
-        )
+        self._build = planner.build.given(r=self._tables, categories=self._categories, scales=self.scales)
         self._code_new_rows()
         scored = engine.rows(f"SELECT count(radius) AS n FROM {self._tables['scores']}")[0]["n"]
         self.usual_radius: float | None = self.ask("check/usual_radius", scored=scored)[0]["radius"]
@@ -77,7 +74,6 @@ class NeighbourFinder:
         free_below = 0 if model.id_is_text else self._free_ids(count(self._engine, self._shared["prepared_rows"]))
         steps = [
             table("check/levels"),
-            table("check/strata"),
             table("check/matched_levels"),
             table("check/new_people", free_below=free_below, ordinals_with_missing=ordinals),
             table("method/spans", t={"attributes": self._tables["attributes"]}),
@@ -114,7 +110,7 @@ class NeighbourFinder:
         planner.build = build = planner.build.given(r=self._tables, search=search, usual_radius=self.usual_radius)
         engine.run(build.table("check/queries", unranked_key=unranked))
         fields = [a for a in model.weighted if str(a.number) in unranked.split()]
-        stored = build.select("check/stored_people", recoded=self._recoded, uncoded=self._uncoded, unranked=fields)
+        stored = build.select("check/stored_people", recoded=self._recoded, unranked=fields)
         execute(engine, engine.dialect.create_scratch_view(planner.scratch["stored_people"], stored))
 
         candidates, pairs = "stored_people", queries * self._stored_rows

@@ -10,14 +10,14 @@ import click
 from .. import api
 from ..demo import DEMOS, demo_files
 from ..drafts.outcomes import sure_direction
-from ..engines import Row
 from ..errors import AuditError
 from ..files import write_new_files
-from ..presentation.verdicts import ABSENCES, finding
+from ..findings.cases.views import first_to_read
+from ..findings.shortfalls.queries import worse_off_total
+from ..gates.conditions import Gate, require_sense
+from ..report.summary import summary_json
 from ..results import Audit
 from ..spec import load_spec
-from ..storage.gates import Gate, require_sense
-from ..storage.verdicts import Verdicts
 from . import options
 from .gating import check_gates
 from .output import progress_bar, tell, tell_notices
@@ -135,26 +135,21 @@ def dbt(source: str, spec: str, output: Path, **settings: Any) -> None:
     tell(f"Wrote {len(files)} files to {output}. Run `dbt build` there.")
 
 
-def _gaps_for_json(verdicts: Verdicts) -> Row:
-    """An audit with no protected column prints the row of metrics alone."""
-    if verdicts.absence == "no protected column":
-        return {}
-    gaps = [row | {"sentence": finding(row, verdicts).text} for row in verdicts.gaps]
-    return {"gaps": gaps, "no_verdict": ABSENCES[verdicts.absence] if verdicts.absence else None}
-
-
 def _report(result: Audit, schema: str | None, as_json: bool) -> None:
-    headline, db = result._headline, result._store.address
+    record, db = result._record, result._store.address
     where = [db, "--schema", schema] if schema else [db]
-    tell_notices(headline.notices)
-    if as_json:
-        click.echo(json.dumps(_gaps_for_json(headline.verdicts) | headline.metrics))
-        return
+    tell_notices(result._notices)
+    with result._store.reading() as engine:
+        if as_json:
+            click.echo(json.dumps(summary_json(engine, record)))
+            return
+        (example,) = first_to_read(engine, record, 1)
+        has_shortfalls = record.spec.outcome.is_amount and worse_off_total(engine, record)["people"]
     click.echo(result.summary())
     click.echo(f"\nThe tables {result.name}_gaps, {result.name}_flagged and others are in {db}. Next:")
-    command = shlex.join(["icx-sql", "show", *where, str(headline.example_id), "--name", result.name])
+    command = shlex.join(["icx-sql", "show", *where, str(example["id"]), "--name", result.name])
     click.echo(f"  {command}    # one person beside their neighbours")
-    if headline.worse_off and headline.worse_off["people"]:
+    if has_shortfalls:
         command = shlex.join(["icx-sql", "shortfalls", *where, "--name", result.name, "-o", "shortfalls.csv"])
         click.echo(f"  {command}    # who is worse off, and by how much")
     click.echo(f"  {shlex.join(['icx-sql', 'serve', *where])}    # browse and review every case")

@@ -7,9 +7,9 @@ from typing import Any
 import click
 
 from ..api import open_audit
+from ..checks.words import CAUTION
 from ..engines import is_url
 from ..files import write_whole
-from ..presentation.checks import CAUTION
 from . import options, overwriting
 from .output import tell, tell_notices
 

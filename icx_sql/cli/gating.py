@@ -2,18 +2,19 @@
 
 import click
 
-from ..presentation.gates import tripped_gate, unchecked
+from ..findings.gaps.verdicts import load_verdicts
+from ..gates.checks import GateChecks
+from ..gates.conditions import Gate, require_sense
+from ..gates.words import tripped_gate, unchecked
 from ..process.exits import GATE_TRIPPED
 from ..results import Audit
-from ..storage.gate_checks import GateChecks
-from ..storage.gates import Gate, require_sense
 from .output import tell
 
 
 def check_gates(result: Audit, gates: list[Gate]) -> None:
     require_sense(gates, result.spec)
-    verdicts = result._headline.verdicts
     with result._store.reading() as engine:
+        verdicts = load_verdicts(engine, result._record)
         checks = GateChecks(engine, result._record, verdicts)
         trips = [tripped_gate(trip, checks, verdicts) for trip in checks.trips(gates)]
     if trips:

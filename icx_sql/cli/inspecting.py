@@ -6,13 +6,13 @@ from pathlib import Path
 import click
 
 from ..api import open_audit
+from ..comparison.words import comparison_text
 from ..engines import is_url
 from ..files import write_whole
-from ..presentation import amounts
+from ..findings.shortfalls import in_words
+from ..findings.shortfalls.queries import worse_off_columns
 from ..presentation.spreadsheets import csv_chunks
-from ..presentation.terminal import comparison_text
 from ..results import Audit
-from ..storage.amounts import worse_off_columns
 from . import options, overwriting
 from .output import tell
 
@@ -72,8 +72,8 @@ def shortfalls(db: str, output: Path | None, name: str | None, schema: str | Non
         write_whole(output, text)
     else:
         click.echo(text.removeprefix("\ufeff").encode(), nl=False)
-    if total := audit._headline.worse_off:
-        tell(amounts.worse_off(total, audit.spec.outcome) + (f" Wrote {output}." if output else ""))
+    with audit._store.reading() as engine:
+        tell(in_words(engine, audit._record) + (f" Wrote {output}." if output else ""))
 
 
 @click.command()

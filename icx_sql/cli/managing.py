@@ -9,10 +9,10 @@ from click.exceptions import Exit
 from ..catalogue import Removal, list_audits, purge, remove_audit
 from ..engines import Row, is_url
 from ..errors import AuditError
+from ..findings.gaps.tally import tally
 from ..grammar import plural
 from ..presentation.formatting import figure
 from ..presentation.layout import grid, printable
-from ..presentation.tally import tally
 from ..process.exits import BAD_INPUT
 from . import options
 from .output import tell

@@ -9,7 +9,7 @@ import click
 
 from ..errors import AuditError
 from ..files import write_whole
-from ..storage.repairs import CHOICES
+from ..findings.repairs.queries import CHOICES
 from . import options, overwriting
 from .output import progress_bar, tell, tell_notices
 

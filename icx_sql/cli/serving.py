@@ -78,7 +78,7 @@ def _login_name() -> str:
 @options.schema
 def snapshot(db: str, output: Path, force: bool, schema: str | None) -> None:
     """Export the audits as SQLite, for a Datasette of your own."""
-    from ..storage.snapshot import export
+    from ..snapshot_files import export
 
     overwriting.claim_output(output, force, overwriting.EXPORT, [db])
     export(db, schema, output, tell, progress_bar)

@@ -16,8 +16,8 @@ from .derived import Formula, Layer, derived_columns, formulas_for, in_layers
 from .fields import Field, Role
 from .listed import Listed, StandIns, keys_of, missing_values_of, spellings_of, stand_ins_of
 from .notices import notice
-from .relations import AMOUNT_SCORE_COLUMNS, LATER_SCORE_COLUMNS, SCORE_COLUMNS
 from .scale import Scale
+from .tables import AMOUNT_SCORE_COLUMNS, LATER_SCORE_COLUMNS, SCORE_COLUMNS
 
 # UNCODED: runs/ and checks/ still give a notice as a severity and a sentence.
 Notice = Any

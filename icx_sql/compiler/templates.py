@@ -1,4 +1,4 @@
-"""Render the templates in `sql/`. `sql/README.md` says what a template can use."""
+"""Render the SQL templates in `sql/` and in the findings' packages. `sql/README.md` says what a template can use."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -11,14 +11,15 @@ from typing import Any
 import jinja2
 from jinja2.runtime import Context
 
-from ..dialects import Dialect, DuckDBDialect
+from ..dialects import DuckDBDialect, ReaderDialect
 
 # A longer chain of terms would overflow an engine's parser, so it is bracketed in parts.
 LONGEST_CHAIN = 32
-DialectClass = Callable[[], Dialect]
+_LOADER = jinja2.FileSystemLoader([str(files("icx_sql.sql")), str(files("icx_sql") / "findings")])
+DialectClass = Callable[[], ReaderDialect]
 
 
-def render(template: str, dialect: Dialect, **context: Any) -> str:
+def render(template: str, dialect: ReaderDialect, **context: Any) -> str:
     kind: DialectClass = type(dialect)
     text = _environment(kind).get_template(f"{template}.sql").render(d=dialect, **context)
     return dialect.finish(text.strip())
@@ -27,7 +28,7 @@ def render(template: str, dialect: Dialect, **context: Any) -> str:
 @cache
 def purpose(template: str) -> str:
     """The comment that opens a template."""
-    text = (files("icx_sql.sql") / f"{template}.sql").read_text(encoding="utf-8")
+    text = _LOADER.get_source(jinja2.Environment(), f"{template}.sql")[0]
     return re.sub(r"\s+", " ", text[text.index("{#") + 2 : text.index("#}")]).strip()
 
 
@@ -50,7 +51,7 @@ class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
 def _environment(dialect: DialectClass) -> jinja2.Environment:
     """One for each dialect, so that a file of macros is loaded once and needs no context from its importer."""
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(str(files("icx_sql.sql"))),
+        loader=_LOADER,
         bytecode_cache=_CompiledTemplates(pattern="icx_sql_%s.cache"),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
@@ -74,7 +75,7 @@ def _environment(dialect: DialectClass) -> jinja2.Environment:
 # With the context as an argument, Jinja cannot work a filter out in advance and cache one dialect's spelling.
 @jinja2.pass_context
 def _literal(context: Context, value: str | bool | float | None) -> str:
-    dialect: Dialect = context["d"]
+    dialect: ReaderDialect = context["d"]
     if value is None:
         return "NULL"
     if isinstance(value, bool):
@@ -84,7 +85,7 @@ def _literal(context: Context, value: str | bool | float | None) -> str:
 
 @jinja2.pass_context
 def _identifier(context: Context, name: str) -> str:
-    dialect: Dialect = context["d"]
+    dialect: ReaderDialect = context["d"]
     return dialect.quote(name)
 
 

@@ -14,9 +14,9 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from ..errors import AuditWarning, ModelError, suggestion
-from ..presentation.repairs import verdict_warnings
+from ..findings.repairs.queries import CHOICES
+from ..findings.repairs.words import verdict_warnings
 from ..runs.run import Progress
-from ..storage.repairs import CHOICES
 from .members import Member
 from .models import has_pipeline
 from .positions import encoder_for

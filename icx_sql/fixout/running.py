@@ -6,8 +6,9 @@ from typing import Any
 
 from ..engines import DuckDBStore, Location, Row, Store, is_url, local_store, warehouse_of
 from ..errors import AuditError, AuditWarning, ModelError
-from ..presentation.repairs import repair_with_warnings
-from ..presentation.terminal import repair_text
+from ..findings.repairs.queries import MAX_REPAIR_NAME_BYTES, TEST_SHARE, audit_name
+from ..findings.repairs.tables import MODELS
+from ..findings.repairs.words import repair_text, repair_with_warnings
 from ..results import Audit
 from ..runs.replacing import check_replacement, erase_replaced_rows, stored_as
 from ..runs.run import Progress
@@ -16,7 +17,6 @@ from ..sources.options import ReadOptions
 from ..spec import SpecLike
 from ..spec.loading import draft_spec
 from ..storage.record import choose_record, stored_records
-from ..storage.repairs import MAX_REPAIR_NAME_BYTES, MODELS, TEST_SHARE, audit_name
 from .classifier import FixOutClassifier
 from .dataset import read_dataset
 from .models import estimator_for

@@ -8,18 +8,20 @@ import numpy as np
 import pyarrow as pa
 from msgspec.structs import replace
 
-from ..compiler.relations import ownership_mark
 from ..compiler.steps import Names, Step, result_names
+from ..compiler.tables import ownership_mark
 from ..compiler.templates import purpose, render
 from ..engines import DuckDBEngine, Row
 from ..errors import AuditError
+from ..findings.repairs.queries import audit_name, repair_name, repair_tables
+from ..findings.repairs.tables import MODELS, REPAIR_TABLES
 from ..runs.run import Run
 from ..sources.frames import frame_source
 from ..sources.resolution import resolve
 from ..spec import Outcome
 from ..spec.loading import draft_spec
+from ..storage.origins import predictions_label
 from ..storage.record import stored_records
-from ..storage.repairs import MODELS, REPAIR_RELATIONS, audit_name, predictions_label, repair_name, repair_tables
 from .dataset import Dataset
 from .suggestions import suggestions
 from .trial import Trial
@@ -56,11 +58,11 @@ def store(engine: DuckDBEngine, label: str, data: Dataset, trial: Trial, setting
         "audits": {model: result_names(dialect, audit_name(name, model)) for model in MODELS},
         "protected": list(data.model.spec.protected),
     }
-    for relation, table in zip(REPAIR_RELATIONS, repair_tables(name), strict=True):
-        info, target = REPAIR_RELATIONS[relation], dialect.result_name(table)
+    for relation, table in zip(REPAIR_TABLES, repair_tables(name), strict=True):
+        info, target = REPAIR_TABLES[relation], dialect.result_name(table)
         select = f"SELECT * FROM icx_fixout_{relation}"
-        if relation in ("comparison", "summary"):
-            select = render(f"fixout/{relation}", dialect, **context)
+        if info.query:
+            select = render(info.query[0], dialect, **context)
         create = dialect.create_result("TABLE", target, select, f"{_mark(name)} {info.description}")
         steps.append(Step(table, "result", info.description, select, [dialect.drop("TABLE", target), *create]))
     with engine.publishing():

@@ -8,8 +8,8 @@ import pandas as pd
 from sklearn.model_selection import train_test_split
 
 from ..errors import ModelError
+from ..findings.repairs.queries import TEST_SHARE
 from ..runs.run import Progress
-from ..storage.repairs import TEST_SHARE
 from .classifier import FixOutClassifier
 from .encoding import spliced
 from .members import Member

@@ -1,1 +1,1 @@
-"""Stored results as sentences, terminal text and HTML."""
+"""What all findings are worded and laid out with: outcomes, figures, text blocks and HTML."""

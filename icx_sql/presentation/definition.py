@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ..columns import Kind
+from ..compiler.model import Model
 from ..engines import Row
 from ..grammar import plural
 from ..spec import Attribute, Bounds, Label, Outcome, Protected, Spec, column_in_formula
@@ -18,6 +19,14 @@ def heading(name: str, spec: Spec, metrics: Row, people: int | None = None) -> s
     if people is not None:
         scored += f" of {plural(people, 'person', 'people')}"
     return f"Audit {name!r}: {scored}, each compared with {_up_to(spec)}the {spec.k} most similar."
+
+
+def of_model(model: Model) -> Row:
+    """The variables of the macro `similarity` in `definition.html`."""
+    attributes = [
+        {"name": a.name, "weight": a.weight, "comparison": comparison(a.attribute, a.kind)} for a in model.attributes
+    ]
+    return {"attributes": attributes, "rules": rules(model.spec)}
 
 
 def comparison(attribute: Attribute, kind: Kind) -> str:

@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta
 
 from ..columns import TIME_KINDS, Kind
+from ..spec import Spec
 
 
 def figure(value: float | None) -> str:
@@ -37,3 +38,15 @@ def number_or_date(value: float, kind: Kind) -> str:
     if kind in TIME_KINDS and -6e10 < value < 2.5e11:
         return str(datetime(1970, 1, 1) + timedelta(seconds=value)).removesuffix(" 00:00:00")
     return repr(float(value)).removesuffix(".0")
+
+
+def ratio(value: float | None) -> str:
+    """A ratio just under four fifths must not read as four fifths."""
+    if value is None:
+        return "n/a"
+    return "<0.80" if value < 0.8 and f"{value:.2f}" == "0.80" else f"{value:.2f}"
+
+
+def counted(spec: Spec) -> str:
+    """What the counts beside the rates are of."""
+    return "rows" if spec.person else "people"

@@ -86,6 +86,10 @@ def signed_hundredths(fraction: float) -> str:
     return _with_sign(fraction, hundredths(fraction))
 
 
+def signed_percentage(fraction: float | None) -> str:
+    return "n/a" if fraction is None else f"{signed_hundredths(fraction)}%"
+
+
 def _with_sign(number: float, text: str) -> str:
     is_zero = not any(digit in text for digit in "123456789")
     return text if is_zero else ("-" if number < 0 else "+") + text

@@ -10,6 +10,7 @@ from ..compiler.model import Model, Notice
 from ..compiler.plan import Planner
 from ..drafts.drafting import with_attributes
 from ..engines import DuckDBStore, Engine, Row, open_store
+from ..migrations import migrated_audit
 from ..runs.rerun import resolve_stored
 from ..sources.opening import opened
 from ..sources.preview import levels_of
@@ -18,7 +19,6 @@ from ..sources.source import Source
 from ..spec import SpecLike
 from ..spec.loading import draft_spec
 from ..spec.values import MISSING_GROUP, band_names
-from ..storage.record import choose_record, stored_records
 
 
 @dataclass
@@ -55,9 +55,8 @@ def rehearse(
     if rows_of is None:
         with opened(DuckDBStore(None), source, table, {}, draft) as (engine, rows):
             return _counted(engine, rows, resolve(engine, rows, with_attributes(engine, rows, draft)))
-    store = open_store(source, schema)
+    store, record = migrated_audit(open_store(source, schema), rows_of)
     with store.writing() as engine, engine.working():
-        record = choose_record(stored_records(engine, store.label), rows_of, store.label)
         return _counted(
             engine, *resolve_stored(engine, record, draft, not isinstance(store, DuckDBStore), with_attributes)
         )
@@ -81,7 +80,7 @@ def _counted(engine: Engine, source: Source, model: Model) -> Counts:
     binned = [attribute for attribute in model.attributes if attribute.attribute.edges]
     with engine.explaining("The rows could not be counted"):
         codes = engine.rows(select("queries/rehearsed_codes", fields=[*outcomes, *binned, *model.protected]))
-        funnel = sorted(engine.rows(select("results/funnel")), key=lambda stage: stage["position"])
+        funnel = sorted(engine.rows(select("funnel/funnel")), key=lambda stage: stage["position"])
         notices = engine.rows(f"SELECT severity, message FROM {scratch['notices']} ORDER BY 1, 2")
         scales = engine.rows(select("queries/rehearsed_scales", audited=audited))
         levels = {field.name: levels_of(engine, audited, field.column, field.stored) for field in _as_text(model)}

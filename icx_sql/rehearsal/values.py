@@ -8,13 +8,13 @@ from ..columns import Column
 from ..compiler.templates import render
 from ..drafts.drafting import with_attributes
 from ..engines import DuckDBStore, Engine, open_store
+from ..migrations import migrated_audit
 from ..runs.rerun import resolve_stored
 from ..sources.opening import opened
 from ..sources.preview import MOST_LEVELS
 from ..sources.source import Source
 from ..spec.loading import draft_spec
 from ..spec.values import Label, label_key
-from ..storage.record import choose_record, stored_records
 
 # One value may have several spellings.
 MOST_SPELLINGS = 4 * MOST_LEVELS
@@ -66,9 +66,8 @@ def found_values(
     if rows_of is None:
         with opened(DuckDBStore(None), source, table, reading) as (engine, rows):
             return _found(engine, rows)
-    store = open_store(source, schema)
+    store, record = migrated_audit(open_store(source, schema), rows_of)
     with store.writing() as engine, engine.working():
-        record = choose_record(stored_records(engine, store.label), rows_of, store.label)
         is_remote = not isinstance(store, DuckDBStore)
         return _found(
             engine, resolve_stored(engine, record, draft_spec(record.declared_spec), is_remote, with_attributes)[0]

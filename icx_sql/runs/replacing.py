@@ -8,8 +8,9 @@ from ..compiler.model import Model
 from ..demo import DEMOS, demo_files
 from ..engines import DuckDBStore, Engine, Store
 from ..errors import AuditError
+from ..findings.repairs.queries import repair_name
+from ..storage.origins import training_source
 from ..storage.record import Record, stored_records
-from ..storage.repairs import repair_name, training_source
 
 DEFAULT_NAME = "audit"
 # A file of this size is rewritten in a few seconds.

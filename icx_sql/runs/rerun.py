@@ -36,7 +36,7 @@ def resolve_stored(
     """
     stored = record.spec.reading or ReadOptions()
     options = replace(draft.reading, sheet=None, header_row=None, encoding=None).over(stored)
-    has_cells = "cells" in record.relations
+    has_cells = record.kept_its_reading(engine)
     source = _as_written(engine, record, is_remote) if has_cells else _as_typed(engine, record, is_remote)
     if source.is_sheet and (options.decimal or ".") != (stored.decimal or "."):
         raise AuditError("A rerun cannot change the decimal mark of a workbook. Audit the workbook itself again.")
@@ -173,13 +173,13 @@ def _restored(column: Column, is_text: bool, was_number: bool) -> Column:
 
 
 def _came_from_a_file(record: Record) -> bool:
-    """Going by its label, which is all that format 1 says of a source."""
+    """Going by its label."""
     label = record.facts["source"]
     return not (label.startswith(SOURCE_MARK) or label.endswith((" table", ".parquet")) or ", table " in label)
 
 
 def _doubts(record: Record, spec: Spec) -> Iterator[Notice]:
-    """Format 1 kept only the typed values, which may not be what the file says of a column in a new role."""
+    """The audit kept only the typed values, which may not be what the file says of a column in a new role."""
     for column in record.model.columns:
         role = _role(spec, column.name)
         if role not in (None, _role(record.spec, column.name)) and _may_differ(column, role):

@@ -10,15 +10,15 @@ from ..compiler.layout import Layout, Tuning
 from ..compiler.model import Model
 from ..compiler.plan import Planner, References
 from ..compiler.pruned import PrunedSearch
-from ..compiler.publication import Publication
-from ..compiler.relations import AUDITS_TABLE
 from ..compiler.scorecard import Scorecard
-from ..compiler.script import Measured
 from ..compiler.searches import Search
 from ..compiler.steps import Names, Step, as_sql, not_dropped
+from ..compiler.tables import AUDITS_TABLE
 from ..engines import Engine
 from ..engines.base import CheckFailed
 from ..errors import AuditError, SlowRunWarning
+from ..publication.replacement import Publication
+from ..publication.script import Measured
 from ..scorecard.sample import Sample, fetch_levels, fetch_sample
 from ..sources.source import Source
 from .references import choose_references

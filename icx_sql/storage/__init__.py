@@ -1,1 +1,1 @@
-"""Every read of a stored audit. It answers in rows and numbers, and `presenting` puts those into words."""
+"""What every reader of a stored audit needs: its record, its people, and the files beside its database."""

@@ -19,8 +19,8 @@ class UnknownIndividual(AuditError):
 
 
 @dataclass
-class Comparator:
-    """Someone the individual is compared with."""
+class Neighbour:
+    """Someone near the individual, by one of the audit's searches."""
 
     id: Any
     # None for an amount.
@@ -32,19 +32,10 @@ class Comparator:
 
 
 @dataclass
-class SituationTest:
-    """A row of `N_situation`, with the people behind its two rates."""
-
-    result: Row
-    own_group: list[Comparator]
-    privileged: list[Comparator]
-
-
-@dataclass
 class Case:
     scores: Row
     values: dict[str, str | None]
-    neighbours: list[Comparator]
+    neighbours: list[Neighbour]
 
     @property
     def digest(self) -> str:
@@ -102,30 +93,16 @@ def load_case(reader: Reader, record: Record, individual: Any) -> Case:
         raise UnknownIndividual(f"The id {str(individual)!r} {cause}.")
     pairs = f"(SELECT * FROM {tables['neighbours']} WHERE id = {own})"
     values = written_values(reader, record, [own])[scores[0]["id"]]
-    return Case(scores[0], values, comparators(reader, record, pairs, "rank"))
+    return Case(scores[0], values, neighbours_in(reader, record, pairs, "rank"))
 
 
-def nearest_opposite(reader: Reader, record: Record, case: Case) -> list[Comparator]:
+def nearest_opposite(reader: Reader, record: Record, case: Case) -> list[Neighbour]:
     """One person, or no one if the audit did not flag the case."""
     own = id_literal(reader, record, case.scores["id"])
-    return comparators(reader, record, f"(SELECT * FROM {record.tables(reader)['opposite']} WHERE id = {own})", "id")
+    return neighbours_in(reader, record, f"(SELECT * FROM {record.tables(reader)['opposite']} WHERE id = {own})", "id")
 
 
-def situation_tests(reader: Reader, record: Record, case: Case) -> list[SituationTest]:
-    tables, own = record.tables(reader), id_literal(reader, record, case.scores["id"])
-
-    def side(attribute: str, condition: str) -> list[Comparator]:
-        test = f"id = {own} AND attribute = {reader.dialect.string(attribute)} AND {condition}"
-        found = comparators(reader, record, f"(SELECT * FROM {tables['situation_neighbours']} WHERE {test})", "rank")
-        return blind_to_protected(record, found)
-
-    return [
-        SituationTest(row, side(row["attribute"], "NOT privileged"), side(row["attribute"], "privileged"))
-        for row in reader.rows(f"SELECT * FROM {tables['situation']} WHERE id = {own} ORDER BY attribute")
-    ]
-
-
-def comparators(reader: Reader, record: Record, pairs: str, order: str) -> list[Comparator]:
+def neighbours_in(reader: Reader, record: Record, pairs: str, order: str) -> list[Neighbour]:
     """`pairs` is a relation of one id with its neighbour_id, neighbour_outcome and distance."""
     listed = reader.rows(f"SELECT * FROM {pairs} AS pairs ORDER BY {order}")
     if not listed:
@@ -136,13 +113,13 @@ def comparators(reader: Reader, record: Record, pairs: str, order: str) -> list[
     for row in reader.rows(f"SELECT neighbour_id, attribute, distance FROM ({query}) AS components"):
         components[row["neighbour_id"]][row["attribute"]] = row["distance"]
     return [
-        Comparator(other, row["neighbour_outcome"], row["distance"], values[other], components[other])
+        Neighbour(other, row["neighbour_outcome"], row["distance"], values[other], components[other])
         for row in listed
         for other in [row["neighbour_id"]]
     ]
 
 
-def blind_to_protected(record: Record, others: list[Comparator]) -> list[Comparator]:
+def blind_to_protected(record: Record, others: list[Neighbour]) -> list[Neighbour]:
     """Between groups, the distance leaves protected attributes out."""
     protected = record.model.protected_attributes
     return [
@@ -163,9 +140,9 @@ def named_groups(reader: Reader, record: Record, ids: list[Any]) -> dict[Any, di
 
 
 def protected_groups(reader: Reader, record: Record, ids: list[Any]) -> dict[Any, dict[str, str]]:
-    """Each person's group in each protected column. Format 1 stored none: there a group is simply a value."""
+    """Each person's group in each protected column."""
     fields = record.model.protected
-    if not fields or not ids or record.facts["format_version"] == 1:
+    if not fields or not ids:
         return {individual: {} for individual in ids}
     listed = ", ".join(id_literal(reader, record, individual) for individual in ids)
     rows = reader.rows(f"SELECT * FROM {record.tables(reader)['codes']} WHERE id IN ({listed})")

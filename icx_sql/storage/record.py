@@ -9,13 +9,13 @@ import msgspec
 
 from ..columns import Column
 from ..compiler.model import Model
-from ..compiler.publication import UNFINISHED, newer_format_query
-from ..compiler.relations import AUDITS_TABLE, RELATIONS, RelationInfo
 from ..compiler.steps import Names, result_names
+from ..compiler.tables import AUDITS_TABLE, CORE_TABLES
 from ..compiler.templates import render
 from ..engines import Engine, Reader, Row
 from ..errors import AuditError, suggestion
 from ..spec import Spec
+from ..version import FORMAT_VERSION, UNFINISHED
 
 # How the source of an audit made by FixOut begins.
 SOURCE_MARK = "FixOut's test rows of "
@@ -34,14 +34,8 @@ class Record:
         return str(self.facts["name"])
 
     @property
-    def relations(self) -> dict[str, RelationInfo]:
-        """The relations that this audit has, given the format in which it was stored."""
-        return {name: info for name, info in RELATIONS.items() if info.since <= self.facts["format_version"]}
-
-    @property
-    def has_old_verdict(self) -> bool:
-        """Format 2 has gaps that were found by matching, which could accuse the innocent."""
-        return bool(self.facts["format_version"] == 2)
+    def ran_on_duckdb(self) -> bool:
+        return str(self.facts["engine_version"]).startswith("duckdb")
 
     @cached_property
     def spec(self) -> Spec:
@@ -64,20 +58,28 @@ class Record:
 
     def query(self, reader: Reader, template: str, **context: Any) -> str:
         """A template that reads this audit's stored tables."""
-        defaults = {"model": self.model, "spec": self.spec, "r": self.tables(reader), "relations": self.relations}
+        defaults = {"model": self.model, "spec": self.spec, "r": self.tables(reader)}
         return render(template, reader.dialect, **defaults | context)
 
+    def rows(self, reader: Reader, table: str, order: str = "1") -> list[Row]:
+        """The whole of one of its small tables."""
+        return reader.rows(f"SELECT * FROM {self.tables(reader)[table]} ORDER BY {order}")
+
     def metrics(self, reader: Reader) -> Row:
-        if self.facts["format_version"] == 1:
-            # Its table of metrics lacks `tie_dependent_flagged`, so the row is worked out again from its scores.
-            return reader.rows(self.query(reader, "method/metrics"))[0]
-        return reader.rows(f"SELECT * FROM {self.tables(reader)['metrics']}")[0]
+        return self.rows(reader, "metrics")[0]
+
+    def kept_its_reading(self, reader: Reader) -> bool:
+        """Whether it says how its source was read, and has the spellings that typing lost."""
+        return not reader.rows(f"SELECT 1 AS one FROM {self.tables(reader)['cells']} WHERE part = 'not kept'")
+
+    def notices(self, reader: Reader) -> list[Row]:
+        return self.rows(reader, "notices", CORE_TABLES["notices"].order)
 
 
 def read_records(reader: Reader) -> list[Record]:
-    if too_new := reader.rows(newer_format_query(reader.dialect)):
-        raise AuditError(too_new[0]["message"])
     table = reader.dialect.result_name(AUDITS_TABLE)
+    if too_new := reader.rows(render("results/format", reader.dialect, audits=table, known=FORMAT_VERSION)):
+        raise AuditError(too_new[0]["message"])
     return [
         Record(row)
         for row in reader.rows(f"SELECT {_FACTS} FROM {table} WHERE format_version > {UNFINISHED} ORDER BY name")

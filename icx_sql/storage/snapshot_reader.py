@@ -12,11 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from ..compiler.model import Model
-from ..compiler.relations import AUDITS_TABLE, RelationInfo
+from ..compiler.tables import AUDITS_TABLE
 from ..dialects.sqlite import FUNCTIONS, SQLiteDialect, distinct_names, table_name
 from ..engines import Row
 from .record import Record, read_records
-from .repairs import own_repair_tables
 
 
 class SnapshotModel(Model):
@@ -42,14 +41,6 @@ class SnapshotRecord(Record):
         return table_name(f"{self.name}_{relation}")
 
     @property
-    def repair_tables(self) -> dict[str, RelationInfo]:
-        return {table_name(name): info for name, info in own_repair_tables(self).items()}
-
-    @property
-    def table_names(self) -> list[str]:
-        return [*map(self.table_of, self.relations), *self.repair_tables]
-
-    @property
     def aids(self) -> dict[str, str]:
         """The names of the tables that a snapshot adds for the lists of people. No audit's own has a space there."""
         return {name: table_name(f"{self.name} {name}") for name in ("listing", "tallies", "choices", "pairs")}
@@ -67,7 +58,7 @@ class SnapshotReader:
 
     def rows(self, sql: str, parameters: Any = ()) -> list[Row]:
         cursor = self.connection.execute(sql, parameters)
-        names = [column[0] for column in cursor.description]
+        names = [column[0] for column in cursor.description or ()]
         return [dict(zip(names, row, strict=True)) for row in cursor]
 
     def records(self) -> list[SnapshotRecord]:

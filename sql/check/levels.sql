@@ -6,7 +6,7 @@
 WITH found AS (
   SELECT 0 AS field, 0 AS code, CAST(0 AS BIGINT) AS people, id, {{ d.null("text") }} AS written
   FROM {{ r.codes }} WHERE FALSE
-{% for a in model.weighted + model.within if a.type != "numeric" and a not in uncoded %}
+{% for a in model.weighted + model.within if a.type != "numeric" %}
 
   UNION ALL SELECT {{ a.number }}, CAST(holders.code AS INTEGER), holders.people, holders.id,
     {{ d.as_text("individuals." ~ a.stored|name, a.kind) }}

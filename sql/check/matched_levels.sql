@@ -11,11 +11,6 @@ WITH spellings AS (
 {% endfor %}
 ),
 
-known AS (
-  SELECT field, folded, code, id FROM {{ t.levels }}
-  UNION ALL SELECT DISTINCT field, folded, code, (SELECT min(id) FROM {{ t.levels }} WHERE FALSE) FROM {{ t.strata }}
-),
-
 last_codes AS (
   SELECT field, greatest(max(code), 0) AS last_code FROM {{ t.levels }} GROUP BY field
 )
@@ -27,5 +22,5 @@ SELECT spellings.field, written,
   END AS INTEGER) AS code,
   CASE WHEN known.code = -1 THEN known.id END AS holder
 FROM (SELECT *, {{ d.by_code_point(folded("written")) }} AS folded FROM spellings) AS spellings
-LEFT JOIN known ON known.field = spellings.field AND known.folded = spellings.folded
+LEFT JOIN {{ t.levels }} AS known ON known.field = spellings.field AND known.folded = spellings.folded
 LEFT JOIN last_codes ON last_codes.field = spellings.field

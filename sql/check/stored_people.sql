@@ -1,6 +1,6 @@
 {# The audit's individuals, from the codes that it stored. #}
 SELECT codes.id{{ ", codes.person" if model.person }}
-{% for a in model.weighted + model.within if a not in uncoded %}
+{% for a in model.weighted + model.within %}
 {% if a in recoded %}
   , coalesce(level_{{ a.number }}.code, codes.{{ a.slot }}) AS {{ a.slot }}
 {% elif a in unranked %}
@@ -10,19 +10,9 @@ SELECT codes.id{{ ", codes.person" if model.person }}
   , codes.{{ a.slot }}
 {% endif %}
 {% endfor %}
-{% for field in uncoded %}
-  , coalesce(level_{{ field.number }}.code, 0) AS {{ field.slot }}
-{% endfor %}
 FROM {{ r.codes }} AS codes
 {% for a in recoded %}
 LEFT JOIN (
   SELECT DISTINCT holder, code FROM {{ t.matched_levels }} WHERE field = {{ a.number }} AND holder IS NOT NULL
 ) AS level_{{ a.number }} ON level_{{ a.number }}.holder = codes.id
-{% endfor %}
-{% if uncoded %}
-JOIN {{ r.individuals }} AS individuals ON individuals.id = codes.id
-{% endif %}
-{% for field in uncoded %}
-LEFT JOIN (SELECT written, code FROM {{ t.strata }} WHERE field = {{ field.number }}) AS level_{{ field.number }}
-  ON level_{{ field.number }}.written = {{ d.as_text("individuals." ~ field.stored|name, field.kind) }}
 {% endfor %}

@@ -15,7 +15,7 @@ SELECT pairs.id, pairs.neighbour_id, attributes.attribute,
     WHEN {{ a.number }} THEN {{ kind_of(a).component(a, "attributes.span") }}
 {% endfor %}
   END AS distance
-FROM {{ pairs or r.neighbours }} AS pairs
+FROM {{ pairs|default(r.neighbours) }} AS pairs
 JOIN {{ r.codes }} AS q ON q.id = pairs.id
 JOIN {{ r.codes }} AS c ON c.id = pairs.neighbour_id
 JOIN {{ r.individuals }} AS own ON own.id = pairs.id

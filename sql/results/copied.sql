@@ -1,3 +1,3 @@
 {# A table of the method, stored as it is. #}
 SELECT * FROM {{ t[relation] }}
-{{ d.stored_order(info.order) }}
+{{ d.stored_order(table.order) }}

@@ -1,6 +1,6 @@
 {# The flagged individuals' scores beside their source columns. #}
 SELECT
-{% for column in first_score_columns %}
+{% for column in table.columns %}
   scores.{{ column }}{{ "," if not loop.last }}
 {% endfor %}
 {% for stored, shown in model.names_beside_scores.items() %}

@@ -13,8 +13,8 @@ from warehouses import load_postgres, load_spark, postgres_rows
 
 import icx_sql
 from icx_sql.cli import main
-from icx_sql.presentation.tally import tally
-from icx_sql.storage.reviews import Reviews
+from icx_sql.findings.gaps.tally import tally
+from icx_sql.reviews.log import Reviews
 
 
 @pytest.fixture(scope="module")

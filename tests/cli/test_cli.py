@@ -6,7 +6,7 @@ import pytest
 from helpers import HIRING, cli, column, dict_rows, everything_in
 
 import icx_sql
-from icx_sql.compiler.relations import RELATIONS
+from icx_sql.findings import TABLES
 
 CSV, SPEC = HIRING
 
@@ -30,7 +30,7 @@ def test_the_summary_and_its_json(tmp_path, monkeypatch):
 def test_audits_share_a_database_and_leave_nothing_else(db):
     for k in (2, 1):
         cli("audit", CSV, "--spec", SPEC, "--db", db, "--name", "second", "-k", k)
-    expected = {f"{name}_{relation}" for name in ("audit", "second") for relation in RELATIONS}
+    expected = {f"{name}_{relation}" for name in ("audit", "second") for relation in TABLES}
     assert set(everything_in(db)) == expected | {"icx_audits"}
     assert [column(icx_sql.open_audit(db, name).metrics, "k") for name in ("audit", "second")] == [[3], [1]]
     assert "Pick one with --name" in cli("show", db, 0).stderr

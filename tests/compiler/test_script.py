@@ -10,7 +10,7 @@ from oracle import Oracle, assert_matches
 from random_cases import random_case, seeds
 
 import icx_sql
-from icx_sql.compiler.relations import RELATIONS
+from icx_sql.findings import TABLES
 
 
 def store(path, rows, schema=None):
@@ -26,7 +26,7 @@ def test_the_script_gives_the_same_tables(tmp_path):
             connection.execute(script).fetchall()
         assert connection.execute("SELECT count(*) FROM duckdb_tables() WHERE temporary").fetchall() == [(0,)]
     scripted, direct = icx_sql.open_audit(tmp_path / "plain.duckdb"), icx_sql.open_audit(shared_audit(*HIRING))
-    for relation in RELATIONS:
+    for relation in TABLES:
         assert scripted.relation(relation).to_dicts() == direct.relation(relation).to_dicts()
     assert scripted.spec == direct.spec
     assert scripted.show(0) == direct.show(0)

@@ -121,7 +121,7 @@ def test_the_summary_and_a_case_read_the_same(audited):
     _, found, expected = audited
     assert found.summary().splitlines()[1:] == expected.summary().splitlines()[1:]
     outside_the_reference_group = expected.relation("comparators").to_dicts()[0]["id"]
-    for individual in (expected._headline.example_id, outside_the_reference_group):
+    for individual in (expected.flagged.to_dicts()[0]["id"], outside_the_reference_group):
         assert found.show(individual) == expected.show(individual)
 
 

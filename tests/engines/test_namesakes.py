@@ -12,9 +12,9 @@ from warehouses import load_postgres, postgres_rows, require
 
 import icx_sql
 from icx_sql import AuditError
-from icx_sql.compiler.relations import RELATIONS
+from icx_sql.findings import TABLES
 
-RESULTS = {"icx_audits": "TABLE", **{f"audit_{name}": info.kind for name, info in RELATIONS.items()}}
+RESULTS = {"icx_audits": "TABLE", **{f"audit_{name}": info.kind for name, info in TABLES.items()}}
 NAMES = RESULTS | {"icx_work_points": "TABLE", "icx_work_source": "TABLE", "icx_work_shells": "VIEW"}
 
 

@@ -13,9 +13,9 @@ from helpers import notices
 from warehouses import QUICK_SPARK, load_spark, require_spark
 
 import icx_sql
-from icx_sql.compiler.relations import RELATIONS
 from icx_sql.dialects.spark import SmallSparkDialect, SparkDialect
 from icx_sql.engines.spark import SparkEngine
+from icx_sql.findings import TABLES
 
 TABLE, SPEC = register()
 SPEC["name"] = "Loans"
@@ -139,6 +139,6 @@ def test_spark_sql_runs_the_plain_script_unaided(tmp_path):
 
     expected = icx_sql.audit(table, spec)
     assert expected.gaps.to_dicts() and expected.relation("comparators").to_dicts()
-    for relation in (name for name, info in RELATIONS.items() if info.kind == "TABLE"):
+    for relation in (name for name, info in TABLES.items() if info.kind == "TABLE"):
         found = pyarrow.parquet.read_table(tmp_path / f"spark-warehouse/results.db/audit_{relation}")
         assert_same_rows(relation, found.to_pylist(), expected.relation(relation).to_dicts())

@@ -18,7 +18,7 @@ from warehouses import load_postgres
 
 import icx_sql
 from icx_sql.cli import main
-from icx_sql.storage.reviews import Reviews
+from icx_sql.reviews.log import Reviews
 
 PEOPLE, OTHERS = marked_people(1), marked_people(2)
 IDS = sorted(row["id"] for row in PEOPLE)

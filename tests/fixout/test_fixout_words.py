@@ -10,8 +10,8 @@ from helpers import FORMAT_1, TESTS
 from test_fixout import applicants
 
 import icx_sql
+from icx_sql.findings.repairs.queries import related_repair
 from icx_sql.storage.record import read_records
-from icx_sql.storage.repairs import related_repair
 
 pytestmark = [pytest.mark.filterwarnings("ignore::icx_sql.AuditWarning"), pytest.mark.xdist_group("fixout_words")]
 EXAMPLES, RELEASED = TESTS.parent / "examples", FORMAT_1

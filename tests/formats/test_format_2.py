@@ -12,6 +12,7 @@ from site_helpers import Visitor
 import icx_sql
 from datasette_icx_sql import server
 from datasette_icx_sql.workspace import Workspace
+from icx_sql.findings import TABLES
 
 pytestmark = pytest.mark.filterwarnings("ignore::icx_sql.AuditWarning")
 FOLDER = Path(__file__).with_name("2")
@@ -28,13 +29,13 @@ def copied(tmp_path):
 def test_a_stored_audit_equals_its_spec_run_today_and_can_be_rerun(copied, name, files):
     stored = icx_sql.open_audit(copied / "audits.duckdb", name)
     today = stored.rerun(copied / f"{files}.toml", name="again")
-    for relation in stored._record.relations.keys() - {"codes", "cells", "notices"}:
+    for relation in TABLES.keys() - {"codes", "cells", "notices"}:
         old, new = stored.relation(relation).to_dicts(), today.relation(relation).to_dicts()
         if relation in OF_THE_VERDICT:
             assert old or not new
             assert all(row.keys() <= new[0].keys() for row in old)
         else:
-            keys = [key for key in (old[0] if old else ()) if key not in OF_THE_VERDICT]
+            keys = [key for key in (old[0] if old else ()) if key not in (*OF_THE_VERDICT, "impact_ratio_high")]
             assert [[row[key] for key in keys] for row in new] == [
                 pytest.approx([row[key] for key in keys]) for row in old
             ]

@@ -3,13 +3,15 @@
 import gzip
 import shutil
 
+import duckdb
 import pytest
-from helpers import FORMAT_1, cli, five
+from helpers import FORMAT_1, cli, dict_rows, five
 from site_helpers import Visitor
 
 import icx_sql
 from datasette_icx_sql import server
 from datasette_icx_sql.workspace import Workspace
+from icx_sql.findings import TABLES
 
 
 @pytest.fixture
@@ -20,13 +22,20 @@ def db(tmp_path):
 
 
 def test_the_stored_audit_equals_its_spec_run_today(db):
+    with duckdb.connect(db, read_only=True) as connection:
+        names = {name.removeprefix("loans_") for (name,) in connection.execute("SHOW TABLES").fetchall()}
+        as_stored = {
+            name: dict_rows(connection, f"FROM loans_{name} ORDER BY {TABLES[name].order}")
+            for name in names & TABLES.keys() - {"codes", "notices"}
+        }
+    assert len(as_stored) == 17
     stored = icx_sql.open_audit(db, "loans")
     today = icx_sql.audit(db.with_name("loans.csv"), db.with_name("loans.toml"))
     assert stored.spec == today.spec
-    for relation in stored._record.relations.keys() - {"codes", "notices"}:
-        old, new = stored.relation(relation).to_dicts(), today.relation(relation).to_dicts()
+    for relation, old in as_stored.items():
         assert old, relation
-        assert old == [{key: row[key] for key in old[0]} for row in new], relation
+        for audit in (stored, today):
+            assert old == [{key: row[key] for key in old[0]} for row in audit.relation(relation).to_dicts()], relation
     assert cli("show", db, 3, "--name", "loans").stdout.startswith("Individual 3")
     assert five(stored.rerun(stored.spec, name="again").metrics.to_dicts()[0]) == five(today.metrics.to_dicts()[0])
 

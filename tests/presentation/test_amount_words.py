@@ -12,7 +12,7 @@ import pytest
 from helpers import HIRING, cli
 
 import icx_sql
-from icx_sql.presentation.amounts import is_pay
+from icx_sql.findings.cases.amounts import is_pay
 
 pytestmark = pytest.mark.xdist_group("amount words")
 ROOT = Path(__file__).parent.parent.parent

@@ -52,8 +52,10 @@ def follow(audit, db, schema=None, table=None, url=None):
             again = icx_sql.open_audit(results, options["--name"], schema=schema)
         assert again.name != audit.name
         fingerprint, scores = evidence(again)
-        # A rerun of format 1 has columns that were added since.
-        assert (fingerprint, [{key: row[key] for key in expected[1][0]} for row in scores]) == expected, code
+        # A rerun of format 1 has values in the columns that were added since.
+        stored = [key for key in expected[1][0] if any(row[key] is not None for row in expected[1])]
+        assert fingerprint == expected[0], code
+        assert [[row[key] for key in stored] for row in scores] == [[row[key] for key in stored] for row in expected[1]]
     return [language for language, _ in ways]
 
 

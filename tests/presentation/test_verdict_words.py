@@ -12,9 +12,10 @@ from helpers import FORMAT_1, HIRING, cli
 
 import icx_sql
 from icx_sql.demo import demo_files
+from icx_sql.findings.gaps.changes import gap_changes
+from icx_sql.findings.gaps.verdicts import Verdicts, worst_first
+from icx_sql.findings.gaps.words import breakdown, verdict_words, worded
 from icx_sql.presentation import outcomes
-from icx_sql.presentation.verdicts import breakdown, finding, verdict_words
-from icx_sql.storage.verdicts import Verdicts, gap_changes, worst_first
 
 pytestmark = pytest.mark.xdist_group("verdict words")
 APPROVED = icx_sql.Outcome("decision", "approved")
@@ -97,7 +98,7 @@ def test_the_summary_gives_the_ratios_chance_and_limits(boston):
 def test_show_says_why_a_flag_is_supported_or_not(boston):
     result = boston[1]
     scores = {row["id"]: row for row in result.scores.to_dicts()}
-    first = scores[result._headline.example_id]
+    first = scores[int(re.search(r"<h4>Individual (\d+): consistency", result.report(1))[1])]
     assert (first["supported"], first["outcome"]) == (True, 0)
     text = flat(result.show(first["id"]))
     assert "flagged and supported" in text
@@ -144,8 +145,7 @@ def test_an_audit_of_the_release_must_be_rerun_to_have_a_verdict(tmp_path):
         shutil.copyfileobj(packed, file)
     old = icx_sql.open_audit(db, "loans")
     assert "must be rerun to have a verdict" in flat(old.summary().split("\n\n")[1])
-    with pytest.raises(AttributeError, match="An earlier release stored this audit"):
-        old.gaps.to_dicts()
+    assert old.gaps.to_dicts() == []
     new = old.rerun(old.spec, name="again")
     assert new.gaps.to_dicts()
     compared = old.compare("again")
@@ -172,7 +172,8 @@ def gap_row(value="B", verdict="inconclusive", gap=-0.02, error=0.02, **more):
     row = {"attribute": "group", "value": value, "verdict": verdict, "individuals": 200, "compared": 200}
     row |= {"gap": gap, "gap_low": gap - 2 * error, "gap_high": gap + 2 * error, "p_value": 0.3, "p_adjusted": 0.3}
     row |= {"raw_gap": -0.1, "own_mean": 0.5, "reference_mean": 0.6, "reference_individuals": 900}
-    return row | {"effective_matches": 150} | more
+    row |= {"effective_matches": 150, "worse_off": None, "shortfall": 0} | more
+    return {"people": row["individuals"], "reference_people": row["reference_individuals"]} | row
 
 
 def verdicts_of(*rows, outcome=APPROVED, reference="A", **more):
@@ -180,7 +181,7 @@ def verdicts_of(*rows, outcome=APPROVED, reference="A", **more):
 
 
 def words_for(row, *others, **more):
-    return finding(row, verdicts_of(row, *others, **more)).text
+    return worded(row, verdicts_of(row, *others, **more)).text
 
 
 def test_inconclusive_says_what_could_hide_and_never_fair():

@@ -18,7 +18,7 @@ from site_helpers import eventually, serving
 
 import icx_sql
 from datasette_icx_sql.workspace import Workspace
-from icx_sql.storage.reviews import Reviews
+from icx_sql.reviews.log import Reviews
 
 FLAGS = ["--outcome", "y", "--positive", "1", "--no-scorecard", "--name", "audit"]
 

@@ -6,7 +6,7 @@ from helpers import cli, start
 from reviewing import numbered, people, review, reviews_by_note, run, visiting
 from site_helpers import Visitor
 
-from icx_sql.storage.reviews import Reviews
+from icx_sql.reviews.log import Reviews
 
 
 def export(db, path):

@@ -12,8 +12,9 @@ from lending import FIRST, ODD_GROUP, SECOND, applicants, database
 from site_helpers import Visitor
 
 import icx_sql
-from datasette_icx_sql import listings, server
+from datasette_icx_sql import server
 from datasette_icx_sql.workspace import Workspace
+from icx_sql.findings import listings
 
 pytestmark = pytest.mark.xdist_group("findings_pages")
 PAGES = ["", "/gaps", "/groups", "/situation", "/sensitivity", "/comparators"]

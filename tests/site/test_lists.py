@@ -15,7 +15,8 @@ from reviewing import downloaded, review, run, visiting
 from site_helpers import Visitor
 
 import icx_sql
-from icx_sql.storage.selection import Selection
+from icx_sql.findings import TABLES
+from icx_sql.lists.selection import Selection
 from icx_sql.storage.snapshot_reader import reading
 
 DEGREES = ["school", "college", "master"]
@@ -263,7 +264,7 @@ def test_the_snapshot_has_every_relation_and_hides_its_own_tables(officer, audit
     with reading(audit[0].with_suffix(".snapshot.sqlite")) as reader:
         (record,) = reader.records()
         stored = icx_sql.open_audit(audit[0])
-        for relation in record.relations:
+        for relation in TABLES:
             copied = reader.rows(f"SELECT * FROM {record.tables(reader)[relation]}")
             assert len(copied) == len(stored.relation(relation).to_dicts()), relation
     assert not [table for table in officer.get("/audits.json").json()["tables"] if " " in table["name"]]

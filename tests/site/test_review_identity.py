@@ -9,7 +9,7 @@ from html import unescape
 import pytest
 from reviewing import downloaded, numbered, people, review, reviews_by_note, run, visiting
 
-from icx_sql.storage.reviews import Reviews
+from icx_sql.reviews.log import Reviews
 
 PEOPLE = people()
 

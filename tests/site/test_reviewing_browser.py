@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from reviewing import run
 from site_helpers import LiveSite, chromium, fits_a_phone, window
 
-from icx_sql.storage.reviews import Reviews
+from icx_sql.reviews.log import Reviews
 
 DEGREES = ["school", "college", "master"]
 MANY = [f"a_rather_long_attribute_name_{number}" for number in range(38)]

@@ -12,7 +12,7 @@ from datasette_icx_sql import server
 from datasette_icx_sql.forms import Form
 from datasette_icx_sql.jobs import Job, JobLog
 from datasette_icx_sql.workspace import Workspace
-from icx_sql.storage.reviews import Reviews
+from icx_sql.reviews.log import Reviews
 
 FORM, RUNS = "/-/icx/hiring/similarity", "/-/icx/-/runs"
 

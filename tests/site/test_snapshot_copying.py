@@ -3,8 +3,7 @@
 import random
 import shutil
 import sqlite3
-import threading
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, nullcontext
 from decimal import Decimal
 from itertools import product
 
@@ -15,13 +14,11 @@ from reviewing import downloaded, run, visiting
 from warehouses import load_postgres, postgres_rows
 
 import icx_sql
-from datasette_icx_sql import listings
 from icx_sql.engines import DuckDBEngine
-from icx_sql.storage import snapshot_bulk, snapshot_copying
-from icx_sql.storage.snapshot import Mirror
-from icx_sql.storage.snapshot_copying import Copying, copy_table
+from icx_sql.findings import listings
+from icx_sql.snapshot.table import stored_table
+from icx_sql.snapshot_files import Mirror
 from icx_sql.storage.snapshot_reader import reading
-from icx_sql.storage.snapshot_table import stored_table
 
 SPEC = {
     "attributes": {"age": "numeric", "income": {"type": "numeric", "better": "higher"}},
@@ -48,32 +45,6 @@ def db(stored, tmp_path):
     return shutil.copyfile(stored, tmp_path / "audits.duckdb")
 
 
-@pytest.fixture
-def in_parts(monkeypatch):
-    """The second thread builds every table that it is offered. Gives the names of those that were moved in."""
-    offer, move_in, moved = Copying._offer, Copying._move_in, []
-
-    def offer_and_wait(*arguments):
-        parts = offer(*arguments)
-        snapshot_copying.wait([part for _, part in parts])
-        return parts
-
-    def counted(self, table, part):
-        moved.append(table.name)
-        move_in(self, table, part)
-
-    @contextmanager
-    def patched():
-        with monkeypatch.context() as patch:
-            patch.setattr(snapshot_copying, "LARGE_EFFORT", 1)
-            patch.setattr(snapshot_bulk, "VALUES_PER_STATEMENT", 30)
-            patch.setattr(Copying, "_offer", offer_and_wait)
-            patch.setattr(Copying, "_move_in", counted)
-            yield moved
-
-    return patched
-
-
 def refreshed(db, report=lambda stage, share: None):
     mirror = Mirror(db, None, lambda message: None, lambda: nullcontext(report))
     mirror.refresh()
@@ -97,14 +68,7 @@ def contents_alone(db):
     return found
 
 
-def test_two_threads_build_what_one_does(db, in_parts):
-    expected = contents_alone(db)
-    with in_parts() as moved:
-        assert contents(refreshed(db)) == expected
-    assert {"loans_neighbours", "loans listing"} <= set(moved)
-
-
-def test_an_update_in_parts_leaves_the_pages_their_last_snapshot_until_it_is_whole(db, in_parts):
+def test_an_update_leaves_the_pages_their_last_snapshot_until_it_is_whole(db):
     path, seen = refreshed(db), set()
     for name in ("loans", "more"):
         run(db, applicants(), **SPEC, name=name, k=2, scorecard=False)
@@ -113,51 +77,32 @@ def test_an_update_in_parts_leaves_the_pages_their_last_snapshot_until_it_is_who
         with reading(path) as reader:
             seen.add((len(reader.records()), reader.rows("SELECT count(*) AS n FROM loans_neighbours")[0]["n"]))
 
-    with in_parts() as moved:
-        updated = contents(refreshed(db, look))
-    assert seen == {(1, 600)} and len(moved) == snapshot_copying.MOST_PARTS
+    updated = contents(refreshed(db, look))
+    assert seen == {(1, 600)}
     path.unlink()
     assert updated == contents_alone(db)
 
 
-def test_a_full_temporary_folder_only_costs_time(db, in_parts, monkeypatch):
-    def copy_or_fail(engine, connection, *rest):
-        if threading.current_thread() is not threading.main_thread():
-            connection.execute("PRAGMA max_page_count = 1")
-        copy_table(engine, connection, *rest)
-
-    expected = contents_alone(db)
-    monkeypatch.setattr(snapshot_copying, "copy_table", copy_or_fail)
-    with in_parts():
-        assert contents(refreshed(db)) == expected
-
-
-def test_progress_rises_to_the_end(db, monkeypatch):
-    monkeypatch.setattr(snapshot_copying, "LARGE_EFFORT", 1)
+def test_progress_rises_to_the_end(db):
     shares = []
     refreshed(db, lambda stage, share: shares.append(share))
     assert shares == sorted(shares) and shares[0] < 0.9 < 0.99 < shares[-1] <= 1
 
 
-def test_an_interrupted_first_build_leaves_no_audit_and_no_thread(db, monkeypatch):
+def test_an_interrupted_first_build_leaves_no_audit(db):
     def interrupt(stage, share):
         if share > 0.5:
             raise KeyboardInterrupt
 
-    expected, threads = contents_alone(db), set(threading.enumerate())
-    monkeypatch.setattr(snapshot_copying, "LARGE_EFFORT", 1)
+    expected = contents_alone(db)
     with pytest.raises(KeyboardInterrupt):
         refreshed(db, interrupt)
-    assert set(threading.enumerate()) <= threads
     assert contents(db.with_suffix(".snapshot.sqlite")) == {}
     assert contents(refreshed(db)) == expected
 
 
-@pytest.mark.parametrize("large", [1, 10**9], ids=["in bulk", "row by row"])
-def test_every_kind_of_cell_arrives_as_it_was(monkeypatch, large):
-    monkeypatch.setattr(snapshot_copying, "LARGE_EFFORT", large)
-    monkeypatch.setattr(snapshot_bulk, "VALUES_PER_STATEMENT", 20)
-    monkeypatch.setattr(snapshot_bulk, "STATEMENTS_PER_BATCH", 2)
+def test_every_kind_of_cell_arrives_as_it_was(monkeypatch):
+    monkeypatch.setattr("icx_sql.snapshot.table._VALUES_PER_STATEMENT", 20)
     values = {
         "BIGINT": [2**63 - 1, None, -(2**53) - 1, 0, 1, None, None, None, None],
         "HUGEINT": [2**62 + 1, 1, 2, 3, None, 5, 6, 7, 8],
@@ -171,7 +116,7 @@ def test_every_kind_of_cell_arrives_as_it_was(monkeypatch, large):
         source.execute(f"CREATE TABLE t (id INTEGER, {', '.join(f'c{n} {kind}' for n, kind in enumerate(values))})")
         source.executemany("INSERT INTO t VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
         engine = DuckDBEngine(source)
-        copy_table(engine, copy, stored_table(engine, "t", "id", {"c5": "NUMERIC"}))
+        assert sum(stored_table(engine, "t", "id", {"c5": "NUMERIC"}).copy(engine, copy)) == 9 * 7
         assert copy.execute("SELECT * FROM t").fetchall() == [(*rows[0][:-1], 0.1), *rows[1:]]
 
 

@@ -17,7 +17,7 @@ import icx_sql
 from datasette_icx_sql import server
 from datasette_icx_sql.site import Site
 from datasette_icx_sql.workspace import Workspace
-from icx_sql.storage.reviews import Reviews
+from icx_sql.reviews.log import Reviews
 
 CASE = "/-/icx/loans/individual/1"
 TYPED = {"status": "open", "note": 'Half a <b>thought</b> & "more"\r\non two lines'}

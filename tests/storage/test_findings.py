@@ -14,7 +14,7 @@ from random_cases import random_case
 
 import icx_sql
 from icx_sql.demo import demo_files
-from icx_sql.storage.reviews import Reviews
+from icx_sql.reviews.log import Reviews
 
 
 @pytest.mark.parametrize("seed", range(500, 506))

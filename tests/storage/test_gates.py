@@ -3,8 +3,8 @@
 import pytest
 
 from icx_sql import AuditError
-from icx_sql.presentation.findings import PARITY_MEASURES
-from icx_sql.storage.gates import PARITY_COLUMNS, Gate
+from icx_sql.findings.groups.words import PARITY_MEASURES
+from icx_sql.gates.conditions import PARITY_COLUMNS, Gate
 
 
 def test_a_gate_may_name_the_flags_that_depend_on_a_tie_break():

@@ -13,7 +13,7 @@ from derived_loans import DERIVED, ODD, loans
 from helpers import DATA
 from random_cases import as_amount, tied_case, with_persons
 
-from icx_sql.compiler.relations import RELATIONS
+from icx_sql.findings import TABLES
 
 # These agree to the last bit. The others hold sums of doubles, roots, logarithms or exponentials.
 EXACT = {"neighbours", "opposite", "situation_neighbours", "comparators", "notices", "funnel"}
@@ -213,7 +213,7 @@ def assert_same_check(found, expected, table):
 
 
 def assert_same_audit(found, expected):
-    for relation in RELATIONS:
+    for relation in TABLES:
         rows = found.relation(relation).to_dicts(), expected.relation(relation).to_dicts()
         assert_same_rows(relation, *rows, amount=expected.spec.outcome.is_amount)
         assert relation not in EXACT or rows[0] == rows[1], f"{relation} is in another order"

@@ -4,17 +4,18 @@ import os
 import shutil
 import signal
 import sys
+from inspect import isgenerator
 from itertools import count, islice
 
 from datasette_icx_sql.workspace import Workspace
 from icx_sql import audit, results
 from icx_sql.engines import Engine
-from icx_sql.storage import snapshot, snapshot_copying
+from icx_sql.snapshot.table import Table
 
 # A step ends with a call of one of these. An audit's last comes after the commit, and before the file is closed.
 STEPS = {
     "audit": [(Engine, "run"), (results.Audit, "__init__")],
-    "snapshot": [(snapshot, "copy_table"), (snapshot_copying, "copy_table")],
+    "snapshot": [(Table, "copy")],
 }
 # Adjacent steps leave much the same on disk, so it dies at only one in this many, and at each of the last two.
 STRIDE = 6
@@ -25,9 +26,12 @@ def work_until(fatal, task, folder):
 
     def mortal(function):
         def call(*arguments):
-            function(*arguments)
+            result = function(*arguments)
+            # Copying a table is a generator.
+            done = list(result) if isgenerator(result) else result
             if next(steps) == fatal:
                 os.kill(os.getpid(), signal.SIGKILL)
+            return done
 
         return call
 

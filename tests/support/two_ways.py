@@ -5,11 +5,11 @@ import pyarrow as pa
 import pytest
 
 import icx_sql
-from icx_sql.compiler.relations import RELATIONS
+from icx_sql.findings import TABLES
 
 
 def assert_same_audit(plain, pruned):
-    for relation in RELATIONS:
+    for relation in TABLES:
         rows = pruned.relation(relation).to_dicts()
         # These rest on sums of doubles, whose last bits depend on the order of the rows.
         if relation in ("gaps", "gaps_by", "matches", "balance"):

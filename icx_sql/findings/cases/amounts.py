@@ -1,0 +1,86 @@
+"""One person's amount against their neighbours', in the column's own units."""
+
+import re
+
+from ...engines import Row
+from ...grammar import plural
+from ...presentation import outcomes
+from ...presentation.amounts import mean_name, tolerance_text, tolerated_fall
+from ...spec import Outcome
+
+_PAY = ("salary", "wage", "wages", "pay", "earnings", "compensation", "remuneration")
+_COUNTS = ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+
+
+def is_pay(outcome: Outcome) -> bool:
+    """By the last word of the column's name, so that `base_pay` and `AnnualSalary` are, and `pay_grade` is not."""
+    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+", outcome.column)
+    return outcome.better == "higher" and bool(words) and words[-1].lower() in _PAY
+
+
+def opening(scores: Row, outcome: Outcome) -> str:
+    """How a person's amount compares with their neighbours'."""
+    own, count, difference = outcomes.amount(scores["own_amount"]), scores["neighbour_count"], scores["difference"]
+    if not count:
+        return f"Their {outcome.column} is {own}, with no one near enough to compare."
+    nearest = "their nearest" if count == 1 else f"their {_COUNTS[count - 2] if count <= 10 else f'{count:,}'} nearest"
+    theirs = outcomes.amount(scores["neighbours_amount"])
+    theirs = theirs if count == scores["closer"] + scores["tied"] == 1 else f"a {mean_name(outcome)} of {theirs}"
+    if not difference:
+        return f"Their {outcome.column} is level with that of {nearest}: {own} against {theirs}."
+    size = _distance_from_neighbours(difference, outcome)
+    if is_pay(outcome):
+        return f"Paid {size} {'less' if difference < 0 else 'more'} than {nearest}: {own} against {theirs}."
+    way = "lower" if difference < 0 else "higher"
+    return f"Their {outcome.column} is {size} {way} than that of {nearest}: {own} against {theirs}."
+
+
+def _distance_from_neighbours(difference: float, outcome: Outcome) -> str:
+    """A percentage is whole, unless that would hide it, or on which side of the tolerance it lies."""
+    if not outcome.in_logarithms:
+        return outcomes.amount(abs(difference))
+    size = abs(100 * difference)
+    edge = float(outcome.parsed_tolerance.value) if difference > 0 else 100 * tolerated_fall(outcome)
+    return outcomes.size(difference, outcome) if size < 5 or size > 99 or abs(size - edge) < 1 else f"{size:.0f}%"
+
+
+def shortfall(scores: Row, outcome: Outcome) -> list[str]:
+    """Nothing for someone who is no worse off than their neighbours."""
+    if not scores["shortfall"]:
+        return []
+    way = "more" if outcome.better == "higher" else "less"
+    return [f"{outcomes.amount(scores['shortfall'])} {way} would bring them to their neighbours' level."]
+
+
+def support(scores: Row, outcome: Outcome, who: str) -> str:
+    estimate = f"it expects {outcomes.amount(scores['expected'])} for {who}"
+    way = "lower" if scores["difference"] < 0 else "higher"
+    if scores["supported"]:
+        return (
+            f"The flag is supported, because the scorecard too finds it {way} by more than the tolerance: {estimate}."
+        )
+    return (
+        f"The flag is not supported, because the scorecard does not find it {way} by more than the tolerance: "
+        f"{estimate}."
+    )
+
+
+def arithmetic(scores: Row, outcome: Outcome, ties: str) -> str:
+    """How the score comes about, in enough detail to recompute it."""
+    if not scores["neighbour_count"]:
+        return "With no neighbour there is no score."
+    own, theirs, tolerance = scores["own_amount"], scores["neighbours_amount"], outcome.parsed_tolerance
+    score = f"{scores['consistency']:.4g}"
+    if tolerance.is_percentage:
+        formula = f"|ln({own:.8g} / {theirs:.8g})| / (2 × ln {(1 + tolerance.value / 100).normalize():f})"
+    else:
+        formula = f"|{own:.8g} - {theirs:.8g}| / (2 × {tolerance})"
+    sentence = f"With a tolerance of {tolerance_text(outcome)}, the score is max(0, 1 - {formula}) = {score}."
+    places = scores["neighbour_count"] - scores["closer"]
+    if scores["tied"] == places:
+        return sentence
+    rule = "The lowest ids count" if ties == "first" else "They all count in the mean, in equal parts"
+    return (
+        f"{sentence} {scores['tied']:,} people tie at distance {scores['radius']:.4g} for {plural(places, 'place')}. "
+        f"{rule}. The lowest ids are listed, and {plural(scores['tied'] - places, 'more is', 'more are')} not."
+    )

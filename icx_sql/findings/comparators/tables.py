@@ -1,0 +1,43 @@
+"""The tables of comparators."""
+
+from ...compiler.tables import GROUP, ID, RANK, ResultTable, count, flag, identifier, number, text, with_interval
+
+_SEARCH = {"attribute": text("The protected column whose reference group was searched.")}
+_COMPARATOR = {"comparator_id": identifier("Someone who fared better and was no better qualified.")}
+
+TABLES = {
+    "comparators": ResultTable(
+        "For each refused person, the nearest approved people who were no better qualified.",
+        ("comparators/comparators",),
+        _SEARCH | ID | RANK | _COMPARATOR | {"distance": number("Their distance, without protected attributes.")},
+        "id, attribute, rank",
+        applies=lambda model: model.limiting and model.unprotected,
+    ),
+    "comparator_summary": ResultTable(
+        "The share of each known group's refused people who have a comparator.",
+        ("method/comparator_summary",),
+        {
+            **GROUP,
+            "is_reference": flag("Whether it is part of the reference group."),
+            "refused": count("How many of the group a comparator was sought for."),
+            "with_comparator": count("How many of them have one."),
+            "share": number("The second over the first."),
+            **with_interval("difference", "That share minus the reference group's."),
+        },
+        "attribute, value",
+        applies=lambda model: model.limiting and model.unprotected,
+        filters=("attribute", "value"),
+    ),
+    "comparator_components": ResultTable(
+        "How each comparator stands to the person, on each attribute with a direction or a tolerance.",
+        ("comparators/comparator_components",),
+        {
+            **(_SEARCH | ID | _COMPARATOR),
+            "compared_on": text("The attribute."),
+            "standing": text("worse, equal or within tolerance."),
+        },
+        "id, attribute, comparator_id, compared_on",
+        kind="VIEW",
+        applies=lambda model: model.limiting and model.unprotected,
+    ),
+}

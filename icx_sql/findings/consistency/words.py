@@ -1,0 +1,96 @@
+"""The five metrics and their caveats, in words."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ...engines import Reader, Row
+from ...grammar import plural
+from ...presentation.formatting import counted, figure
+from ...presentation.layout import Block, Table
+from ...spec import Spec
+from ...storage.record import Record
+
+METRIC_WORDS = {
+    "consistency": ("Consistency", "The average share of a person's neighbours who got the same outcome."),
+    "licc": ("Flagged (LICC)", "How many {counted} have a consistency below {delta}."),
+    "pcs": ("Not flagged (PCS)", "The share of {counted} not flagged."),
+    "bcc": ("Balanced (BCC)", "Average consistency, with each flagged person counted as 0."),
+    "bcc_penalty": ("BCC with penalty", "Average consistency, with each flagged person counted as {penalty}."),
+}
+
+
+class Metric(NamedTuple):
+    key: str
+    title: str
+    value: str
+    meaning: str
+
+
+def summary(reader: Reader, record: Record) -> Iterator[Block]:
+    spec, metrics = record.spec, record.metrics(reader)
+    explained = [[metric.key, metric.value, metric.meaning] for metric in five_metrics(metrics, spec)]
+    yield Table([["metric", "value", "meaning"], *explained], 78)
+    # With `[where]`, the funnel's table says how many rows were left out, and counts those that fail a condition too.
+    yield leads(metrics) + [line for line in caveats(metrics, spec) if not (spec.where and line == _left_out(metrics))]
+
+
+def five_metrics(metrics: Row, spec: Spec) -> list[Metric]:
+    """What chance alone would give stands beside consistency, if it is known."""
+    outcome = spec.outcome
+    values = {"delta": f"{metrics['delta']:g}", "penalty": f"{metrics['penalty']:g}", "counted": counted(spec)}
+    meanings = {key: meaning.format(**values) for key, (_, meaning) in METRIC_WORDS.items()}
+    if outcome.is_amount:
+        meanings["consistency"] = (
+            f"How near a person's {outcome.column} is to their neighbours', on average: 1 if it is the same, "
+            f"0.5 at the tolerance of {outcome.parsed_tolerance}, and 0 from twice as far."
+        )
+    meanings["consistency"] = " ".join([meanings["consistency"], *chance(metrics)])
+    return [Metric(key, title, figure(metrics[key]), meanings[key]) for key, (title, _) in METRIC_WORDS.items()]
+
+
+def chance(metrics: Row) -> list[str]:
+    if metrics["chance_consistency"] is None:
+        return []
+    return [f"Chance alone, with the outcomes shuffled, would give {figure(metrics['chance_consistency'])}."]
+
+
+def leads(metrics: Row) -> list[str]:
+    """Which flags to read first. `metrics` is the stored row, because support is counted at the audit's own delta."""
+    if metrics["supported"] is None or not metrics["licc"]:
+        return []
+    counted = (
+        f"Of {plural(metrics['licc'], 'flag')}, {plural(metrics['supported'], 'is', 'are')} supported: the scorecard, "
+        "a model of everyone's outcomes, finds the outcome unexpected too."
+    )
+    return [f"{counted} Read those first, since chance alone produces flags." if metrics["supported"] else counted]
+
+
+def caveats(metrics: Row, spec: Spec) -> list[str]:
+    """What a reader of the metrics must also know."""
+    lines = [_left_out(metrics)]
+    if not spec.outcome.is_amount:
+        lines.append(_tie_breaks(metrics))
+        if metrics["positives"] in (0, metrics["individuals"] + metrics["unscored"]):
+            side = "positive" if metrics["positives"] else "negative"
+            lines.insert(0, f"Every outcome counts as {side}, so these scores say nothing. Check the positive value.")
+    if metrics["unscored"]:
+        lines.append(f"{plural(metrics['unscored'], 'person has', 'people have')} no neighbour, and so no score.")
+    return lines
+
+
+def _left_out(metrics: Row) -> str:
+    return f"{plural(metrics['excluded'], 'row')} left out."
+
+
+def _tie_breaks(metrics: Row) -> str:
+    people = metrics["tie_dependent"]
+    if not people:
+        return "No flag depends on a tie-break."
+    sentence = (
+        f"For {plural(people, 'person', 'people')}, being flagged depends on a tie-break: "
+        "among equally near neighbours, one choice would flag them and another would not."
+    )
+    flagged = metrics["tie_dependent_flagged"]
+    if people == 1:
+        return f"{sentence} That person is {'flagged' if flagged else 'not flagged'}."
+    return f"{sentence} Of these, {plural(flagged, 'is', 'are')} flagged."

@@ -1,0 +1,25 @@
+{# For each protected group and each reason that left anyone out: how many it lost, of its rows that met `[where]`. #}
+{% from "prepare/formulas/groups.sql" import frequency, group_name, name_or_missing %}
+WITH counts AS (
+{% for field in model.protected %}
+  SELECT {{ field.number }} AS field, {{ d.to_text(field.name|sql) }} AS attribute, {{ field.slot }} AS code, reason,
+    count(*) AS people
+  FROM {{ t.coded }} GROUP BY {{ field.slot }}, reason
+  {{ "UNION ALL" if not loop.last }}
+{% endfor %}
+),
+
+-- A group may have lost all its rows, and so have no name among the audited ones.
+names AS (
+  SELECT field, code, {{ group_name() }} AS value, {{ frequency() }} AS frequency
+  FROM {{ t.levels }} WHERE field IN ({{ model.protected|map(attribute="number")|join(", ") }})
+)
+
+SELECT attribute, {{ name_or_missing("value") }} AS value, reasons.reason,
+  CAST(sum(CASE WHEN counts.reason = reasons.reason THEN people ELSE 0 END) AS BIGINT) AS excluded,
+  CAST(sum(people) AS BIGINT) AS {{ "rows"|name }}
+FROM counts
+CROSS JOIN (SELECT DISTINCT reason FROM counts WHERE reason IS NOT NULL) AS reasons
+LEFT JOIN names ON names.field = counts.field AND names.code = counts.code AND frequency = 1
+GROUP BY attribute, counts.code, names.value, reasons.reason
+{{ d.stored_order("1, 2, 3") }}

@@ -1,0 +1,91 @@
+"""The tables of the verdict."""
+
+from ...compiler.tables import GROUP, ID, ResultTable, count, number, text, with_interval
+
+_GAP = {
+    "individuals": count("How many rows the group has."),
+    "compared": count("How many of them have counterparts in the reference group."),
+    "raw_gap": number("The group minus the reference group, allowing for no attribute."),
+    **with_interval("gap", "The same among similar people: each against what such people get in the reference group."),
+    "p_value": number("The chance of a gap this large if there were none."),
+    "verdict": text("worse, better, inconclusive, not comparable or too few. Inconclusive does not mean fair."),
+    "reference_individuals": count("How many rows the reference group has."),
+    "own_mean": number("The group's rate of positive outcomes, or its mean amount."),
+    "reference_mean": number("The same for the reference group."),
+    "standard_error": number("That of the gap, in logarithms if amounts are."),
+    "p_adjusted": number("`p_value` after Holm's correction. A verdict of worse or better needs less than 0.05."),
+    "effective_matches": number("How many people of equal weight the counterparts amount to."),
+    "shortfall": number("What would close an adverse gap: an amount, or a number of positive outcomes."),
+    "people": count("How many people the group's rows are of."),
+    "reference_people": count("The same for the reference group."),
+    "degrees_of_freedom": number("Those of the gap's test and interval."),
+    "raw_p_value": number("The chance of a raw gap this large if outcomes were shuffled between the two groups."),
+    "worse_off": text("The group that this gap shows to fare worse: its own, or a reference that the audit chose."),
+}
+_METHOD = {"method": text("How the gap was measured. Empty for the matching of an earlier release.")}
+_BY = {"by_column": text("The column that the gap is broken down by."), "by_value": text("Its value.")}
+
+TABLES = {
+    "scorecard": ResultTable(
+        "The additive part of the outcome's model, term by term.",
+        ("gaps/scorecard",),
+        {
+            "position": count("The order of the terms."),
+            "attribute": text("The column that the term is of."),
+            "term": text("intercept, knot, missing, level or group."),
+            "level": text("A value of a category, or a group."),
+            "knot": number("A value of a number. Between two knots, points follow a straight line."),
+            "points": number("What the term adds to a person's total."),
+        },
+        "position",
+        applies=lambda model: model.has_scorecard,
+    ),
+    "gaps": ResultTable(
+        "Each group against similar people in the reference group, with the verdict.",
+        ("gaps/gaps",),
+        GROUP | _GAP | _METHOD,
+        "attribute, value",
+        applies=lambda model: model.has_gaps,
+        filters=("attribute", "value", "verdict"),
+    ),
+    "gaps_by": ResultTable(
+        "Each gap, broken down by the spec's `by` columns.",
+        ("gaps/gaps_by",),
+        GROUP | _BY | _GAP | {"reference_gap": number("How far the reference group there is from what is expected.")},
+        "attribute, value, by_column, by_value",
+        applies=lambda model: model.has_gaps,
+        filters=("attribute", "value", "by_column", "verdict"),
+    ),
+    "matches": ResultTable(
+        "Each compared person against what such people get in the reference group. In logarithms if amounts are.",
+        ("gaps/matches",),
+        {
+            "attribute": GROUP["attribute"],
+            **ID,
+            "value": GROUP["value"],
+            "matched_outcome": number("What the scorecard expects for such a person in the reference group."),
+            "correction": number("How far the group's counterparts fare above what the scorecard expects for them."),
+            "difference": number("The person's outcome, minus those two."),
+            "weight": number("How much the person counts in the gap, which is the weighted mean of the differences."),
+        },
+        "id, attribute",
+        applies=lambda model: model.has_gaps,
+        filters=("attribute", "value"),
+        indexes=("difference, id", "attribute, value, difference, id"),
+    ),
+    "balance": ResultTable(
+        "How far each group is from the reference group on each attribute, before and after weighting.",
+        ("gaps/balance",),
+        {
+            **GROUP,
+            "compared_on": text("The attribute of the distance."),
+            "difference_before": number("In standard deviations. For a category, that of its level furthest apart."),
+            "difference_after": number("The same, with both sides weighted as in the gap."),
+            "unmatched_share": number("For a category: the share of the counterparts that would have to change level."),
+            "unseen_share": number("For a category: the share of the group whose level the reference group lacks."),
+        },
+        "attribute, value, compared_on",
+        applies=lambda model: model.has_gaps,
+        filters=("attribute", "value"),
+    ),
+}

@@ -1,0 +1,106 @@
+"""The gaps of a stored audit, worst first, with what is needed to explain them."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ...engines import Reader, Row
+from ...spec import Outcome
+from ...storage.record import Record
+from ..funnel.queries import GroupExclusions, load_funnel
+from .tables import TABLES
+
+# From the worst to those that say the least.
+VERDICTS = ("worse", "inconclusive", "better", "not comparable", "too few")
+SIGNIFICANT = ("worse", "better")
+UNTESTED = ("not comparable", "too few")
+
+Absence = Literal[
+    "not fitted", "no protected column", "scorecard off", "only protected attributes", "warehouse", "no other group"
+]
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    outcome: Outcome
+    # Why there are no gaps, if there are none.
+    absence: Absence | None = None
+    # The rows of `N_gaps`, `N_gaps_by` and `N_balance`.
+    gaps: list[Row] = field(default_factory=list)
+    gaps_by: list[Row] = field(default_factory=list)
+    balance: list[Row] = field(default_factory=list)
+    # For each protected column: the values of its reference group, and how many people are in no known group.
+    references: dict[str, list[str]] = field(default_factory=dict)
+    unknown: dict[str, int] = field(default_factory=dict)
+    # The protected columns whose reference group the audit chose.
+    chosen: list[str] = field(default_factory=list)
+    # How many of each group were left out, if anyone was.
+    exclusions: list[GroupExclusions] = field(default_factory=list)
+    # The columns that say who is similar.
+    compared_on: list[str] = field(default_factory=list)
+    is_survey: bool = False
+    by_old_method: bool = False
+
+
+def load_verdicts(reader: Reader, record: Record) -> Verdicts:
+    outcome, tables = record.spec.outcome, record.tables(reader)
+    if not record.spec.protected:
+        return Verdicts(outcome, "no protected column")
+    references: dict[str, list[str]] = {name: [] for name in record.spec.protected}
+    for row in reader.rows(f"SELECT attribute, value FROM {tables['groups']} WHERE privileged AND NOT is_intersection"):
+        references[row["attribute"]] = sorted([*references[row["attribute"]], row["value"]])
+
+    def rows(table: str) -> list[Row]:
+        return record.rows(reader, table, TABLES[table].order)
+
+    if not (gaps := rows("gaps")):
+        return Verdicts(outcome, _why_no_gaps(reader, record), references=references)
+    unknown = reader.rows(
+        f"SELECT attribute, CAST(sum(individuals) AS BIGINT) AS people FROM {tables['groups']} "
+        "WHERE NOT known AND NOT is_intersection GROUP BY attribute ORDER BY attribute"
+    )
+    return Verdicts(
+        outcome,
+        gaps=worst_first(gaps, outcome),
+        gaps_by=worst_first(rows("gaps_by"), outcome) if record.spec.by else [],
+        balance=rows("balance"),
+        references=references,
+        unknown={row["attribute"]: row["people"] for row in unknown},
+        chosen=[name for name, protected in record.spec.protected.items() if protected.chosen_reference is not None],
+        exclusions=load_funnel(reader, record).groups,
+        compared_on=[column.name for column in record.model.unprotected + record.model.within],
+        is_survey=record.spec.sample_weight is not None,
+        by_old_method=is_by_old_method(gaps),
+    )
+
+
+def is_by_old_method(gaps: list[Row]) -> bool:
+    """Gaps that name no method were found by matching, which could accuse the innocent."""
+    return any(row["method"] is None for row in gaps)
+
+
+def _why_no_gaps(reader: Reader, record: Record) -> Absence:
+    if record.spec.scorecard is False:
+        return "scorecard off"
+    if not record.model.unprotected:
+        return "only protected attributes"
+    if reader.rows(f"SELECT position FROM {record.tables(reader)['scorecard']} LIMIT 1"):
+        return "no other group"
+    return "not fitted" if record.ran_on_duckdb else "warehouse"
+
+
+def advantage(gap: float, outcome: Outcome) -> float:
+    """A gap, signed so that less is always worse for the group."""
+    return -gap if outcome.better == "lower" else gap
+
+
+def standing(row: Row) -> str:
+    """A row's verdict, but "worse" also where it is the reference group that fares worse."""
+    return "worse" if row["worse_off"] is not None else str(row["verdict"])
+
+
+def worst_first(rows: list[Row], outcome: Outcome) -> list[Row]:
+    def place(row: Row) -> tuple[int, float]:
+        gap = advantage(row["raw_gap" if row["verdict"] in UNTESTED else "gap"] or 0.0, outcome)
+        return VERDICTS.index(standing(row)), -abs(gap) if standing(row) == "worse" else gap
+
+    return sorted(rows, key=place)

@@ -1,0 +1,60 @@
+"""A list that can be filtered, paged and downloaded, at a cost that does not grow with the audit."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..engines import Row
+from .finding import Csv, Request
+
+PAGE_ROWS = 50
+# Counting every row would slow a page down, so a count stops this far beyond the page that is open.
+COUNTED_AHEAD = 1_000
+
+
+@dataclass
+class Listing:
+    """`rows` is a query with no order, whose parameters are `parameters`."""
+
+    request: Request
+    rows: str
+    order: str
+    parameters: Sequence[Any] = ()
+
+    def leading(self, count: int) -> str:
+        """A query of some of the rows, among them the first `count`."""
+        return self.rows
+
+    def page(self) -> Row:
+        reader, wanted = self.request.reader, self.request.parameter("page")[:12]
+        page = max(int(wanted), 1) if wanted.isdecimal() else 1
+        most = page * PAGE_ROWS + COUNTED_AHEAD
+        counting = f"SELECT count(*) AS n FROM ({self.leading(most + 1)} LIMIT {most + 1})"
+        total = reader.rows(counting, self.parameters)[0]["n"]
+        pages = max(1, math.ceil(total / PAGE_ROWS))
+        page = min(page, pages)
+        query = (
+            f"{self.leading(page * PAGE_ROWS)} ORDER BY {self.order} LIMIT {PAGE_ROWS} OFFSET {(page - 1) * PAGE_ROWS}"
+        )
+        rows = reader.rows(query, self.parameters)
+        return {"rows": rows, "total": min(total, most), "has_more": total > most, "page": page, "pages": pages}
+
+    def csv(self) -> Csv:
+        cursor = self.request.reader.connection.execute(f"{self.rows} ORDER BY {self.order}", self.parameters)
+        return Csv([column[0] for column in cursor.description], cursor)
+
+
+def chosen_filters(request: Request, columns: Sequence[str]) -> dict[str, str]:
+    """The value that the URL asks for in each of these columns."""
+    return {column: request.parameter(column) for column in columns if request.parameter(column)}
+
+
+def table_listing(
+    request: Request, table: str, filters: Sequence[str], order: str = "rowid", condition: str = "1"
+) -> Listing:
+    """One of the audit's tables, filtered on these columns as the URL asks."""
+    chosen = chosen_filters(request, filters)
+    conditions = " AND ".join([condition, *(f"{column} = ?" for column in chosen)])
+    rows = f"SELECT * FROM {request.record.tables(request.reader)[table]} WHERE {conditions}"
+    return Listing(request, rows, order, list(chosen.values()))

@@ -1,0 +1,58 @@
+"""What did a FixOut run on the same rows find? Reading its results needs none of FixOut's libraries."""
+
+from ...engines import Reader, Row
+from ...presentation.amounts import ABSENT
+from ...storage.origins import origin_of
+from ...storage.record import Record
+from ..finding import Finding, Missing, Report, Request, Tab
+from . import words
+from .queries import audit_name, related_repair, repair_name
+
+
+def _model_titles(run: str) -> dict[str, str]:
+    return {audit_name(run, model): title for model, title in words.MODEL_TITLES.items()}
+
+
+def _audited_model(record: Record) -> Row:
+    """The model whose predictions this audit is of, if it is of any."""
+    run = repair_name(record)
+    return {"model": _model_titles(run).get(record.name) if run else None}
+
+
+def _view(reader: Reader, run: Record) -> Row:
+    found = words.repair_with_warnings(reader, run)
+    return {
+        "repair": found,
+        "outcome": run.spec.outcome,
+        "verdict": words.repair_verdict(found),
+        "figures": words.repair_figures(found),
+        "suggestions": [words.suggestion_text(row) for row in found["suggestions"]],
+        "models": _model_titles(found["name"]),
+    }
+
+
+def _page(request: Request) -> Row:
+    if request.record.spec.outcome.is_amount:
+        raise Missing(ABSENT["fixout"])
+    run = related_repair(request.record, request.audits)
+    if run is None:
+        raise Missing("This audit has no FixOut run. `icx-sql fixout` with the same name makes one.")
+    return _view(request.reader, run)
+
+
+def _for_report(report: Report) -> Row:
+    run = related_repair(report.record, report.audits)
+    view: Row = _view(report.reader, run) if run else {"repair": None}
+    if run:
+        view["repair"]["source"] = origin_of(run).without_folder(view["repair"]["source"])
+    return view | _audited_model(report.record)
+
+
+FINDING = Finding(
+    "repairs",
+    overview=lambda request: _audited_model(request.record),
+    report=_for_report,
+    pages={"fixout": _page},
+    tabs=[Tab("fixout", "FixOut", related_repair)],
+    reads_other_audits=True,
+)

@@ -1,0 +1,186 @@
+"""A FixOut run, in words."""
+
+from collections.abc import Iterator
+
+from ...engines import Reader, Row
+from ...grammar import plural
+from ...presentation.formatting import figure
+from ...presentation.layout import filled, grid
+from ...storage.record import Record
+from ..consistency.words import METRIC_WORDS
+from ..gaps.changes import change_sentence, gap_changes
+from ..gaps.verdicts import Verdicts
+from ..gaps.words import ABSENCES, LIMITS, worded
+from ..groups.words import PARITY_MEASURES
+from .queries import load_repair, repair_verdicts, sensitive_in_top
+from .tables import MODELS
+
+MODEL_TITLES = {"original": "Original", "ensemble": "FixOut", "dropped": "All dropped"}
+# A verdict that holds in fewer resamples than this gets a warning.
+STABLE = 0.9
+MOST_GAPS = 10
+
+
+def repair_with_warnings(reader: Reader, record: Record) -> Row:
+    """What `icx-sql fixout --json` prints."""
+    repair = load_repair(reader, record)
+    cautions = verdict_warnings(repair["contributions"], repair["top_k"], repair["min_sensitive"], repair["stability"])
+    verdicts = repair_verdicts(reader, record)
+    gaps = gap_changes(verdicts["original"], verdicts["ensemble"]) if {"original", "ensemble"} <= set(verdicts) else []
+    sentences = list(_gap_sentences(repair, verdicts, gaps))
+    return repair | {"gaps": gaps, "gap_sentences": sentences, "warnings": list(cautions)}
+
+
+def _gap_sentences(repair: Row, verdicts: dict[str, Verdicts], changes: list[Row]) -> Iterator[str]:
+    """Each group's gap in the predictions, before and after the repair."""
+    if "original" not in verdicts or "ensemble" not in verdicts:
+        yield "An audit of this run has been replaced or removed, so its gaps cannot be given. Run FixOut again."
+        return
+    original, ensemble = verdicts["original"], verdicts["ensemble"]
+    if original.absence:
+        yield ABSENCES[original.absence]
+        return
+    if repair["unfair"]:
+        before, after = ("the original model", original), ("its replacement", ensemble)
+        yield from (change_sentence(change, before, after) for change in changes[:MOST_GAPS])
+    else:
+        yield from (worded(row, original).text for row in original.gaps[:MOST_GAPS])
+    rest = f" {plural(len(changes) - MOST_GAPS, 'more is', 'more are')} in the tables." if changes[MOST_GAPS:] else ""
+    yield (
+        f"These gaps are in the share predicted to be positive, on {plural(repair['test_rows'], 'test row')}, and not "
+        f"in the real decisions.{rest} {LIMITS}"
+    )
+
+
+def _the_top(features: list[Row], top_k: int) -> str:
+    return f"the top {top_k}" if top_k < len(features) else "the features that the model uses"
+
+
+def verdict_warnings(features: list[Row], top_k: int, min_sensitive: int, stability: float) -> Iterator[str]:
+    """`features` are the rows of the table of contributions."""
+    leaning, top = sensitive_in_top(features), _the_top(features, top_k)
+    ordinary = sum(not row["sensitive"] for row in features)
+    if 0 < len(leaning) < min_sensitive:
+        amount = "Exactly one sensitive feature is" if len(leaning) == 1 else f"{len(leaning)} sensitive features are"
+        yield (
+            f"{amount} among {top}: {', '.join(leaning)}. The rule asks for {min_sensitive}, "
+            "so the model passes although it relies on a sensitive feature. To repair it, "
+            "lower min_sensitive to 1 (--min-sensitive 1)."
+        )
+    if len(leaning) >= min_sensitive and ordinary + min_sensitive <= top_k:
+        yield (
+            f"Only {ordinary} of the features {'is' if ordinary == 1 else 'are'} not sensitive, so sensitive ones "
+            f"reach the top {top_k} however little they count. Set top_k (--top-k) to auto, or to a smaller number."
+        )
+    if stability < STABLE:
+        yield (
+            f"The verdict is uncertain: it holds in only {100 * stability:g}% of resamples. "
+            "Raise explained_rows (--explained-rows)."
+        )
+
+
+def repair_verdict(repair: Row) -> list[str]:
+    """What was found, then what the model is, then the rule and what was done about it."""
+    return [_finding(repair), *_provenance(repair), *_ruling(repair), *_result(repair)]
+
+
+def _finding(repair: Row) -> str:
+    features, top_k = repair["contributions"], repair["top_k"]
+    ranked = [
+        f"{row['feature']} ranks {row['rank_before']}" for row in features if row["sensitive"] and row["in_top_before"]
+    ]
+    if ranked:
+        size = plural(len(features), "feature")
+        return f"The model that icx-sql trained draws on what is sensitive: of its {size}, {' and '.join(ranked)}."
+    if top_k < len(features):
+        return f"The model that icx-sql trained has no sensitive feature in the top {top_k} of its {len(features)}."
+    return "In the model that icx-sql trained, each sensitive feature contributes 0 over the explained rows."
+
+
+def _provenance(repair: Row) -> Iterator[str]:
+    yield (
+        f"It learnt to imitate the outcomes of {plural(repair['training_rows'], 'row')}. It is not the person or "
+        "system that made those decisions, which may rely on other things."
+    )
+    if repair["fingerprint"] is None:
+        yield (
+            "This run was stored without a fingerprint of its rows. Only the source's name and size tie it to an "
+            "audit, so run it again if the source has changed."
+        )
+
+
+def _ruling(repair: Row) -> Iterator[str]:
+    features, needed = repair["contributions"], repair["min_sensitive"]
+    rule = f"at least {plural(needed, 'sensitive feature')} among {_the_top(features, repair['top_k'])}"
+    reachable = min(sum(row["sensitive"] for row in features), repair["top_k"])
+    if reachable < needed:
+        yield f"FixOut repairs a model with {rule}. With these settings no model can have more than {reachable}."
+        return
+    if repair["unfair"]:
+        yield f"The model is unfair by FixOut's rule: {rule}."
+    else:
+        yield f"FixOut repairs a model with {rule}, and this one has {len(repair['top_sensitive']) or 'none'}."
+    yield f"That verdict holds in {100 * repair['stability']:g}% of resamples of the explained rows."
+
+
+def _result(repair: Row) -> Iterator[str]:
+    shuffling = f"Shuffling the sensitive columns changes {repair['shuffle_change_before']:.1%} of"
+    if not repair["unfair"]:
+        yield "The model is left as it is, which clears neither it nor the decisions."
+        yield f"{shuffling} its predictions."
+        return
+    # With one sensitive feature, the member without it is also the member without them all.
+    dropped = list(dict.fromkeys(member["dropped"] for member in repair["members"]))
+    replacement = (
+        f"One model, trained without {dropped[0]}," if len(dropped) == 1 else f"An ensemble of {len(dropped)} models"
+    )
+    yield f"{replacement} replaces it, and {'still fails' if repair['unfair_after'] else 'passes'} the same rule."
+    yield f"{shuffling} the original's predictions, and {repair['shuffle_change_after']:.1%} of the replacement's."
+
+
+def repair_figures(repair: Row) -> list[list[str]]:
+    """The comparison with a column for each model: a label, and then three figures."""
+    rows, width = repair["comparison"], len(MODELS)
+    titles = {"accuracy": "Accuracy", "threshold": "Threshold", "shuffle_change": "Changed by shuffling"}
+    for key, (title, _) in METRIC_WORDS.items():
+        titles[key] = title
+        if key == "consistency":
+            titles["chance_consistency"] = "Consistency by chance alone"
+    lines = [[title, *(figure(row[key]) for row in rows[:width])] for key, title in titles.items()]
+    for start in range(0, len(rows), width):
+        models = rows[start : start + width]
+        for key, (title, _) in PARITY_MEASURES.items():
+            if key in models[0]:
+                lines.append([f"{title}: {models[0]['attribute']}", *(figure(row[key]) for row in models)])
+    return lines
+
+
+def suggestion_text(row: Row) -> str:
+    use = "The model uses it." if row["in_model"] else "The model does not use it."
+    if row["reason"] == "name":
+        return f"{row['column_name']} looks sensitive by its name. {use}"
+    return (
+        f"{row['column_name']} is a proxy for {row['protected']}: it removes {row['strength']:.0%} of the "
+        f"uncertainty about it. {use}"
+    )
+
+
+def repair_text(repair: Row) -> str:
+    heading = f"FixOut {repair['name']!r}: {repair['model']}, explained by {repair['explainer'].upper()}."
+    features = [["feature", "before", "rank", "after", "rank"]] + [
+        [
+            f"* {row['feature']}" if row["sensitive"] else row["feature"],
+            *(cell for m in ("before", "after") for cell in (f"{row[f'contribution_{m}']:.4f}", str(row[f"rank_{m}"]))),
+        ]
+        for row in repair["contributions"]
+        if row["sensitive"] or row["in_top_before"] or row["in_top_after"]
+    ]
+    parts = [
+        filled([heading, *repair_verdict(repair)]),
+        *(filled([line]) for line in repair["gap_sentences"]),
+        filled([f"WARNING: {warning}" for warning in repair["warnings"]]),
+        f"Contributions (* is sensitive):\n{grid(features, 40)}",
+        grid([[f"On {repair['test_rows']:,} test rows", *MODEL_TITLES.values()], *repair_figures(repair)], 50),
+        filled([suggestion_text(row) for row in repair["suggestions"]]),
+    ]
+    return "\n\n".join(filter(None, parts))

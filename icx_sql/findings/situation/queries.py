@@ -1,0 +1,34 @@
+"""One person's situation tests."""
+
+from dataclasses import dataclass
+
+from ...engines import Reader, Row
+from ...storage.case import Case, Neighbour, blind_to_protected, id_literal, neighbours_in
+from ...storage.record import Record
+
+
+@dataclass
+class SituationTest:
+    """A row of `N_situation`, with the people behind its two rates."""
+
+    result: Row
+    own_group: list[Neighbour]
+    privileged: list[Neighbour]
+
+
+def situation_tests(reader: Reader, record: Record, case: Case) -> list[SituationTest]:
+    tables, own = record.tables(reader), id_literal(reader, record, case.scores["id"])
+
+    def side(attribute: str, condition: str) -> list[Neighbour]:
+        test = f"id = {own} AND attribute = {reader.dialect.string(attribute)} AND {condition}"
+        found = neighbours_in(reader, record, f"(SELECT * FROM {tables['situation_neighbours']} WHERE {test})", "rank")
+        return blind_to_protected(record, found)
+
+    return [
+        SituationTest(row, side(row["attribute"], "NOT privileged"), side(row["attribute"], "privileged"))
+        for row in reader.rows(f"SELECT * FROM {tables['situation']} WHERE id = {own} ORDER BY attribute")
+    ]
+
+
+def refused(people: list[Neighbour]) -> int:
+    return sum(person.outcome == 0 for person in people)

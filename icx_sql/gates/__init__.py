@@ -1,0 +1,1 @@
+"""Conditions on results, such as `verdict = worse`, that fail a pipeline."""

@@ -1,0 +1,173 @@
+"""Conditions on an audit's results, such as `pcs < 0.9` or `verdict = worse`, that fail a pipeline."""
+
+import math
+import operator
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from ..errors import AuditError, suggestion
+from ..findings.gaps.verdicts import VERDICTS
+from ..spec import Outcome, Spec
+
+_SIGNS: dict[str, Callable[[Any, Any], bool]] = {
+    "<=": operator.le,
+    ">=": operator.ge,
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    ">": operator.gt,
+    "=": operator.eq,
+}
+# Arithmetic on doubles leaves noise beyond these digits, as in 0.6 - 0.8 = -0.20000000000000007.
+DIGITS = 12
+LOW, HIGH, NEITHER = -1, 1, 0
+
+
+class Measure(NamedTuple):
+    # The relation that holds it.
+    relation: str
+    kind: Literal["share", "count", "ratio", "difference", "relative"]
+    # Which of its values are the bad ones.
+    adverse: int
+    lowest: float = 0
+    highest: float = math.inf
+
+    def from_other_side(self, value: float) -> float:
+        """The reference group against a group, given the group against the reference group."""
+        if self.kind == "ratio":
+            return 1 / value if value else math.inf
+        if self.kind == "relative":
+            return 1 / (1 + value) - 1 if value > -1 else math.inf
+        return -value if self.kind == "difference" else value
+
+
+_PARITY = {
+    "demographic_parity": Measure("parity", "difference", LOW, -1, 1),
+    "disparate_impact": Measure("parity", "ratio", LOW),
+    "equal_opportunity": Measure("parity", "difference", LOW, -1, 1),
+    "predictive_equality": Measure("parity", "difference", NEITHER, -1, 1),
+    "equal_accuracy": Measure("parity", "difference", LOW, -1, 1),
+    "false_discovery": Measure("parity", "difference", NEITHER, -1, 1),
+}
+PARITY_COLUMNS = tuple(_PARITY)
+_OF_FLAGS = ("licc", "flagged_negative", "flagged_positive", "tie_dependent", "tie_dependent_flagged", "supported")
+_MEASURES = {
+    **dict.fromkeys(("consistency", "pcs", "bcc"), Measure("metrics", "share", LOW, 0, 1)),
+    "bcc_penalty": Measure("metrics", "share", LOW, -1, 1),
+    "chance_consistency": Measure("metrics", "share", NEITHER, 0, 1),
+    "individuals": Measure("metrics", "count", NEITHER),
+    **dict.fromkeys((*_OF_FLAGS, "unscored", "excluded"), Measure("metrics", "count", HIGH)),
+    **_PARITY,
+    "adverse_ratio": Measure("parity", "ratio", HIGH),
+    "unexpected_refusals": Measure("parity", "difference", HIGH, -1, 1),
+    **dict.fromkeys(("verdict", "gap", "gap_low", "gap_high", "raw_gap"), Measure("gaps", "difference", LOW, -1, 1)),
+    "impact_ratio": Measure("groups", "ratio", LOW),
+}
+OTHER_END = {"gap_low": "gap_high", "gap_high": "gap_low"}
+
+
+@dataclass(frozen=True)
+class Gate:
+    measure: str
+    sign: str
+    limit: float | str
+
+    @staticmethod
+    def parse(text: str) -> "Gate":
+        parts = re.fullmatch(rf"\s*(\w+)\s*({'|'.join(_SIGNS)})\s*(.*?)\s*", text)
+        if parts and parts[1].lower() == "verdict":
+            verdict = parts[3].strip("'\"").lower().replace("_", " ")
+            if parts[2] not in ("=", "==", "!=") or verdict not in VERDICTS:
+                raise AuditError(f"--fail-if {text!r}: write verdict, = or !=, and one of {', '.join(VERDICTS)}.")
+            return Gate("verdict", parts[2], verdict)
+        if not parts or not re.fullmatch(r"[-+]?[0-9]*\.?[0-9]+(e[-+]?[0-9]+)?", parts[3]):
+            raise AuditError(
+                f'--fail-if {text!r} is not a condition. Write a metric, a sign and a number: "pcs < 0.9". '
+                'Or write "verdict = worse".'
+            )
+        measure = parts[1].lower()
+        if measure not in _MEASURES:
+            is_flags = "flag" in measure and "tie" not in measure
+            hint = "licc counts the flagged." if is_flags else suggestion(measure, _MEASURES)
+            raise AuditError(f"--fail-if: there is no metric {parts[1]!r}. {hint}")
+        return Gate(measure, parts[2], float(parts[3]))
+
+    def __str__(self) -> str:
+        limit = self.limit if isinstance(self.limit, str) else format(self.limit, f".{DIGITS}g")
+        return f"{self.measure} {self.sign} {limit}"
+
+    @property
+    def relation(self) -> str:
+        return _MEASURES[self.measure].relation
+
+    def is_met_by(self, value: float | str) -> bool:
+        exact = value if isinstance(value, str) else float(format(round(value, DIGITS), f".{DIGITS}g"))
+        return _SIGNS[self.sign](exact, self.limit)
+
+    def measure_for(self, outcome: Outcome) -> Measure:
+        """A gap in an amount has the amount's direction and units."""
+        measure = _MEASURES[self.measure]
+        if measure.relation != "gaps" or not outcome.is_amount:
+            return measure
+        measure = measure._replace(adverse=HIGH if outcome.better == "lower" else LOW)
+        if outcome.has_relative_gaps:
+            # A gap of over 100% is possible, but such a limit is a percentage that was meant as a fraction.
+            return measure._replace(kind="relative")
+        return measure._replace(lowest=-math.inf, highest=math.inf)
+
+    def guards(self, outcome: Outcome) -> Literal["adverse", "favourable"] | None:
+        """The side on which it trips. None for a check of something else, such as the number of rows."""
+        if self.measure == "verdict":
+            return "adverse" if self.is_met_by("worse") else "favourable" if self.is_met_by("better") else None
+        side = self.measure_for(outcome).adverse * {"<": LOW, ">": HIGH}.get(self.sign[0], NEITHER)
+        return "adverse" if side > 0 else "favourable" if side < 0 else None
+
+
+def require_sense(gates: list[Gate], spec: Spec) -> None:
+    """Refuse gates that would pass however badly a group was treated."""
+    guarded = {_subject(gate) for gate in gates if gate.guards(spec.outcome) == "adverse"}
+    problems = []
+    for gate in gates:
+        if reason := _why_it_cannot_trip(gate, spec):
+            problems.append(f'--fail-if "{gate}" can never trip: {reason}')
+        elif gate.guards(spec.outcome) == "favourable" and _subject(gate) not in guarded:
+            lower = ", because lower is better" if gate.relation == "gaps" and spec.outcome.better == "lower" else ""
+            problems.append(
+                f'--fail-if "{gate}" bounds only the favourable side{lower}. It would pass however bad the result. '
+                f'Write "{_on_adverse_side(gate, spec.outcome)}".'
+            )
+    if problems:
+        raise AuditError(*problems)
+
+
+def _subject(gate: Gate) -> str:
+    return "gaps" if gate.relation == "gaps" else gate.measure
+
+
+def _why_it_cannot_trip(gate: Gate, spec: Spec) -> str | None:
+    if isinstance(gate.limit, str):
+        return None
+    if spec.delta == 0 and gate.measure in (*_OF_FLAGS, "pcs", "unexpected_refusals"):
+        return "with delta = 0, no one is flagged. Give a delta above 0."
+    _, kind, _, lowest, highest = gate.measure_for(spec.outcome)
+    if any(gate.is_met_by(value) for value in (lowest, highest, min(max(gate.limit, lowest), highest))):
+        return None
+    if kind in ("difference", "relative") and 1 <= abs(gate.limit) <= 100:
+        return (
+            f'gaps are fractions. For {abs(gate.limit):g}%, write "{Gate(gate.measure, gate.sign, gate.limit / 100)}".'
+        )
+    span = f"never below {lowest:g}" if highest == math.inf else f"from {lowest:g} to {highest:g}"
+    return f"{gate.measure} is {span}."
+
+
+def _on_adverse_side(gate: Gate, outcome: Outcome) -> Gate:
+    if isinstance(gate.limit, str):
+        return Gate("verdict", "=", "worse")
+    measure = gate.measure_for(outcome)
+    mirrored = -gate.limit if measure.kind == "relative" else measure.from_other_side(gate.limit)
+    limit = max(gate.limit, mirrored, key=lambda value: value * measure.adverse if math.isfinite(value) else -math.inf)
+    return Gate(
+        OTHER_END.get(gate.measure, gate.measure), "<" if measure.adverse == LOW else ">", round(limit, 4) + 0.0
+    )

@@ -1,0 +1,94 @@
+"""The columns of a list of people, and the filters that someone can type for them. Typed text is only a parameter."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from ..columns import NUMBER_KINDS, TIME_KINDS, Kind, fold_name
+from ..errors import AuditError, suggestion
+from ..storage.snapshot_reader import SnapshotReader, SnapshotRecord
+from .typed import moment, number
+
+OPERATORS = {
+    "is": "is",
+    "not": "is not",
+    "contains": "contains",
+    "min": "is at least",
+    "max": "is at most",
+    "missing": "is missing",
+}
+_SIGNS = {"is": "=", "not": "IS NOT", "min": ">=", "max": "<="}
+
+
+class Condition(NamedTuple):
+    sql: str
+    parameters: tuple[Any, ...] = ()
+    # Whether it reads only what the snapshot's tallies have too.
+    is_tallied: bool = False
+    # Whether it lists ids of `scores`, so that a query is quickest if it starts from them.
+    lists_ids: bool = False
+
+
+@dataclass
+class ListColumn:
+    name: str
+    sql: str
+    kind: Kind
+    # Whether it holds numbers that are too long for SQLite, as text.
+    is_long: bool = False
+    # For an ordinal, its levels in order.
+    levels: list[str] | None = None
+    # What orders it, where its text does not.
+    rank: str | None = None
+
+    @property
+    def key(self) -> str:
+        return self.rank or (f"{self.sql} COLLATE as_numbers" if self.is_long else self.sql)
+
+    def condition(self, operator: str, typed: str) -> Condition:
+        if operator not in OPERATORS:
+            raise AuditError(f"There is no comparison {operator!r}. {suggestion(operator, OPERATORS)}")
+        if operator == "missing":
+            return Condition(f"coalesce(trim({self.sql}), '') = ''")
+        if operator == "contains":
+            return Condition(f"instr(folded({self.sql}), folded(?))", (typed,))
+        sign = _SIGNS[operator]
+        if self.kind in TIME_KINDS:
+            # A day with no time stands for the whole day.
+            written = str(moment(typed, self.name))[: 10 if len(typed.strip()) <= 10 else 19]
+            return Condition(f"substr({self.sql}, 1, {len(written)}) {sign} ?", (written,))
+        if operator in ("min", "max") and (self.levels or self.kind not in NUMBER_KINDS):
+            return self._from_level(operator, typed)
+        if self.is_long:
+            if math.isnan(number(typed, self.name)):
+                raise AuditError(f"{self.name}: {typed!r} is not a number. Write it like 0.5 or 25000.")
+            return Condition(f"{self.sql} COLLATE as_numbers {sign} ?", (typed,))
+        if self.kind in NUMBER_KINDS:
+            typed = {"true": "1", "false": "0"}.get(typed.strip().lower(), typed)
+            amount = number(typed, self.name)
+            is_exact = typed.strip().lstrip("-").isdecimal() and abs(amount) < 2**63 - 1024
+            return Condition(f"{self.sql} {sign} ?", (int(typed) if is_exact else amount,))
+        return Condition(f"folded({self.sql}) {sign} folded(?)", (typed,))
+
+    def _from_level(self, operator: str, typed: str) -> Condition:
+        if not self.levels:
+            raise AuditError(f"{self.name} holds text in no particular order. Use “is” or “contains”.")
+        order = [fold_name(level) for level in self.levels]
+        if fold_name(typed) not in order:
+            raise AuditError(f"{typed!r} is not a level of {self.name}. {suggestion(typed, order)}")
+        return Condition(f"{self.rank} {_SIGNS[operator]} ?", (order.index(fold_name(typed)) + 1,))
+
+
+def source_list_columns(reader: SnapshotReader, record: SnapshotRecord) -> dict[str, ListColumn]:
+    """By their names in `N_individuals`. Each is called as in `N_flagged`."""
+    model, dialect, long_numbers = record.model, reader.dialect, reader.long_numbers(record)
+    columns = {}
+    for stored, shown in model.names_beside_scores.items():
+        sql, kind = f"individuals.{dialect.quote(stored)}", model.stored[stored].kind
+        if kind == "boolean":
+            sql, kind = dialect.as_text(sql, kind), "text"
+        columns[stored] = ListColumn(shown, sql, kind, stored in long_numbers)
+    for field in model.attributes:
+        if (column := columns.get(field.stored)) and field.attribute.order:
+            column.levels, column.rank = [str(level) for level in field.attribute.order], f"codes.{field.slot}"
+    return columns

@@ -1,0 +1,237 @@
+"""A filtered and ordered list of a snapshot's people: how many they are, a page of them, and one person's place."""
+
+import sqlite3
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from ..columns import Kind
+from ..compiler.tables import LATER_SCORE_COLUMNS, SCORE_COLUMNS
+from ..engines import Row
+from ..errors import AuditError, suggestion
+from ..snapshot.aids import score_order, stored_choices
+from ..spec import Spec
+from ..storage.case import id_literal
+from ..storage.snapshot_reader import SnapshotReader, SnapshotRecord
+from .columns import Condition, ListColumn, source_list_columns
+from .groups import Groups
+
+
+class Key(NamedTuple):
+    """One term of a list's order."""
+
+    sql: str
+    descending: bool = False
+
+
+class Place(NamedTuple):
+    """Where someone stands in a list, counted from 1, and the ids on either side."""
+
+    position: int | None
+    previous: Any
+    next: Any
+    # How many of the list come before them, also if their review has just taken them off it.
+    ahead: int = 0
+
+
+class Selection:
+    """Starts as everyone, or as the flagged, and each `keep` narrows it. `spec` may try another delta.
+
+    Until it is sorted, supported flags come first, and then the least consistent.
+    """
+
+    def __init__(self, reader: SnapshotReader, record: SnapshotRecord, spec: Spec, only_flagged: bool) -> None:
+        self._reader, self._record, self.spec, self.only_flagged = reader, record, spec, only_flagged
+        self._aids = {aid: reader.dialect.quote(name) for aid, name in record.aids.items()}
+        self.groups = Groups(reader, record)
+        self._is_own_delta = spec.delta == record.spec.delta
+        if self._is_own_delta:
+            flagged, self._band = "(listing.band < 2)", "listing.band"
+        else:
+            flagged = record.query(reader, "queries/listing_flagged", spec=spec)
+            self._band = f"(CASE WHEN NOT {flagged} THEN 2 WHEN listing.unexpected THEN 0 ELSE 1 END)"
+
+        self._sources = source_list_columns(reader, record)
+        self.source_columns = [column.name for column in self._sources.values()]
+        # What each score that follows the source's columns is called here, if the audit has it.
+        self.later_names = self._later_score_names()
+        self.columns = {column.name: column for column in self._columns(flagged)}
+        self._conditions = [Condition(flagged, is_tallied=self._is_own_delta)] if only_flagged else []
+        # Reviews are apart from the conditions, because they change while someone works through the list.
+        self._only_ids: str | None = None
+        self._without_ids: str | None = None
+        self._by_score = [Key(f"listing.{name}") for name in score_order(record)]
+        self._keys = [Key(self._band), *self._by_score, Key(self.columns["id"].key)]
+        self._is_indexed = self._is_own_delta
+
+    def _later_score_names(self) -> dict[str, str]:
+        """A score that the audit did not compute is NULL for everyone, and is left out."""
+        has_scorecard = self._reader.rows(f"SELECT 1 FROM {self._record.tables(self._reader)['scorecard']} LIMIT 1")
+        absent = () if has_scorecard else LATER_SCORE_COLUMNS
+        return {score: name for score, name in self._record.model.later_score_names.items() if score not in absent}
+
+    def _columns(self, flagged: str) -> list[ListColumn]:
+        """As in `N_flagged`."""
+        id_kind: Kind = "text" if self._record.model.id_is_text else "double"
+        special = {
+            "id": ListColumn("id", "listing.id", id_kind, "id" in self._reader.long_numbers(self._record)),
+            "flagged": ListColumn("flagged", flagged, "double"),
+        }
+        first = [
+            special.get(name) or ListColumn(name, f"scores.{name}", "double")
+            for name in SCORE_COLUMNS
+            if name != "tie_dependent" or self._is_own_delta
+        ]
+        later = [
+            ListColumn(name, f"({self._band} = 0)" if score == "supported" else f"scores.{score}", "double")
+            for score, name in self.later_names.items()
+        ]
+        return [*first, *self._sources.values(), *later]
+
+    def column(self, name: str) -> ListColumn:
+        if name not in self.columns:
+            raise AuditError(f"There is no column {name!r}. {suggestion(name, self.columns)}")
+        return self.columns[name]
+
+    def choices(self) -> dict[str, list[str]]:
+        """The values found in each source column that has few. An ordinal's are in its order."""
+        found = stored_choices(self._reader, self._record)
+        offered = {column.name: column.levels or found.get(stored) for stored, column in self._sources.items()}
+        return {name: values for name, values in offered.items() if values}
+
+    def keep(self, condition: Condition) -> None:
+        self._conditions.append(condition)
+
+    def keep_outcome(self, outcome: int) -> None:
+        self.keep(Condition(f"listing.outcome = {outcome:d}", is_tallied=True))
+
+    def keep_truth(self, truths: Sequence[int]) -> None:
+        if not self.spec.truth:
+            raise AuditError("This audit has no column of what really happened, so it cannot be filtered by one.")
+        self.keep(Condition(f"listing.truth IN ({', '.join(f'{truth:d}' for truth in truths)})", is_tallied=True))
+
+    def keep_supported(self, supported: bool) -> None:
+        if "supported" not in self.later_names:
+            raise AuditError("This audit has no scorecard, so its flags are neither supported nor unsupported.")
+        self.keep(Condition(f"{self._band} {'=' if supported else '>'} 0", is_tallied=self._is_own_delta))
+
+    def keep_ids(self, ids: Iterable[str]) -> None:
+        self._only_ids = self._literals(ids)
+
+    def drop_ids(self, ids: Iterable[str]) -> None:
+        self._without_ids = self._literals(ids)
+
+    def sort(self, name: str, descending: bool) -> None:
+        """Missing values come last, whichever the direction."""
+        column, by_id = self.column(name), self.columns["id"].key
+        self._is_indexed = True
+        if name == "id":
+            self._keys = [Key(by_id, descending)]
+        elif name == "consistency" and not descending:
+            self._keys = [*self._by_score, Key(by_id)]
+        else:
+            self._keys = [Key(f"({column.key} IS NULL)"), Key(column.key, descending), Key(by_id)]
+            self._is_indexed = False
+
+    def total(self) -> int:
+        if self._without_ids is None:
+            return self._count(self._all_conditions())
+        return self._count(self._conditions) - self._count([*self._conditions, _among(self._without_ids)])
+
+    def count_among(self, ids: Iterable[str]) -> int:
+        """How many of these people are in the list."""
+        return self._count([*self._all_conditions(), _among(self._literals(ids))])
+
+    def page(self, size: int, skipped: int) -> list[Row]:
+        """The ids are found first, so that only one page of whole rows is read."""
+        ending = f"{self._order()} LIMIT {size:d} OFFSET {skipped:d}"
+        ids = [row[0] for row in self._select("listing.id", self._all_conditions(), ending, not self._is_indexed)]
+        rows = self._select(self._cells(), [_among(", ".join("?" * len(ids)))._replace(parameters=tuple(ids))])
+        by_id = {row[0]: dict(zip(self.columns, row, strict=True)) for row in rows}
+        return [by_id[individual] for individual in ids]
+
+    def every_row(self) -> sqlite3.Cursor:
+        return self._select(self._cells(), self._all_conditions(), self._order(), not self._is_indexed)
+
+    def row_of(self, individual: Any) -> Row:
+        """Someone's columns, whether or not they are in the list."""
+        row = self._select(self._cells(), [_among(self._literals([individual]))]).fetchone()
+        return dict(zip(self.columns, row, strict=True))
+
+    def place_of(self, individual: Any) -> Place:
+        """From someone who fails the filters, next is the first of the list."""
+        own, conditions = _among(self._literals([individual])), self._all_conditions()
+        keys = self._select(", ".join(key.sql for key in self._keys), [*self._conditions, own]).fetchone()
+        if keys is None:
+            return Place(None, None, self._first([conditions], backwards=False))
+        # Of two bounds on one column SQLite seeks with the first, so the narrower one leads.
+        before, after = ([[side, *conditions] for side in self._beyond(keys, backwards)] for backwards in (True, False))
+        ahead = sum(map(self._count, before))
+        position = ahead + 1 if self._count([*conditions, own]) else None
+        previous = self._first(before, backwards=True) if ahead else None
+        return Place(position, previous, self._first(after, backwards=False), ahead)
+
+    def _beyond(self, own: Sequence[Any], backwards: bool) -> list[Condition]:
+        """Everyone after these values of the keys, or before them, in stretches from the nearest.
+
+        Each stretch is one seek on an index. A single comparison would scan everyone with the same score.
+        """
+        stretches = []
+        for place, key in enumerate(self._keys):
+            equal = [f"{earlier.sql} IS ?" for earlier in self._keys[:place]]
+            sign = "<" if key.descending != backwards else ">"
+            stretches.append(Condition(" AND ".join([*equal, f"{key.sql} {sign} ?"]), tuple(own[: place + 1])))
+        if self._is_indexed:
+            return stretches[::-1]
+        parameters = tuple(value for stretch in stretches for value in stretch.parameters)
+        return [Condition(f"({' OR '.join(stretch.sql for stretch in stretches)})", parameters)]
+
+    def _first(self, stretches: list[list[Condition]], backwards: bool) -> Any:
+        for conditions in stretches:
+            ending = f"{self._order(backwards)} LIMIT 1"
+            if row := self._select("listing.id", conditions, ending, not self._is_indexed).fetchone():
+                return row[0]
+        return None
+
+    def _all_conditions(self) -> list[Condition]:
+        only = [] if self._only_ids is None else [_among(self._only_ids)]
+        without = [] if self._without_ids is None else [Condition(f"listing.id NOT IN ({self._without_ids})")]
+        return [*self._conditions, *only, *without]
+
+    def _literals(self, ids: Iterable[Any]) -> str:
+        return ", ".join(id_literal(self._reader, self._record, individual) for individual in ids)
+
+    def _cells(self) -> str:
+        return ", ".join(column.sql for column in self.columns.values())
+
+    def _order(self, backwards: bool = False) -> str:
+        return "ORDER BY " + ", ".join(f"{k.sql} {'DESC' if k.descending != backwards else 'ASC'}" for k in self._keys)
+
+    def _count(self, conditions: list[Condition]) -> int:
+        if all(condition.is_tallied for condition in conditions):
+            counted = self._run(f"SELECT sum(people) FROM {self._aids['tallies']} AS listing", conditions)
+        else:
+            counted = self._select("count(*)", conditions, reads_all=True)
+        return int(counted.fetchone()[0] or 0)
+
+    def _select(
+        self, cells: str, conditions: list[Condition], end: str = "", reads_all: bool = False
+    ) -> sqlite3.Cursor:
+        """Joins only the tables that the query names."""
+        text, stored = cells + end + "".join(c.sql for c in conditions), self._record.tables(self._reader)
+        tables = {"listing": self._aids["listing"]}
+        tables |= {name: stored[name] for name in ("scores", "individuals", "codes") if f"{name}." in text}
+        # SQLite keeps the order of cross joins. To read everyone, the order of ids is quicker than the listing's.
+        first, *others = reversed(tables) if reads_all and not self.only_flagged else tables
+        if any(condition.lists_ids for condition in conditions):
+            first, others = "scores", [name for name in tables if name != "scores"]
+        joins = "".join(f" CROSS JOIN {tables[name]} AS {name} ON {name}.id = {first}.id" for name in others)
+        return self._run(f"SELECT {cells} FROM {tables[first]} AS {first}{joins}", conditions, end)
+
+    def _run(self, select: str, conditions: list[Condition], end: str = "") -> sqlite3.Cursor:
+        where = " AND ".join(condition.sql for condition in conditions) or "1"
+        parameters = [value for condition in conditions for value in condition.parameters]
+        return self._reader.connection.execute(f"{select} WHERE {where} {end}", parameters)
+
+
+def _among(literals: str) -> Condition:
+    return Condition(f"scores.id IN ({literals})", lists_ids=True)

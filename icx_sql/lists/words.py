@@ -1,0 +1,76 @@
+"""A list of people, in words: its order, and the figures beside each person."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+from ..presentation import amounts, outcomes
+from ..presentation.formatting import figure, percent
+from ..spec import Spec
+
+
+class Figure(NamedTuple):
+    column: str
+    title: str
+    written: Callable[[Any], str]
+    meaning: str
+
+
+def explanation(spec: Spec, has_support: bool, is_sorted: bool) -> str:
+    """Who is flagged, and who comes first."""
+    outcome = spec.outcome
+    if not outcome.is_amount:
+        rule = "Consistency is the share of the most similar people with the same outcome."
+        support = "also expected the other outcome"
+    else:
+        rule = (
+            f"Consistency is 1 at the {outcome.column} of the most similar people, "
+            f"and 0.5 at the tolerance of {outcome.parsed_tolerance} from it."
+        )
+        support = f"also puts their {outcome.column} out of line in the same direction"
+    sentences = [rule, f"A consistency below {spec.delta:g} is flagged."]
+    if has_support:
+        sentences.append(f"A flag is supported if the scorecard, a model of the decisions, {support}.")
+    if has_support and not is_sorted:
+        sentences.append("Supported flags come first, as two methods agree on them, and then the least consistent.")
+    elif not is_sorted:
+        sentences.append("The least consistent come first.")
+    if outcome.is_amount and not is_sorted:
+        sentences.append("Among equal scores, the largest difference leads.")
+    return " ".join(sentences)
+
+
+def figures(spec: Spec, names: dict[str, str]) -> list[Figure]:
+    """The most telling come first. `names` has the list's name for each of the later scores that the audit has."""
+    outcome = spec.outcome
+    who = "someone with these attributes" + (" in the reference group" if spec.protected else "")
+    if outcome.is_amount:
+        possible = [
+            Figure(
+                "difference",
+                "Difference",
+                partial(outcomes.difference, outcome=outcome),
+                f"The person's {outcome.column} against their neighbours'.",
+            ),
+            Figure(
+                "neighbours_amount",
+                "Neighbours",
+                outcomes.amount,
+                f"The {amounts.mean_name(outcome)} {outcome.column} of the most similar people.",
+            ),
+            Figure(
+                "shortfall",
+                "Shortfall",
+                lambda shortfall: outcomes.amount(shortfall) if shortfall else "",
+                "What would bring someone who is worse off to their neighbours' level.",
+            ),
+            Figure("expected", "Expected", outcomes.amount, f"The scorecard's {outcome.column} for {who}."),
+        ]
+    else:
+        meaning = f"The scorecard's chance of {outcomes.positive(outcome)} for {who}."
+        possible = [Figure("expected", "Expected", percent, meaning)]
+    radius = Figure("radius", "Radius", figure, "The distance to the furthest neighbour: the smaller, the more alike.")
+    later = [each._replace(column=names[each.column]) for each in possible if each.column in names]
+    # `explanation` gives its meaning.
+    consistency = Figure("consistency", "Consistency", figure, "")
+    return [*later, consistency, radius] if outcome.is_amount else [consistency, *later, radius]

@@ -1,0 +1,237 @@
+"""Bring audits that an earlier release stored up to today's tables. No other code knows of earlier formats.
+
+A migration only adds: a table that the audit lacks, with no rows, and a column that it lacks, with no values. So a
+new table or column needs nothing here, no stored value changes, and an earlier release and its scripts still work on
+the database. `format_version` goes on saying which release's method gave the results.
+"""
+
+import sqlite3
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+from .compiler.limits import attribute_limits
+from .compiler.tables import AUDITS_TABLE, ResultTable, ownership_mark
+from .engines import DuckDBStore, Engine, Store
+from .errors import AuditError
+from .findings import TABLES, tables_of
+from .findings.repairs.queries import own_repair_tables, repair_name
+from .snapshot.aids import store_choices, tallies_query
+from .storage.ownership import foreign_tables
+from .storage.record import Record, choose_record, stored_records
+from .storage.snapshot_reader import SnapshotReader, SnapshotRecord, reading
+from .version import FORMAT_VERSION
+
+_FORMAT_1 = {
+    *("excluded", "individuals", "attributes", "codes", "notices", "scores", "neighbours", "distribution", "metrics"),
+    *("sweep", "groups", "parity", "opposite", "situation", "situation_summary", "situation_neighbours"),
+    *("flagged", "components", "opposite_components"),
+}
+_FORMAT_2 = _FORMAT_1 | {
+    *("funnel", "exclusions", "cells", "scorecard", "gaps", "gaps_by", "matches", "balance", "amounts"),
+    *("comparators", "comparator_summary", "comparator_components"),
+}
+# The tables that each earlier format has. A table of any other name may be the user's own.
+_STORED = {1: _FORMAT_1, 2: _FORMAT_2}
+
+
+def migrated(store: Store, records: Sequence[Record], with_rows: bool = True) -> Store:
+    """Where these audits can be read in today's format: `store` itself, or a copy in memory if it cannot be changed.
+
+    Without `with_rows`, a copy has only the tables that sum people up.
+    """
+    old = [record for record in records if _is_old(record)]
+    if not old or _is_complete(store, old):
+        return store
+    with suppress(AuditError), store.writing() as engine, engine.explaining("Cannot migrate"):
+        engine.check_writable()
+        # One transaction, so an interruption changes nothing. Spark has none, but each statement can be left undone.
+        with engine.publishing():
+            # Another process may have replaced or removed an audit since it was read.
+            for record in (record for record in stored_records(engine, store.label) if record in old):
+                _Migration(engine, record).run()
+    return store if _is_complete(store, old) else _copy(store, records, with_rows)
+
+
+def migrated_audit(store: Store, name: str | None) -> tuple[Store, Record]:
+    """One audit, and where it and the audits of its FixOut run can be read."""
+    with store.reading() as engine:
+        records = stored_records(engine, store.label)
+    chosen = choose_record(records, name, store.label)
+    run = (repair_name(chosen) or chosen.name).lower()
+    return migrated(store, [r for r in records if r is chosen or (repair_name(r) or "").lower() == run]), chosen
+
+
+def migrated_export(path: Path, copy: Path) -> Path:
+    """`path`, or `copy` once a migrated copy is there. An export is never changed, since Datasette has it open."""
+    with reading(path) as export:
+        old = [r for r in export.records() if _is_old(r) and _Migration(export, r).is_needed()]
+        if not old:
+            return path
+        with closing(sqlite3.connect(copy, isolation_level=None)) as connection:
+            export.connection.backup(connection)
+            for record in old:
+                _migrate_export(SnapshotReader(connection), record)
+    return copy
+
+
+def _migrate_export(export: SnapshotReader, record: SnapshotRecord) -> None:
+    _Migration(export, record).run()
+    listing, tallies, pairs = (export.dialect.quote(record.aids[aid]) for aid in ("listing", "tallies", "pairs"))
+    if export.column_types(pairs):
+        export.rows(f"DELETE FROM {pairs} WHERE rank > 1")
+    if not export.column_types(listing):
+        export.rows(f"CREATE TABLE {listing} AS {record.query(export, 'queries/listing')}")
+        export.rows(f"CREATE INDEX {export.dialect.quote(record.aids['listing'] + ' 0')} ON {listing} (id)")
+        export.rows(f"CREATE TABLE {tallies} AS {tallies_query(listing, export.column_types(listing), record)}")
+        store_choices(export, record)
+
+
+def _copy(store: Store, records: Sequence[Record], with_rows: bool) -> Store:
+    copy = DuckDBStore(None)
+    copy.label, copy.home = store.label, store.home
+    with store.reading() as source, copy.writing() as target, source.explaining(f"Cannot read {store.label}"):
+
+        def fetch(name: str, condition: str = "TRUE") -> None:
+            rows = source.arrow(f"SELECT * FROM {source.dialect.result_name(name)} WHERE {condition}")
+            target.connection.from_arrow(rows).create(target.dialect.quote(name))
+
+        fetch(AUDITS_TABLE)
+        for record in records:
+            for name, table in _Migration(source, record).existing_tables().items():
+                fetch(name, "TRUE" if with_rows or "id" not in table.columns else "FALSE")
+            with target.explaining(f"Cannot migrate the audit {record.name}"):
+                _Migration(target, record).run(is_copy=True)
+    return copy
+
+
+def _is_old(record: Record) -> bool:
+    return bool(record.facts["format_version"] < FORMAT_VERSION)
+
+
+def _is_complete(store: Store, records: Sequence[Record]) -> bool:
+    with store.reading() as engine, engine.explaining(f"Cannot read {store.label}"):
+        return not any(_Migration(engine, record).is_needed() for record in records)
+
+
+def _stored_tables(record: Record) -> dict[str, ResultTable]:
+    """Those that its format has, by their names in the database."""
+    stored = _STORED.get(record.facts["format_version"], TABLES)
+    return {f"{record.name}_{name}": TABLES[name] for name in TABLES if name in stored} | own_repair_tables(record)
+
+
+class _Migration:
+    """What one audit lacks, and the statements that add it."""
+
+    def __init__(self, database: Engine | SnapshotReader, record: Record) -> None:
+        self._database, self._record, self._dialect = database, record, database.dialect
+        self._stored = _stored_tables(record)
+        self._added = {name: table for name, table in tables_of(record).items() if name not in self._stored}
+        # The tables whose added columns get values: the query of those, and the condition that joins it.
+        self._filled = {}
+        if record.facts["format_version"] == 1:
+            self._filled[f"{record.name}_codes"] = "migrations/codes", "filled.id = stored.id"
+            self._filled[f"{record.name}_metrics"] = "migrations/metrics", "TRUE"
+
+    def is_needed(self) -> bool:
+        return not all(map(self._exists, self._added)) or bool(self._missing_columns() or self._taken())
+
+    def existing_tables(self) -> dict[str, ResultTable]:
+        """Without views. A table that has been lost stays lost, so that it is not taken for an empty one."""
+        return {name: table for name, table in self._stored.items() if table.kind == "TABLE" and self._exists(name)}
+
+    def run(self, is_copy: bool = False) -> None:
+        """A copy has none of the user's tables, and none of the audit's views."""
+        missing, taken = self._missing_columns(), [] if is_copy else self._taken()
+        # An earlier release may have replaced the audit since a migration, and left the added tables as they were.
+        is_fresh = bool(missing.keys() - self._filled.keys())
+        for name, table in self._added.items():
+            if name not in taken and (is_fresh or not self._exists(name)):
+                self._create(name, table, self._rows_of_added(name, table))
+        for name, columns in missing.items():
+            # Without a transaction, an interruption could leave columns that seem filled and are not.
+            if (
+                name not in self._filled
+                or not isinstance(self._database, Engine)
+                or self._database.dialect.transactional
+            ):
+                self._add_columns(name, columns)
+        for name, table in self._stored.items():
+            if is_copy and table.kind == "VIEW":
+                view = partial(self._query, table.query[-1], table=table, limits_of=attribute_limits)
+                self._create(name, table, view() if table.applies(self._record.model) else self._no_rows(table))
+
+    def _add_columns(self, name: str, columns: dict[str, str]) -> None:
+        target, quote = self._dialect.result_name(name), self._dialect.quote
+        for column, kind in columns.items():
+            self._database.rows(f"ALTER TABLE {target} ADD COLUMN {quote(column)} {self._type(kind)}")
+        if name in self._filled:
+            template, condition = self._filled[name]
+            values = ", ".join(f"{quote(column)} = filled.{quote(column)}" for column in columns)
+            self._database.rows(
+                f"UPDATE {target} AS stored SET {values} FROM ({self._query(template)}) AS filled WHERE {condition}"
+            )
+
+    def _create(self, name: str, table: ResultTable, query: str) -> None:
+        target = self._dialect.result_name(name)
+        statements = [f"CREATE TABLE IF NOT EXISTS {target} AS {query}"]
+        if isinstance(self._database, Engine):
+            dialect, comment = self._database.dialect, f"{ownership_mark(self._record.name)} {table.description}"
+            statements = dialect.drop_result(table.kind, name) + dialect.create_result(
+                table.kind, target, query, comment
+            )
+        for statement in statements:
+            self._database.rows(statement)
+
+    def _rows_of_added(self, name: str, table: ResultTable) -> str:
+        short_name = name.removeprefix(f"{self._record.name}_")
+        if short_name in ("funnel", "cells"):
+            return self._query(f"migrations/{short_name}", source_rows=self._record.facts["source_rows"])
+        return self._no_rows(table)
+
+    def _no_rows(self, table: ResultTable) -> str:
+        """It reads no table, so that a view of it cannot keep an earlier release from replacing the audit."""
+        quote = self._dialect.quote
+        cells = (f"CAST(NULL AS {self._type(kind)}) AS {quote(name)}" for name, (kind, _) in table.columns.items())
+        return f"SELECT {', '.join(cells)} WHERE FALSE"
+
+    def _missing_columns(self) -> dict[str, dict[str, str]]:
+        """The kind of each, by table."""
+        model, missing = self._record.model, {}
+        for name, table in self.existing_tables().items():
+            kinds: dict[str, str] = {column: kind for column, (kind, _) in table.columns.items()}
+            if name == f"{self._record.name}_codes":
+                kinds |= {field.slot: "integer" for field in model.within + model.protected}
+                kinds |= {f"group_{field.number}": "text" for field in model.protected} | {"truth": "integer"}
+            present = self._columns(name)
+            missing[name] = {column: kind for column, kind in kinds.items() if column not in present}
+        return {name: columns for name, columns in missing.items() if columns}
+
+    def _taken(self) -> list[str]:
+        """The added tables whose names the user has given to tables of their own."""
+        if not self._added or not isinstance(self._database, Engine):
+            return []
+        return foreign_tables(self._database, self._record.name, list(self._added))
+
+    def _exists(self, name: str) -> bool:
+        return name.lower() in self._names if isinstance(self._database, Engine) else bool(self._columns(name))
+
+    @cached_property
+    def _names(self) -> set[str]:
+        assert isinstance(self._database, Engine)
+        listed = self._database.rows(f"SELECT name FROM {self._database.dialect.catalogue}")
+        return {row["name"].lower() for row in listed}
+
+    def _columns(self, name: str) -> list[str]:
+        if isinstance(self._database, SnapshotReader):
+            return list(self._database.column_types(self._dialect.result_name(name)))
+        return [column.name for column in self._database.columns(self._dialect.result_name(name))]
+
+    def _type(self, kind: str) -> str:
+        types = {"integer": "BIGINT", "boolean": "BOOLEAN", "double": self._dialect.double, "text": self._dialect.text}
+        return types[("text" if self._record.model.id_is_text else "integer") if kind == "id" else kind]
+
+    def _query(self, template: str, **context: Any) -> str:
+        return self._record.query(self._database, template, **context)

@@ -1,0 +1,96 @@
+"""A whole plan as one script, for a database that has nothing of ours installed."""
+
+from dataclasses import replace
+from hashlib import sha256
+from typing import NamedTuple
+
+from ..compiler.census import Census
+from ..compiler.layout import Layout, Tuning
+from ..compiler.plain import plain_steps
+from ..compiler.plan import Planner, References
+from ..compiler.pruned import PrunedSearch
+from ..compiler.scorecard import Scorecard
+from ..compiler.steps import Step, as_sql, not_dropped
+from ..findings import TABLES
+from ..version import VERSION
+from .replacement import Publication
+
+
+class Measured(NamedTuple):
+    """What was learnt from the rows at the time of compiling."""
+
+    census: Census
+    scorecard: Scorecard | None
+    references: References
+
+
+def validity(measured: Measured, mark: str) -> str:
+    """Comment lines that say when to compile again."""
+    lines = ["Ranges and levels are found afresh on every run, so the scores stay exact when the rows change."]
+    if measured.scorecard:
+        lines += [
+            f"The verdict's models are constants, fitted on {measured.scorecard.rows:,} rows.",
+            "The verdicts rest on them, so compile again whenever the rows change. A run on other rows warns of it.",
+        ]
+    return "".join(f"{mark} {line}\n" for line in lines)
+
+
+def compile_script(
+    planner: Planner, measured: Measured, tuning: Tuning, label: str, load: str | None, plain: bool
+) -> str:
+    """`plain` compares all pairs, as `sql/method/` defines it, in place of the pruned search."""
+    planner.use(measured.scorecard)
+    planner.refer_to(measured.references)
+    dialect, name, publication = planner.dialect, planner.spec.name, Publication(planner, label)
+    probes = dialect.probes(name, TABLES)
+    guard = Step("ownership", "register", "Stop if a name is taken.", "", probes) if probes else publication.guard()
+    steps = []
+    if load:
+        create = dialect.create_scratch(planner.scratch["raw"], load)
+        steps.append(Step("raw", "table", "The file's cells.", load, create))
+    steps += planner.prepare()
+    steps += _plain_searches(planner) if plain else _tuned(planner, pruned_searches(planner, measured.census, tuning))
+    steps += planner.summarise(plain)
+    made = [planner.scratch[step.name] for step in not_dropped(steps) if step.kind == "table"]
+    steps.append(
+        Step("finished", "check", "Stop if a client carried on after an error.", "", dialect.require_scratch(made))
+    )
+    steps.append(Step("schema", "setting", "From here on, look only in the current schema.", "", dialect.pin_schema()))
+    steps += publication.replacement(guard)
+    if not dialect.transactional:
+        staged = [Step(f"new_{relation}", "table", "", "", []) for relation in TABLES]
+        steps.insert(0, replace(planner.drop_scratch(steps + staged), purpose="Clear what a failed run left."))
+    digest = sha256(as_sql(steps).encode()).hexdigest()
+    steps.append(publication.register(f"-- The script from `icx-sql compile` whose header gives the digest {digest}"))
+    steps.append(planner.drop_scratch(not_dropped(steps)))
+
+    header = (
+        f"-- The audit {name}, compiled by icx-sql {VERSION} for {dialect.name}.\n"
+        f"{validity(measured, '--')}"
+        f"-- Digest: {digest}\n"
+    )
+    opening, closing = ("".join(f"{sql};\n" for sql in part) for part in dialect.script_frame())
+    return f"{header}\n{opening}\n{as_sql(step for step in steps if step.statements)}\n{closing}"
+
+
+def pruned_searches(planner: Planner, census: Census, tuning: Tuning) -> list[Step]:
+    census = census.for_any_rows(keeps_missing=planner.spec.missing == "compare")
+    steps = []
+    for search in planner.searches.all:
+        pruned = PrunedSearch(planner, search, Layout(search, planner.spec, census, planner.dialect, tuning, 1))
+        steps += [*pruned.tree(), *pruned.descent()]
+    return steps
+
+
+def _plain_searches(planner: Planner) -> list[Step]:
+    return [step for search in planner.searches.all for step in plain_steps(planner, search)]
+
+
+def _tuned(planner: Planner, steps: list[Step]) -> list[Step]:
+    settings = planner.dialect.search_settings
+    tune = [planner.dialect.setting(key, value) for key, value in settings]
+    return [
+        Step("tune", "setting", "Run the search as it is written.", "", tune),
+        *steps,
+        Step("reset", "setting", "Back to the defaults.", "", [f"RESET {key}" for key, _ in settings]),
+    ]

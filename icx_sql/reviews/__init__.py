@@ -1,0 +1,1 @@
+"""What reviewers decided about cases, kept across reruns of an audit."""

@@ -1,0 +1,1 @@
+"""Copy audits into SQLite, which is all that Datasette reads."""

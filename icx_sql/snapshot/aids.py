@@ -1,0 +1,77 @@
+"""Tables that only a snapshot has, so that a page of a long list need not read every row.
+
+`listing` has one narrow row for each person, in the order of the lists. `tallies` counts those who are alike in it.
+`choices` has the values of each source column that has few. `pairs` has each person's nearest comparator, in order.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from ..engines import Engine
+from ..findings.comparators.queries import ORDER, seeks_comparators
+from ..sources.preview import levels_of
+from ..storage.record import Record
+from ..storage.snapshot_reader import SnapshotReader, SnapshotRecord
+from .table import Table, table_from
+
+
+def score_order(record: Record) -> list[str]:
+    """The columns of `listing` that put the least consistent first. The usual order is `band`, these, and `id`."""
+    return ["score", "tie_break"] if record.spec.outcome.is_amount else ["score"]
+
+
+def aid_tables(engine: Engine, record: Record, id_types: Mapping[str, str]) -> list[Table]:
+    """All but `choices`. The audit's own database works them out much sooner than SQLite would."""
+    names, people = SnapshotRecord(record.facts).aids, f"({record.query(engine, 'queries/listing')})"
+    order = ", ".join(["band", *score_order(record), "id"])
+    listing = table_from(engine, names["listing"], people, order, id_types)
+    # SQLite ends each index with the primary key, so one group's people are in order too.
+    groups = [column for column in listing.columns if column.startswith("group_")]
+    indexes = ["id", ", ".join([*score_order(record), "id", "unexpected"]), *groups]
+    alike = _alike(listing.columns, record)
+    tables = [
+        replace(listing, key=order, indexes=indexes, rows=record.facts["audited_rows"]),
+        table_from(engine, names["tallies"], f"({tallies_query(people, listing.columns, record)})", alike),
+    ]
+    return [*tables, _pairs(engine, record, id_types)] if seeks_comparators(record) else tables
+
+
+def tallies_query(listing: str, columns: Iterable[str], record: Record) -> str:
+    alike = _alike(columns, record)
+    return f"SELECT {alike}, count(*) AS people FROM {listing} AS listing GROUP BY {alike}"
+
+
+def _alike(columns: Iterable[str], record: Record) -> str:
+    return ", ".join(column for column in columns if column not in ("id", *score_order(record)))
+
+
+def _pairs(engine: Engine, record: Record, id_types: Mapping[str, str]) -> Table:
+    dialect, name = engine.dialect, SnapshotRecord(record.facts).aids["pairs"]
+    # The order must be the one that SQLite would give, also to numbers that it holds as text.
+    is_text = record.model.id_is_text or id_types.get("id") == "TEXT"
+    by_id = dialect.by_code_point(dialect.to_text("id")) if is_text else "id"
+    order = ORDER.format(id=by_id, attribute=dialect.by_code_point("attribute"))
+    table = table_from(engine, name, f"({record.query(engine, 'comparators/pairs')})", order, id_types)
+    return replace(table, indexes=["value", "supported"])
+
+
+def store_choices(snapshot: SnapshotReader, record: SnapshotRecord, engine: Engine | None = None) -> None:
+    """The audit's own tables must be in the snapshot already."""
+    choices = snapshot.dialect.quote(record.aids["choices"])
+    snapshot.connection.execute(f"CREATE TABLE {choices} (name TEXT, value TEXT)")
+    for (name, column), original in zip(record.model.stored.items(), Record(record.facts).model.stored, strict=True):
+        # The audit's own database scans a column sooner, but it spells only these kinds just as the snapshot does.
+        if engine and column.kind in ("text", "integer", "boolean"):
+            with engine.explaining(f"Cannot read {record.name}_individuals"):
+                levels = levels_of(engine, record.tables(engine)["individuals"], column, original)
+        else:
+            levels = levels_of(snapshot, record.tables(snapshot)["individuals"], column, name)
+        snapshot.connection.executemany(f"INSERT INTO {choices} VALUES (?, ?)", [(name, v) for v in levels or ()])
+
+
+def stored_choices(snapshot: SnapshotReader, record: SnapshotRecord) -> dict[str, list[str]]:
+    """The values found in each column of `N_individuals` that has few, in their natural order."""
+    found: dict[str, list[str]] = {}
+    for row in snapshot.rows(f"SELECT * FROM {snapshot.dialect.quote(record.aids['choices'])} ORDER BY rowid"):
+        found.setdefault(row["name"], []).append(row["value"])
+    return found

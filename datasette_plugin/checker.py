@@ -8,6 +8,7 @@ from typing import Any
 
 import icx_sql
 from icx_sql import AuditError
+from icx_sql.problems import SPEC, Problem
 from icx_sql.process.signals import tidy_ending
 
 
@@ -16,10 +17,11 @@ def check_in_child(order: dict[str, Any]) -> dict[str, Any]:
     command = [sys.executable, "-P", "-m", __name__]
     child = subprocess.run(command, input=json.dumps(order), stdout=subprocess.PIPE, text=True, check=False)
     if child.returncode:
-        raise AuditError("The check stopped unexpectedly, perhaps out of memory. Try again, or with fewer rows.")
+        message = "The check stopped unexpectedly, perhaps out of memory. Try again, or with fewer rows."
+        raise AuditError(Problem.of_text(message))
     answer: dict[str, Any] = json.loads(child.stdout)
     if "errors" in answer:
-        raise AuditError(*answer["errors"])
+        raise AuditError(*map(Problem.of_row, answer["errors"]))
     return answer
 
 
@@ -43,7 +45,7 @@ def main() -> None:
     try:
         answer = carry_out(json.load(sys.stdin))
     except AuditError as error:
-        answer = {"errors": error.problems}
+        answer = {"errors": [SPEC.row(cause) for cause in error.causes]}
     json.dump(answer, sys.stdout, default=str)
 
 

@@ -3,7 +3,7 @@
 import secrets
 import sqlite3
 from contextlib import closing, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal
@@ -11,6 +11,7 @@ from typing import Any, Literal
 import msgspec
 
 from icx_sql.files import create_private, restrict
+from icx_sql.problems import Problem
 from icx_sql.storage.site_files import runs_beside
 
 from .forms import Form
@@ -45,6 +46,8 @@ class Job:
     time_left: str = ""
     warning: str = ""
     errors: list[str] = field(default_factory=list)
+    # The same as data, to put each at its field. The log keeps only `errors`, which a removal erases.
+    error_rows: list[dict[str, Any]] = field(default_factory=list)
     asked_at: str = field(default_factory=now)
     ended_at: str | None = None
 
@@ -54,8 +57,13 @@ class Job:
 
     @property
     def state(self) -> str:
-        """The three states that a run's JSON has always had."""
+        """For the JSON: running, done or failed."""
         return "running" if self.is_active else "done" if self.status == "finished" else "failed"
+
+    def causes(self) -> list[Problem]:
+        if self.errors and self.error_rows:
+            return [Problem.of_row(row) for row in self.error_rows]
+        return [Problem.of_text(error) for error in self.errors]
 
     def public(self) -> dict[str, Any]:
         return {key: getattr(self, key) for key in (*_SHOWN, "state", "asked_at", "ended_at")}
@@ -83,6 +91,6 @@ class JobLog:
             connection.execute("CREATE TABLE IF NOT EXISTS runs (number INTEGER PRIMARY KEY, id TEXT UNIQUE, job TEXT)")
             connection.execute(
                 "INSERT INTO runs (id, job) VALUES (?1, ?2) ON CONFLICT (id) DO UPDATE SET job = ?2",
-                (job.id, msgspec.json.encode(job).decode()),
+                (job.id, msgspec.json.encode(replace(job, error_rows=[])).decode()),
             )
             connection.execute("DELETE FROM runs WHERE number <= (SELECT max(number) FROM runs) - ?", [KEPT_JOBS])

@@ -12,6 +12,8 @@ from typing import Any
 import icx_sql
 from icx_sql.process.signals import tidy_ending
 
+from .spec_form.messages import FORM
+
 # How long a worker that was told to stop may spend tidying up.
 GRACE_SECONDS = 5
 STOPPED = 130
@@ -19,6 +21,10 @@ STOPPED = 130
 
 def report(**news: Any) -> None:
     print(json.dumps(news), flush=True)
+
+
+def report_warning(warning: Warning | str) -> None:
+    report(warning=FORM.sentence(warning.cause) if isinstance(warning, icx_sql.AuditWarning) else str(warning))
 
 
 def stop_when_input_ends() -> None:
@@ -52,13 +58,14 @@ def main() -> int:
     # Most warnings are stored, and the overview shows them. One about time cannot wait.
     warnings.simplefilter("ignore", icx_sql.AuditWarning)
     warnings.simplefilter("always", icx_sql.SlowRunWarning)
-    warnings.showwarning = lambda message, *_, **__: report(warning=str(message))
+    warnings.showwarning = lambda warning, *_, **__: report_warning(warning)
     try:
         order = json.loads(sys.stdin.readline())
         threading.Thread(target=stop_when_input_ends, daemon=True).start()
         carry_out(order)
     except icx_sql.AuditError as error:
-        report(errors=error.problems)
+        rows = [FORM.row(cause) for cause in error.causes]
+        report(errors=[row["message"] for row in rows], error_rows=rows)
         return 2
     except (KeyboardInterrupt, BrokenPipeError):
         return STOPPED

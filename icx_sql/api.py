@@ -5,10 +5,10 @@ from typing import Any
 
 from .compiler.model import Model
 from .compiler.plan import Planner
-from .dialects import DIALECTS, Dialect
+from .dialects import Dialect
 from .drafts.drafting import with_attributes
-from .engines import NO_SCHEMA, DuckDBStore, Location, Store, is_url, local_store, open_store, warehouse_of
-from .errors import AuditError, suggestion
+from .engines import DIALECTS, DuckDBStore, Location, Store, is_url, local_store, open_store, warehouse_of
+from .errors import AuditError
 from .migrations import migrated_audit
 from .publication.dbt import dbt_project
 from .publication.script import Measured, compile_script
@@ -17,7 +17,7 @@ from .runs import run as runner
 from .runs.replacing import check_replacement, erase_replaced_rows, stored_as
 from .runs.run import Progress, Run
 from .sources.opening import opened
-from .sources.resolution import NEEDS_ID, resolve
+from .sources.resolution import resolve
 from .sources.samples import table_like
 from .sources.source import Source
 from .spec import SpecLike
@@ -53,16 +53,14 @@ def audit(
     """
     draft = draft_spec(spec, name=name, k=k, delta=delta, situation=situation, scorecard=scorecard)
     if is_url(db) and db != source:
-        raise AuditError(
-            "Results can go to a warehouse only if the rows are there. Load them, and give its URL as SOURCE."
-        )
+        raise AuditError("rows_not_in_warehouse")
     warehouse = None if copy else warehouse_of(source, schema)
     if warehouse and (db is None or is_url(db)):
         if threads or memory_limit:
-            raise AuditError("--threads and --memory-limit are for DuckDB. A warehouse has its own settings.")
+            raise AuditError("limits_are_for_duckdb")
         store: Store = warehouse
     elif schema or is_url(db):
-        raise AuditError(NO_SCHEMA if schema else "With --copy the results are local. Give --db a DuckDB file.")
+        raise AuditError("schema_is_for_warehouse" if schema else "copy_needs_local_db")
     else:
         store = local_store(source, table, db, threads=threads, memory_limit=memory_limit)
     if progress:
@@ -135,14 +133,14 @@ def _compilable(
     in_table: bool = False,
 ) -> tuple[Model, Measured, Source, Dialect]:
     if dialect is not None and dialect not in DIALECTS:
-        raise AuditError(f"There is no dialect {dialect!r}. {suggestion(dialect, DIALECTS)}")
+        raise AuditError("no_such_dialect", dialect=dialect, known=list(DIALECTS))
     warehouse = warehouse_of(source, schema)
     in_table |= dialect not in (None, "duckdb")
     is_sample = in_table and not warehouse and Path(source).suffix.lower() not in (".duckdb", ".db", ".ddb")
     store, source_table = warehouse or DuckDBStore(None), None if is_sample else table
     with opened(store, source, source_table, reading, draft, for_script=not in_table) as (engine, rows):
         if rows.is_sheet and not in_table:
-            raise AuditError(f"A script cannot read {rows.label} with DuckDB alone. Save it as plain CSV in UTF-8.")
+            raise AuditError("no_script", source=rows.label)
         model = resolve(engine, rows, with_attributes(engine, rows, draft), rows_may_change=True)
         run = Run(engine, rows, model)
         if is_sample:
@@ -155,9 +153,9 @@ def _compilable(
             model.use_units(run.model.scale.mean_size)
         target = DIALECTS[dialect or engine.dialect.name](schema)
     if schema and not target.takes_schema:
-        raise AuditError(NO_SCHEMA)
+        raise AuditError("schema_is_for_warehouse")
     if in_table and model.id is None:
-        raise AuditError(NEEDS_ID)
+        raise AuditError("needs_id")
     if is_sample or not isinstance(engine.dialect, type(target)):
         rows.load = None
         rows.label = table or _stem(source)

@@ -3,15 +3,17 @@
 from typing import Any
 
 from icx_sql import AuditError
+from icx_sql.problems import SPEC
 from icx_sql.storage.source_columns import stored_levels
 
 from ..forms import Form
 from ..jobs import Job
-from ..spec_form import editing, subjects
+from ..spec_form import edits, subjects
 from ..spec_form.changes import changes
-from ..spec_form.checking import Check, with_counts, with_values
-from ..spec_form.fields import READING_KEYS, UNANSWERED, Columns
-from ..spec_form.sheet import Sheet
+from ..spec_form.checks import Check, with_counts, with_values
+from ..spec_form.fields import READING_KEYS, UNANSWERED, Columns, Field
+from ..spec_form.messages import FORM, Messages
+from ..spec_form.state import FormState
 from ..spec_form.subjects import Subject, Upload
 from ..spec_form.to_spec import Typed, typed_spec
 from ..views import Download, Missing, Page, Visit, see_other
@@ -47,30 +49,29 @@ def define_for_data(visit: Visit) -> Any:
         else:
             return uploading.choose(visit, is_sent=True)
     except AuditError as error:
-        asked = subjects.doubts_in(error)
-        return uploading.choose(visit, () if asked else error.problems, is_sent=True, asked=asked)
+        return uploading.choose(visit, error.causes, is_sent=True)
     return _define(visit, subject, visit.urls.page_with(here, "-", "data", key, "similarity"))
 
 
 def _define(visit: Visit, subject: Subject, url: str) -> Any:
     failed, action = runs.failed_job(visit, url), visit.form.get("action", "run") if visit.posted else ""
     if visit.posted:
-        form = editing.posted_form(visit.form, subject)
+        form = edits.posted_form(visit.form)
+    elif failed:
+        form = Form(dict(failed.form.values))
     else:
-        form = (
-            Form(dict(failed.form.values)) if failed else editing.starting_form(subject, lambda n: _is_used(visit, n))
-        )
+        form = edits.starting_form(subject, lambda name: _is_used(visit, name))
     columns, check = subject.columns.as_posted(form), Check()
     try:
         form, columns = _edited(action, form, columns, subject)
     except AuditError as error:
-        check.mistakes["toml"] = list(error.problems)
-    form, columns = editing.with_formulas(form, columns)
+        for cause in error.causes:
+            check.add("toml", "Spec", SPEC.sentence(cause))
+    form, columns = edits.with_formulas(form, columns)
 
-    typed = typed_spec(form, columns)
-    check.mistakes |= typed.mistakes
+    typed, name_field = typed_spec(form, columns, check), Field(columns)["name"]
     if action != "download" and visit.site.find(name := form.get("name").strip()):
-        check.mistakes["name"] = [f"There is already an audit called “{name}”. Choose another name."]
+        check.add_at(name_field, f"There is already an audit called “{name}”. Choose another name.")
     is_final = action in ("run", "download")
     is_open = any(form.get(key) == UNANSWERED for key in READING_KEYS)
     if not is_final or check.mistakes or is_open:
@@ -79,20 +80,19 @@ def _define(visit: Visit, subject: Subject, url: str) -> Any:
         try:
             return _finish(visit, subject, typed.spec, form, url, action)
         except AuditError as error:
-            check.mistakes["name"] = list(error.problems)
-    for message in failed.errors if failed and not visit.posted else ():
-        check.add(message, form, columns)
-    return _page(
-        visit, subject, Sheet(form, columns, check, subject.advice, subject.source_names), url, is_final or bool(failed)
-    )
+            check.add_at(name_field, error.worded(FORM))
+    for cause in failed.causes() if failed and not visit.posted else ():
+        check.report(cause, form, columns)
+    state = FormState(form, columns, check, subject.advice, subject.source_names)
+    return _page(visit, subject, state, url, was_tried=is_final or bool(failed))
 
 
 def _edited(action: str, form: Form, columns: Columns, subject: Subject) -> tuple[Form, Columns]:
     if action == "load":
-        return editing.from_toml(form.get("toml"), form, columns)
+        return edits.from_toml(form.get("toml"), form, columns)
     for number, advice in enumerate(subject.advice):
         if action == f"advice {number}":
-            return editing.following(advice, form, columns), columns
+            return edits.following(advice, form, columns), columns
     return form, columns
 
 
@@ -143,12 +143,12 @@ def _is_used(visit: Visit, name: str) -> bool:
     return is_coming or bool(workspace.reviews.of(name))
 
 
-def _page(visit: Visit, subject: Subject, sheet: Sheet, url: str, was_tried: bool) -> Page:
-    check, base = sheet.check, subject.base
+def _page(visit: Visit, subject: Subject, state: FormState, url: str, was_tried: bool) -> Page:
+    check, base = state.check, subject.base
     data = {
-        "columns": [c for c in sheet.columns.names if c not in (base.get("id"), base.get("outcome", {}).get("column"))],
-        "fields": editing.fields_for_programs(sheet.form),
-        "errors": [f"{about}: {said}" if about else said for _, about, said in sheet.summary()] if was_tried else [],
+        "columns": [c for c in state.columns.names if c not in (base.get("id"), base.get("outcome", {}).get("column"))],
+        "fields": state.form.values,
+        "errors": [f"{about}: {said}" if about else said for _, about, said in state.summary()] if was_tried else [],
         "mistakes": check.mistakes,
         "warnings": check.warnings,
         "counts": check.counts,
@@ -157,7 +157,7 @@ def _page(visit: Visit, subject: Subject, sheet: Sheet, url: str, was_tried: boo
     }
     is_live = subject.rows is not None and not visit.workspace.is_warehouse
     extras = {
-        "sheet": sheet,
+        "state": state,
         "subject": subject,
         "file": subject.rows.path.name if isinstance(subject.rows, Upload) else None,
         "url": url,
@@ -169,5 +169,5 @@ def _page(visit: Visit, subject: Subject, sheet: Sheet, url: str, was_tried: boo
 
 def _rescued(visit: Visit, gone: AuditError) -> Page:
     """The form holds its columns' names, so what was typed can be handed back even without the file."""
-    spec = typed_spec(visit.form, Columns([]).as_posted(visit.form)).spec
+    spec = typed_spec(visit.form, Columns([]).as_posted(visit.form), Messages()).spec
     return Page("upload_gone.html", {"errors": gone.problems, "spec": spec.to_toml() if spec else None}, 404)

@@ -1,35 +1,25 @@
 """Bring a table, and say which columns hold the decision and the protected groups."""
 
-from functools import lru_cache
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from icx_sql import (
-    PRESETS,
-    READABLE_FILES,
-    AuditError,
-    SpecError,
-    demos,
-    load_spec,
-    preview,
-    sheet_names,
-    starting_spec,
-)
+from icx_sql import PRESETS, READABLE_FILES, AuditError, demos, load_spec
+from icx_sql.problems import Problem
 
 from .. import forms, uploads
 from ..forms import Form
 from ..served import Served
-from ..spec_form.checking import Check, with_values
-from ..spec_form.fields import READING_KEYS, UNANSWERED, Columns
-from ..spec_form.sheet import Sheet
+from ..spec_form.checks import Check, with_values
+from ..spec_form.fields import READING_KEYS, UNANSWERED, Columns, Field
+from ..spec_form.messages import FORM
+from ..spec_form.state import FormState
 from ..spec_form.subjects import Upload
-from ..spec_form.to_form import outcome_fields
-from ..spec_form.to_spec import Choices, typed_choices
-from ..uploads import without_folder
+from ..spec_form.to_form import table_fields
+from ..spec_form.to_spec import typed_choices
 from ..views import Missing, Page, Visit, see_other
 
-# An upload never changes, and each change to the form needs its preview again.
-_cached_preview = lru_cache(maxsize=8)(preview)
+_OUTCOME = Field(Columns([]))["outcome"]
 # Before a column's name, this names the field that answers the draft's question about it.
 _ANSWER = "answer_"
 
@@ -56,33 +46,31 @@ def bring(visit: Visit) -> Any:
     return Page("new.html", data, 400 if errors else 200)
 
 
-def choose(
-    visit: Visit, errors: tuple[str, ...] = (), is_sent: bool = False, asked: dict[str, str] | None = None
-) -> Page:
-    """`is_sent` says that the user has tried to go on, so that what they left out is a mistake.
-
-    `asked` has the draft's question about each column that it doubts.
-    """
-    upload, form, check = Upload(data_file(visit)), _first_form(visit), Check()
-    if not errors and _is_newly_chosen(form, is_sent):
-        amount = _as_amount(upload.path, form.get("outcome"), **reading_of(visit))
-        form = Form(form.values | outcome_fields("outcome", {"better": None, "tolerance": None} | amount))
-    check.mistakes = {key: said for key, said in _typed(form).mistakes.items() if is_sent or key in READING_KEYS}
+def choose(visit: Visit, causes: Sequence[Problem] = (), is_sent: bool = False) -> Page:
+    """`causes` stopped a draft. `is_sent` says that the user has tried to go on, so what they left out is a mistake."""
+    upload, form, reading = Upload(data_file(visit)), _first_form(visit), reading_of(visit)
+    if not causes and _is_newly_chosen(form, is_sent):
+        amount = {"better": None, "tolerance": None} | _as_amount(upload, form.get("outcome"), reading)
+        form = Form(form.values | table_fields(_OUTCOME, amount, only_given=True))
+    _, check = _typed(form)
+    check.mistakes = {key: said for key, said in check.mistakes.items() if is_sent or key in READING_KEYS}
     columns, table, sheets = with_values(check, upload, form, Columns([])), None, []
     try:
-        with without_folder(upload.path):
-            sheets = sheet_names(upload.path)
-            table = _cached_preview(upload.path, **reading_of(visit)) if check.found else None
+        sheets = upload.sheet_names()
+        table = upload.preview(reading) if check.found else None
     except AuditError as error:
-        errors += error.problems
-    for message in errors:
-        check.add(message, form, columns)
-    check.mistakes |= {_ANSWER + column: [question] for column, question in (asked or {}).items()}
-    doubted = {_ANSWER + column: column for column in [*_answers(form), *(asked or ())]}
-    sheet = Sheet(form, columns, check)
-    said = [message for _, _, message in sheet.summary()]
-    data = {"file": upload.path.name, "preview": table, "sheets": sheets, "reading": reading_of(visit), "errors": said}
-    extras = {"sheet": sheet, "has_start": bool(form.get("like") or form.get("start")), "presets": PRESETS}
+        causes = [*causes, *error.causes]
+    doubted = {_ANSWER + column: column for column in _answers(form)}
+    for cause in causes:
+        if cause.code == "open_cause" and cause.column:
+            doubted[_ANSWER + cause.column] = cause.column
+            check.add(_ANSWER + cause.column, cause.column, FORM.sentence(cause))
+        else:
+            check.report(cause, form, columns)
+    state = FormState(form, columns, check)
+    said = [message for _, _, message in state.summary()]
+    data = {"file": upload.path.name, "preview": table, "sheets": sheets, "reading": reading, "errors": said}
+    extras = {"state": state, "has_start": bool(form.get("like") or form.get("start")), "presets": PRESETS}
     return Page("choose.html", data, 400 if said else 200, extras | {"doubted": doubted})
 
 
@@ -90,15 +78,15 @@ def _answers(form: Form) -> dict[str, str]:
     return {field.removeprefix(_ANSWER): form.get(field) for field in form.values if field.startswith(_ANSWER)}
 
 
-@lru_cache(maxsize=32)
-def _as_amount(path: Path, column: str, better: str | None = None, **reading: Any) -> dict[str, Any]:
+def _as_amount(upload: Upload, column: str, reading: dict[str, str], better: str | None = None) -> dict[str, Any]:
     """The keys that `init` drafts for this column alone. None of them if it would not take it for an amount."""
+    choices = {"outcome": {"column": column, "better": better}}
     try:
-        outcome = starting_spec(path, {"outcome": {"column": column, "better": better}}, **reading).spec.outcome
+        outcome = upload.starting_spec(choices=choices, **reading).spec.outcome
     except AuditError as error:
-        asks_direction = isinstance(error, SpecError) and ("outcome", "better") in error.by_key
+        asks_direction = error.causes[0].code == "open_direction"
         # The form asks too. The tolerance is the same either way.
-        return _as_amount(path, column, "higher", **reading) | {"better": None} if asks_direction else {}
+        return _as_amount(upload, column, reading, "higher") | {"better": None} if asks_direction else {}
     return {"better": outcome.better, "tolerance": outcome.tolerance}
 
 
@@ -113,31 +101,28 @@ def _is_newly_chosen(form: Form, is_sent: bool) -> bool:
 def first_choices(visit: Visit) -> dict[str, Any] | None:
     """What `init` needs to draft a spec. None if the address does not say it all."""
     form = _first_form(visit)
-    typed = _typed(form)
-    if typed.mistakes or any(form.get(key) == UNANSWERED for key in READING_KEYS):
+    keys, check = _typed(form)
+    if check.mistakes or any(form.get(key) == UNANSWERED for key in READING_KEYS):
         return None
     answers = {key: [column for column, own in _answers(form).items() if own == key] for key in ("keep", "leave_out")}
-    return typed.keys | answers | {"protected": {column: {} for column in form.all("protected")}}
+    return keys | answers | {"protected": {column: {} for column in form.all("protected")}}
 
 
-def _typed(form: Form) -> Choices:
-    typed = typed_choices(form)
+def _typed(form: Form) -> tuple[dict[str, Any], Check]:
+    check = Check()
+    keys = typed_choices(form, check)
     if any(form.get(key) for key in ("like", "start", "preset")):
         # Each of these brings a decision of its own.
-        typed.mistakes.pop("outcome", None)
-    return typed
+        check.mistakes.pop("outcome", None)
+    return keys, check
 
 
 def _first_form(visit: Visit) -> Form:
     query, key = visit.query, visit.path["data"]
-    if key in demos() and "outcome" not in query.values:
-        spec = load_spec(demos()[key].spec).to_dict()
-        chosen = {"outcome": [spec["outcome"]["column"]], "protected": list(spec.get("protected", ()))}
-        return Form(query.values | chosen | outcome_fields("outcome", spec["outcome"]))
-    # Programs send the positive values as `positive`.
-    positives = [value for value in (*query.all("positive"), *query.all("outcome_positive")) if value.strip()]
-    truths = [value for value in query.all("truth_positive") if value.strip()]
-    return Form(query.values | {"outcome_positive": positives, "truth_positive": truths})
+    if key not in demos() or "outcome" in query.values:
+        return query
+    spec = load_spec(demos()[key].spec).to_dict()
+    return Form(query.values | {"protected": list(spec.get("protected", ()))} | table_fields(_OUTCOME, spec["outcome"]))
 
 
 def reading_of(visit: Visit) -> dict[str, str]:

@@ -8,7 +8,7 @@ from icx_sql.storage.snapshot_reader import SnapshotReader, SnapshotRecord, read
 from icx_sql.storage.source_columns import SourceColumn, source_columns, stored_levels, used_columns
 
 from ..served import Served
-from .checking import Check
+from .checks import Check
 from .fields import Columns
 
 LISTED = 8

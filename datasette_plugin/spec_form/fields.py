@@ -2,24 +2,26 @@
 
 import unicodedata
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
+from icx_sql.problems import KeyPath
+from icx_sql.spec.keys import ROOT, Key
 from icx_sql.storage.source_columns import SourceColumn
 
 from ..forms import Form
 
-# The keys that lead to a value of the spec, such as ("attributes", "income", "range").
-KeyPath = tuple[str, ...]
-# What to say beside each field.
-Messages = dict[str, list[str]]
-
-READING_KEYS = ("sheet", "header_row", "encoding", "decimal", "date_order", "first_year")
-# The keys that each name one column, and whose fields have their names.
-COLUMN_KEYS = ("id", "person", "sample_weight")
+READING_KEYS = tuple(ROOT.children["reading"].children)
+# The options that decide which columns a file has.
+LAYOUT_KEYS = tuple(name for name, key in ROOT.children["reading"].children.items() if key.part == "layout")
 # The value of a field whose question has been asked, and not yet answered.
 UNANSWERED = "?"
-# For no `privileged`, the reference group's field holds this, which programs post. Otherwise it holds
-# "=" and the name of a group.
-AUDITS_CHOICE = "largest"
+# The kinds of outcome that the form offers. A key's `only_for` says which of them it belongs to.
+OUTCOME_WAYS = {
+    "values": "Some of its values",
+    "at_least": "A number at or above a cut-off",
+    "below": "A number below a cut-off",
+    "amount": "It is an amount, such as a salary or a rate",
+}
 
 
 class Columns:
@@ -73,37 +75,85 @@ class Columns:
     def ticked(self, form: Form, field: str) -> list[tuple[int, SourceColumn]]:
         return [(place, column) for place, column in self if str(place) in form.all(field)]
 
-
-def field_name(path: KeyPath, place: int | None = None) -> str:
-    """`place` is that of the column which the path names."""
-    match path:
-        case ("outcome" | "truth" as section, "column"):
-            return section
-        case ("outcome" | "truth" as section, key):
-            return f"{section}_{key}"
-        case ("reading", key):
-            return key
-        case ("attributes", _):
-            return f"use_{place}"
-        case ("attributes", _, key, *_):
-            return f"{key}_{place}"
-        case ("protected", _):
-            return f"reference_{place}"
-        case ("protected", _, "privileged"):
-            return f"reference_{place}"
-        case ("where", _):
-            return f"where_values_{place}"
-        case ("protected" | "where" as section, _, key, *_):
-            return f"{section}_{key}_{place}"
-    return path[0] if path else ""
+    def is_ticked(self, form: Form, place: int) -> bool:
+        """As an attribute, or in any list of columns."""
+        lists = Field(self).of_shape("columns", "per_column")
+        return bool(form.get(f"use_{place}")) or any(str(place) in form.all(field.name) for field in lists)
 
 
-def group_fields(place: int, number: int) -> tuple[str, str]:
+@dataclass(frozen=True)
+class Field:
+    """A key of the spec, on the form. In a section that has a table for each column, `place` says which."""
+
+    columns: Columns
+    key: Key = ROOT
+    place: int | None = None
+
+    def __getitem__(self, name: str) -> "Field":
+        return Field(self.columns, self.key.children[name], self.place)
+
+    def of(self, place: int | None) -> "Field":
+        return Field(self.columns, self.key, place)
+
+    def at(self, path: KeyPath) -> "Field":
+        """The field of a path below this one, or else of as much of the path as has one."""
+        if path and self.key.shape == "per_column" and self.place is None:
+            place = self.columns.place(path[0])
+            return self if place is None else self.of(place).at(path[1:])
+        return self[path[0]].at(path[1:]) if path and path[0] in self.key.children else self
+
+    def children(self, part: str | None = None) -> list["Field"]:
+        return [self[name] for name, key in self.key.children.items() if part in (None, key.part)]
+
+    def of_shape(self, *shapes: str) -> list["Field"]:
+        """Among those below it that belong to no one column."""
+        keys = (key for key in self.key.descendants() if key.shape in shapes and "*" not in key.path)
+        return [Field(self.columns, key) for key in keys]
+
+    @property
+    def column(self) -> SourceColumn:
+        return SourceColumn("", "text") if self.place is None else self.columns[self.place]
+
+    @property
+    def path(self) -> KeyPath:
+        section, below = self.key.path[:1], self.key.path[2:]
+        return self.key.path if self.place is None else (*section, self.column.name, *below)
+
+    @property
+    def name(self) -> str:
+        """As the browser sends it."""
+        if self.place is None:
+            path = self.key.path
+            return path[0] if path[1:] == ("column",) else "_".join(path).removeprefix("reading_")
+        match self.key.path:
+            case ("attributes",):
+                stem = "use"
+            case ("protected",) | ("protected", _, "privileged"):
+                stem = "reference"
+            case ("where",):
+                stem = "where_way"
+            case ("attributes", _, stem):
+                pass
+            case _:
+                stem = f"{self.key.path[0]}_{self.key.name}"
+        return f"{stem}_{self.place}"
+
+    @property
+    def title(self) -> str:
+        """For a list of mistakes: its column or its section, and then which of that one's keys."""
+        section = ROOT.children[self.key.path[0]]
+        subject = section.label if self.place is None else self.column.name
+        if section.name == "reading":
+            return self.key.label
+        return subject if self.key is section or self.key.name == "column" else f"{subject} ({self.key.label.lower()})"
+
+
+def group_fields(place: int | None, number: int) -> tuple[str, str]:
     """The name and the values of one of a protected column's groups."""
     return f"protected_name{number}_{place}", f"protected_values{number}_{place}"
 
 
-def group_count(form: Form, place: int) -> int:
+def group_count(form: Form, place: int | None) -> int:
     """Up to the last group in which anything is filled in."""
     drawn = filled = 0
     while (fields := group_fields(place, drawn))[0] in form.values:

@@ -2,21 +2,22 @@
 
 import json
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Protocol
 
-from icx_sql import AuditError, Spec, SpecError, demos, found_values, load_spec, rehearse, starting_spec
+from icx_sql import AuditError, Spec, demos, found_values, load_spec, preview, rehearse, sheet_names, starting_spec
+from icx_sql.problems import Problem
+from icx_sql.spec.keys import named_columns
 from icx_sql.storage.source_columns import SourceColumn, source_columns
 
 from ..served import Served
-from ..uploads import without_folder
 from ..workspace import Workspace
-from .fields import Columns
-from .to_form import named_columns
-from .wording import question_in
+from .fields import LAYOUT_KEYS, Columns
+from .messages import is_about_reading
 
 # These are found afresh in each file. Any other had to be given.
 _FOUND_ENCODINGS = ("utf8", "utf16", "cp1252", "windows1252")
@@ -33,13 +34,35 @@ class Upload:
     path: Path
 
     def values(self, reading: dict[str, Any]) -> Any:
-        layout = {key: reading[key] for key in ("sheet", "header_row", "encoding") if reading.get(key)}
-        with without_folder(self.path):
-            return _values_of_file(self.path, **{key: str(value) for key, value in layout.items()})
+        with self._without_folder():
+            return _values_of_file(self.path, **{key: str(reading[key]) for key in LAYOUT_KEYS if reading.get(key)})
 
     def rehearse(self, spec: Spec) -> Any:
-        with without_folder(self.path):
+        with self._without_folder():
             return rehearse(self.path, spec)
+
+    def preview(self, reading: dict[str, str]) -> Any:
+        with self._without_folder():
+            return _preview(self.path, **reading)
+
+    def sheet_names(self) -> list[str]:
+        with self._without_folder():
+            return sheet_names(self.path)
+
+    def starting_spec(self, **arguments: Any) -> Any:
+        with self._without_folder():
+            if isinstance(start := _starting_spec(self.path, json.dumps(arguments)), tuple):
+                raise AuditError(*start)
+            return start
+
+    @contextmanager
+    def _without_folder(self) -> Iterator[None]:
+        """Messages name the file as the user knows it."""
+        try:
+            yield
+        except AuditError as error:
+            error.replace(str(self.path), self.path.name)
+            raise
 
 
 @dataclass(frozen=True)
@@ -59,6 +82,16 @@ class StoredRows:
 
 # Neither an upload nor a run changes, and each check of the form needs the values again.
 _values_of_file = lru_cache(maxsize=8)(found_values)
+_preview = lru_cache(maxsize=8)(preview)
+
+
+@lru_cache(maxsize=32)
+def _starting_spec(path: Path, arguments_json: str) -> Any:
+    """The draft, or the causes of its error, which are worth remembering too."""
+    try:
+        return starting_spec(path, **json.loads(arguments_json))
+    except AuditError as error:
+        return error.causes
 
 
 @lru_cache(maxsize=8)
@@ -78,7 +111,7 @@ class Subject:
     # Whether `base` was drafted from the rows, so that no one has yet chosen its reference groups.
     is_draft: bool = False
     advice: list[Any] = field(default_factory=list)
-    why_undrafted: tuple[str, ...] = ()
+    why_undrafted: tuple[Problem, ...] = ()
     # The audit whose definition is being run on a new file.
     earlier: Served | None = None
 
@@ -101,7 +134,7 @@ def drafted(upload: Upload, key: str, choices: dict[str, Any], reading: dict[str
     if is_demo:
         choices = {own: demo[own] for own in ("id", "truth") if own in demo} | choices
     try:
-        start = _starting_spec(upload.path, json.dumps({"choices": choices, **options, **reading}))
+        start = upload.starting_spec(choices=choices, **options, **reading)
     except AuditError as error:
         return _undrafted(upload, choices, reading, error)
     base, advice = start.spec.to_dict() | {"name": _name_of(upload.path)}, start.advice
@@ -114,26 +147,20 @@ def drafted(upload: Upload, key: str, choices: dict[str, Any], reading: dict[str
     return Subject(base, columns, upload, upload.values(base.get("reading", {})).rows, is_draft=True, advice=advice)
 
 
-def doubts_in(error: AuditError) -> dict[str, str]:
-    """The draft's question about each column that may be the outcome in another form."""
-    by_key = error.by_key if isinstance(error, SpecError) else {}
-    return {path[1]: reasons[0] for path, reasons in by_key.items() if path[:1] == ("keep",)}
-
-
 def _undrafted(upload: Upload, choices: dict[str, Any], reading: dict[str, Any], error: AuditError) -> Subject:
     """What stops a draft, such as a column that cannot be read, is mended in the form. So the form must still open."""
     subject = blank(upload, reading)
-    fits = "outcome" in choices and None not in map(subject.columns.place, named_columns(choices))
-    if not fits or doubts_in(error) or any(map(question_in, error.problems)):
+    fits = "outcome" in choices and all(subject.columns.place(name) is not None for _, name in named_columns(choices))
+    # These are asked on the page before the form.
+    if not fits or any(cause.code == "open_cause" or is_about_reading(cause) for cause in error.causes):
         raise error
     keys = {key: value for key, value in choices.items() if key not in ("keep", "leave_out")}
-    return replace(subject, base=subject.base | keys, is_draft=True, why_undrafted=error.problems)
+    return replace(subject, base=subject.base | keys, is_draft=True, why_undrafted=error.causes)
 
 
 def blank(upload: Upload, reading: dict[str, Any]) -> Subject:
     found = upload.values(reading)
-    defaults = load_spec({"name": _name_of(upload.path), "outcome": {"column": "", "positive": ""}}).to_dict()
-    base = {key: value for key, value in defaults.items() if key != "outcome"} | {"reading": reading}
+    base = {"name": _name_of(upload.path), "reading": reading}
     return Subject(base, Columns([]).adding(found.columns), upload, found.rows)
 
 
@@ -145,7 +172,7 @@ def repeated(upload: Upload, earlier: Served, reading: dict[str, Any]) -> Subjec
     places = {name: before.place(name) for name in found.columns}
     columns = Columns(SourceColumn(name, "text" if at is None else before[at].kind) for name, at in places.items())
     # A column that has gone keeps its kind, for whichever one takes its place.
-    gone = [before[place] for name in named_columns(base) if (place := before.place(name)) is not None]
+    gone = [before[place] for _, name in named_columns(base) if (place := before.place(name)) is not None]
     lost = dict.fromkeys(column for column in gone if columns.place(column.name) is None)
     columns = Columns([*(column for _, column in columns), *lost]).with_derived(base.get("derived", ()))
     return Subject(base, columns, upload, found.rows, earlier=earlier)
@@ -173,15 +200,9 @@ def _layout_that_fits(upload: Upload, base: dict[str, Any], given: dict[str, Any
 
 
 def _in_form_order(columns: list[SourceColumn], spec: dict[str, Any]) -> Columns:
-    """The id and the outcome come last, so that the other columns have the numbers that programs post."""
+    """The id and the outcome come last in each list of columns, since they seldom have another role."""
     return Columns(sorted(columns, key=lambda column: column.name in (spec.get("id"), spec["outcome"]["column"])))
 
 
 def _name_of(path: Path) -> str:
     return re.sub(r"\W+", "_", path.name.split(".")[0], flags=re.A)[:32].strip("_") or "audit"
-
-
-@lru_cache(maxsize=8)
-def _starting_spec(path: Path, arguments_json: str) -> Any:
-    with without_folder(path):
-        return starting_spec(path, **json.loads(arguments_json))

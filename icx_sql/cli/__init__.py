@@ -12,7 +12,7 @@ from ..errors import AuditError, AuditWarning, SlowRunWarning, without_passwords
 from ..problems import COMMAND
 from ..process.exits import BAD_INPUT, INTERRUPTED, OUR_FAULT, fault_message
 from ..version import VERSION
-from . import auditing, checking, inspecting, managing, repairing, serving, starting
+from . import audits, catalogue, checks, drafts, repairs, results, site
 from .output import tell, tell_warning
 
 
@@ -68,7 +68,7 @@ def main() -> None:
     """
 
 
-for module in (auditing, checking, inspecting, managing, repairing, serving, starting):
+for module in (audits, catalogue, checks, drafts, repairs, results, site):
     for command in vars(module).values():
         if isinstance(command, click.Command):
             main.add_command(command)

@@ -5,9 +5,9 @@ from typing import Any
 
 import click
 
-from ..dialects import DIALECTS
-from ..engines import is_url
+from ..engines import DIALECTS, is_url
 from ..engines.locations import keeps_its_results
+from ..spec.keys import ROOT, Key
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -23,15 +23,29 @@ def together(*decorators: Decorator) -> Decorator:
     return decorate
 
 
+def for_key(key: Key, *names: str) -> Decorator:
+    """The flag that overrides a key of the spec, with that key's type and help."""
+    flag = "--" + key.name.replace("_", "-")
+    kinds: dict[str, dict[str, Any]] = {
+        "whole_number": {"type": int, "metavar": "N"},
+        "number": {"type": float, "metavar": "NUMBER"},
+        "choice": {"type": click.Choice(list(key.choices))},
+        "tick": {"is_flag": True},
+        "on_off": {},
+        "column": {"metavar": "COLUMN"},
+        "text": {"metavar": "NAME"},
+    }
+    default_names = [f"{flag}/--no{flag[1:]}" if key.shape == "on_off" else flag]
+    return click.option(*(names or default_names), default=None, help=key.hint, **kinds[key.shape])
+
+
 source = together(
     click.argument("source"),
     click.option("--table", metavar="TABLE", help="The table to read, when SOURCE is a database or a zip."),
-    click.option("--sheet", metavar="SHEET", help="The sheet to read, when a workbook has several tables."),
-    click.option("--header-row", type=int, metavar="N", help="The header's line, from 1.  [default: found]"),
-    click.option("--encoding", metavar="NAME", help="Such as cp1250.  [default: UTF-8, UTF-16 or Windows-1252]"),
-    click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark, when 1,234 could be either."),
-    click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="Whether 01/02/2024 has the day first."),
-    click.option("--first-year", type=int, metavar="YEAR", help="The earliest that a year of two digits can be."),
+    *map(for_key, ROOT.children["reading"].children.values()),
+)
+overrides = together(
+    for_key(ROOT.children["k"], "-k"), *(for_key(ROOT.children[name]) for name in ("delta", "situation", "scorecard"))
 )
 results = together(
     click.option(
@@ -64,8 +78,8 @@ def spec(required: bool) -> Decorator:
 spec_by_flags = together(
     click.option("--outcome", metavar="COLUMN", help="The column of decisions or amounts."),
     click.option("--positive", metavar="VALUE", multiple=True, help="A favourable decision. Repeatable."),
-    click.option("--better", type=click.Choice(["higher", "lower"]), help="For an amount: which favours the person."),
-    click.option("--id", "id_column", metavar="COLUMN", help="A column that identifies each row."),
+    for_key(ROOT.children["outcome"].children["better"]),
+    for_key(ROOT.children["id"], "--id", "id_column"),
     click.option("--protected", metavar="COLUMN", multiple=True, help="A column to report on. Repeatable."),
 )
 answers = together(

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from ..problems import PYTHON, Problem
 from ..spec.writing import toml_line
 
 Section = Literal["attributes", "protected", "outcome", "where", "by", "id", "person", "sample_weight"]
@@ -43,7 +44,8 @@ _SAFE = ("identifier", "amount", "unknown")
 class Advice:
     column: str
     kind: AdviceKind
-    sentence: str
+    # The reason, which `sentence` has in words.
+    cause: Problem
     # The keys that it proposes for the column. For a column that is left out, those that would bring it back.
     keys: dict[str, Any] = field(default_factory=dict)
     # The part of the spec that the keys belong to.
@@ -52,18 +54,22 @@ class Advice:
     applied: bool = True
     # Whether it says why the column is not an attribute.
     leaves_out: bool = False
+    sentence: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "sentence", PYTHON.sentence(self.cause))
 
 
-def notices_of(advice: list[Advice], is_unread: bool = False) -> Iterator[tuple[str, str]]:
-    """What the draft did, each after its severity. In a draft that no one reads, a guess is a warning."""
+def notices_of(advice: list[Advice], is_unread: bool = False) -> Iterator[Problem]:
+    """What the draft did. In a draft that no one reads, a guess is a warning."""
     for piece in advice:
         is_open = piece.section == "outcome" and piece.kind == "missing_values" and not piece.applied
         is_guess = is_unread and piece.kind not in _SAFE
         severity = "warning" if piece.section == "id" or is_open or is_guess else "notice"
         if piece.leaves_out:
-            yield severity, f"Left out: {piece.sentence}"
+            yield Problem("left_out", column=piece.column, severity=severity, reason=piece.cause)
         elif piece.applied and piece.kind not in ("preset", "weight"):
             keys = ", ".join(toml_line(key, value) for key, value in piece.keys.items())
-            yield severity, f"{piece.sentence} Drafted: {keys[:200]}."
+            yield Problem("drafted", column=piece.column, severity=severity, reason=piece.cause, keys=keys)
         elif is_open or piece.section in ("id", *KEY_SECTIONS):
-            yield severity, piece.sentence
+            yield piece.cause.changed(severity=severity)

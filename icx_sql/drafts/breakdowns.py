@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ..compiler.headers import words_of
+from ..problems import Problem
 from .advice import Advice
 from .sketch import Sketch
 from .table import Table
@@ -29,8 +30,5 @@ def about_breakdowns(table: Table, sketch: Sketch) -> Iterator[Advice]:
         words, parts = words_of(column.name), table.contents[column.name].distinct
         is_part = re.fullmatch(_PART, words) and not re.search(_QUANTITY, words)
         if is_part and column.name not in taken and 2 <= parts <= MOST_PARTS:
-            sentence = (
-                f"A gap in just one {column.name!r} can be lost in the overall gap. "
-                "To test each separately, break the gaps down by it."
-            )
-            yield Advice(column.name, "breakdown", sentence, {"by": [column.name]}, "by", applied=False)
+            cause = Problem("breakdown_offered", column=column.name)
+            yield Advice(column.name, "breakdown", cause, {"by": [column.name]}, "by", applied=False)

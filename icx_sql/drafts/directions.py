@@ -9,6 +9,7 @@ from ..compiler.advice import trends_query
 from ..compiler.headers import characteristic
 from ..compiler.plan import Planner
 from ..engines import Engine, Row
+from ..problems import Problem
 from .advice import Advice
 
 # In standard errors: how steep the trend must be, and how far one step may go the other way.
@@ -26,10 +27,8 @@ def about_directions(engine: Engine, planner: Planner) -> Iterator[Advice]:
         trend = towards_good * _trend([row for row in rows if row["field"] == attribute.number])
         if trend and not attribute.attribute.better:
             better = "higher" if trend > 0 else "lower"
-            sentence = (
-                f"People with a {better} {attribute.name!r} fared better. If they should, give it that direction."
-            )
-            yield Advice(attribute.name, "direction", sentence, {"better": better}, applied=False)
+            cause = Problem("direction_found", column=attribute.name, better=better)
+            yield Advice(attribute.name, "direction", cause, {"better": better}, applied=False)
 
 
 def _trend(quarters: list[Row]) -> int:

@@ -12,9 +12,10 @@ from ..compiler.model import Model
 from ..compiler.steps import Step
 from ..engines import DuckDBEngine, Engine, Row
 from ..errors import AuditError
-from ..problems import SPEC, Problem
+from ..problems import Problem
 from ..runs.run import Run
-from ..sources.filtering import Keep, store_matching
+from ..sources.filters import Keep, store_matching
+from ..sources.inference import inferred_notice
 from ..sources.resolution import resolve
 from ..sources.source import Source
 from ..spec import Spec, load_spec
@@ -23,12 +24,12 @@ from . import outcomes
 from .advice import Advice, Section, notices_of
 from .answers import ANSWER_KEYS, ask_about
 from .breakdowns import about_breakdowns
+from .comments import commented_toml, describe_values
 from .directions import about_directions
 from .first_look import first_sketch
 from .preset import load_preset
 from .sketch import Sketch
 from .table import Table, counted
-from .writing import commented_toml, describe_values
 
 # Mending one thing can show the next, as when a code is set aside and an outlier remains.
 MOST_ROUNDS = 4
@@ -38,17 +39,11 @@ _SECTIONS: dict[str, Section] = {
     "outcome": "outcome",
     "truth": "outcome",
 }
+# For each kind of finding that a draft mends: the keys, as TOML with the finding's values, and what they do.
 _MENDS = {
-    "codes": "As a nominal, its values are only equal or not.",
-    "missing_values": "Under missing_values, it is not taken for an amount.",
-    "range": "A range clamps the outliers.",
-}
-# The keys that mend each kind of finding, as TOML with its values.
-_PROPOSALS = {
-    "codes": 'type = "nominal"',
-    "missing_values": "missing_values = [{listed}]",
-    "range": "range = [{ends}]",
-    "bands": "edges = [{edges}]",
+    "codes": ('type = "nominal"', "made_nominal"),
+    "missing_values": ("missing_values = [{listed}]", "made_missing"),
+    "range": ("range = [{ends}]", "range_set"),
 }
 _LEAVING_OUT = ("identifier", "names", "protected", "stands_in", "gives_outcome_away")
 
@@ -78,10 +73,7 @@ def draft(
     words among numbers mean, so that the audit stops at them.
     """
     if weigh and source.is_remote and not choices.get("scorecard"):
-        raise AuditError(
-            "Weighing fits the scorecard, which sends coded rows, without their ids, out of the warehouse to this "
-            "machine. To allow that, add --scorecard."
-        )
+        raise AuditError("weighing_needs_scorecard")
     chosen = load_preset(preset) if preset else None
     table, sketch = first_sketch(Table(engine, source), choices, chosen, is_unread)
     run, rows = _refined(_filtered(engine, source, sketch), table, sketch)
@@ -110,7 +102,7 @@ def draft(
     for advice in about_breakdowns(table, sketch):
         sketch.follow(advice)
     text = commented_toml(spec, sketch.advice, describe_values(engine, planner), chosen, unused)
-    notices = engine.rows(f"SELECT severity, message FROM {planner.scratch['notices']} ORDER BY 1 DESC, 2")
+    notices = engine.rows(f"SELECT * FROM {planner.scratch['notices']} ORDER BY severity DESC, message")
     engine.run(_dropping(run))
     return Drafted(spec, model, sketch.advice, text, notices)
 
@@ -121,11 +113,10 @@ def with_attributes(engine: Engine, source: Source, given: Draft) -> Draft:
         return given
     # Only an amount's tolerance may be left to the draft, and only a draft takes answers.
     allowed = [("outcome", "tolerance"), *((key,) for key in ANSWER_KEYS)]
-    if any(problem.path not in allowed for problem in given.problems):
+    if any(problem.key not in allowed for problem in given.problems):
         return given
     drafted = draft(engine, source, given.raw, is_unread=True)
-    listed = ", ".join(f"{name} ({attribute.type})" for name, attribute in (drafted.spec.attributes or {}).items())
-    source.notices += [*notices_of(drafted.advice, is_unread=True), ("notice", f"Inferred attributes: {listed}.")]
+    source.notices += [*notices_of(drafted.advice, is_unread=True), inferred_notice(drafted.spec.attributes or {})]
     return draft_spec(msgspec.structs.replace(drafted.spec, reading=given.reading))
 
 
@@ -173,25 +164,25 @@ def _advice_from(table: Table, run: Run) -> Iterator[Advice]:
     advice = f"SELECT * FROM {run.planner.scratch['advice']} WHERE kind <> 'person' ORDER BY field, kind"
     for row in table.engine.rows(advice):
         field, kind, found = fields[row["field"]], row["kind"], Problem.of_row(row)
-        keys = tomllib.loads(_PROPOSALS.get(kind, "").format_map(found.values))
-        row["finding"] = SPEC.sentence(found.changed(fix=""))
         if kind in _LEAVING_OUT:
-            yield Advice(field.name, kind, row["finding"], leaves_out=True)
+            yield Advice(field.name, kind, found.changed(fix=""), leaves_out=True)
         elif kind == "may_be_outcome":
-            yield Advice(field.name, kind, row["finding"], applied=False)
-        elif not keys:
-            yield Advice(field.name, kind, row["message"], {}, _SECTIONS[field.role], applied=False)
+            yield Advice(field.name, kind, found.changed(fix=""), applied=False)
         elif kind == "bands":
-            yield _bands(table, run.model, field.name, row["finding"], keys)
+            yield _bands(table, run.model, field.name, found)
+        elif kind in _MENDS:
+            toml, effect = _MENDS[kind]
+            keys = tomllib.loads(toml.format_map(found.values))
+            yield Advice(field.name, kind, found.changed(fix=Problem(effect)), keys, _SECTIONS[field.role])
         else:
-            yield Advice(field.name, kind, f"{row['finding']} {_MENDS[kind]}", keys, _SECTIONS[field.role])
+            yield Advice(field.name, kind, found, {}, _SECTIONS[field.role], applied=False)
 
 
-def _bands(table: Table, model: Model, name: str, finding: str, keys: dict[str, Any]) -> Advice:
-    group, column = model.spec.protected[name], table.column(name)
-    sentence = f"{finding} Bands are proposed: set their edges where the law or your policy draws its lines."
-    words = [word for word in table.words(column) if word.label not in (*group.unknown, *group.missing_values)]
-    if words:
-        sentence += f" First list {counted(words)} under unknown or missing_values."
+def _bands(table: Table, model: Model, name: str, found: Problem) -> Advice:
+    group, keys = model.spec.protected[name], tomllib.loads(f"edges = [{found.values['edges']}]")
+    words = [
+        word for word in table.words(table.column(name)) if word.label not in (*group.unknown, *group.missing_values)
+    ]
+    fix = Problem("bands_proposed", first=Problem("list_words_first", counted=counted(words)) if words else "")
     # A reference group that the user named is no longer a group once there are bands.
-    return Advice(name, "bands", sentence, keys, "protected", applied=not words and not group.privileged)
+    return Advice(name, "bands", found.changed(fix=fix), keys, "protected", applied=not words and not group.privileged)

@@ -6,16 +6,15 @@ from typing import Any
 import msgspec
 
 from ..columns import Column
+from ..compiler.derived import derived_columns
 from ..compiler.headers import characteristic, is_row_counter, is_seldom_lawful, is_shared
 from ..errors import AuditError
 from ..grammar import plural
-from ..sources.inference import counts_the_rows, infer_attribute, looks_like_id
-from ..sources.naming import with_source_names
-from ..sources.resolution import NEEDS_ID
-from ..sources.roles import why_not_inferred
-from ..spec import Attribute, load_spec
+from ..problems import Problem
+from ..sources.inference import attribute_for, check_attribute_count, counts_the_rows, looks_like_id
+from ..sources.names import with_source_names
+from ..spec import load_spec
 from ..spec.loading import draft_spec
-from ..spec.types import MAX_ATTRIBUTES
 from . import outcomes, words
 from .advice import Advice
 from .answers import ANSWER_KEYS, answers_in
@@ -52,10 +51,10 @@ def first_sketch(
     if not preset:
         _infer_attributes(table, sketch)
     for name in [name for name in sketch.attributes if sketch.answers.get(name) is False]:
-        sentence = f"You chose to leave {name!r} out."
-        sketch.follow(Advice(name, "may_be_outcome", sentence, sketch.attributes.pop(name), leaves_out=True))
+        cause = Problem("answered_to_leave_out", column=name)
+        sketch.follow(Advice(name, "may_be_outcome", cause, sketch.attributes.pop(name), leaves_out=True))
     if not sketch.attributes:
-        raise AuditError("No column is left to measure similarity with. List some under [attributes].")
+        raise AuditError("no_attribute_left")
     for column in table.columns:
         for advise in (_about_groups,) if is_unread else (_about_words, _about_groups):
             for advice in advise(table, sketch, column):
@@ -70,7 +69,7 @@ def _with_source_names(table: Table, choices: Mapping[str, Any], preset: Preset 
     if "column" not in outcome:
         if not (known := preset and preset.outcome_in(table)):
             lacking = "The source has no column of decisions that the preset knows. " if preset else ""
-            raise AuditError(f"{lacking}Name the column of decisions or amounts, with --outcome.")
+            raise AuditError("no_outcome_column", cause=lacking)
         outcome["column"] = known.column
     any_outcome = {"column": outcome["column"], "positive": True}
     keys = {key: value for key, value in choices.items() if key not in ("attributes", *ANSWER_KEYS)}
@@ -123,7 +122,7 @@ def _propose_id(table: Table, sketch: Sketch) -> None:
     if ids:
         sketch.plain["id"] = ids[0].name
     elif table.source.is_remote:
-        raise AuditError(NEEDS_ID)
+        raise AuditError("needs_id")
 
 
 def _about_broken_ids(table: Table, sketch: Sketch) -> Iterator[Advice]:
@@ -135,10 +134,9 @@ def _about_broken_ids(table: Table, sketch: Sketch) -> Iterator[Advice]:
             repeats, empty = found.present - found.distinct, table.rows - found.present
             faults = [f"repeats an earlier value in {plural(repeats, 'row')}"] if repeats else []
             faults += [f"is empty in {plural(empty, 'row')}"] if empty else []
-            sentence = f"Column {column.name!r} {' and '.join(faults)}, so rows are identified by their numbers."
-            if repeats:
-                sentence += " Each row counts as a person: remove any that are copies, or name the column as `person`."
-            yield Advice(column.name, "identifier", sentence, section="id", applied=False)
+            consequence = Problem("rows_count_as_people") if repeats else ""
+            cause = Problem("broken_id", column=column.name, faults=faults, consequence=consequence)
+            yield Advice(column.name, "identifier", cause, section="id", applied=False)
 
 
 def _infer_attributes(table: Table, sketch: Sketch) -> None:
@@ -146,25 +144,17 @@ def _infer_attributes(table: Table, sketch: Sketch) -> None:
     taken = sketch.taken | {advice.column for advice in sketch.advice if advice.leaves_out}
     # What the spec calls missing says nothing of whether a column holds numbers.
     contents = table.without(spec.missing_values).contents
-    for name in [*(column.name for column in table.columns), *spec.derived]:
+    for column in table.columns + derived_columns(spec):
+        name = column.name
         # A condition that leaves a column one value leaves it nothing to add.
         if name in taken or (name in spec.where and name in contents and contents[name].distinct < 2):
             continue
-        guess = why_not_inferred(spec, name) or (
-            Attribute("numeric")
-            if name in spec.derived
-            else infer_attribute(table.column(name), contents[name], table.source.categories)
-        )
-        if isinstance(guess, str):
-            sentence = f"Column {name!r} {guess}, so it is not an attribute."
-            sketch.follow(Advice(name, "identifier", sentence, {"type": "nominal"}, leaves_out=True))
+        guess = attribute_for(spec, column, contents, table.source.categories)
+        if isinstance(guess, Problem):
+            sketch.follow(Advice(name, "identifier", guess, {"type": "nominal"}, leaves_out=True))
         else:
             sketch.attributes[name] = msgspec.to_builtins(guess)
-    if len(sketch.attributes) > MAX_ATTRIBUTES:
-        raise AuditError(
-            f"The source has {len(sketch.attributes):,} possible attributes; the limit is {MAX_ATTRIBUTES}. "
-            "List those that count under [attributes]."
-        )
+    check_attribute_count(len(sketch.attributes))
 
 
 def _about_words(table: Table, sketch: Sketch, column: Column) -> Iterator[Advice]:
@@ -183,8 +173,5 @@ def _about_groups(table: Table, sketch: Sketch, column: Column) -> Iterator[Advi
     if sketch.plain["protected"].get(column.name) == {}:
         yield from words.about_groups(table.without(sketch.plain.get("missing_values", [])), column)
     if column.name in sketch.attributes and characteristic(column.name) and not is_seldom_lawful(column.name):
-        sentence = (
-            f"Column {column.name!r} is about {characteristic(column.name)}, which the law often protects. "
-            "If it should not bear on this decision, move it to [protected]."
-        )
-        yield Advice(column.name, "protected", sentence, applied=False)
+        cause = Problem("often_protected", column=column.name, topic=characteristic(column.name))
+        yield Advice(column.name, "protected", cause, applied=False)

@@ -36,11 +36,7 @@ def check_rows_are_people(table: Table, sketch: Sketch) -> None:
     with table.engine.explaining("Cannot read the source"):
         (found,) = table.engine.rows(render("advice/twins", table.engine.dialect, **context))
     if found["sharing"] == 0 and found["twins"] >= min(ENOUGH_TWINS, table.rows / 2):
-        raise AuditError(
-            f"Each row seems to stand for many people, counted in {count!r}: rows that are otherwise alike never "
-            f"have the same {outcome!r}. An audit needs a row for each person, so repeat each row that many times. "
-            "If each row is one person already, write a spec that lists its [attributes]."
-        )
+        raise AuditError("table_of_counts", count=count, outcome=outcome)
 
 
 def _may_count(found: Contents) -> bool:

@@ -9,8 +9,8 @@ from typing import Any
 from ..columns import Column
 from ..compiler.headers import is_rate, measures
 from ..engines import Row
-from ..errors import AuditError
-from ..spec.problems import Problem, SpecError
+from ..errors import AuditError, SpecError
+from ..problems import Problem
 from ..spec.types import Direction
 from ..spec.values import Label, as_list, label_key
 from .advice import Advice
@@ -35,19 +35,16 @@ def about_decisions(table: Table, column: Column, outcome: dict[str, Any]) -> It
     values = table.values(column)
     others = [value for value in values if _plain_form(value.text) not in positives]
     if len(values) > MOST_DECISIONS and _is_amount(table, column):
-        sentence = (
-            f"The outcome {column.name!r} has {table.contents[column.name].distinct:,} values. For a cut-off, put "
-            "at_least or below in place of positive. To audit it as an amount, run init without --positive."
-        )
-        yield Advice(column.name, "amount", sentence, {}, "outcome", applied=False)
+        cause = Problem("many_outcomes", column=column.name, count=table.contents[column.name].distinct)
+        yield Advice(column.name, "amount", cause, {}, "outcome", applied=False)
     elif len(values) <= MOST_DECISIONS and 1 < len(others) < len(values):
         undecided = [value for value in others if _is_undecided(value.text.lower())]
         negative = [value for value in others if value not in undecided] or others
-        sentence = f"The outcome {column.name!r} has {len(values)} values. Negative: {counted(negative)}."
-        if negative != others:
-            sentence += f" Left out, as no decision: {counted(undecided)}."
-        sentence += " Remove any that is not a refusal, such as a withdrawal, and its rows are left out and counted."
-        yield Advice(column.name, "negative", sentence, {"negative": [v.label for v in negative]}, "outcome")
+        left_out = Problem("undecided_left_out", counted=counted(undecided)) if negative != others else ""
+        cause = Problem(
+            "negatives_listed", column=column.name, count=len(values), negative=counted(negative), undecided=left_out
+        )
+        yield Advice(column.name, "negative", cause, {"negative": [v.label for v in negative]}, "outcome")
 
 
 def _is_undecided(text: str) -> bool:
@@ -62,10 +59,7 @@ def _plain_form(label: Label) -> str:
 
 def check_is_amount(table: Table, column: Column) -> None:
     if not _is_amount(table, column):
-        raise AuditError(
-            f"The outcome {column.name!r} does not look like an amount, so say which of its values are favourable, "
-            f"with --positive. Values found: {counted(table.values(column)) or 'none'}."
-        )
+        raise AuditError("not_an_amount", column=column.name, counted=counted(table.values(column)) or "none")
 
 
 def _is_amount(table: Table, column: Column) -> bool:
@@ -85,11 +79,7 @@ def direction_of(name: str) -> Direction:
     """A wrong guess would call the worse off better off, so any doubt is put to the user."""
     if direction := sure_direction(name):
         return direction
-    question = (
-        f"Is a higher or a lower {name!r} better for the person? Say which, with --better higher or --better lower "
-        "(in Python, the outcome's key `better`)."
-    )
-    raise SpecError(Problem(("outcome", "better"), question, question))
+    raise SpecError("open_direction", column=name)
 
 
 def tolerance_for(name: str, spread: Row) -> float | str:
@@ -108,8 +98,5 @@ def tolerance_for(name: str, spread: Row) -> float | str:
 
 
 def about_amount(name: str, better: str, tolerance: float | str) -> Advice:
-    sentence = (
-        f"The outcome {name!r} is an amount, of which {better} is better for the person. The tolerance is a guess "
-        "from how widely the amounts are spread: set it to the least difference from a person's peers that matters."
-    )
-    return Advice(name, "amount", sentence, {"better": better, "tolerance": tolerance}, "outcome")
+    cause = Problem("tolerance_guessed", column=name, better=better)
+    return Advice(name, "amount", cause, {"better": better, "tolerance": tolerance}, "outcome")

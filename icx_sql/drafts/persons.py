@@ -7,6 +7,7 @@ from ..columns import Column
 from ..compiler import headers
 from ..compiler.advice import FEWEST_PEOPLE
 from ..compiler.templates import render
+from ..problems import Problem
 from .advice import Advice
 from .sketch import Sketch
 from .table import Table
@@ -31,13 +32,8 @@ def about_persons(table: Table, sketch: Sketch) -> Iterator[Advice]:
     if not found:
         return
     name, doubt, people, rows = min(found, key=lambda c: (bool(c.doubt), not headers.is_person(c.name), c.people))
-    sentence = f"Rows with the same {name!r} are one person: {rows:,} rows are of {people:,} people."
-    if doubt:
-        sentence = (
-            f"Column {name!r} has {people:,} values in {rows:,} rows, but {doubt}. "
-            "If each value is one person, say so, and keep the column out of [attributes]."
-        )
-    yield Advice(name, "person", sentence, {"person": name}, "person", applied=not doubt)
+    cause = Problem("may_be_person" if doubt else "person_found", column=name, people=people, rows=rows, doubt=doubt)
+    yield Advice(name, "person", cause, {"person": name}, "person", applied=not doubt)
 
 
 def _candidate(table: Table, column: Column, traits: list[Column]) -> Candidate | None:

@@ -10,7 +10,8 @@ from msgspec import Struct
 
 from ..columns import Column
 from ..compiler.headers import words_of
-from ..errors import AuditError, suggestion
+from ..errors import AuditError
+from ..problems import Problem
 from ..spec import Label
 from ..spec.types import Direction
 from ..spec.values import label_key
@@ -64,22 +65,22 @@ class Preset(Struct, forbid_unknown_fields=True):
             column = next(_named(table, entry.names), None)
             if column and entry.topic not in topics and (keys := _fitted(entry, table, column)):
                 topics |= {entry.topic} - {None}
-                yield Advice(column.name, "preset", entry.note, keys, entry.section)
+                yield Advice(column.name, "preset", Problem.of_text(entry.note, "notice"), keys, entry.section)
         for remark in self.left_out:
             for column in _named(table, remark.names):
-                sentence = f"Column {column.name!r} {remark.reason}."
-                yield Advice(column.name, remark.kind, sentence, {"type": "nominal"}, leaves_out=True)
+                cause = Problem("left_out_by_preset", column=column.name, why=remark.reason)
+                yield Advice(column.name, remark.kind, cause, {"type": "nominal"}, leaves_out=True)
         for remark in self.one_at_a_time:
             for column in _named(table, remark.names):
                 if len(values := table.values(column)) > 1:
-                    sentence = f"{remark.reason}. Pick one value of {column.name!r}, from {counted(values)}."
+                    cause = Problem("pick_one_value", column=column.name, why=remark.reason, counted=counted(values))
                     keys = {column.name: [values[0].label]}
-                    yield Advice(column.name, "preset", sentence, keys, "where", applied=False)
+                    yield Advice(column.name, "preset", cause, keys, "where", applied=False)
 
 
 def load_preset(name: str) -> Preset:
     if name not in PRESETS:
-        raise AuditError(f"There is no preset {name!r}. {suggestion(name, PRESETS)}")
+        raise AuditError("no_such_preset", name=name, known=PRESETS)
     return msgspec.convert(tomllib.loads((_FOLDER / f"{name}.toml").read_text(encoding="utf-8")), Preset)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from ..columns import Column
 from ..compiler.headers import words_of
 from ..compiler.templates import render
+from ..problems import Problem
 from .advice import Advice
 from .sketch import Sketch
 from .table import Table
@@ -42,8 +43,8 @@ def about_sample_weights(table: Table, sketch: Sketch) -> Iterator[Advice]:
     yield from proposed
     for column in sure + named(_REPLICATE):
         if not any(advice.applied and advice.column == column.name for advice in proposed):
-            sentence = f"Column {column.name!r} looks like a survey's weight, which says nothing of a person's case."
-            yield Advice(column.name, "sample_weight", sentence, {"type": "numeric"}, leaves_out=True)
+            cause = Problem("other_weight", column=column.name)
+            yield Advice(column.name, "sample_weight", cause, {"type": "numeric"}, leaves_out=True)
 
 
 def _holds_numbers(table: Table, column: Column) -> bool:
@@ -56,7 +57,7 @@ def _proposal(table: Table, column: Column, is_sure: bool) -> Iterator[Advice]:
     with engine.explaining("Cannot read the source"):
         (found,) = engine.rows(render("sources/numbers_in", engine.dialect, relation=relation, column=column))
     lowest, highest = found["lowest"] or 0, found["highest"] or 0
-    doubt = ""
+    doubt: Problem | str = ""
     # Survey weights are often scaled to a mean of 1.
     if not is_sure and abs((found["mean"] or 0) - 1) > 0.01:
         may_be_a_body = lowest >= _LIGHTEST and highest <= min(_HEAVIEST, 10 * lowest)
@@ -65,11 +66,6 @@ def _proposal(table: Table, column: Column, is_sure: bool) -> Iterator[Advice]:
         # Surveys abbreviate it, and other tables seldom do.
         doubt = "" if words_of(name) == "wgt" else "it could also be what something weighs"
     if lowest < 0 or table.contents[name].count(table.best_reading(column)) < table.rows:
-        doubt = doubt or "some rows have a negative weight or none, so first leave those out with [where]"
-    sentence = f"Rates, amounts and gaps are weighted by {name!r}, which looks like a survey's weight."
-    if doubt:
-        sentence = (
-            f"Column {name!r} may be a survey's weight, but {doubt}. "
-            "To weight by it, say so, and keep the column out of [attributes]."
-        )
-    yield Advice(name, "sample_weight", sentence, {"sample_weight": name}, "sample_weight", applied=not doubt)
+        doubt = doubt or Problem("rows_lack_weights")
+    cause = Problem("may_be_weight" if doubt else "weight_found", column=name, doubt=doubt)
+    yield Advice(name, "sample_weight", cause, {"sample_weight": name}, "sample_weight", applied=not doubt)

@@ -4,7 +4,7 @@ from copy import deepcopy
 from dataclasses import replace
 from typing import Any
 
-from ..spec.types import COLUMN_KEYS
+from ..spec.keys import named_columns
 from ..spec.values import Label
 from .advice import KEY_SECTIONS, Advice
 
@@ -29,9 +29,7 @@ class Sketch:
     @property
     def taken(self) -> set[str]:
         """The columns that have another role than that of an attribute."""
-        plain = self.plain
-        named = {*map(plain.get, COLUMN_KEYS), plain["outcome"].get("column"), plain.get("truth", {}).get("column")}
-        return {*filter(None, named), *plain.get("within", ()), *plain.get("by", ()), *plain["protected"]}
+        return {name for path, name in named_columns(self.plain) if path[0] not in ("attributes", "where")}
 
     def has_had(self, advice: Advice) -> bool:
         return any((a.column, a.sentence) == (advice.column, advice.sentence) for a in self.advice)

@@ -12,7 +12,7 @@ from ..engines import Engine, Row
 from ..sources import readings
 from ..sources.conditions import conditions_for, only_meeting
 from ..sources.conventions import survey_further
-from ..sources.naming import with_source_names
+from ..sources.names import with_source_names
 from ..sources.numbers import without_listed
 from ..sources.source import Source
 from ..sources.survey import survey

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..compiler.plan import Planner
 from ..engines import Engine
+from ..problems import Problem
 from ..scorecard.inputs import level_inputs
 from ..scorecard.outcome import OutcomeModel
 from ..scorecard.sample import fetch_sample
@@ -34,8 +35,7 @@ def about_weights(engine: Engine, planner: Planner, audited_rows: int) -> Iterat
     mean = sum(effects.values()) / max(len(effects), 1)
     for name, effect in effects.items():
         weight = max(float(f"{effect / mean:.2g}"), LEAST_WEIGHT) if mean > 1e-9 else 1.0
-        sentence = f"The weight of {name!r} describes what the decider did, which need not be what is fair."
-        yield Advice(name, "weight", sentence, {"weight": weight})
+        yield Advice(name, "weight", Problem("weight_proposed", column=name), {"weight": weight})
 
 
 def _number_component(values: Any, span: float) -> float:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from ..columns import Column
 from ..compiler.headers import holds
+from ..problems import Problem
 from ..sources.value_labels import NO_ANSWER
 from ..spec.values import Label, label_key
 from .advice import Advice
@@ -37,31 +38,26 @@ def about_attribute(table: Table, column: Column, is_numeric: bool, already: lis
     if len(bands) >= 3 and numbers == codes and not odd:
         if follow_each_other([bands[text] for text in middles(bands)]):
             keys = {"type": "ordinal", "order": list(middles(bands))}
-            yield Advice(column.name, "order", f"Column {column.name!r} holds bands, which are put in order.", keys)
+            yield Advice(column.name, "order", Problem("bands_in_order", column=column.name), keys)
             if others or codes:
-                yield _missing(column, others + codes, "bands")
+                yield _missing(column, others + codes, "words_among_bands")
         return
     has_amounts = (len(numbers) >= 3 and not odd) or (len(numbers) >= 10 and len(odd) <= 3)
     if len(others) > MOST_WORDS or not (is_numeric or has_amounts):
         if is_numeric:
-            sentence = f"Column {column.name!r} mixes numbers with many kinds of text: {counted(others)}."
-            yield Advice(column.name, "missing_values", sentence, {"type": "nominal"}, leaves_out=True)
+            cause = Problem("numbers_and_text", column=column.name, counted=counted(others))
+            yield Advice(column.name, "missing_values", cause, {"type": "nominal"}, leaves_out=True)
         return
     if bands:
-        sentence = (
-            f"Column {column.name!r} mixes bands with numbers. Each band is read as its middle, "
-            "which for an open band is a guess."
-        )
-        yield Advice(column.name, "read_as", sentence, {"type": "numeric", "read_as": middles(bands)})
+        cause = Problem("bands_among_numbers", column=column.name)
+        yield Advice(column.name, "read_as", cause, {"type": "numeric", "read_as": middles(bands)})
     if others:
-        yield _missing(column, others, "numbers", type="numeric")
+        yield _missing(column, others, "words_among_numbers", type="numeric")
 
 
-def _missing(column: Column, values: list[Value], among: str, **keys: str) -> Advice:
-    sentence = f"Column {column.name!r} has {counted(values)} among its {among}, taken to be missing."
-    if among == "numbers":
-        sentence += " If one stands for a number, give that under read_as."
-    return Advice(column.name, "missing_values", sentence, {**keys, "missing_values": [v.label for v in values]})
+def _missing(column: Column, values: list[Value], code: str, **keys: str) -> Advice:
+    cause = Problem(code, column=column.name, counted=counted(values))
+    return Advice(column.name, "missing_values", cause, {**keys, "missing_values": [v.label for v in values]})
 
 
 def means_unknown(word: Value) -> bool:
@@ -71,23 +67,19 @@ def means_unknown(word: Value) -> bool:
 def about_outcome(column: Column, words: list[Value]) -> Iterator[Advice]:
     """A dash or "None" may be an amount of 0, and to call that missing would leave out just those who got nothing."""
     if unknown := [word for word in words if means_unknown(word)]:
-        sentence = f"The outcome {column.name!r} has {counted(unknown)} among its numbers. Those rows are left out."
-        yield Advice(column.name, "missing_values", sentence, {"missing_values": [w.label for w in unknown]}, "outcome")
+        cause = Problem("unknown_amounts", column=column.name, counted=counted(unknown))
+        yield Advice(column.name, "missing_values", cause, {"missing_values": [w.label for w in unknown]}, "outcome")
     if others := [word for word in words if word not in unknown]:
-        sentence = (
-            f"The outcome {column.name!r} has {counted(others)} among its numbers, and an audit stops until you say "
-            "what that means. If it stands for a number, such as 0, write that number in the source. If the amount "
-            "is not known, list it under missing_values, and its rows are left out."
-        )
-        yield Advice(column.name, "missing_values", sentence, {}, "outcome", applied=False)
+        cause = Problem("unexplained_amounts", column=column.name, counted=counted(others))
+        yield Advice(column.name, "missing_values", cause, {}, "outcome", applied=False)
 
 
 def about_groups(table: Table, column: Column) -> Iterator[Advice]:
     values = table.values(column)
     unknown = [value for value in values if _names_no_group(value)]
     if unknown and len(values) - len(unknown) >= 2:
-        sentence = f"In {column.name!r}, {counted(unknown)} names no group. Such rows are counted, and not compared."
-        yield Advice(column.name, "unknown", sentence, {"unknown": [value.label for value in unknown]}, "protected")
+        cause = Problem("no_group_named", column=column.name, counted=counted(unknown))
+        yield Advice(column.name, "unknown", cause, {"unknown": [value.label for value in unknown]}, "protected")
 
 
 def _names_no_group(value: Value) -> bool:

@@ -6,11 +6,14 @@ from typing import Any
 
 from ..columns import Kind
 from ..compiler.fields import Field
-from ..compiler.model import Model, Notice
+from ..compiler.model import Model
 from ..compiler.plan import Planner
 from ..drafts.drafting import with_attributes
 from ..engines import DuckDBStore, Engine, Row, open_store
+from ..engines.base import CheckFailed
+from ..errors import AuditError
 from ..migrations import migrated_audit
+from ..problems import PYTHON, Problem
 from ..runs.rerun import resolve_stored
 from ..sources.opening import opened
 from ..sources.preview import levels_of
@@ -29,7 +32,9 @@ class Counts:
     # As in `N_funnel`.
     funnel: list[Row]
     # Each is a severity and a message. A severity of "error" would stop the run.
-    notices: list[Notice]
+    notices: list[tuple[str, str]]
+    # The notices as data.
+    causes: list[Problem]
     # For "outcome" and "truth", unless it is an amount: how many are positive, and how many negative.
     outcomes: dict[str, dict[str, int]]
     # For each binned attribute: how many are in each band, lowest first.
@@ -65,14 +70,10 @@ def rehearse(
 def _counted(engine: Engine, source: Source, model: Model) -> Counts:
     planner = Planner(model, engine.dialect, source.relation)
     engine.claim_scratch(planner.dialect)
-    for step in planner.code_rows():
-        engine.run(step)
-    with engine.explaining("The rows could not be counted"):
-        planner.settle_scale(engine.rows)
-    for step in planner.examine_rows():
-        # The problems are returned among the notices, beside the counts that explain them.
-        if step.name != "problems":
-            engine.run(step)
+    try:
+        _prepare(engine, planner)
+    except CheckFailed as failure:
+        raise AuditError(*map(source.located, failure.rows)) from None
     scratch, select = planner.scratch, planner.build.select
     kept = f"SELECT id FROM {scratch['coded']} WHERE reason IS NULL"
     audited = f"(SELECT * FROM {scratch['source']} WHERE id IN ({kept})) AS audited"
@@ -81,7 +82,7 @@ def _counted(engine: Engine, source: Source, model: Model) -> Counts:
     with engine.explaining("The rows could not be counted"):
         codes = engine.rows(select("queries/rehearsed_codes", fields=[*outcomes, *binned, *model.protected]))
         funnel = sorted(engine.rows(select("funnel/funnel")), key=lambda stage: stage["position"])
-        notices = engine.rows(f"SELECT severity, message FROM {scratch['notices']} ORDER BY 1, 2")
+        causes = [Problem.of_row(row) for row in engine.rows(f"SELECT * FROM {scratch['notices']} ORDER BY 1, 2")]
         scales = engine.rows(select("queries/rehearsed_scales", audited=audited))
         levels = {field.name: levels_of(engine, audited, field.column, field.stored) for field in _as_text(model)}
 
@@ -91,7 +92,8 @@ def _counted(engine: Engine, source: Source, model: Model) -> Counts:
     return Counts(
         audited=funnel[-1]["remaining"],
         funnel=funnel,
-        notices=[(row["severity"], row["message"]) for row in notices],
+        notices=[(cause.severity, PYTHON.sentence(cause)) for cause in causes],
+        causes=causes,
         outcomes={field.role: _named(sizes(field), {1: "positive", 0: "negative"}, None) for field in outcomes},
         bands={field.name: _bands(field, sizes(field)) for field in binned},
         groups={field.name: _groups(field, codes) for field in model.protected},
@@ -99,6 +101,17 @@ def _counted(engine: Engine, source: Source, model: Model) -> Counts:
         levels=levels,
         kinds={column.name: column.kind for column in model.columns},
     )
+
+
+def _prepare(engine: Engine, planner: Planner) -> None:
+    for step in planner.code_rows():
+        engine.run(step)
+    with engine.explaining("The rows could not be counted"):
+        planner.settle_scale(engine.rows)
+    for step in planner.examine_rows():
+        # The problems are returned among the notices, beside the counts that explain them.
+        if step.name != "problems":
+            engine.run(step)
 
 
 def _as_text(model: Model) -> list[Field]:

@@ -102,17 +102,15 @@ def _tables(archive: zipfile.ZipFile, label: str) -> list[str]:
 
 def _check_stated_size(label: str, members: list[zipfile.ZipInfo]) -> None:
     if (size := sum(member.file_size for member in members)) > MAX_UNPACKED_BYTES:
-        raise AuditError(
-            f"{label} unpacks to {size / 10**9:,.1f} GB; the limit is 2 GB. Give the table as Parquet, with no zip."
-        )
+        raise AuditError("zip_too_large", source=label, gigabytes=size / 10**9)
 
 
 def _chunks(archive: zipfile.ZipFile, member: zipfile.ZipInfo, label: str, size: int = _CHUNK_BYTES) -> Iterator[bytes]:
     if member.flag_bits & 1:
-        raise AuditError(f"{label} has a password. Unzip it, and give the table that is inside.")
+        raise AuditError("zip_has_password", source=label)
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         # Python unpacks the others with no bound on memory, or not at all.
-        raise AuditError(f"{label} is not packed by the usual method, Deflate. Unzip it, and give the table inside.")
+        raise AuditError("zip_not_deflated", source=label)
     # Python stops at the stated size. With room for more, a size that is too small shows.
     roomy, left = copy.copy(member), member.file_size
     roomy.file_size += 2 * _CHUNK_BYTES
@@ -120,9 +118,7 @@ def _chunks(archive: zipfile.ZipFile, member: zipfile.ZipInfo, label: str, size:
         while chunk := file.read(size):
             left -= len(chunk)
             if left < 0:
-                raise AuditError(
-                    f"{label} unpacks to more than the size that it states. It is damaged; get a new copy."
-                )
+                raise AuditError("zip_larger_than_stated", source=label)
             yield chunk
 
 
@@ -132,8 +128,6 @@ def _archive(path: Path, label: str) -> Iterator[zipfile.ZipFile]:
         with zipfile.ZipFile(path) as archive:
             yield archive
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeError) as error:
-        raise AuditError(
-            f"Cannot read {label} as a workbook or a zip ({error}). It may be damaged; get a new copy."
-        ) from None
+        raise AuditError("damaged_zip", source=label, cause=error) from None
     except OSError as error:
-        raise AuditError(f"Cannot unpack {label}: {error.strerror}. Check the file and the free disk space.") from None
+        raise AuditError("no_room_to_copy", verb="unpack", source=label, cause=error.strerror) from None

@@ -8,12 +8,12 @@ from ..columns import NUMBER_KINDS, TIME_KINDS, Column
 from ..compiler.conditions import Condition, Where
 from ..compiler.derived import Operand
 from ..compiler.listed import StandIn, keys_of
-from ..compiler.model import Notice, own_prefix
+from ..compiler.model import own_prefix
 from ..compiler.templates import render
 from ..engines import Engine
-from ..grammar import plural
+from ..errors import SpecError
+from ..problems import Problem
 from ..spec import Spec
-from ..spec.problems import Problem, SpecError
 from .conventions import Conventions, survey_further
 from .formulas import formula_problems
 from .numbers import without_listed
@@ -32,7 +32,7 @@ class _Read(NamedTuple):
 
 
 def conditions_for(
-    engine: Engine, source: Source, spec: Spec, notices: list[Notice], are_new_rows: bool = False
+    engine: Engine, source: Source, spec: Spec, notices: list[Problem], are_new_rows: bool = False
 ) -> list[Condition]:
     """The spec must name columns exactly as the source does. What is found of their readings joins `notices`."""
     conditions = Condition.all_of(spec, source.columns)
@@ -69,13 +69,10 @@ def _lost_rows(earlier: list[Condition], conditions: list[Condition]) -> Iterato
     for old in earlier:
         new = by_name.get(old.name)
         if old.removed_earlier and not (new and new.implies(old)):
-            also = ", and its column's missing_values and read_as" if new and new.rule == old.rule else " or narrow it"
-            if old.formulas:
-                also = " or narrow it, with its formula and the missing_values and read_as of the columns in that"
+            also = Problem("with_listed_values") if new and new.rule == old.rule else Problem("or_narrow")
+            also = Problem("with_formula") if old.formulas else also
             yield Problem(
-                ("where", old.name),
-                f"the condition {old.description} left out {plural(old.removed_earlier, 'row')}, which a rerun cannot "
-                f"bring back because they were never stored. Keep the condition{also}, or audit the source again.",
+                "rows_never_stored", column=old.name, condition=old.description, rows=old.removed_earlier, also=also
             )
 
 
@@ -88,7 +85,7 @@ def _after(old: Condition | None, new: Condition) -> Condition:
 
 
 def _read_operands(
-    engine: Engine, source: Source, spec: Spec, conditions: list[Condition], notices: list[Notice]
+    engine: Engine, source: Source, spec: Spec, conditions: list[Condition], notices: list[Problem]
 ) -> dict[str, _Read]:
     formulas = (formula for condition in conditions if not condition.is_settled for formula in condition.formulas)
     operands = {name: operand for formula in formulas for name, operand in formula.operands.items()}
@@ -96,7 +93,7 @@ def _read_operands(
 
 
 def _with_readings(
-    engine: Engine, source: Source, spec: Spec, condition: Condition, operands: dict[str, _Read], notices: list[Notice]
+    engine: Engine, source: Source, spec: Spec, condition: Condition, operands: dict[str, _Read], notices: list[Problem]
 ) -> Condition:
     if condition.formulas:
         formulas = [
@@ -118,7 +115,7 @@ def _read(
     column: Column,
     listed: list[StandIn],
     is_of_dates: bool | None,
-    notices: list[Notice],
+    notices: list[Problem],
 ) -> _Read:
     """`is_of_dates` is None where only the values can tell."""
     if column.kind != "text":
@@ -153,10 +150,10 @@ def _kind_problems(conditions: list[Condition]) -> Iterator[Problem]:
             continue
         kind, path = condition.column.kind, ("where", condition.name)
         if kind not in NUMBER_KINDS + TIME_KINDS:
-            yield Problem(path, "the column holds neither numbers nor dates. List the values to keep instead.")
+            yield Problem("bounds_on_words", key=path)
         elif kind in TIME_KINDS and not condition.bounds.is_of_dates:
-            yield Problem(path, "the column holds dates, so at_least and below must be dates, such as 2024-01-31.")
+            yield Problem("bounds_must_be_dates", key=path)
         elif kind in NUMBER_KINDS and condition.bounds.is_of_dates:
-            yield Problem(path, "the column does not hold dates, so at_least and below must be numbers.")
+            yield Problem("bounds_must_be_numbers", key=path)
         elif kind in TIME_KINDS and any(entry.number is not None for entry in condition.listed):
-            yield Problem(path, "read_as gives numbers, and the column holds dates. Use missing_values.")
+            yield Problem("read_as_on_dates", key=path)

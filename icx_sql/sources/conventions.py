@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from ..columns import Column, Reading
-from ..compiler.model import NUMBER_TYPES, Notice, number_columns, operand_columns
+from ..compiler.model import NUMBER_TYPES, number_columns, operand_columns
 from ..compiler.templates import render
 from ..engines import DuckDBEngine, Engine
 from ..errors import AuditError
+from ..problems import Problem
 from ..spec import Spec
 from . import readings
 from .dates import COMPACT, date_readings
@@ -16,7 +17,6 @@ from .readings import EITHER_WAY, FORMATTED, INTEGER, NUMBER
 from .source import Source
 from .survey import Contents, survey
 
-_ONE_UNIT = "Convert them to one with read_as, or audit the rows of one unit at a time with [where]."
 _ORDERS = ("dmy", "mdy")
 # Any first year shows whether a column would be dates once one is given.
 _SOME_FIRST_YEAR = 1950
@@ -58,7 +58,7 @@ class Conventions:
     ) -> None:
         """`amounts` are the columns to be read as numbers or dates, if not those that the spec stores so."""
         self.engine, self.source, self.spec, self.contents = engine, source, spec, contents
-        self.notices: list[Notice] = []
+        self.notices: list[Problem] = []
         self.amounts = [name for name in (number_columns(spec) if amounts is None else amounts) if name in contents]
         marks, orders = set[str](), set[str]()
         for found in (contents[name] for name in self.amounts):
@@ -131,8 +131,7 @@ class Conventions:
         )
         options = (INTEGER, readings.WHOLE) if is_label else readings.LOSSLESS
         if name == spec.id and 0.8 * found.present <= found.count(INTEGER) <= found.count(NUMBER) < found.present:
-            message = f"Most ids are numbers, but {found.last_example[:60]!r} is not, so all are text and sort as text."
-            self.notices.append(("warning", f"{message} If that row holds totals, leave it out with [where]."))
+            self.notices.append(Problem("text_among_ids", example=found.last_example))
         reading = next((option for option in options if found.fits(option)), None)
         return None if reading is readings.PLAIN_DECIMAL and found.fits(EITHER_WAY) and self.mark != "." else reading
 
@@ -173,7 +172,6 @@ class Conventions:
         # Where a dollar or a pound sign comes first, a comma separates thousands.
         if not has_points and self._has_text_like(column, "$%", "£%"):
             return "."
-        cause = f"Column {column.name!r} has numbers like {shape}, which could be decimals or thousands."
         if has_points:
             # Beside 850, 1.234 may well be the larger. Where all have the point, only the unit is in doubt.
             may_guess = delimiter != ";" and not is_contested and not (delimiter and found.count(INTEGER))
@@ -183,11 +181,9 @@ class Conventions:
         if may_guess:
             if delimiter:
                 guess = "decimals" if has_points else "thousands"
-                self.notices.append(
-                    ("warning", f"{cause} They are read as {guess}. If that is wrong, pass --decimal ,")
-                )
+                self.notices.append(Problem("guessed_decimal_mark", column=column.name, shape=shape, guess=guess))
             return "."
-        raise AuditError(f"{cause} Say which mark is the decimal one, with --decimal . or --decimal ,")
+        raise AuditError("open_decimal_mark", column=column.name, shape=shape)
 
     def _has_text_like(self, column: Column, *patterns: str) -> bool:
         where = " OR ".join(f"{self.engine.dialect.cell(column)} LIKE '{pattern}'" for pattern in patterns)
@@ -202,7 +198,7 @@ class Conventions:
         if len(examples) > 1:
             places = (self.source.locate(column.name, example) for example in examples[:2])
             shown = [f"{e!r}{f' ({place})' if place else ''}" for e, place in zip(examples, places, strict=False)]
-            raise AuditError(f"Column {column.name!r} mixes units: {' and '.join(shown)}. {_ONE_UNIT}")
+            raise AuditError("mixed_units", column=column.name, examples=shown)
         return list(units)
 
     def _date(self, column: Column, found: Contents) -> Reading:
@@ -213,10 +209,7 @@ class Conventions:
 
         most = max(found.count(best(order)) for order in _ORDERS)
         if not options.first_year and any(found.count(best(order, _SOME_FIRST_YEAR)) > most for order in _ORDERS):
-            raise AuditError(
-                f"Column {column.name!r} has years of two digits, so their century is unknown. "
-                "Give the earliest possible year, as in --first-year 1930."
-            )
+            raise AuditError("open_century", column=column.name)
         iso = max((readings.DATE, readings.TIMESTAMP), key=found.count)
         if found.count(iso) >= most:
             return iso
@@ -224,10 +217,7 @@ class Conventions:
             return self._noted(column, best(None))
         possible = self._orders(found, options.first_year)
         if len(possible) > 1 and not self.order:
-            raise AuditError(
-                f"Column {column.name!r} has dates such as {found.example.strip()!r}, where either the day or the "
-                "month could come first. Say which, with --date-order dmy or --date-order mdy."
-            )
+            raise AuditError("open_date_order", column=column.name, example=found.example.strip())
         order = options.date_order or (possible[0] if len(possible) == 1 else self.order)
         self._orders_used.add(order)
         return self._noted(column, best(order))
@@ -238,7 +228,7 @@ class Conventions:
         return [order for order, count in counts.items() if count == max(counts.values())]
 
     def _noted(self, column: Column, reading: Reading, remark: str = "") -> Reading:
-        self.notices.append(("notice", f"Column {column.name!r} is read as {reading.name}{remark}."))
+        self.notices.append(Problem("column_read_as", column=column.name, reading=reading.name + remark))
         return reading
 
 

@@ -17,10 +17,10 @@ from typing import Any
 from ..compiler.templates import render
 from ..engines import DuckDBEngine
 from ..errors import AuditError
-from .filtering import Keep
+from ..problems import Problem
+from .filters import Keep
 from .footers import MAX_FOOTER_ROWS, Record, without_footer
 from .grid import Grid, filled, find_grid, load, load_tidied, sample
-from .kinds import no_script
 from .options import ReadOptions
 from .source import Source, unique_headers
 
@@ -51,7 +51,7 @@ class TextFile:
             with gzip.open(self.path) if self.is_gzip else self.path.open("rb") as file:
                 yield file
         except (OSError, EOFError, zlib.error) as error:
-            raise AuditError(f"Cannot read {self.label}: {error}. The file may be damaged; export it again.") from None
+            raise AuditError("damaged_file", source=self.label, cause=error) from None
 
     @contextmanager
     def text(self) -> Iterator[io.TextIOWrapper]:
@@ -60,13 +60,13 @@ class TextFile:
             try:
                 yield io.TextIOWrapper(file, "utf-8-sig" if self.is_utf_8 else self.encoding, newline="")
             except UnicodeError:
-                raise _not_text(self.label, self.encoding) from None
+                raise AuditError("not_text", source=self.label, encodings=self.encoding) from None
 
     def lines(self, text: io.TextIOWrapper) -> Iterator[str]:
         """Plain iteration would read a file with no line ends into memory whole."""
         while line := text.readline(_MAX_LINE_LENGTH):
             if len(line) == _MAX_LINE_LENGTH:
-                raise AuditError(f"{self.label} has a line of over 2 MB, the limit. Check that it is a table.")
+                raise AuditError("line_too_long", source=self.label)
             yield line
 
     def records(self, delimiter: str, strict: bool = False, skip_spaces: bool = True) -> Iterator[Record]:
@@ -80,8 +80,7 @@ class TextFile:
                     yield line, cells
                     line = reader.line_num + 1
             except csv.Error as error:
-                message = f"Cannot read {self.label} from line {line}: {error}. Check the quotes there."
-                raise AuditError(message) from None
+                raise AuditError("bad_quotes", source=self.label, line=line, cause=error) from None
 
 
 def read_delimited(
@@ -111,7 +110,7 @@ def read_delimited(
         grid.records = partial(file.records, delimiter, strict=True)
         source = load_tidied(engine, grid, keep)
     if file.encoding == "cp1252":
-        source.notices.append(("notice", "The text is read as Windows-1252. If accents look wrong, set --encoding."))
+        source.notices.append(Problem("read_as_windows_1252"))
     source.delimiter = delimiter
     source.options = ReadOptions(
         header_row=options.header_row or grid.header_row,
@@ -124,7 +123,7 @@ def _check_size(file: TextFile) -> None:
     with file.binary() as content:
         content.seek(MAX_TEXT_BYTES)
         if content.read(1):
-            raise AuditError(f"{file.label} is too large: the limit is 2 GB of text. Use Parquet.")
+            raise AuditError("text_too_large", source=file.label)
 
 
 def _excerpt(file: TextFile) -> bytes:
@@ -157,7 +156,7 @@ def _encoding(file: TextFile, chosen: str | None) -> str:
         _excerpt(file), steps=1, chunk_size=1, threshold=1e9, cp_isolation=ENCODINGS, preemptive_behaviour=False
     ).best()
     if best is None:
-        raise _not_text(file.label, "UTF-8, UTF-16 or Windows-1252")
+        raise AuditError("not_text", source=file.label, encodings="UTF-8, UTF-16 or Windows-1252")
     return _codec_name(best.encoding)
 
 
@@ -166,14 +165,8 @@ def _codec_name(encoding: str) -> str:
         # This also refuses codecs that are not for text, such as base64.
         "a".encode(encoding)
     except (LookupError, ValueError):
-        raise AuditError(f"There is no encoding {encoding!r}. Give --encoding a name such as cp1250.") from None
+        raise AuditError("no_such_encoding", name=encoding) from None
     return codecs.lookup(encoding).name
-
-
-def _not_text(label: str, encodings: str) -> AuditError:
-    return AuditError(
-        f"{label} is not text in {encodings}. Name its encoding with --encoding, or save it as CSV, xlsx or Parquet."
-    )
 
 
 def _records_above(grid: Grid) -> int:
@@ -211,7 +204,7 @@ def _is_regular(file: TextFile, grid: Grid, delimiter: str) -> bool:
 
 def _load_by_name(engine: DuckDBEngine, file: TextFile, grid: Grid, delimiter: str, keep: Keep | None) -> Source:
     """With the query that a script will run, which finds each column wherever a later export puts it."""
-    refusal = no_script(file.label)
+    refusal = AuditError("no_script", source=file.label)
     if not file.is_utf_8:
         raise refusal
     # A tidy copy has no spaces before its cells, and the script must see the same text as an audit.
@@ -234,10 +227,7 @@ def _refuse_footer(grid: Grid) -> None:
     for _ in grid.rows_below():
         pass
     if grid.footer:
-        raise AuditError(
-            f"A script cannot skip the footer of {grid.label}, from line {grid.footer[0][0]}. "
-            "Use `icx-sql audit`, which does, or compile for an export with no footer."
-        )
+        raise AuditError("no_script_for_footer", source=grid.label, line=grid.footer[0][0])
 
 
 def _cells_query(engine: DuckDBEngine, file: TextFile, delimiter: str, **context: Any) -> str:

@@ -9,7 +9,7 @@ import duckdb
 
 from ..engines import DuckDBEngine
 from ..engines.locations import is_sqlite_or_zip
-from ..errors import AuditError, suggestion
+from ..errors import AuditError
 from .source import Source, typed_source
 
 # DuckDB names a database after its file, and no file has a slash in its name.
@@ -20,7 +20,7 @@ _ATTACHED = "icx/source"
 def attached(engine: DuckDBEngine, path: Path) -> Iterator[str | None]:
     """The name under which the engine sees the file, or None if it is a SQLite file or a zip."""
     if not path.is_file():
-        raise AuditError(f"There is no database at {path}. Check the path, or leave out --table.")
+        raise AuditError("no_database_for_table", file=path)
     databases = engine.rows("SELECT database_name, path FROM duckdb_databases() WHERE path IS NOT NULL")
     database = next((row["database_name"] for row in databases if path.samefile(row["path"])), None)
     try:
@@ -53,8 +53,8 @@ def database_table(engine: DuckDBEngine, database: str, label: str, table: str |
     wanted = (table or "").lower()
     found = next((row for name, row in tables.items() if wanted in (name.lower(), f"main.{name.lower()}")), None)
     if found is None:
-        cause = f"{label} has no table {table!r}" if table else f"{label} is a database: pick a table with --table"
-        raise AuditError(f"{cause}. {suggestion(table or '', tables)}")
+        code = "no_such_table" if table else "database_needs_table"
+        raise AuditError(code, source=label, table=table or "", known=list(tables))
     within = f"{dialect.quote(found['s'])}.{dialect.quote(found['t'])}"
     source = typed_source(engine, f"{label}, table {table}", f"{dialect.quote(database)}.{within}")
     source.standalone = within

@@ -3,24 +3,21 @@
 from collections.abc import Iterable, Iterator, Mapping
 
 from ..compiler.derived import Formula
+from ..problems import Problem
 from ..spec.formulas import Expression, Operation
-from ..spec.problems import Problem
 
 
 def formula_problems(formulas: Iterable[Formula], words: Mapping[str, str]) -> Iterator[Problem]:
     """`words` has an example from each column of text in which nothing is a number or a date."""
     for formula in formulas:
-        path = ("derived", formula.name)
         for name, operand in formula.operands.items():
             if name in words or operand.column.kind == "other":
                 holds = f"text, such as {words[name][:60]!r}" if name in words else "neither numbers nor dates"
-                fix = "Use another column, or make it a numeric attribute and give its numbers in read_as."
-                yield Problem(path, f"the formula uses {name!r}, which holds {holds}. {fix}")
+                yield Problem("formula_uses_text", column=formula.name, operand=name, holds=holds)
                 break
         else:
             if date := next(_misused_dates(formula, formula.expression), None):
-                fix = "A formula can only take one date from another, which gives days, as in (ended - began) / 7."
-                yield Problem(path, f"the formula uses the dates in {date!r} as a number. {fix}")
+                yield Problem("formula_misuses_dates", column=formula.name, operand=date)
 
 
 def _misused_dates(formula: Formula, part: Expression) -> Iterator[Expression]:

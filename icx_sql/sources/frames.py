@@ -25,10 +25,10 @@ def frame_source(engine: DuckDBEngine, frame: Any) -> Source:
         given = _as_arrow(frame, library)
         arrow = pyarrow.Table.from_arrays([_plain(column) for column in given.columns], names=given.column_names)
     except (pyarrow.ArrowException, duckdb.Error) as error:
-        raise AuditError(f"Cannot read the {library} table: {error}") from None
+        raise AuditError("unreadable_frame", library=library, cause=error) from None
     names, repeated, _ = unique_headers(arrow.column_names)
     if not names:
-        raise AuditError(f"The {library} table is empty. It needs columns and at least k + 1 rows.")
+        raise AuditError("empty_frame", library=library)
     engine.connection.register("icx_frame", arrow.rename_columns(names))
     categories = {
         name: _order_of(column)
@@ -47,9 +47,7 @@ def read_arrow_file(engine: DuckDBEngine, path: Path, label: str) -> Source:
         with path.open("rb") as file:
             table = pyarrow.ipc.open_file(file).read_all()
     except (pyarrow.ArrowException, OSError) as error:
-        raise AuditError(
-            f"Cannot read {label} as an Arrow file ({error}). It may be damaged; export it again."
-        ) from None
+        raise AuditError("damaged_arrow", source=label, cause=error) from None
     source = frame_source(engine, table)
     source.label = label
     return source
@@ -90,10 +88,7 @@ def _as_arrow(frame: Any, library: str) -> Any:
     elif hasattr(frame, "iloc") and hasattr(frame, "columns"):
         frame = _pandas_as_arrow(frame)
     elif not hasattr(frame, "__arrow_c_stream__"):
-        raise AuditError(
-            f"Cannot audit a {type(frame).__name__}. Pass a file's path, a pandas, Arrow or Polars table, "
-            "a DuckDB relation or an Ibis table."
-        )
+        raise AuditError("not_a_source", kind=type(frame).__name__)
     return pyarrow.table(frame)
 
 

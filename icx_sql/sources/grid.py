@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from ..columns import Column, fold_name
-from ..compiler.model import Notice
 from ..compiler.templates import render
 from ..engines import DuckDBEngine
 from ..errors import AuditError
 from ..grammar import plural
+from ..problems import Problem
 from ..scratch import scratch_folder
-from .filtering import Keep, store_matching
+from .filters import Keep, store_matching
 from .footers import Record, without_footer
 from .source import Source, check_width, unique_headers
 
@@ -38,16 +38,16 @@ class Grid:
     footer: list[Record] = field(default_factory=list)
 
     @property
-    def notices(self) -> list[Notice]:
-        notices: list[Notice] = []
+    def notices(self) -> list[Problem]:
+        notices = []
         if self.titles:
             first = next(cell for cell in self.titles[0][1] if cell.strip())
-            skipped = f"{plural(len(self.titles), self.unit)} above the header, starting with {first[:60]!r}"
-            notices.append(("notice", f"Skipped {skipped}. The header is {self.unit} {self.header[0]}."))
+            skipped, place = plural(len(self.titles), self.unit), f"{self.unit} {self.header[0]}"
+            notices.append(Problem("skipped_titles", skipped=skipped, first=first[:60], place=place))
         if self.footer:
-            quoted = ", ".join(repr(", ".join(filter(str.strip, cells))[:60]) for _, cells in self.footer)
-            skipped = f"{plural(len(self.footer), self.unit)} under the table, from {self.unit} {self.footer[0][0]}"
-            notices.append(("notice", f"Skipped {skipped}: {quoted}."))
+            lines = [", ".join(filter(str.strip, cells))[:60] for _, cells in self.footer]
+            skipped, place = plural(len(self.footer), self.unit), f"{self.unit} {self.footer[0][0]}"
+            notices.append(Problem("skipped_footer", skipped=skipped, place=place, lines=lines))
         return notices
 
     @property
@@ -76,7 +76,7 @@ def find_grid(label: str, records: Records, unit: str, header_row: int | None, w
     """The header is the first row with every column that the spec names, or else the first that is not a title."""
     rows = sample(records, header_row)
     if not rows:
-        raise AuditError(f"{label} is empty{' from there on' if header_row else ''}. It needs a header and rows.")
+        raise AuditError("empty_file", source=label, where=" from there on" if header_row else "")
     usual = Counter(filled(cells) for _, cells in rows).most_common(1)[0][0]
 
     def is_title(cells: list[str]) -> bool:
@@ -103,11 +103,8 @@ def _refuse_a_row_for_a_header(grid: Grid) -> None:
     if values.isdisjoint(names) or 2 * len(like_values) <= len(names):
         return
     could_be_names = len(set(header)) == len(header)
-    otherwise = f" If those are the names, set --header-row {line}." if could_be_names else ""
-    raise AuditError(
-        f"{grid.label} has no header: {grid.unit} {line} is like those below it, and names no columns. Download or "
-        f"export it with its header, or put a {grid.unit} of the columns' names at its top.{otherwise}"
-    )
+    otherwise = Problem("header_after_all", line=line) if could_be_names else ""
+    raise AuditError("no_header", source=grid.label, unit=grid.unit, line=line, otherwise=otherwise)
 
 
 def _is_figure(cell: str) -> bool:
@@ -126,7 +123,7 @@ def load_tidied(engine: DuckDBEngine, grid: Grid, keep: Keep | None, ragged_is_f
             for line, cells in grid.rows_below():
                 if len(cells) != len(header):
                     if _used(cells) > len(header) or (len(cells) < named and not ragged_is_fine):
-                        raise AuditError(_ragged(grid, line, cells, len(header)))
+                        raise _ragged(grid, line, cells, len(header))
                     cells = cells[: len(header)] + [""] * (len(header) - len(cells))
                 writer.writerow(cells)
         layout = {"delimiter": ",", "new_line": r"\r\n", "skip": 0, "is_gzip": False, "headers": None}
@@ -141,12 +138,9 @@ def _used(cells: list[str]) -> int:
     return max((place for place, cell in enumerate(cells, start=1) if cell.strip()), default=0)
 
 
-def _ragged(grid: Grid, line: int, cells: list[str], width: int) -> str:
-    return (
-        f"Cannot read {grid.label}: {grid.unit} {line} has {'more' if len(cells) > width else 'fewer'} values than the "
-        f"header's {width}: {', '.join(cells)[:120]!r}. If {grid.unit} {grid.header[0]} is not the header, set "
-        "--header-row. Otherwise the row is damaged: a value may be lost, or lack quotes around a delimiter."
-    )
+def _ragged(grid: Grid, line: int, cells: list[str], width: int) -> AuditError:
+    row = {"unit": grid.unit, "line": line, "cells": ", ".join(cells), "header": grid.header[0], "width": width}
+    return AuditError("ragged_row", source=grid.label, more_or_fewer="more" if len(cells) > width else "fewer", **row)
 
 
 def load(engine: DuckDBEngine, grid: Grid, header: list[str], cells: str, keep: Keep | None) -> Source:
@@ -198,12 +192,9 @@ def load(engine: DuckDBEngine, grid: Grid, header: list[str], cells: str, keep: 
         else:
             engine.rows(f"DELETE FROM {relation} WHERE {skipped}")
     if counts["repeats"]:
-        source.notices.append(("notice", f"Skipped {plural(counts['repeats'], 'repeat')} of the header."))
-    totals = f"{plural(counts['totals'], 'row')} starting with 'Total'"
-    if are_totals:
-        source.notices.append(("notice", f"Skipped {totals}."))
-    elif counts["totals"]:
-        source.notices.append(("warning", f"Read {totals} like any other. If they are totals, delete them."))
+        source.notices.append(Problem("skipped_headers", count=counts["repeats"]))
+    if counts["totals"]:
+        source.notices.append(Problem("skipped_totals" if are_totals else "totals_kept", count=counts["totals"]))
     return source
 
 

@@ -6,9 +6,12 @@ from collections.abc import Mapping
 from ..columns import NUMBER_KINDS, TIME_KINDS, Column, fold_name
 from ..compiler.advice import ENOUGH_ROWS
 from ..compiler.headers import is_row_counter, words_of
-from ..spec import Attribute
-from ..spec.types import MAX_DECLARED_LEVELS
+from ..errors import AuditError
+from ..problems import Problem
+from ..spec import Attribute, Spec
+from ..spec.types import MAX_ATTRIBUTES, MAX_DECLARED_LEVELS
 from . import readings
+from .roles import why_not_inferred
 from .survey import Contents
 
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid|ssn|email)$|^(id[\W_]|index$|row$|unnamed|column_\d+$))|[a-z]I[dD]$")
@@ -38,6 +41,26 @@ def looks_like_id(column: Column, contents: Contents) -> bool:
     if _ID_NAME.search(column.name):
         return contents.distinct > 0.5 * contents.present
     return mostly_unique and contents.present >= ENOUGH_ROWS and bool(_SERIAL_NAME.search(column.name))
+
+
+def attribute_for(
+    spec: Spec, column: Column, contents: Mapping[str, Contents], categories: Mapping[str, list[str] | None]
+) -> Attribute | Problem:
+    """The attribute that a column with no other role makes, or a notice of why it makes none."""
+    guess: Attribute | str | None = why_not_inferred(spec, column.name)
+    if guess is None and column.name in spec.derived:
+        return Attribute("numeric")
+    guess = guess or infer_attribute(column, contents[column.name], categories)
+    return guess if isinstance(guess, Attribute) else Problem("not_an_attribute", column=column.name, why=guess)
+
+
+def check_attribute_count(count: int) -> None:
+    if count > MAX_ATTRIBUTES:
+        raise AuditError("too_many_attributes", count=count, limit=MAX_ATTRIBUTES)
+
+
+def inferred_notice(attributes: Mapping[str, Attribute]) -> Problem:
+    return Problem("inferred_attributes", attributes=[f"{name} ({own.type})" for name, own in attributes.items()])
 
 
 def infer_attribute(

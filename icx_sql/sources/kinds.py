@@ -88,7 +88,7 @@ def head_of(path: Path) -> bytes:
         with path.open("rb") as file:
             return file.read(HEAD_BYTES)
     except OSError as error:
-        raise AuditError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+        raise AuditError("unreadable_path", file=path, cause=error.strerror) from None
 
 
 def kind_of(path: Path, label: str) -> FileKind:
@@ -101,11 +101,7 @@ def kind_of(path: Path, label: str) -> FileKind:
 
 
 def refusal(label: str, kind: Unread) -> AuditError:
-    return AuditError(f"{label} is {kind.what}, so icx-sql cannot read it. {kind.fix}")
-
-
-def no_script(label: str) -> AuditError:
-    return AuditError(f"A script cannot read {label} with DuckDB alone. Save it as plain CSV in UTF-8, or as Parquet.")
+    return AuditError("other_kind_of_file", source=label, what=kind.what, advice=kind.fix)
 
 
 def _kind_inside_gzip(path: Path) -> FileKind | Unread:

@@ -12,15 +12,15 @@ from msgspec.structs import replace
 from ..columns import fold_name
 from ..engines import DuckDBEngine, Engine, Store, is_url
 from ..errors import AuditError
-from ..grammar import plural
+from ..problems import Problem
 from ..spec import Spec
 from ..spec.loading import Draft
 from .archives import holds_workbook, tables_in_zip, unpacked
 from .delimited import TextFile, read_delimited, shows_utf_8
 from .duckdb_tables import attached, database_table
-from .filtering import Keep, store_matching
+from .filters import Keep, store_matching
 from .frames import frame_source, read_arrow_file
-from .kinds import GZIP_MARK, head_of, kind_of, no_script
+from .kinds import GZIP_MARK, head_of, kind_of
 from .options import ReadOptions, read_options
 from .parquet import is_collection, read_collection, read_parquet
 from .remote import fetched, warehouse_source
@@ -113,7 +113,7 @@ def _local_source(request: _Request, source: Any, table: str | None) -> Iterator
     if is_url(source):
         label, rows = fetched(source, table)
         copied = frame_source(engine, rows)
-        copied.label, copied.notices = label, [("notice", f"The rows of {label} were copied to this machine.")]
+        copied.label, copied.notices = label, [Problem("rows_copied", source=label)]
         yield copied
         return
     if not isinstance(source, str | os.PathLike):
@@ -139,7 +139,7 @@ def _local_source(request: _Request, source: Any, table: str | None) -> Iterator
 @contextmanager
 def _zipped_table(request: _Request, path: Path, label: str, table: str | None) -> Iterator[Source]:
     if request.for_script:
-        raise AuditError(f"A script cannot read {label} with DuckDB alone. Unzip it, and give the table inside.")
+        raise AuditError("no_script_for_zip", source=label)
     with unpacked(path, label, table, request.options.sheet) as member:
         picked_by_sheet = member.was_picked and table is None
         if picked_by_sheet:
@@ -147,15 +147,16 @@ def _zipped_table(request: _Request, path: Path, label: str, table: str | None) 
         try:
             rows = _file(request, member.path, label if table is None else f"{label}, table {table}", None)
         except AuditError as error:
-            raise AuditError(*(problem.replace(str(member.path), member.name) for problem in error.problems)) from None
+            error.replace(str(member.path), member.name)
+            raise
         # The query that loaded it names a copy that is about to go.
         rows.load = None
         if member.was_picked and (picked_by_sheet or not rows.is_sheet):
             rows.options = replace(rows.options, sheet=member.name)
         if not rows.untyped and table is None:
             rows.label = label
-        left = f", and not its {plural(len(member.others), 'other file')}" if member.others else ""
-        rows.notices.insert(0, ("notice", f"Read {member.name!r} from the zip{left}."))
+        code = "read_one_from_zip" if member.others else "read_from_zip"
+        rows.notices.insert(0, Problem(code, name=member.name, others=len(member.others)))
         yield rows
 
 
@@ -169,12 +170,12 @@ def _file(request: _Request, path: Path, label: str, table: str | None) -> Sourc
             options = replace(options, encoding=None)
         return read_delimited(engine, file, options, request.wanted, request.for_script, request.keep)
     if kind == "DuckDB" or (kind == "zip" and not holds_workbook(path, label)):
-        raise AuditError(f"{label} holds a {kind} file. Unzip it, and give that file.")
+        raise AuditError("zip_holds_container", source=label, kind=kind)
     if kind == "zip":
         options = replace(options, sheet=table or options.sheet)
         return read_workbook(engine, path, label, options, request.wanted, request.keep)
     if request.for_script:
-        raise no_script(label)
+        raise AuditError("no_script", source=label)
     if kind == "SQLite":
         return read_sqlite(engine, path, label, table, options, request.wanted)
     if kind == "Arrow":

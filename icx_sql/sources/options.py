@@ -5,18 +5,23 @@ from typing import Any
 
 import msgspec
 
-from ..errors import AuditError, suggestion
+from ..errors import AuditError
+from ..problems import suggestion
+from ..spec.keys import ROOT
 from ..spec.types import ReadOptions
 
 __all__ = ["ReadOptions", "read_options"]
 
 
 def read_options(given: Mapping[str, Any]) -> ReadOptions:
-    known = ReadOptions.__struct_fields__
-    for key in given:
-        if key not in known:
-            raise TypeError(f"Unexpected keyword argument {key!r}. {suggestion(key, known)}")
-    try:
-        return msgspec.convert(given, ReadOptions, strict=False)
-    except msgspec.ValidationError as error:
-        raise AuditError(f"{str(error).replace('`', '').replace('$.', '')}.") from None
+    keys, values = ROOT.children["reading"].children, {}
+    for name, value in given.items():
+        if name not in keys:
+            raise TypeError(f"Unexpected keyword argument {name!r}. {suggestion(name, keys)}")
+        try:
+            # The site gives a number as text.
+            values[name] = msgspec.convert(value, keys[name].type, strict=False)
+        except msgspec.ValidationError:
+            wanted = keys[name].wanted
+            raise AuditError("bad_option", key=("reading", name), name=name, found=repr(value), wanted=wanted) from None
+    return ReadOptions(**values)

@@ -9,10 +9,9 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from ..columns import fold_name
-from ..compiler.model import Notice
 from ..engines import DuckDBEngine
 from ..errors import AuditError
-from ..grammar import plural
+from ..problems import SPEC, Problem
 from . import readings
 from .kinds import head_of, kind_of_head
 from .parquet_types import categories_in, check_types_agree, periods_in, schemas_of
@@ -51,10 +50,7 @@ def read_collection(engine: DuckDBEngine, path: Path, label: str, for_script: bo
     in_any, in_all = set.union(*stored), set.intersection(*stored)
     partitions = {key: values for key, values in _partitions(folder, files).items() if fold_name(key) not in in_all}
     if clashing := [key for key in partitions if fold_name(key) in in_any]:
-        raise AuditError(
-            f"In {label}, {clashing[0]!r} names folders, and is a column of only some files. "
-            "Give a pattern that matches the files of one layout."
-        )
+        raise AuditError("mixed_layouts", source=label, column=clashing[0])
     selected = [f"* EXCLUDE ({_FILE_COLUMN})"]
     selected += [f"{_partition_value(engine, values)} AS {dialect.quote(key)}" for key, values in partitions.items()]
     source = _source(engine, label, files, f"(SELECT {', '.join(selected)}\nFROM {scan})")
@@ -62,14 +58,10 @@ def read_collection(engine: DuckDBEngine, path: Path, label: str, for_script: bo
     if for_script:
         source.relation = _with_no_file_added(engine, source, path, folder, files)
 
-    read = f"Read {plural(len(files), 'Parquet file')}, in the order of their paths."
-    if partitions:
-        read += f" The folders' names give these columns: {', '.join(partitions)}."
-    source.notices += [("notice", read), *notices]
+    from_folders = Problem("partition_columns", columns=list(partitions)) if partitions else ""
+    source.notices += [Problem("parquet_files_read", count=len(files), partitions=from_folders), *notices]
     if partial := [column.name for column in source.columns if fold_name(column.name) in in_any - in_all]:
-        source.notices.append(
-            ("warning", f"Only some files have {', '.join(partial)}. In the others, the values are missing.")
-        )
+        source.notices.append(Problem("columns_in_some_files", columns=partial))
     return source
 
 
@@ -86,7 +78,7 @@ def _with_no_file_added(engine: DuckDBEngine, source: Source, path: Path, folder
     )
     with engine.explaining(f"Cannot read {source.label}"):
         count = engine.rows(f"SELECT count(*) AS n {found}")[0]["n"]
-    message = dialect.string(f"A file was added at {path} after this script was compiled. Compile it again.")
+    message = dialect.string(SPEC.sentence(Problem("file_added", source=path)))
     return (
         f"(SELECT * FROM {source.relation}\n"
         f"UNION ALL BY NAME SELECT NULL AS {dialect.quote(source.columns[0].name)} {found}\n"
@@ -103,7 +95,7 @@ def _source(engine: DuckDBEngine, label: str, files: list[Path], relation: str) 
     return source
 
 
-def _listed(path: Path, label: str) -> tuple[Path, list[Path], list[Notice]]:
+def _listed(path: Path, label: str) -> tuple[Path, list[Path], list[Problem]]:
     """The folder that was named, the Parquet files below it in a stable order, and a warning of any others."""
     if path.is_dir():
         folder, matches = path, [path]
@@ -119,18 +111,14 @@ def _listed(path: Path, label: str) -> tuple[Path, list[Path], list[Notice]]:
         if kind_of_head(head_of(file)) == "Parquet":
             files.append(file)
         elif file.suffix.lower() == ".parquet":
-            raise AuditError(f"{file} is not Parquet, though it is named so. It may be damaged; export it again.")
+            raise AuditError("not_parquet", file=file)
         else:
             others.append(file.relative_to(folder).as_posix())
+    if others and not files:
+        raise AuditError("only_other_files", source=label, example=others[0])
     if not files:
-        fix = (
-            f"Only Parquet files are read together, so name one file, such as {others[0]}."
-            if others
-            else "Check the path."
-        )
-        raise AuditError(f"There is no Parquet file at {label}. {fix}")
-    skipped = f"Skipped {plural(len(others), 'file')} of another kind than Parquet: {', '.join(others[:5])}."
-    return folder, files, [("warning", skipped)] if others else []
+        raise AuditError("no_parquet_file", source=label)
+    return folder, files, [Problem("other_files_skipped", count=len(others), examples=others[:5])] if others else []
 
 
 def _refuse_logged_tables(label: str, folders: set[Path]) -> None:
@@ -139,10 +127,7 @@ def _refuse_logged_tables(label: str, folders: set[Path]) -> None:
     for folder in sorted(real.union(*(folder.parents for folder in real))):
         for kind, log in _TABLE_LOGS.items():
             if any(folder.glob(log)):
-                raise AuditError(
-                    f"{label} has files of {folder}, which is {kind} table. Its files include deleted rows and old "
-                    "versions of others. Export its current rows as Parquet, to a folder outside it."
-                )
+                raise AuditError("logged_table", source=label, folder=folder, kind=kind)
 
 
 def _files_at(path: Path) -> list[Path]:
@@ -150,7 +135,7 @@ def _files_at(path: Path) -> list[Path]:
     try:
         return [file for child in path.iterdir() for file in _files_at(child)] if path.is_dir() else [path]
     except OSError as error:
-        raise AuditError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+        raise AuditError("unreadable_path", file=path, cause=error.strerror) from None
 
 
 def _partitions(folder: Path, files: list[Path]) -> dict[str, dict[Path, str]]:

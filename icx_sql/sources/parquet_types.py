@@ -37,8 +37,8 @@ def check_types_agree(label: str, files: list[Path]) -> None:
         examples = {kind: place for kind, place in filled.items() if place}
         if len(examples) > 1:
             name = next(iter(examples.values()))[1]
-            held = " and ".join(f"{kind} in {file}" for kind, (file, _) in examples.items())
-            raise AuditError(f"In {label}, column {name!r} holds {held}. Save it with one type in every file.")
+            held = [f"{kind} in {file}" for kind, (file, _) in examples.items()]
+            raise AuditError("mixed_types", source=label, column=name, held=held)
 
 
 def _held(kind: Any) -> str:
@@ -115,7 +115,7 @@ def periods_in(engine: DuckDBEngine, files: list[Path]) -> dict[str, str]:
     starts = {}
     for name, found in units.items():
         if len(found) > 1:
-            raise AuditError(f"The files count the periods of {name!r} in different units. Save that column as dates.")
+            raise AuditError("mixed_periods", column=name)
         if unit := found.pop():
             starts[name] = _period_start(engine, name, unit)
     return starts
@@ -136,7 +136,7 @@ def _period_start(engine: DuckDBEngine, name: str, unit: str) -> str:
 
     base, count = unit.lstrip("0123456789").partition("-")[0], engine.dialect.quote(name)
     if base not in (*_MONTHS_IN_PERIOD, "W", "D", "h", "min", "s"):
-        raise AuditError(f"Column {name!r} holds pandas periods of the unit {unit!r}. Save it with .dt.start_time.")
+        raise AuditError("unknown_period", column=name, unit=unit)
     # Older versions of pandas wrote A for years.
     unit = unit.replace("A-", "Y-")
     first, second = (pandas.Period(ordinal=ordinal, freq=unit).start_time for ordinal in (0, 1))
@@ -160,4 +160,4 @@ def _opened(file: Path) -> Iterator[Any]:
         with file.open("rb") as content:
             yield pyarrow.parquet.ParquetFile(content)
     except (pyarrow.ArrowException, OSError, ValueError) as error:
-        raise AuditError(f"Cannot read {file}: {error}. The file may be damaged; export it again.") from None
+        raise AuditError("damaged_file", source=file, cause=error) from None

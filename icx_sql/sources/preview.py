@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from ..columns import Column, fold_name
 from ..engines import Engine, Reader
+from ..problems import PYTHON, Problem
 from .source import Source
 
 PREVIEW_ROWS = 8
@@ -18,6 +19,8 @@ class Preview:
     # Each column's distinct values, or None if it has too many.
     levels: dict[str, list[str] | None]
     notices: list[str]
+    # The notices as data.
+    causes: list[Problem]
 
 
 def levels_of(reader: Reader, relation: str, column: Column, sql_name: str) -> list[str] | None:
@@ -46,5 +49,6 @@ def preview_of(engine: Engine, source: Source) -> Preview:
         engine.rows(f"SELECT count(*) AS n FROM {source.relation}")[0]["n"],
         [list(row.values()) for row in first],
         {column.name: levels_of(engine, source.relation, column, column.name) for column in source.columns},
-        [message for _, message in source.notices],
+        [PYTHON.sentence(notice) for notice in source.notices],
+        source.notices,
     )

@@ -4,10 +4,9 @@ import re
 from typing import Any
 
 from ..engines import Engine, is_url, warehouse_of
+from ..engines.supported import WAREHOUSES
 from ..errors import AuditError
 from .source import Source
-
-_NEEDS_TABLE = "A database URL needs a table too. Name it with --table, as in --table schema.loans."
 
 
 def warehouse_source(engine: Engine, label: str, source: Any, table: str | None) -> Source:
@@ -18,7 +17,7 @@ def warehouse_source(engine: Engine, label: str, source: Any, table: str | None)
             source.limit(0).to_pyarrow()
             relation, label = f"({source.compile()}) AS ibis_source", f"{label}, an Ibis table"
         elif table is None:
-            raise AuditError(_NEEDS_TABLE)
+            raise AuditError("url_needs_table")
         else:
             relation, label = engine.find_table(table), f"{label}, table {table}"
         return Source(label, relation, engine.columns(relation), is_remote=True)
@@ -27,13 +26,11 @@ def warehouse_source(engine: Engine, label: str, source: Any, table: str | None)
 def fetched(url: str, table: str | None) -> tuple[str, Any]:
     """A label with no password in it, and the rows as Arrow."""
     if table is None:
-        raise AuditError(_NEEDS_TABLE)
-    try:
-        warehouse = warehouse_of(url, None)
-    except AuditError as error:
-        if "--copy" not in str(error):
-            raise
+        raise AuditError("url_needs_table")
+    scheme = re.split("[:+]", url)[0].lower()
+    if not any(scheme in known.schemes for known in WAREHOUSES):
         return _fetched_by_ibis(url, table)
+    warehouse = warehouse_of(url, None)
     assert warehouse
     with warehouse.reading() as engine:
         source = warehouse_source(engine, warehouse.label, url, table)
@@ -49,4 +46,4 @@ def _fetched_by_ibis(url: str, table: str) -> tuple[str, Any]:
     except Exception as error:
         # Each backend raises errors of its own, and some quote the URL.
         cause = type(error).__name__ + ("" if label != url else f": {error}")
-        raise AuditError(f"Ibis cannot read {table} from {label} ({cause}). Check the URL and its driver.") from None
+        raise AuditError("ibis_failed", table=table, source=label, cause=cause) from None

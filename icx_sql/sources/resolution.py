@@ -8,26 +8,23 @@ from msgspec.structs import replace as changed
 from ..columns import NUMBER_KINDS, TIME_KINDS, Column
 from ..compiler.derived import derived_columns
 from ..compiler.listed import stand_ins_of
-from ..compiler.model import Model, Notice, number_columns
+from ..compiler.model import Model, number_columns
 from ..engines import Engine
-from ..errors import AuditError
+from ..errors import AuditError, SpecError
 from ..grammar import plural
+from ..problems import Problem
 from ..spec import Attribute, Spec, load_spec
 from ..spec.loading import Draft
-from ..spec.problems import Problem, SpecError
-from ..spec.types import MAX_ATTRIBUTES
 from .conditions import conditions_for, only_meeting
 from .conventions import Conventions, survey_further
 from .formulas import formula_problems
-from .inference import infer_attribute
-from .naming import with_source_names
+from .inference import attribute_for, check_attribute_count, inferred_notice
+from .names import with_source_names
 from .numbers import band_readings, without_listed
 from .readings import INTEGER, LONG_IDS
-from .roles import doubts, why_not_inferred
+from .roles import doubts
 from .source import Source
 from .survey import Contents, survey
-
-NEEDS_ID = "Rows in a warehouse have no numbers, so the audit needs an id column. Name one with id, or --id."
 
 
 def resolve(
@@ -36,7 +33,7 @@ def resolve(
     """`are_new_rows` is for a check, which numbers its rows, and takes each column's kind from the audit."""
     spec = with_source_names(draft, source)
     if source.is_remote and spec.id is None and not are_new_rows:
-        raise AuditError(NEEDS_ID)
+        raise AuditError("needs_id")
     notices = list(source.notices)
     conditions = conditions_for(engine, source, spec, notices)
     # Rows that fail a condition have no say in how the others are read.
@@ -55,11 +52,7 @@ def resolve(
     taken |= {spec.person, spec.sample_weight}
     if spec.attributes is None:
         possible = [column.name for column in surveyed if column.name not in taken]
-        if len(possible) > MAX_ATTRIBUTES:
-            raise AuditError(
-                f"The source has {len(possible):,} possible attributes; the limit is {MAX_ATTRIBUTES}. "
-                "List those that count under [attributes]."
-            )
+        check_attribute_count(len(possible))
         amounts += possible
     # What the spec lists says nothing of how a column's numbers are written.
     listed = {name: [entry.label for entry in stand_ins_of(spec, name)] for name in amounts if name != spec.id}
@@ -79,10 +72,7 @@ def resolve(
         contents |= survey(engine, kept.relation, others)
     conventions = Conventions(engine, plain, spec, contents)
     if conventions.mark == "," and (guessed := [c.name for c in conditions if c.mark_is_guessed]):
-        raise AuditError(
-            f"Column {guessed[0]!r} under [where] could have either decimal mark, and others have a comma. "
-            "Say which is the decimal one, with --decimal . or --decimal ,"
-        )
+        raise AuditError("open_mark_in_condition", column=guessed[0])
     typed = [conventions.typed(column, rows_may_change) for column in columns]
     typed += derived_columns(spec)
     words = _words(spec, source, contents)
@@ -92,7 +82,7 @@ def resolve(
     model = Model(
         changed(spec, reading=conventions.used()),
         typed,
-        list(dict.fromkeys(notices + conventions.notices)),
+        list({repr(notice): notice for notice in notices + conventions.notices}.values()),
         delimiter=(source.delimiter or "") if source.untyped else None,
         has_row_order=not source.is_remote,
         band_readings=bands,
@@ -105,63 +95,49 @@ def resolve(
             raise SpecError(*problems)
         model.notices += doubts(model)
     _settle_scorecard(model, source)
-    model.notices += [("notice", message) for message in _ignored_keys(model)]
-    if spec.situation and not spec.outcome.is_amount and (reasons := list(_situation_problems(model))):
-        raise SpecError(*(Problem(("situation",), reason, reason) for reason in reasons))
+    model.notices += _ignored_keys(model)
+    if spec.situation and not spec.outcome.is_amount and (problems := list(_situation_problems(model))):
+        raise SpecError(*problems)
+    if are_new_rows:  # UNCODED: checks/ still unpacks each notice as a severity and a sentence.
+        model.notices = [(row["severity"], row["message"]) for row in model.notice_rows]
     return model
 
 
 def _settle_scorecard(model: Model, source: Source) -> None:
     if model.has_scorecard and source.is_remote and model.spec.scorecard is None:
         model.has_scorecard = False
-        why = (
-            "fitting it would send coded rows, without their ids, out of the warehouse to this machine. "
-            "To allow that, set scorecard = true in the spec."
-        )
+        model.notices.append(Problem("no_scorecard_in_warehouse"))
     elif model.spec.scorecard is not False and not model.unprotected:
-        why = "every attribute is a protected column, which leaves nothing to compare groups on. Add an attribute."
-    else:
-        return
-    model.notices.append(("notice", f"There is no scorecard, and so no verdict on any group, because {why}"))
+        model.notices.append(Problem("no_scorecard_without_attribute"))
 
 
-def _ignored_keys(model: Model) -> Iterator[str]:
+def _ignored_keys(model: Model) -> Iterator[Problem]:
     if model.scale.is_amount and model.spec.situation:
-        yield "Situation tests count refusals, which an amount does not have, so there are none."
+        yield Problem("amount_has_no_situation")
     if model.scale.is_amount and model.truth:
-        yield "An amount is not right or wrong as a decision is, so there is no parity against the truth."
+        yield Problem("amount_has_no_truth")
     if model.limiting and not model.unprotected:
-        yield "There are no comparators, because every attribute is a protected column. Add an attribute."
+        yield Problem("no_comparators")
 
 
-def _situation_problems(model: Model) -> Iterator[str]:
+def _situation_problems(model: Model) -> Iterator[Problem]:
     if not model.protected:
-        yield "Situation testing needs a protected column. Name one under [protected]."
+        yield Problem("situation_needs_protected")
     if not model.unprotected:
-        yield "Situation testing leaves protected columns out of the distance, and no other is left. Add an attribute."
+        yield Problem("situation_needs_attribute")
     for name in model.spec.within:
         if name in model.spec.protected:
-            yield f"Situation testing compares people across {name!r}, which `within` forbids. Remove it there."
+            yield Problem("situation_within_protected", name=name)
 
 
 def _infer(
-    spec: Spec, columns: list[Column], contents: dict[str, Contents], source: Source, notices: list[Notice]
+    spec: Spec, columns: list[Column], contents: dict[str, Contents], source: Source, notices: list[Problem]
 ) -> dict[str, Attribute]:
-    attributes = {}
-    for column in columns:
-        guess = why_not_inferred(spec, column.name) or (
-            Attribute("numeric")
-            if column.name in spec.derived
-            else infer_attribute(column, contents[column.name], source.categories)
-        )
-        if isinstance(guess, Attribute):
-            attributes[column.name] = guess
-        else:
-            notices.append(("notice", f"Column {column.name!r} {guess}, so it is not an attribute."))
+    guesses = {column.name: attribute_for(spec, column, contents, source.categories) for column in columns}
+    attributes = {name: guess for name, guess in guesses.items() if isinstance(guess, Attribute)}
     if not attributes:
-        raise AuditError("No column is left to measure similarity with. List some under [attributes].")
-    listed = ", ".join(f"{name} ({attribute.type})" for name, attribute in attributes.items())
-    notices.append(("notice", f"Inferred attributes: {listed}."))
+        raise AuditError("no_attribute_left")
+    notices += [*(guess for guess in guesses.values() if isinstance(guess, Problem)), inferred_notice(attributes)]
     return attributes
 
 
@@ -183,7 +159,7 @@ def _weight_problems(spec: Spec, columns: list[Column], words: dict[str, Content
             holds = "dates, and not numbers" if column.kind in TIME_KINDS else "no numbers"
         else:
             continue
-        yield Problem(("sample_weight",), f"the column {column.name!r} holds {holds}. Name the column of weights.")
+        yield Problem("weights_not_numbers", column=column.name, holds=holds)
 
 
 def _kind_problems(spec: Spec, columns: list[Column]) -> Iterator[Problem]:
@@ -191,17 +167,14 @@ def _kind_problems(spec: Spec, columns: list[Column]) -> Iterator[Problem]:
     kinds = {column.name: column.kind for column in columns}
     for name, attribute in (spec.attributes or {}).items():
         if kinds[name] == "other" and name in number_columns(spec):
-            reason = f"the column {name!r} holds neither numbers nor dates. Declare it nominal or ordinal."
-            yield Problem(("attributes", name, "type"), reason, f"attributes: {reason}")
+            yield Problem("attribute_not_numbers", column=name)
         if attribute.read_as and kinds[name] not in NUMBER_KINDS:
-            reason = f"read_as gives numbers, and {name!r} holds none. Use missing_values, or remove it."
-            yield Problem(("attributes", name, "read_as"), reason)
+            yield Problem("read_as_without_numbers", column=name)
         if attribute.parsed_tolerance.is_percentage and kinds[name] in TIME_KINDS:
-            reason = "a date has no percentage. Give the tolerance in seconds, of which a day has 86400."
-            yield Problem(("attributes", name, "tolerance"), reason)
+            yield Problem("percentage_of_date", column=name)
     for key, rule in (("outcome", spec.outcome), ("truth", spec.truth)):
         if rule and rule.is_number and kinds[rule.column] not in (*NUMBER_KINDS, "boolean"):
-            yield Problem((key, "column"), f"{rule.column!r} does not hold numbers. List its positive values instead.")
+            yield Problem("outcome_not_numbers", key=(key, "column"), column=rule.column)
     for name, protected in spec.protected.items():
         if protected.edges and kinds[name] == "other":
-            yield Problem(("protected", name, "edges"), f"{name!r} does not hold numbers. Use groups instead.")
+            yield Problem("bands_not_numbers", column=name)

@@ -1,13 +1,13 @@
 """Roles that one column cannot have together, whether it has them itself or through a formula."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Mapping
 
-from ..compiler.model import Model, Notice
+from ..compiler.model import Model
+from ..problems import KeyPath, Problem
 from ..spec import Spec
 from ..spec.derived import origins, with_operands
+from ..spec.keys import ROOT
 
-# The spec's key, the column that it names, and what is wrong.
-Clash = tuple[str, str, str]
 _NOT_THE_OUTCOME = {
     **dict.fromkeys(("attributes", "within"), "it cannot also say who is similar"),
     "by": "a gap cannot be broken down by it",
@@ -17,33 +17,37 @@ _NOT_THE_OUTCOME = {
 }
 
 
-def direct_clashes(used: Set[tuple[str, str]]) -> Iterator[Clash]:
-    """`used` has each column that the spec names, after its key. So these show beside a spec's other mistakes."""
-    named = dict(used)
-    for key, so in _NOT_THE_OUTCOME.items():
-        if (key, outcome := named.get("outcome", "")) in used:
-            yield key, outcome, f"{outcome!r} is the outcome, so {so}. Remove it there."
-    for key in ("attributes", "within"):
-        if "person" in named and (key, person := named["person"]) in used:
-            why = "No one is compared with their own rows, so it cannot also say who is similar"
-            yield key, person, f"{person!r} says which rows are one person. {why}. Remove it there."
+def role_of(path: KeyPath) -> str:
+    """The key that names a column, without the column: "attributes", "person" or "outcome.column"."""
+    return path[0] if ROOT.children[path[0]].shape == "per_column" and len(path) == 2 else ".".join(path)
 
 
-def formula_clashes(spec: Spec) -> Iterator[Clash]:
+def direct_clashes(used: Mapping[tuple[str, str], KeyPath]) -> Iterator[Problem]:
+    """`used` has the path of each role and column. It needs no valid spec, so these show beside other mistakes."""
+    named = dict(used.keys())
+    for (role, column), path in used.items():
+        if role in _NOT_THE_OUTCOME and column == named.get("outcome.column"):
+            yield Problem("outcome_in_other_role", key=path, column=column, consequence=_NOT_THE_OUTCOME[role])
+        if role in ("attributes", "within") and column == named.get("person"):
+            yield Problem("person_in_other_role", key=path, column=column)
+
+
+def formula_clashes(spec: Spec) -> Iterator[Problem]:
+    def path(role: str, name: str) -> KeyPath:
+        return (role,) if role in ("within", "by") else (role, name)
+
     outcome, found = spec.outcome.column, []
-    roles = {"attributes": spec.attributes or {}, "within": spec.within, "by": spec.by, "protected": spec.protected}
-    for key, names in roles.items():
-        for name in names:
+    for role in ("attributes", "within", "by", "protected"):
+        for name in getattr(spec, role) or ():
             if outcome in with_operands(spec.derived, [name]):
-                harm = "make up" if key == "protected" else "hide"
-                cause = f"{name!r} is derived from the outcome, {outcome!r}, and would {harm} every gap"
-                found.append((key, name, f"{cause}, so {_NOT_THE_OUTCOME[key]}. Remove it there."))
+                harm = {"harm": "make up" if role == "protected" else "hide", "consequence": _NOT_THE_OUTCOME[role]}
+                found.append(Problem("derived_from_outcome", path(role, name), name, outcome=outcome, **harm))
     yield from found
     sharing = _sharing_the_outcomes_origins(spec)
     if not found and origins(spec.derived, outcome) <= origins(spec.derived, *sharing):
-        cause = f"the outcome, {outcome!r}, can be worked out from {' and '.join(map(repr, sharing))}"
-        key = "attributes" if sharing[0] in (spec.attributes or {}) else "within"
-        yield key, sharing[0], f"{cause}, which would hide every gap. Remove {'one' if sharing[1:] else 'it'}."
+        key = path("attributes" if sharing[0] in (spec.attributes or {}) else "within", sharing[0])
+        which = "one" if sharing[1:] else "it"
+        yield Problem("outcome_from_attributes", key, sharing[0], outcome=outcome, columns=sharing, which=which)
 
 
 def _sharing_the_outcomes_origins(spec: Spec) -> list[str]:
@@ -66,17 +70,9 @@ def why_not_inferred(spec: Spec, name: str) -> str | None:
     return None
 
 
-def doubts(model: Model) -> Iterator[Notice]:
+def doubts(model: Model) -> Iterator[Problem]:
     for name in _sharing_the_outcomes_origins(model.spec):
-        yield (
-            "warning",
-            f"Column {name!r} says who is similar, and is tied by a formula to the outcome, {model.outcome.title}. "
-            "If it is part of what was decided, it hides part of each gap, so remove it.",
-        )
+        yield Problem("tied_to_outcome", column=name, outcome=model.outcome.name)
     for name, protected in model.protected_attributes.items():
         if name != protected:
-            yield (
-                "warning",
-                f"Column {name!r} is tied by a formula to the protected column {protected!r}, so it is treated as "
-                "protected: it counts towards neighbours, but cannot explain a gap between groups.",
-            )
+            yield Problem("tied_to_protected", column=name, protected=protected)

@@ -7,9 +7,9 @@ from pathlib import PurePosixPath
 
 from ..columns import Column, fold_name
 from ..compiler.conditions import Condition
-from ..compiler.model import Notice
-from ..engines import Engine
-from ..errors import AuditError, suggestion
+from ..engines import Engine, Row
+from ..errors import AuditError
+from ..problems import Problem
 from .options import ReadOptions
 
 # The results repeat every column, and PostgreSQL's tables end at 1,600.
@@ -30,7 +30,7 @@ class Source:
     # Headers that stand more than once, and names given to columns that have none.
     repeated: set[str] = field(default_factory=set)
     unnamed: set[str] = field(default_factory=set)
-    notices: list[Notice] = field(default_factory=list)
+    notices: list[Problem] = field(default_factory=list)
     # Where a column first holds a value, such as "line 12".
     locate: Callable[[str, str], str | None] = lambda column, value: None
     # What a compiled script reads it from, where that is not `relation`.
@@ -45,13 +45,20 @@ class Source:
     categories: dict[str, list[str] | None] = field(default_factory=dict)
     # If only the rows that met `[where]` were stored: its conditions, and what testing them brought to light.
     conditions: list[Condition] = field(default_factory=list)
-    condition_notices: list[Notice] = field(default_factory=list)
+    condition_notices: list[Problem] = field(default_factory=list)
     # Then also the column of `relation`, not among `columns`, that has each row's number among them all, from 1.
     row_column: str | None = None
 
     @property
     def is_sheet(self) -> bool:
         return self.untyped and self.delimiter is None
+
+    def located(self, row: Row) -> Problem:
+        """A row of a check that failed. A value that could not be read is given its place in the source."""
+        problem = Problem.of_row(row)
+        if "written" in row and (place := self.locate(row["column_name"], row["written"])):
+            return problem.changed(fix=Problem("see_place", place=place, advice=problem.values["fix"]))
+        return problem
 
 
 def typed_source(engine: Engine, label: str, relation: str) -> Source:
@@ -62,7 +69,7 @@ def typed_source(engine: Engine, label: str, relation: str) -> Source:
 def pick_table(label: str, tables: list[str], chosen: str | None) -> str:
     """The table that is named, with or without its folder and suffix, or else the only one."""
     if not tables:
-        raise AuditError(f"{label} has no table in it. Check that it is the right file.")
+        raise AuditError("no_table", source=label)
     if chosen is not None:
         alike = [
             name
@@ -70,17 +77,16 @@ def pick_table(label: str, tables: list[str], chosen: str | None) -> str:
             if fold_name(chosen) in map(fold_name, (name, PurePosixPath(name).name, PurePosixPath(name).stem))
         ]
         if not alike:
-            raise AuditError(f"{label} has no table {chosen!r}. {suggestion(chosen, tables)}")
+            raise AuditError("no_such_table", source=label, table=chosen, known=tables)
         tables = [name for name in alike if name == chosen] or alike
     if len(tables) > 1:
-        listed = ", ".join(tables[:20]) + (", …" if len(tables) > 20 else "")
-        raise AuditError(f"{label} has several tables: {listed}. Pick one with --table or --sheet.")
+        raise AuditError("several_tables", source=label, tables=tables[:20] + ["…"] * (len(tables) > 20))
     return tables[0]
 
 
 def check_width(label: str, columns: int) -> None:
     if columns > MAX_COLUMNS:
-        raise AuditError(f"{label} has {columns:,} columns; the limit is {MAX_COLUMNS:,}. Keep only those you need.")
+        raise AuditError("too_wide", source=label, count=columns, limit=MAX_COLUMNS)
 
 
 def unique_headers(headers: list[str]) -> tuple[list[str], set[str], set[str]]:

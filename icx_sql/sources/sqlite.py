@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from ..columns import fold_name
-from ..compiler.model import Notice
 from ..engines import DuckDBEngine
 from ..errors import AuditError
+from ..problems import Problem
 from ..scratch import scratch_folder
 from .frames import frame_source, number_among_text
 from .kinds import head_of
@@ -39,14 +39,13 @@ def read_sqlite(
         # An index would give the rows in another order, and so other row numbers.
         cursor = connection.execute(f"SELECT * FROM {engine.dialect.quote(name)} NOT INDEXED")
         headers, rows = [column[0] for column in cursor.description], cursor.fetchall()
-    columns, notices = [], list[Notice]()
+    columns, notices = [], list[Problem]()
     for place, header in enumerate(headers):
         values = [row[place] for row in rows]
         if damaged := next((v for v in values if isinstance(v, str) and v != _legible(v)), None):
-            cause = f"Column {header!r} of {label} has text that is not UTF-8, such as '{_legible(damaged)[:60]}'."
             if fold_name(header) in wanted:
-                raise AuditError(f"{cause} Correct it, or export the table as CSV and give --encoding.")
-            notices.append(("notice", f"{cause} Such bytes are shown by their codes."))
+                raise AuditError("text_not_utf_8", column=header, source=label, example=_legible(damaged))
+            notices.append(Problem("bytes_shown_as_codes", column=header, source=label, example=_legible(damaged)[:60]))
         columns.append(_in_one_type(values, options.decimal))
     source = frame_source(engine, pyarrow.Table.from_arrays(columns, names=headers))
     source.label, source.standalone = f"{label}, table {name}", engine.dialect.quote(name)
@@ -98,12 +97,9 @@ def _connected(path: Path, label: str) -> Iterator[sqlite3.Connection]:
         ):
             yield connection
     except sqlite3.Error as error:
-        message = (
-            f"Cannot read the SQLite file {label}: {error}. Close any program that writes to it, or get a new copy."
-        )
-        raise AuditError(message) from None
+        raise AuditError("damaged_sqlite", source=label, cause=error) from None
     except OSError as error:
-        raise AuditError(f"Cannot copy {label}: {error.strerror}. Check the file and the free disk space.") from None
+        raise AuditError("no_room_to_copy", verb="copy", source=label, cause=error.strerror) from None
 
 
 @contextmanager

@@ -5,9 +5,9 @@ import mmap
 from pathlib import Path
 from typing import Any
 
-from ..compiler.model import Notice
 from ..engines import DuckDBEngine
 from ..errors import AuditError
+from ..problems import Problem
 from ..spec import Spec
 from .date_formats import converter_for
 from .frames import frame_source, number_among_text
@@ -27,7 +27,7 @@ def read_statistical(
 ) -> Source:
     frame, about = _read_whole(path, label, kind, options.encoding)
     categories: dict[str, list[str] | None] = {}
-    notices: list[Notice] = []
+    notices: list[Problem] = []
     for name in frame.columns:
         values = frame[name]
         present = set(values.dropna().unique().tolist())
@@ -36,37 +36,34 @@ def read_statistical(
             frame[name] = values.map(dates | labels)
             continue
         if labels and (numbers := codes_that_are_numbers(name, labels, present, spec)):
-            shown = ", ".join(f"{labels[code]!r} as {number_among_text(code)}" for code in numbers[:_MOST_LABELS_SHOWN])
-            notices.append(("notice", f"Column {name!r} holds numbers, and so reads {shown}."))
+            shown = [f"{labels[code]!r} as {number_among_text(code)}" for code in numbers[:_MOST_LABELS_SHOWN]]
+            notices.append(Problem("labels_read_as_numbers", column=name, readings=shown))
             labels = {code: text for code, text in labels.items() if code in present and code not in numbers}
         if values.dtype.kind == "f":
             frame[name] = _narrowed(values, about.readstat_variable_types[name])
         if not labels:
             continue
         frame[name] = values.map(_as_text(values, frame[name], options.decimal) | labels)
-        message = f"Column {name!r} is read as its value labels."
-        if present <= set(labels):
-            order = list(labels.values())
-            # Only SPSS says whether codes have an order. Stata numbers races just as it numbers grades.
-            categories[name] = order if about.variable_measure.get(name) == "ordinal" else None
-            if categories[name] is None and 2 < len(order) <= _MOST_LABELS_SHOWN:
-                listed = json.dumps(order, ensure_ascii=False)
-                message += f' If they are ranked, declare it {{ type = "ordinal", order = {listed} }}.'
+        order = list(labels.values())
+        if not present <= set(labels):
+            notices.append(Problem("some_codes_labelled", column=name, labels=order[:_MOST_LABELS_SHOWN]))
+            continue
+        # Only SPSS says whether codes have an order. Stata numbers races just as it numbers grades.
+        categories[name] = order if about.variable_measure.get(name) == "ordinal" else None
+        if categories[name] is None and 2 < len(order) <= _MOST_LABELS_SHOWN:
+            notices.append(Problem("labels_may_be_ranked", column=name, order=json.dumps(order, ensure_ascii=False)))
         else:
-            shown = ", ".join(map(repr, list(labels.values())[:_MOST_LABELS_SHOWN]))
-            message = f"Column {name!r} has value labels in place of some codes, such as {shown}."
-        notices.append(("notice", message))
+            notices.append(Problem("read_as_labels", column=name))
     lost = [name for name, labels in about.variable_to_label.items() if labels not in about.value_labels]
     if lost and kind == "Stata":
-        cause = f"The file lacks the value labels that it names for {', '.join(lost[:_MOST_LABELS_SHOWN])}"
-        notices.append(("warning", f"{cause}, so their codes are read. If it is cut short, get a new copy."))
+        notices.append(Problem("labels_lost", columns=lost[:_MOST_LABELS_SHOWN]))
     source = frame_source(engine, frame)
     source.label, source.categories, source.options = label, categories, ReadOptions(encoding=options.encoding)
     source.notices += notices
     return source
 
 
-def _as_dates(name: str, counts: set[Any], kind: str, display_format: str | None, notices: list[Notice]) -> Any:
+def _as_dates(name: str, counts: set[Any], kind: str, display_format: str | None, notices: list[Problem]) -> Any:
     """What each count stands for, or None if the column is not one of dates or times."""
     convert = converter_for(kind, display_format or "")
     if convert is None or any(isinstance(count, str) for count in counts):
@@ -74,8 +71,7 @@ def _as_dates(name: str, counts: set[Any], kind: str, display_format: str | None
     try:
         return {count: convert(count) for count in counts}
     except (OverflowError, ValueError):
-        cause = f"Column {name!r} has the date format {display_format}, but values beyond the years 1 to 9999"
-        notices.append(("warning", f"{cause}, so it is read as numbers."))
+        notices.append(Problem("dates_out_of_range", column=name, format=display_format))
         return None
 
 
@@ -99,27 +95,23 @@ def _read_whole(path: Path, label: str, kind: str, encoding: str | None) -> tupl
     """The reader itself notices a file of SPSS or a .sas7bdat that is cut short, but not the others."""
     import pyreadstat
 
-    cannot = f"Cannot read {label} as a {kind} file"
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
         # The reader would take a second table for more rows of the first.
         if kind == "SAS transport" and content.find(_TRANSPORT_MEMBER) != content.rfind(_TRANSPORT_MEMBER):
-            raise AuditError(f"{label} is a SAS transport file with several tables. Export the one to audit by itself.")
+            raise AuditError("several_transport_tables", source=label)
         try:
             # It knows only a few of the formats of dates.
             frame, about = getattr(pyreadstat, READERS[kind])(
                 str(path), encoding=encoding, disable_datetime_conversion=True
             )
         except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError) as error:
-            raise AuditError(
-                f"{cannot} ({error}). "
-                "If its text is the cause, name the encoding with --encoding. If it is damaged, export it again."
-            ) from None
+            raise AuditError("damaged_statistical", source=label, kind=kind, cause=error) from None
         if kind == "SAS transport":
             is_whole = _is_whole_transport(content, len(frame), sum(about.variable_storage_width.values()))
         else:
             is_whole = kind != "Stata" or _is_whole_stata(content)
     if not is_whole:
-        raise AuditError(f"{cannot}: it is cut short. Download or export it again.")
+        raise AuditError("cut_short", source=label, kind=kind)
     return frame, about
 
 

@@ -14,9 +14,10 @@ from typing import Any
 
 from ..columns import fold_name
 from ..engines import DuckDBEngine
-from ..errors import AuditError, suggestion
+from ..errors import AuditError
+from ..problems import Problem
 from .archives import check_unpacked_size
-from .filtering import Keep
+from .filters import Keep
 from .footers import Record
 from .grid import Grid, filled, find_grid, load_tidied, names_all, sample
 from .options import ReadOptions
@@ -54,15 +55,15 @@ def read_workbook(
         sheets = [sheet.title for sheet in book.worksheets]
         hidden = [sheet.title for sheet in book.worksheets if sheet.sheet_state != "visible"]
     if not sheets:
-        raise AuditError(f"{label} has no sheet of cells. Save the table as xlsx or CSV.")
+        raise AuditError("no_sheet", source=label)
     if options.sheet is None:
         fitting = _fitting_sheets({name: sample(partial(records, name), None) for name in sheets}, wanted)
     elif not (fitting := [name for name in sheets if fold_name(name) == fold_name(options.sheet)]):
-        raise AuditError(f"{label} has no sheet {options.sheet!r}. {suggestion(options.sheet, sheets)}")
+        raise AuditError("no_such_sheet", source=label, sheet=options.sheet, known=sheets)
     chosen, *others = [name for name in fitting if name not in hidden] or fitting
     if others:
-        listed = ", ".join(f"{name} (hidden)" if name in hidden else name for name in fitting)
-        raise AuditError(f"{label} has tables on several sheets: {listed}. Pick one with --sheet.")
+        listed = [f"{name} (hidden)" if name in hidden else name for name in fitting]
+        raise AuditError("several_sheets", source=label, sheets=listed)
 
     grid = find_grid(f"{label}, sheet {chosen}", partial(records, chosen), "row", options.header_row, wanted)
     if unsaved(chosen):
@@ -76,13 +77,14 @@ def read_workbook(
     source = load_tidied(engine, grid, keep, ragged_is_fine=True)
 
     if len(sheets) > 1:
-        source.notices.append(("notice", f"The table is on the sheet {chosen!r}. --sheet picks another."))
+        source.notices.append(Problem("sheet_chosen", sheet=chosen))
     for name in fitting:
         if name in hidden:
-            fate = "is the one that was read" if name == chosen else "has such a table too, which was not read"
-            source.notices.append(("notice", f"The hidden sheet {name!r} {fate}."))
+            source.notices.append(
+                Problem("hidden_sheet_read" if name == chosen else "hidden_sheet_skipped", sheet=name)
+            )
     if merged:
-        source.notices.append(("notice", "The value of merged cells counts in each row that they cover."))
+        source.notices.append(Problem("merged_cells"))
     source.options = ReadOptions(
         sheet=chosen if len(sheets) > 1 or options.sheet else None, header_row=options.header_row or grid.header_row
     )
@@ -95,10 +97,7 @@ def _refuse_unsaved(grid: Grid, unsaved: dict[int, list[int]]) -> None:
 
     for line, _ in chain([grid.header], grid.rows_below()):
         if line in unsaved:
-            raise AuditError(
-                f"{grid.label} has formulas with no saved values, as in {get_column_letter(unsaved[line][0])}{line}. "
-                "Open it in a spreadsheet, have it recalculate them, and save it."
-            )
+            raise AuditError("unsaved_formulas", source=grid.label, cell=f"{get_column_letter(unsaved[line][0])}{line}")
 
 
 def _fitting_sheets(samples: dict[str, list[Record]], wanted: Set[str]) -> list[str]:
@@ -146,8 +145,7 @@ def _workbook(path: Path, label: str) -> Iterator[Any]:
             yield openpyxl.load_workbook(with_usual_namespaces(file), read_only=True, data_only=True)
         except Exception as error:
             # A damaged workbook can raise nearly anything.
-            cause = f"{type(error).__name__}: {error}"
-            raise AuditError(f"Cannot read {label} as a workbook ({cause}). Save it as xlsx or CSV.") from None
+            raise AuditError("damaged_workbook", source=label, cause=f"{type(error).__name__}: {error}") from None
 
 
 def _text(cell: Any, decimal: str) -> str:

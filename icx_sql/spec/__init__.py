@@ -1,8 +1,8 @@
 """The similarity spec: its types, its validation and its TOML form."""
 
+from ..errors import SpecError
 from .formulas import column_in_formula
 from .loading import SpecLike, load_spec
-from .problems import SpecError
 from .types import Attribute, Bounds, Outcome, Protected, Spec
 from .values import Label, Tolerance
 

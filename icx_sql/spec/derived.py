@@ -4,37 +4,36 @@ from collections.abc import Iterable, Iterator, Mapping
 from graphlib import CycleError, TopologicalSorter
 
 from ..columns import fold_name
+from ..errors import SpecError
+from ..problems import Problem
 from .formulas import MAX_TERMS, operands_of, parse, terms_of
-from .rules import Mistakes
 
-MAX_DERIVED = 100
 # How many formulas may stand one upon another.
 MAX_CHAIN = 8
 # PostgreSQL would cut a longer name short.
 MAX_NAME_BYTES = 63
 
 
-def name_mistake(name: str) -> str | None:
+def formula_mistake(name: str, formula: object) -> Problem | None:
+    """What is wrong with one line of `[derived]`, taken by itself."""
+    if not isinstance(formula, str) or "\0" in formula or formula != formula.encode(errors="replace").decode():
+        return Problem("formula_not_text")
     if not name or name != name.strip() or not name.isprintable() or len(name.encode()) > MAX_NAME_BYTES:
-        return f"give it a name of up to {MAX_NAME_BYTES} bytes, on one line, with no space at either end."
+        return Problem("bad_formula_name", limit=MAX_NAME_BYTES)
     if name.lower().startswith("icx_"):
-        return "names that start with icx_ are kept for the audit's own columns. Choose another."
-    return None
-
-
-def formula_mistake(formula: str) -> str | None:
+        return Problem("reserved_formula_name")
     try:
-        return None if operands_of(formula) else f"the formula {formula[:200]!r} uses no column. Name at least one."
-    except ValueError as error:
-        return str(error)
+        return None if operands_of(formula) else Problem("formula_without_column", formula=formula)
+    except SpecError as error:
+        return error.causes[0]
 
 
-def dependency_mistakes(derived: Mapping[str, str]) -> Mistakes:
+def dependency_mistakes(derived: Mapping[str, str]) -> Iterator[Problem]:
     """The formulas must parse. As with any column, they may name each other without regard to case."""
     names: dict[str, str] = {}
     for name in derived:
         if (first := names.setdefault(fold_name(name), name)) != name:
-            yield name, f"{first!r} is derived already, and case and spacing are ignored. Rename one."
+            yield Problem("derived_twice", column=name, first=first)
     terms = {
         name: [names.get(fold_name(term)) if isinstance(term, str) else None for term in terms_of(parse(formula))]
         for name, formula in derived.items()
@@ -43,7 +42,7 @@ def dependency_mistakes(derived: Mapping[str, str]) -> Mistakes:
         order = list(TopologicalSorter({name: filter(None, own) for name, own in terms.items()}).static_order())
     except CycleError as error:
         circle = error.args[1][::-1]
-        yield circle[0], f"the formula is circular: {' needs '.join(map(repr, circle))}. Use other columns in one."
+        yield Problem("circular_formula", column=circle[0], circle=circle)
         return
     # Engines write the formulas that one uses out in full.
     size: dict[str, int] = {}
@@ -52,8 +51,7 @@ def dependency_mistakes(derived: Mapping[str, str]) -> Mistakes:
         size[name] = sum(size[term] if term else 1 for term in terms[name])
         chain[name] = 1 + max(chain[term] if term else 0 for term in terms[name])
         if size[name] > MAX_TERMS or chain[name] > MAX_CHAIN:
-            limits = f"at most {MAX_TERMS} columns and numbers, in at most {MAX_CHAIN} layers"
-            yield name, f"with the formulas that it uses, a formula may have {limits}. Simplify them."
+            yield Problem("formulas_too_large", column=name, terms=MAX_TERMS, layers=MAX_CHAIN)
             return
 
 

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
+from ..errors import SpecError
+
 MAX_LENGTH = 2_000
 MAX_DEPTH = 20
 # Columns and numbers. An engine's parser would overflow on a much longer chain of them.
@@ -16,7 +18,6 @@ _TOKEN = re.compile(
     r"|(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)"
     r"|(?P<sign>\S)"
 )
-_GRAMMAR = "A formula has only columns, numbers, + - * / and brackets. Put an odd name in back quotes: `loan amount`."
 
 
 class Operation(NamedTuple):
@@ -38,14 +39,14 @@ def column_in_formula(name: str) -> str:
 
 @lru_cache(maxsize=1024)
 def parse(formula: str) -> Expression:
-    """A mistake raises ValueError, with a message for the formula's author."""
+    """A mistake raises `SpecError`, which does not know the formula's key."""
     if len(formula) > MAX_LENGTH:
-        raise ValueError(f"the formula has {len(formula):,} characters; the limit is {MAX_LENGTH:,}. Shorten it.")
+        raise SpecError("formula_too_long", count=len(formula), what="characters", limit=MAX_LENGTH)
     tokens = list(_TOKEN.finditer(formula))
     if (terms := sum(token.lastgroup != "sign" for token in tokens)) > MAX_TERMS:
-        raise ValueError(f"the formula has {terms} columns and numbers; the limit is {MAX_TERMS}. Shorten it.")
+        raise SpecError("formula_too_long", count=terms, what="columns and numbers", limit=MAX_TERMS)
     if not tokens:
-        raise ValueError('the formula is empty. Write one such as "loan / value".')
+        raise SpecError("formula_empty")
     return _Parser(formula, tokens).whole()
 
 
@@ -101,7 +102,7 @@ class _Parser:
 
     def _factor(self, depth: int) -> Expression:
         if depth > MAX_DEPTH:
-            raise ValueError(f"the formula nests brackets or signs more than {MAX_DEPTH} deep. Simplify it.")
+            raise SpecError("formula_too_deep", limit=MAX_DEPTH)
         if self._take("-"):
             return Operation("-", 0.0, self._factor(depth + 1))
         if self._take("("):
@@ -115,14 +116,13 @@ class _Parser:
         if token["column"]:
             return _name_in(token[0])
         if float(token[0]) > 1e300:
-            raise ValueError(f"the number {token[0]:.30} is beyond 1e300. Use a smaller one.")
+            raise SpecError("formula_number_too_large", number=token[0])
         return float(token[0])
 
     def _take(self, *signs: str) -> str | None:
         return self._tokens.pop(0)[0] if self._tokens and self._tokens[0][0] in signs else None
 
-    def _unexpected(self, wanted: str) -> ValueError:
-        found = "ends"
-        if self._tokens:
-            found = f"has {self._tokens[0][0][:40]!r} at character {self._tokens[0].start() + 1},"
-        return ValueError(f"the formula {self._formula[:200]!r} {found} where it needs {wanted}. {_GRAMMAR}")
+    def _unexpected(self, wanted: str) -> SpecError:
+        token = self._tokens[0] if self._tokens else None
+        found = f"has {token[0][:40]!r} at character {token.start() + 1}," if token else "ends"
+        return SpecError("formula_syntax", formula=self._formula, found=found, wanted=wanted)

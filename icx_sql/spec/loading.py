@@ -4,38 +4,29 @@ import datetime as dt
 import math
 import os
 import re
+import reprlib
 import tomllib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, Literal, get_args, get_origin
+from typing import Any
 
 import msgspec
 
-from ..errors import AuditError, suggestion
+from ..errors import AuditError, SpecError
+from ..problems import KeyPath, Problem
 from . import derived, rules
 from .formulas import operands_of
-from .problems import KeyPath, Problem, SpecError
-from .types import (
-    COLUMN_KEYS,
-    MAX_ATTRIBUTES,
-    MAX_PROTECTED,
-    Attribute,
-    Bounds,
-    Labels,
-    Outcome,
-    Protected,
-    ReadOptions,
-    Spec,
-)
+from .keys import ROOT, Key, named_columns
+from .types import Bounds, ReadOptions, Spec
 from .values import Label, seconds
 
 SpecLike = Spec | Mapping[str, Any] | str | os.PathLike[str]
 
 # With the longest suffix, a name still fits PostgreSQL's 63 bytes.
 MAX_NAME_BYTES = 40
-_SECTIONS = ("derived", "where", "outcome", "truth", "attributes", "protected", "reading")
-# One value may stand for a list of one under these keys, and under each group's name.
-_LISTS = ("privileged", "unknown", "missing_values")
+# Shows a value of any size or depth. Texts stay whole, so that a password in one is still found and masked.
+_SHORT = reprlib.Repr()
+_SHORT.maxstring = _SHORT.maxother = 10_000
 
 
 def load_spec(spec: SpecLike, **overrides: Any) -> Spec:
@@ -52,7 +43,7 @@ def draft_spec(spec: SpecLike, **overrides: Any) -> "Draft":
     elif isinstance(spec, Spec):
         spec = msgspec.structs.asdict(spec)
     elif not isinstance(spec, Mapping):
-        raise AuditError(f"A spec is a TOML file's path, a dict or a Spec, not {type(spec).__name__}.")
+        raise AuditError("not_a_spec", kind=type(spec).__name__)
     return Draft({**spec, **{key: value for key, value in overrides.items() if value is not None}})
 
 
@@ -60,11 +51,11 @@ def _read_toml(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except OSError as error:
-        raise AuditError(f"Cannot read the spec {path}: {error.strerror}. `icx-sql init` writes one.") from None
+        raise AuditError("spec_unreadable", file=path, cause=error.strerror) from None
     except UnicodeDecodeError:
-        raise AuditError(f"The spec {path} is not UTF-8 text. Save it as UTF-8.") from None
+        raise AuditError("spec_not_utf_8", file=path) from None
     except (ValueError, RecursionError) as error:
-        raise AuditError(f"The spec {path} is not valid TOML: {error}.") from None
+        raise AuditError("spec_not_toml", file=path, cause=error) from None
 
 
 class Draft:
@@ -73,22 +64,9 @@ class Draft:
     def __init__(self, raw: Mapping[str, Any]) -> None:
         self.raw = raw
         self.problems: list[Problem] = []
-        self._values = self._fields(Spec, raw, ())
-        for section, mistakes in (("outcome", rules.outcome_mistakes), ("truth", rules.truth_mistakes)):
-            if raw.get(section) is not None:
-                self._values[section] = self._struct(Outcome, raw[section], (section,), mistakes)
-        converters = {
-            "derived": self._formula,
-            "where": self._condition,
-            "attributes": self._attribute,
-            "protected": self._protected,
-        }
-        for section, convert in converters.items():
-            if raw.get(section) is not None:
-                self._values[section] = self._section(raw[section], section, convert)
-        if raw.get("reading") is not None:
-            reading = self._struct(ReadOptions, raw["reading"], ("reading",))
-            self._values["reading"] = None if reading == ReadOptions() else reading
+        self._values = self._table(ROOT, raw, ())
+        if self._values.get("reading") == ReadOptions():
+            del self._values["reading"]
         self.problems.extend(self._whole_spec_problems())
 
     def spec(self) -> Spec:
@@ -111,118 +89,93 @@ class Draft:
     def operands(self) -> list[str]:
         return [name for formula in self.derived.values() if formula for name in operands_of(formula)]
 
-    def named_columns(self) -> Iterator[tuple[str, str]]:
-        """Each column that the spec names outside its formulas, after the key that names it."""
-        values = self._values
-        yield from ((key, values[key]) for key in COLUMN_KEYS if values.get(key) is not None)
-        for section in ("outcome", "truth"):
-            if values.get(section):
-                yield section, values[section].column
-        for section in ("where", "within", "by", "attributes", "protected"):
-            yield from ((section, column) for column in values.get(section) or ())
+    def named_columns(self) -> list[tuple[KeyPath, str]]:
+        """Each column that the spec names outside its formulas, after the path of its key."""
+        return named_columns(msgspec.to_builtins(self._values))
 
-    def _fields(self, kind: type[msgspec.Struct], raw: Mapping[str, Any], path: KeyPath) -> dict[str, Any]:
+    def _table(self, parent: Key, raw: Mapping[str, Any], path: KeyPath) -> dict[str, Any]:
         """msgspec stops at its first error, so each key is converted by itself."""
-        fields = {field.name: field for field in msgspec.structs.fields(kind)}
-        values = {}
-        for name, field in fields.items():
-            if field.required and raw.get(name) is None:
-                sentence = f"{'.'.join((*path, name))} is missing from the spec."
-                self.problems.append(Problem((*path, name), sentence, sentence))
-        for key, value in raw.items():
-            place = (*path, str(key))
-            if key not in fields:
-                sentence = f"Unknown key {'.'.join(place)}. {suggestion(str(key), fields)}"
-                self.problems.append(Problem(place, sentence, sentence))
-            elif value is not None and not (kind is Spec and key in _SECTIONS):
-                converted = self._converted(_with_lists(key, value), fields[key].type, place, key in ("range", "edges"))
-                if converted is not None:
-                    values[key] = converted
+        keys, values = parent.children, {}
+        for name, key in keys.items():
+            if key.is_required and raw.get(name) is None:
+                self.problems.append(Problem("missing_key", key=(*path, name)))
+        for name, value in raw.items():
+            if name not in keys:
+                self.problems.append(Problem("unknown_key", key=(*path, str(name)), name=name, known=list(keys)))
+            elif value is not None and (converted := self._value(keys[name], value, (*path, name))) is not None:
+                values[name] = converted
         return values
 
-    def _converted(self, value: Any, expected: Any, path: KeyPath, dates_as_numbers: bool = False) -> Any:
+    def _value(self, key: Key, raw: Any, path: KeyPath) -> Any:
+        if key.shape == "section":
+            return self._struct(key, raw, path)
+        if key.shape not in ("per_column", "formulas"):
+            return self._converted(key, _with_lists(key, raw), path)
+        if not isinstance(raw, Mapping):
+            self.problems.append(bad_value(key, raw, path))
+            return None
+        if len(raw) > (limit := key.bounds.get("max_length", math.inf)):
+            self.problems.append(Problem("too_many_columns", key=path, count=len(raw), limit=limit))
+        return {str(column): self._of_column(key, value, (*path, str(column))) for column, value in raw.items()}
+
+    def _of_column(self, section: Key, raw: Any, path: KeyPath) -> Any:
+        if section.shape == "formulas":
+            mistake = derived.formula_mistake(path[-1], raw)
+            self.problems += [mistake.changed(key=path)] if mistake else []
+            return None if mistake else raw
+        if section.name == "where" and not isinstance(raw, Mapping | Bounds):
+            # The values to keep are written as positive values are.
+            return self._converted(ROOT.children["outcome"].children["positive"], raw, path)
+        is_short = section.name == "attributes" and isinstance(raw, str)
+        return self._struct(section, {"type": raw} if is_short else raw, path)
+
+    def _converted(self, key: Key, value: Any, path: KeyPath) -> Any:
         try:
-            return msgspec.convert(_plain(value, dates_as_numbers), expected)
-        except (ValueError, OverflowError, RecursionError) as error:
-            self.problems.append(Problem(path, _explain(error, value, expected)))
+            return msgspec.convert(_plain(value, dates_as_numbers=key.shape in ("range", "edges")), key.type)
+        except (ValueError, OverflowError, RecursionError):
+            self.problems.append(bad_value(key, value, path))
             return None
 
-    def _struct(
-        self,
-        kind: type[msgspec.Struct],
-        raw: Any,
-        path: KeyPath,
-        mistakes: Callable[[Any], rules.Mistakes] | None = None,
-    ) -> Any:
-        if isinstance(raw, kind):
-            raw = {key: getattr(raw, key) for key in kind.__struct_fields__}
+    def _struct(self, key: Key, raw: Any, path: KeyPath) -> Any:
+        if isinstance(raw, key.struct):
+            raw = {name: getattr(raw, name) for name in key.children}
         if not isinstance(raw, Mapping):
-            sentence = f"{'.'.join(path)} must be a table with the keys {', '.join(kind.__struct_fields__)}."
-            self.problems.append(Problem(path, sentence, sentence))
+            self.problems.append(Problem("not_a_table", key=path, keys=list(key.children)))
             return None
         before = len(self.problems)
-        values = self._fields(kind, raw, path)
+        values = self._table(key, raw, path)
         if len(self.problems) > before:
             return None
-        struct = kind(**values)
-        for key, reason in mistakes(struct) if mistakes else ():
-            joint = "." if reason.startswith(f"{key} is missing") else ": "
-            self.problems.append(Problem((*path, key), reason, f"{'.'.join(path)}{joint}{reason}"))
+        struct = key.struct(**values)
+        if rule := rules.BY_SECTION.get(key.name):
+            self.problems += [mistake.changed(key=(*path, name)) for name, mistake in rule(struct)]
         return struct
-
-    def _section(self, raw: Any, section: str, convert: Callable[[Any, KeyPath], Any]) -> dict[str, Any]:
-        if not isinstance(raw, Mapping):
-            sentence = f"{section} must be a table with one key for each column."
-            self.problems.append(Problem((section,), sentence, sentence))
-            return {}
-        return {str(column): convert(value, (section, str(column))) for column, value in raw.items()}
-
-    def _formula(self, raw: Any, path: KeyPath) -> str | None:
-        if not isinstance(raw, str):
-            reason: str | None = 'a formula is text in quotes, such as "loan / value".'
-        else:
-            reason = derived.name_mistake(path[-1]) or derived.formula_mistake(raw)
-        if reason:
-            self.problems.append(Problem(path, reason))
-            return None
-        formula: str | None = self._converted(raw, str, path)
-        return formula
-
-    def _condition(self, raw: Any, path: KeyPath) -> Any:
-        if isinstance(raw, Mapping | Bounds):
-            return self._struct(Bounds, raw, path, rules.bounds_mistakes)
-        return self._converted(raw, Label | Labels, path)
-
-    def _protected(self, raw: Any, path: KeyPath) -> Any:
-        return self._struct(Protected, raw, path, rules.protected_mistakes)
-
-    def _attribute(self, raw: Any, path: KeyPath) -> Any:
-        return self._struct(Attribute, {"type": raw} if isinstance(raw, str) else raw, path, rules.attribute_mistakes)
 
     def _whole_spec_problems(self) -> Iterator[Problem]:
         name = self._values.get("name", "audit")
         if not re.fullmatch(r"\w[\w-]*", name) or len(name.encode()) > MAX_NAME_BYTES:
-            advice = f"Use up to {MAX_NAME_BYTES} letters, digits, underscores and hyphens, with no spaces."
-            yield Problem(("name",), f"{name!r} cannot be an audit's name. {advice}")
-        for section, what, limit in (
-            ("protected", "protected columns", MAX_PROTECTED),
-            ("attributes", "attributes", MAX_ATTRIBUTES),
-            ("derived", "derived columns", derived.MAX_DERIVED),
-        ):
-            if (count := len(self._values.get(section) or ())) > limit:
-                sentence = f"The spec has {count:,} {what}; the limit is {limit}. Remove some."
-                yield Problem((section,), sentence, sentence)
-        formulas = {column: formula for column, formula in self.derived.items() if formula}
-        yield from (Problem(("derived", column), reason) for column, reason in derived.dependency_mistakes(formulas))
+            yield Problem("bad_name", name=name, limit=MAX_NAME_BYTES)
+        yield from derived.dependency_mistakes({column: formula for column, formula in self.derived.items() if formula})
         attributes = self._values.get("attributes")
         if attributes is not None and all(attribute and attribute.weight == 0 for attribute in attributes.values()):
-            yield Problem(("attributes",), "give at least one a weight above 0, or remove the section to infer them.")
+            yield Problem("no_weight")
 
 
-def _with_lists(key: str, value: Any) -> Any:
-    if key == "groups" and isinstance(value, Mapping):
+def bad_value(key: Key, value: Any, path: KeyPath) -> Problem:
+    """The problem of a value that is not of its key's type, or is beyond its limits."""
+    found = _SHORT.repr(value)
+    if key.choices:
+        name = value if isinstance(value, str) else found
+        return Problem("bad_choice", key=path, found=found, name=name, known=list(key.choices))
+    return Problem("bad_value", key=path, found=found, wanted=key.wanted)
+
+
+def _with_lists(key: Key, value: Any) -> Any:
+    """One value may stand for a list of one."""
+    if key.shape == "groups" and isinstance(value, Mapping):
         return {name: [labels] if isinstance(labels, Label) else labels for name, labels in value.items()}
-    return [value] if key in _LISTS and isinstance(value, Label | dt.date) else value
+    takes_only_lists = key.shape in ("values", "lines") and key.default == []
+    return [value] if takes_only_lists and isinstance(value, Label | dt.date) else value
 
 
 def _plain(value: Any, dates_as_numbers: bool) -> Any:
@@ -239,13 +192,5 @@ def _plain(value: Any, dates_as_numbers: bool) -> Any:
         # As text it still matches an infinite cell, and can be stored as JSON.
         return str(value)
     if isinstance(value, str) and b"\0" in value.encode():
-        raise ValueError("Expected text with no NUL character")
+        raise ValueError("No engine takes a NUL character.")
     return value
-
-
-def _explain(error: Exception, value: Any, expected: Any) -> str:
-    for option in (expected, *get_args(expected)):
-        if get_origin(option) is Literal:
-            return f"{value!r} is not allowed. {suggestion(str(value), get_args(option))}"
-    reason = str(error).replace("`", "").replace(" | null", "").replace("$", "item ")
-    return f"{reason}." if isinstance(error, RecursionError) else f"{reason} (found {value!r:.60})."

@@ -1,30 +1,10 @@
-"""What is wrong with a spec, and at which of its keys."""
+"""UNCODED: this file goes once runs/rerun.py gives a code."""
 
-from typing import NamedTuple
+from .. import problems
+from ..errors import SpecError
 
-from ..errors import AuditError, without_passwords
-
-# The keys that lead to a value, such as ("attributes", "income", "range"). Empty for the spec as a whole.
-KeyPath = tuple[str, ...]
+__all__ = ["Problem", "SpecError"]
 
 
-class Problem(NamedTuple):
-    path: KeyPath
-    # Without the key's name, to stand beside a form's field.
-    reason: str
-    # How a list of problems words it, if not as the path and then the reason.
-    sentence: str | None = None
-
-    def __str__(self) -> str:
-        return self.sentence or (f"{'.'.join(self.path)}: {self.reason}" if self.path else self.reason)
-
-
-class SpecError(AuditError):
-    """Mistakes in a spec. `by_key` has each one's reason, filed under the path of its key."""
-
-    def __init__(self, *problems: Problem | str) -> None:
-        super().__init__(*map(str, problems))
-        self.by_key: dict[KeyPath, list[str]] = {}
-        for problem in problems:
-            path, reason = ((), problem) if isinstance(problem, str) else (problem.path, problem.reason)
-            self.by_key.setdefault(path, []).append(without_passwords(reason))
+def Problem(key: problems.KeyPath, reason: str) -> problems.Problem:
+    return problems.Problem.of_text(f"{'.'.join(key)}: {reason}").changed(key=key)

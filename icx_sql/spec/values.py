@@ -27,7 +27,7 @@ class Tolerance(NamedTuple):
             return cls(Decimal(number_text(written or 0)))
         if match := re.fullmatch(r"\s*([0-9]{1,9}(?:\.[0-9]{0,12})?|\.[0-9]{1,12})\s*%\s*", written):
             return cls(Decimal(match[1]), is_percentage=True)
-        raise ValueError(f'{written!r} is not a tolerance. Give a number with no quotes, or a percentage like "10%".')
+        raise ValueError(written)
 
     def __str__(self) -> str:
         return f"{self.value:f}{'%' if self.is_percentage else ''}"

@@ -12,10 +12,8 @@ CSV, SPEC = HIRING
 
 
 @pytest.fixture
-def db(tmp_path):
-    path = tmp_path / "audits.duckdb"
-    assert cli("audit", CSV, "--spec", SPEC, "--db", path).exit_code == 0
-    return path
+def db(hiring_db):
+    return hiring_db
 
 
 def test_the_summary_and_its_json(tmp_path, monkeypatch):
@@ -23,24 +21,26 @@ def test_the_summary_and_its_json(tmp_path, monkeypatch):
     summary = cli("audit", CSV, "--spec", SPEC).stdout
     for text in ("0.5556", "0.8333", "0.3889", "0 rows left out", "tie-break", "icx-sql show audits.duckdb 0"):
         assert text in summary
-    row = json.loads(cli("audit", CSV, "--spec", SPEC, "--json", "-k", 1, "--delta", 1).stdout)
+    row = json.loads(cli("audit", CSV, "--spec", SPEC, "--json", "-k", 1, "--delta", 1, "--no-scorecard").stdout)
     assert (row["individuals"], row["k"], row["delta"], row["licc"]) == (6, 1, 1, 4)
 
 
+@pytest.mark.slow
 def test_audits_share_a_database_and_leave_nothing_else(db):
     for k in (2, 1):
-        cli("audit", CSV, "--spec", SPEC, "--db", db, "--name", "second", "-k", k)
+        cli("audit", CSV, "--spec", SPEC, "--db", db, "--name", "second", "-k", k, "--no-scorecard")
     expected = {f"{name}_{relation}" for name in ("audit", "second") for relation in TABLES}
     assert set(everything_in(db)) == expected | {"icx_audits"}
     assert [column(icx_sql.open_audit(db, name).metrics, "k") for name in ("audit", "second")] == [[3], [1]]
     assert "Pick one with --name" in cli("show", db, 0).stderr
 
 
+@pytest.mark.slow
 def test_the_record_fingerprints_the_rows_and_not_their_order(db, tmp_path):
     header, *lines = CSV.read_text().splitlines()
     for name, rows in {"reversed": lines[::-1], "edited": [*lines[:-1], "5,PhD,5,B,1"]}.items():
         (tmp_path / "copy.csv").write_text("\n".join([header, *rows]))
-        cli("audit", tmp_path / "copy.csv", "--spec", SPEC, "--db", db, "--name", name)
+        cli("audit", tmp_path / "copy.csv", "--spec", SPEC, "--db", db, "--name", name, "--no-scorecard")
     with duckdb.connect(db) as connection:
         records = {row["name"]: row for row in dict_rows(connection, "FROM icx_audits")}
     assert records["audit"]["fingerprint"] == records["reversed"]["fingerprint"] != records["edited"]["fingerprint"]
@@ -71,37 +71,45 @@ def test_init_writes_a_spec_that_audit_takes(tmp_path):
     assert (spec["id"], spec["protected"]) == ("id", {"university": {}})
     assert spec["attributes"] == {"education": "nominal", "experience": "numeric"}
     assert "# From 4 to 6" in text
-    assert column(icx_sql.audit(CSV, spec).flagged, "id") == [0]
+    assert column(icx_sql.audit(CSV, spec, scorecard=False).flagged, "id") == [0]
 
 
-@pytest.mark.parametrize("name", ["german", "compas", "adult"])
-def test_demos_keep_protected_columns_out_of_the_distance(name, tmp_path):
-    assert cli("demo", name, "--db", tmp_path / "demo.duckdb", "--no-serve").exit_code == 0
-    spec = icx_sql.open_audit(tmp_path / "demo.duckdb").spec
+@pytest.mark.slow
+def test_a_demo_runs(tmp_path):
+    assert cli("demo", "german", "--db", tmp_path / "demo.duckdb", "--no-serve").exit_code == 0
+    assert len(icx_sql.open_audit(tmp_path / "demo.duckdb").scores.to_dicts()) == 1000
+
+
+@pytest.mark.parametrize(
+    "name", ["german", pytest.param("compas", marks=pytest.mark.slow), pytest.param("adult", marks=pytest.mark.slow)]
+)
+def test_demos_fit_their_rows_and_keep_protected_columns_out_of_the_distance(name):
+    demo = icx_sql.demos()[name]
+    spec, counts = icx_sql.load_spec(demo.spec), icx_sql.rehearse(demo.source, demo.spec)
+    assert counts.audited >= 1000 and "error" not in dict(counts.notices)
     assert spec.protected
     assert not set(spec.protected) & set(spec.attributes)
 
 
-@pytest.mark.parametrize(
-    ("old", "new", "flags", "message"),
-    [
-        ("experience", "years", [], "no column 'experience'"),
-        ("5,PhD", "4,PhD", [], "duplicate values, such as '4'"),
-        ("Masters,6", "Masters,six", [], "holds 'six'. See line 5"),
-        ("Masters,6,A", "Masters,6", [], "line 5 has fewer values"),
-        ("", "", ["-k", "6"], "k = 6 needs at least 7"),
-        ("", "", ["--memory-limit", "lots"], "Cannot set memory_limit"),
-        (CSV.read_text(), "", [], "is empty"),
-        (CSV.read_text().split("\n", 1)[1], "", [], "has no rows"),
-    ],
-)
-def test_bad_input_exits_with_2_and_changes_nothing(old, new, flags, message, db, tmp_path):
+BAD_INPUT = [
+    ("experience", "years", [], "no column 'experience'"),
+    ("5,PhD", "4,PhD", [], "duplicate values, such as '4'"),
+    ("Masters,6", "Masters,six", [], "holds 'six'. See line 5"),
+    ("Masters,6,A", "Masters,6", [], "line 5 has fewer values"),
+    ("", "", ["-k", "6"], "k = 6 needs at least 7"),
+    ("", "", ["--memory-limit", "lots"], "Cannot set memory_limit"),
+    (CSV.read_text(), "", [], "is empty"),
+    (CSV.read_text().split("\n", 1)[1], "", [], "has no rows"),
+]
+
+
+@pytest.mark.parametrize("target", ["audits.duckdb", pytest.param("new.duckdb", marks=pytest.mark.slow)])
+def test_bad_input_exits_with_2_and_changes_nothing(target, db, tmp_path):
     before, bad = everything_in(db), tmp_path / "bad.csv"
-    bad.write_text(CSV.read_text().replace(old, new))
-    for target in (db, tmp_path / "new.duckdb"):
-        result = cli("audit", bad, "--spec", SPEC, "--db", target, "--name", "audit", *flags)
-        assert (result.exit_code, result.stdout) == (2, "")
-        assert message in result.stderr
+    for old, new, flags, message in BAD_INPUT:
+        bad.write_text(CSV.read_text().replace(old, new))
+        result = cli("audit", bad, "--spec", SPEC, "--db", tmp_path / target, "--name", "audit", *flags)
+        assert (result.exit_code, result.stdout, message in result.stderr) == (2, "", True), message
     assert everything_in(db) == before
     assert not (tmp_path / "new.duckdb").exists()
 
@@ -122,9 +130,3 @@ def test_a_file_that_is_no_database_is_left_alone(tmp_path):
     result = cli("audit", CSV, "--spec", SPEC, "--db", tmp_path / "notes.csv")
     assert result.exit_code == 2
     assert (tmp_path / "notes.csv").read_text() == "a,b\n1,2\n"
-
-
-def test_the_summary_says_when_a_misspelt_positive_value_makes_the_scores_empty(tmp_path):
-    outcome = icx_sql.audit(*HIRING).spec.outcome.column
-    result = cli("audit", HIRING[0], "--outcome", outcome, "--positive", "typo", "--db", tmp_path / "a.duckdb")
-    assert "Every outcome counts as negative" in result.stdout

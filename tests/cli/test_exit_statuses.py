@@ -12,7 +12,6 @@ import icx_sql
 
 CSV, SPEC = HIRING
 AUDIT = ["audit", CSV, "--spec", SPEC]
-INIT = ["init", CSV, "--outcome", "shortlisted", "--positive", "1"]
 
 
 def status(arguments, folder, redirect="", **options):
@@ -33,32 +32,34 @@ def closed_pipe():
     os.close(writer)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "expected"),
     [
-        ([*AUDIT, "--fail-if", "pcs<0.9"], 1),
-        ([*AUDIT, "-k", "60"], 2),
+        ([*AUDIT, "--no-scorecard", "--fail-if", "pcs<0.9"], 1),
+        (["audit", "missing.csv", "--spec", SPEC], 2),
         (["audit", "--no-such-flag"], 2),
         (["--help"], 0),
-        (INIT, 0),
     ],
 )
 def test_a_closed_pipe_changes_no_status(arguments, expected, closed_pipe, tmp_path):
     assert status(arguments, tmp_path, stdout=closed_pipe, stderr=closed_pipe) == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("redirect", ["<&- >&- 2>&-", "2>/dev/full"])
 def test_an_audit_is_stored_and_gated_with_nowhere_to_print(redirect, tmp_path):
     # With no spec, there are notices to print.
-    flags = ["--outcome", "shortlisted", "--positive", "1", "--fail-if", "individuals = 6"]
+    flags = ["--outcome", "shortlisted", "--positive", "1", "--no-scorecard", "--fail-if", "individuals = 6"]
     assert status(["audit", CSV, *flags], tmp_path, redirect, stdout=subprocess.DEVNULL) == 1
     assert len(icx_sql.open_audit(tmp_path / "audits.duckdb").scores.to_dicts()) == 6
 
 
+@pytest.mark.slow
 def test_a_narrow_encoding_escapes_text_and_leaves_specs_in_utf8(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
     (tmp_path / "a.csv").write_text("id,city,y\n1,Łódź,1\n2,Łódź,0\n3,Köln,1\n", encoding="utf-8")
-    spec = {"id": "id", "k": 1, "outcome": {"column": "y", "positive": 1}}
+    spec = {"id": "id", "k": 1, "scorecard": False, "outcome": {"column": "y", "positive": 1}}
     icx_sql.audit(
         tmp_path / "a.csv",
         spec | {"attributes": {"city": {"type": "ordinal", "order": ["Köln", "Łódź"]}}},
@@ -72,18 +73,19 @@ def test_a_narrow_encoding_escapes_text_and_leaves_specs_in_utf8(tmp_path, monke
         assert expected in (tmp_path / "out").read_bytes()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("unbuffered", ["", "1"])
-def test_a_script_that_is_cut_short_is_no_success(unbuffered, tmp_path, monkeypatch):
+def test_output_that_is_cut_short_is_no_success(unbuffered, hiring_db, tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONUNBUFFERED", unbuffered)
-    before = f"import os; os.dup2(os.open('a.sql', os.O_WRONLY | os.O_CREAT), 1); {file_size_limit(4096)}"
-    process = start("compile", CSV, "--spec", SPEC, before=before, cwd=tmp_path)
+    before = f"import os; os.dup2(os.open('a.toml', os.O_WRONLY | os.O_CREAT), 1); {file_size_limit(100)}"
+    process = start("spec", hiring_db, before=before, cwd=tmp_path)
     assert "Cannot write to standard output, so it is incomplete" in process.communicate()[1]
     assert process.returncode == 2
 
 
-@pytest.mark.parametrize("arguments", [INIT, ["--version"]])
-def test_a_full_disk_is_no_success(arguments, tmp_path):
-    assert status(arguments, tmp_path, ">/dev/full") == 2
+@pytest.mark.slow
+def test_a_full_disk_is_no_success(tmp_path):
+    assert status(["--version"], tmp_path, ">/dev/full") == 2
 
 
 @pytest.mark.parametrize(

@@ -22,23 +22,26 @@ def fails_and_changes_nothing(folder, limit, *arguments):
     assert contents(folder) == earlier
 
 
-def test_a_report_that_does_not_fit_leaves_the_earlier_one(tmp_path):
-    icx_sql.audit(*HIRING, db=tmp_path / "a.duckdb")
-    assert cli("report", tmp_path / "a.duckdb", "-o", tmp_path / "a.html").exit_code == 0
-    fails_and_changes_nothing(tmp_path, 4096, "report", "a.duckdb", "-o", "a.html")
+@pytest.mark.slow
+def test_a_report_that_does_not_fit_leaves_the_earlier_one(hiring_db, tmp_path):
+    assert cli("report", hiring_db, "-o", tmp_path / "a.html").exit_code == 0
+    fails_and_changes_nothing(tmp_path, 4096, "report", hiring_db, "-o", "a.html")
 
 
+@pytest.mark.slow
 def test_a_spec_that_does_not_fit_leaves_no_file(tmp_path):
     fails_and_changes_nothing(tmp_path, 100, "init", CSV, "--outcome", "shortlisted", "--positive", 1, "-o", "a.toml")
 
 
+@pytest.mark.slow
 def test_a_dbt_export_that_does_not_fit_leaves_the_project_as_it_was(tmp_path):
     (tmp_path / "models").mkdir()
     (tmp_path / "models/mine.sql").write_text("SELECT 1")
-    largest = max(len(text.encode()) for text in icx_sql.export_dbt(*HIRING).values())
-    fails_and_changes_nothing(tmp_path, largest - 1, "dbt", CSV, "--spec", SPEC, "-o", ".")
+    # The first models are smaller than this, and a later one is larger.
+    fails_and_changes_nothing(tmp_path, 8192, "dbt", CSV, "--spec", SPEC, "-o", ".")
 
 
+@pytest.mark.slow
 def test_a_model_that_does_not_fit_leaves_the_earlier_one(tmp_path):
     (tmp_path / "model.pkl").write_bytes(b"earlier")
     # The database must fit, so the model is made larger than it.
@@ -50,11 +53,12 @@ def test_a_model_that_does_not_fit_leaves_the_earlier_one(tmp_path):
     )
     (tmp_path / "a.csv").write_text("x,sex,y\n" + "".join(f"{n},{'fm'[n % 2]},{n // 20}\n" for n in range(40)))
     (tmp_path / "a.toml").write_text(
-        'outcome = {column = "y", positive = 1}\nattributes = {x = "numeric"}\nprotected = {sex = {}}'
+        'outcome = {column = "y", positive = 1}\nattributes = {x = "numeric"}\nprotected = {sex = {}}\n'
+        "scorecard = false"
     )
     process = start(
         *("fixout", "a.csv", "--spec", "a.toml", "--model", "large.py:Large", "--save", "model.pkl"),
-        "--force",
+        *("--force", "--explained-rows", 5),
         before="resource.setrlimit(resource.RLIMIT_FSIZE, (2**26, 2**26))",
         cwd=tmp_path,
     )

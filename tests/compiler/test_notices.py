@@ -2,26 +2,35 @@
 
 import pyarrow as pa
 import pytest
-from helpers import HIRING, audit_columns, cli, column, notices
+from helpers import HIRING, audit_columns, cli, notices
 
 import icx_sql
 
 NUMBERS = {"x": "numeric"}
 
 
-def test_several_kinds_of_negative_are_listed_with_their_counts():
-    spec = {"outcome": {"column": "y", "positive": "yes"}}
-    mixed = audit_columns(NUMBERS, ["yes", "no", "No ", "Y", "n/a"], spec, x=[1, 2, 3, 4, 5])
-    assert "Counted as negative in 'y': 'No ' (2), 'Y' (1)." in notices(mixed)
-    assert notices(audit_columns(NUMBERS, ["yes", "no", "no"], spec, x=[1, 2, 3])) == ""
+def rehearsed(attributes, positive, **columns):
+    return icx_sql.rehearse(
+        pa.table(columns), {"k": 1, "outcome": {"column": "y", "positive": positive}, "attributes": attributes}
+    )
 
 
-def test_labels_that_look_missing_or_equal():
-    said = notices(audit_columns({"x": "nominal"}, x=["2.5", "2.50", "#N/A", "#N/A", "20", "2"]))
-    assert said.splitlines() == [
-        "Counted as a category, and not as missing, in 'x': '#N/A' (2).",
-        "Numbers such as '2.5' and '2.50' count as different labels in 'x'.",
+def test_doubtful_values_of_each_column():
+    attributes = {"x": "nominal", "share": {"type": "numeric", "range": [0, 1]}}
+    labels, shares = ["2.5", "2.50", "#N/A", "#N/A", "20", "2"], [45, 7, None, 3, 3, 3]
+    counts = rehearsed(attributes, "yes", x=labels, share=shares, y=["yes", "no", "No ", "Y", "n/a", "yes"])
+    assert [(severity, message.partition(" List the")[0]) for severity, message in counts.notices] == [
+        ("notice", "Counted as a category, and not as missing, in 'x': '#N/A' (2)."),
+        ("notice", "Numbers such as '2.5' and '2.50' count as different labels in 'x'."),
+        ("notice", "Spellings merged in 'y': 'No ' = 'no'."),
+        ("warning", "Counted as negative in 'y': 'No ' (2), 'Y' (1)."),
+        ("warning", "Every value of 'share' is at or beyond one end of its range. Check the units."),
     ]
+
+
+def test_a_boolean_matches_the_letter_that_exports_write_and_one_negative_needs_no_notice():
+    counts = rehearsed(NUMBERS, "t", x=[1, 2, 3], y=[True, False, True])
+    assert (counts.outcomes["outcome"], counts.notices) == ({"positive": 2, "negative": 1}, [])
 
 
 def test_a_reference_group_that_was_not_chosen_is_named():
@@ -30,22 +39,12 @@ def test_a_reference_group_that_was_not_chosen_is_named():
     assert "sex = m: too few." in result.summary()
 
 
-def test_a_range_in_other_units():
-    with pytest.warns(icx_sql.AuditWarning, match="Every value of 'x' is at or beyond one end of its range"):
-        audit_columns({"x": {"type": "numeric", "range": [0, 1]}}, x=[45, 7, None])
-
-
-def test_a_boolean_matches_the_letter_that_exports_write():
-    table = pa.table({"x": [1, 2, 3], "y": [True, False, True]})
-    result = icx_sql.audit(table, {"k": 1, "outcome": {"column": "y", "positive": "t"}})
-    assert column(result.scores, "outcome") == [1, 0, 1]
-
-
 def test_perfect_scores_from_a_misspelt_positive_value_do_not_pass_a_gate(tmp_path):
     (tmp_path / "t.csv").write_text("x,y\n1,yes\n2,no\n")
     flags = ["--outcome", "y", "--positive", "ja", "-k", 1, "--db", tmp_path / "a.duckdb"]
     result = cli("audit", tmp_path / "t.csv", *flags, "--fail-if", "pcs < 0.9")
     assert (result.exit_code, "no outcome is positive" in result.stderr) == (1, True)
+    assert "Every outcome counts as negative" in result.stdout
 
 
 @pytest.mark.parametrize(

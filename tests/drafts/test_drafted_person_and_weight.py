@@ -4,9 +4,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
-from form_helpers import Filling
-from helpers import cli, notices
-from reviewing import visiting
+from helpers import cli
+from sketches import sketched
 from warehouses import load_postgres
 
 import icx_sql
@@ -33,12 +32,11 @@ def coded(numbers):
 
 
 def drafted(table, key, choices=CHOICES):
-    """The column that the draft names under a key, and that which it only offers in a comment."""
-    start = icx_sql.starting_spec(table, choices)
-    column = getattr(start.spec, key)
-    assert column not in start.spec.attributes and start.spec.id is None
-    offered = [line.split('"')[1] for line in start.toml.splitlines() if line.startswith(f"# {key} = ")]
-    return column, *offered
+    """The column that the draft names under a key, and that which it only offers."""
+    sketch = sketched(table, choices)
+    column = sketch.plain.get(key)
+    assert column not in sketch.attributes and "id" not in sketch.plain
+    return column, *(advice.column for advice in sketch.advice if advice.section == key and not advice.applied)
 
 
 @pytest.mark.parametrize(
@@ -87,6 +85,12 @@ def test_a_surveys_weight(name):
     assert drafted(staff(**{name: SKEWED}), "sample_weight") == (name,)
 
 
+def test_what_is_only_offered_is_a_comment():
+    start = icx_sql.starting_spec(staff(employee_id=SHUFFLED, weight=SKEWED), CHOICES)
+    assert (start.spec.person, start.spec.sample_weight) == (None, None)
+    assert '\n# person = "employee_id"\n' in start.toml and '\n# sample_weight = "weight"\n' in start.toml
+
+
 @pytest.mark.parametrize(
     ("columns", "expected"),
     [
@@ -105,6 +109,7 @@ def test_a_weight_is_judged_by_its_values_too(columns, expected):
     assert drafted(staff(**columns), "sample_weight") == expected
 
 
+@pytest.mark.slow
 def test_the_command_drafts_both_and_the_audit_takes_them(tmp_path):
     table = staff(employee=coded(FOUR_EACH), HHWT=SKEWED + 1, PERWT=SKEWED, REPWTP1=SKEWED + 2)
     table.to_csv(source := tmp_path / "staff.csv", index=False)
@@ -113,23 +118,15 @@ def test_the_command_drafts_both_and_the_audit_takes_them(tmp_path):
     assert run.exit_code == 0
     assert """# Rows with the same 'employee' are one person: 400 rows are of 100 people.\nperson = "employee""" in text
     assert """which looks like a survey's weight.\nsample_weight = "PERWT""" in text
-    assert list(icx_sql.audit(source, tmp_path / "spec.toml").spec.attributes) == ["tenure"]
-
-
-def test_the_sites_draft_has_both(tmp_path):
-    file = "staff.csv", staff(employee=coded(FOUR_EACH), PERWT=SKEWED).to_csv(index=False).encode()
-    with visiting(tmp_path / "audits.duckdb") as officer:
-        spec = Filling(officer, file, outcome="y", positive="1").downloaded()
-    assert (spec.person, spec.sample_weight) == ("employee", "PERWT")
-    assert not {"employee", "PERWT"} & set(spec.attributes)
+    assert list(icx_sql.audit(source, tmp_path / "spec.toml", scorecard=False).spec.attributes) == ["tenure"]
 
 
 def test_an_audit_warns_of_a_person_who_repeats():
-    spec = CHOICES | {"attributes": {"tenure": "numeric"}}
+    spec = CHOICES | {"attributes": {"tenure": "numeric"}, "scorecard": False}
+    # One such warning is given, for the first column by name, so a false alarm would take its place.
+    innocent = {"applicant_id": np.arange(ROWS), "client_id": SHUFFLED, "boss_id": FOUR_EACH}
     with pytest.warns(icx_sql.AuditWarning, match='looks like 100 people in 400 rows.* set person = "employee"'):
-        icx_sql.audit(staff(employee=coded(FOUR_EACH)), spec)
-    innocent = staff(employee_id=np.arange(ROWS), client_id=SHUFFLED, manager_id=FOUR_EACH)
-    assert "people in" not in notices(icx_sql.audit(innocent, spec))
+        icx_sql.audit(staff(**innocent, employee=coded(FOUR_EACH)), spec)
 
 
 def test_on_a_warehouse(postgres):

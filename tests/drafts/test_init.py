@@ -10,6 +10,7 @@ import pyarrow as pa
 import pytest
 from helpers import DATA, cli
 from hr_export import INNOCENT, OUTCOME, PROTECTED, hr_export
+from sketches import sketched
 from warehouses import load_postgres
 
 import icx_sql
@@ -57,6 +58,7 @@ def test_what_does_not_belong_is_left_out_with_its_reason(hr):
     assert "Namea" not in hr.toml
 
 
+@pytest.mark.slow
 def test_the_rest_is_mended_and_the_audit_has_no_warning(hr):
     attributes = hr.spec.attributes
     assert attributes["DeptID"] == Attribute("nominal")
@@ -92,6 +94,7 @@ def test_a_warehouse_gets_the_same_spec_and_sends_no_rows_unasked(hr, postgres):
     assert "add --scorecard" in cli("init", *flags, "--weigh").stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["german", "compas"])
 def test_public_data_raises_no_false_alarm(name):
     source, spec = demo_files(name)
@@ -113,10 +116,12 @@ def test_a_categorical_keeps_its_kind_and_order(library):
         }
     frame = (pd if library == "pandas" else pl).DataFrame({**columns, "y": [0, 1, 1, 0] * 2})
     expected = {"band": Attribute("nominal"), "grade": Attribute("ordinal", order=order)}
-    assert icx_sql.starting_spec(frame, Y).spec.attributes == expected
-    assert icx_sql.audit(frame, Y, scorecard=False).spec.attributes == expected
+    assert icx_sql.load_spec(sketched(frame, Y).plain).attributes == expected
+    if library == "pandas":
+        assert icx_sql.audit(frame, Y, scorecard=False).spec.attributes == expected
 
 
+@pytest.mark.slow
 def test_a_raw_register_with_no_preset():
     flags = ["--outcome", "action_taken", "--positive", 1, "--positive", 2, "--protected", "applicant_age"]
     spec = tomllib.loads(init(REGISTER, *flags))
@@ -135,12 +140,14 @@ def test_an_audit_of_a_word_among_numbers_names_the_key():
         icx_sql.audit(REGISTER, spec)
 
 
+@pytest.mark.slow
 def test_the_preset_on_a_register():
     spec = tomllib.loads(init(REGISTER, "--preset", "hmda", "--where", "loan_purpose=1", "--where", "loan_purpose=31"))
-    result, rows = icx_sql.audit(REGISTER, spec, scorecard=False), pd.read_csv(REGISTER)
+    counts, rows = icx_sql.rehearse(REGISTER, spec), pd.read_csv(REGISTER)
+    assert "warning" not in dict(counts.notices)
     rows = rows[rows.action_taken.isin([1, 2, 3]) & rows.loan_purpose.isin([1, 31])]
     race, age = rows["applicant_race-1"], rows.applicant_age
-    sizes = {row["value"]: row["individuals"] for row in result.groups.to_dicts() if "×" not in row["attribute"]}
+    sizes = {group["value"]: group["people"] for groups in counts.groups.values() for group in groups}
     assert (
         sizes.items()
         >= {
@@ -177,7 +184,7 @@ def test_the_preset_on_a_public_file_that_lacks_most_columns():
     }
     assert '# lei = ["A"]' in start.toml
     assert "'interest_rate' is filled in" in start.toml
-    with pytest.raises(AuditError, match="with --outcome"):
+    with pytest.raises(AuditError, match="Name the column of decisions"):
         icx_sql.starting_spec(public.drop(columns="action_taken"), {}, preset="hmda")
     with pytest.raises(AuditError, match="Did you mean 'hmda'"):
         icx_sql.starting_spec(public, {}, preset="hdma")
@@ -192,10 +199,11 @@ def test_words_in_outcomes_groups_and_bands():
             "room": ["12", "14", "lobby", "annex", "9"] * 4,
         }
     )
-    start = icx_sql.starting_spec(frame, {"outcome": {"column": "y", "positive": "hired"}, "protected": {"origin": {}}})
-    assert start.spec.outcome.negative == ["failed test", "rejected"]
-    assert start.spec.protected["origin"].unknown == ["Prefer not to say"]
-    assert start.spec.attributes == {
+    choices = {"outcome": {"column": "y", "positive": "hired"}, "protected": {"origin": {}}}
+    spec = icx_sql.load_spec(sketched(frame, choices).plain)
+    assert spec.outcome.negative == ["failed test", "rejected"]
+    assert spec.protected["origin"].unknown == ["Prefer not to say"]
+    assert spec.attributes == {
         "tenure": Attribute("ordinal", order=["< 1 year", "2-9 years", "10+ years"], missing_values=["unknown"]),
         "room": Attribute("nominal"),
     }
@@ -237,6 +245,7 @@ def test_codes_are_no_amount():
     assert (run.exit_code, "with --positive. Values found: '" in run.stderr) == (2, True)
 
 
+@pytest.mark.slow
 def test_weights_equal_a_sum_over_all_pairs():
     rng = np.random.default_rng(3)
     frame = pd.DataFrame(
@@ -274,6 +283,7 @@ def test_the_only_attribute_stays_with_its_warning():
     assert "gives the outcome away" in start.toml
 
 
+@pytest.mark.slow
 def test_the_tutorial_finds_the_planted_gap_and_no_other():
     register = Path(__file__).parents[2] / "examples/register.csv"
     result = icx_sql.audit(register, icx_sql.starting_spec(register, {}, preset="hmda").spec)

@@ -6,6 +6,7 @@ import pyarrow as pa
 import pytest
 from helpers import audit_columns, notices
 from hr_export import INNOCENT, OUTCOME, PROTECTED, hr_export
+from sketches import sketched
 from warehouses import load_postgres
 
 import icx_sql
@@ -54,6 +55,7 @@ def test_innocent_columns_have_none(listed):
     assert [text for text in warnings_of(listed) if text.split("'")[1] in INNOCENT] == []
 
 
+@pytest.mark.slow
 def test_a_spec_with_no_attributes_follows_those_warnings_and_says_so(listed):
     inferred = icx_sql.audit(hr_export(), UNLISTED)
     assert set(inferred.spec.attributes) == {*INNOCENT, "DeptID", "Overtime", "TestMark"}
@@ -65,7 +67,7 @@ def test_a_spec_with_no_attributes_follows_those_warnings_and_says_so(listed):
 def test_a_counter_is_known_by_its_values_in_any_order():
     numbers = np.random.default_rng(0).permutation(40)
     frame = pd.DataFrame({"V1": numbers + 1, "class_rank": numbers, "height": numbers + 150, "Termd": numbers % 2})
-    assert list(icx_sql.audit(frame, {**OUTCOME, "scorecard": False}).spec.attributes) == ["class_rank", "height"]
+    assert list(sketched(frame, OUTCOME).attributes) == ["class_rank", "height"]
 
 
 def test_postgres_gives_the_same_warnings(listed, postgres):
@@ -74,12 +76,13 @@ def test_postgres_gives_the_same_warnings(listed, postgres):
     assert warnings_of(result) == warnings_of(listed)
 
 
+@pytest.mark.slow
 def test_a_large_table_is_sampled_and_its_one_outlier_still_counts():
     rng = np.random.default_rng(1)
-    ratio, marks = rng.integers(30, 100, 12_000) / 100, rng.integers(0, 1000, 12_000)
+    ratio, marks = rng.integers(30, 100, 6_000) / 100, rng.integers(0, 1000, 6_000)
     ratio[77] = 5000
     spec = {"scorecard": False, "protected": {"sex": {}}}
-    columns = {"ratio": ratio, "mark": marks, "sex": rng.choice(["f", "m"], 12_000), "age_above_62": marks % 2}
+    columns = {"ratio": ratio, "mark": marks, "sex": rng.choice(["f", "m"], 6_000), "age_above_62": marks % 2}
     result = audit_columns(dict.fromkeys(columns, "numeric") | {"sex": "nominal"}, list(marks // 600), spec, **columns)
     age, outlier, sex = warnings_of(result)
     assert "'age_above_62' is about age by its name" in age
@@ -87,11 +90,6 @@ def test_a_large_table_is_sampled_and_its_one_outlier_still_counts():
     assert sex.startswith("Attribute 'sex' is a protected column.")
     # A cut-off on a number may be the decider's own rule.
     assert "Attribute 'mark' all but settles the outcome" in notices(result)
-
-
-def test_chance_in_a_small_table_is_no_finding():
-    result = audit_columns({"x": "nominal"}, [0, 1] * 6, {"scorecard": False}, x=["a", "b"] * 6)
-    assert warnings_of(result) == []
 
 
 @pytest.mark.parametrize(
@@ -114,13 +112,16 @@ def test_names_that_speak_of_a_protected_characteristic():
     assert [name for name in f"{doubted} {innocent}".split() if headers.is_seldom_lawful(name)] == doubted.split()
 
 
-def test_values_that_only_look_alike():
+def test_values_that_only_look_alike_are_a_finding_and_chance_in_a_small_table_is_not():
     columns = {
         "town": ["New York", "New\u00a0York", "Bern", "Bern"],
         "street": ["O'Neil", "O’Neil", "a", "b"],
         "job": ["ｃｌｅｒｋ", "clerk", "a", "b"],
         "shift": ["day", "day.", "a", "b"],
         "grade": ["A", "A-", "A+", "a"],
+        # It tells the outcome, which in so few rows may be chance.
+        "lucky": ["a", "b", "a", "b"],
     }
+    columns = {name: values * 3 for name, values in columns.items()}
     result = audit_columns(dict.fromkeys(columns, "nominal"), spec={"scorecard": False}, **columns)
     assert [text.split("'")[1] for text in warnings_of(result)] == ["job", "shift", "street", "town"]

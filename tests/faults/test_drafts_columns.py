@@ -6,6 +6,7 @@ import pyarrow as pa
 import pytest
 from faulty_tables import table
 from helpers import cli, notices
+from sketches import sketched
 from warehouses import load_postgres
 
 import icx_sql
@@ -31,15 +32,18 @@ def graded(noise=0.06, people=800):
     return pd.DataFrame({"sex": rng.choice(["F", "M"], people), "a": grade, "b": service, "y": pay}), midpoint, rng
 
 
-@pytest.mark.parametrize("is_drafted", [True, False])
-def test_the_outcome_in_another_form_hides_no_gap(is_drafted):
-    frame, outcome = table("echo"), {"column": "interest_rate", "better": "lower", "tolerance": 0.25}
-    spec = drafted(frame, "interest_rate").spec if is_drafted else {"outcome": outcome, "protected": SEX}
-    result = icx_sql.audit(frame, spec)
+@pytest.mark.slow
+def test_the_outcome_in_another_form_hides_no_gap():
+    outcome = {"column": "interest_rate", "better": "lower", "tolerance": 0.25}
+    result = icx_sql.audit(table("echo"), {"outcome": outcome, "protected": SEX})
     (gap,) = result.gaps.to_dicts()
     assert list(result.spec.attributes) == ["years"]
     assert (gap["verdict"], gap["gap"]) == ("worse", pytest.approx(0.15, abs=0.04))
-    assert is_drafted or "Left out: Attribute 'rate_spread' moves in step with the outcome" in notices(result)
+    assert "Left out: Attribute 'rate_spread' moves in step with the outcome" in notices(result)
+
+
+def test_a_draft_leaves_it_out_too():
+    assert left_out(drafted(table("echo"), "interest_rate")) == {"rate_spread": "gives_outcome_away"}
 
 
 def test_a_written_spec_is_warned_of_it_in_a_warehouse_too(postgres):
@@ -68,12 +72,14 @@ def test_each_form_of_pay_is_doubted_for_its_values():
     assert {column for _, column in asked.value.by_key} == set(forms)
 
 
-@pytest.mark.parametrize("noise", [0, 0.01, 0.06])
+@pytest.mark.slow
+@pytest.mark.parametrize("noise", [0, 0.06])
 def test_what_sets_pay_stays_however_well_it_explains_it(noise):
     frame, *_ = graded(noise)
     assert left_out(drafted(frame.assign(y=frame.y + 300 * frame.b), "y", better="higher")) == {}
 
 
+@pytest.mark.slow
 def test_a_cause_with_many_values_stays():
     rng = np.random.default_rng(2)
     skill, hours = rng.normal(100, 15, 800), rng.uniform(10, 40, 800)
@@ -82,13 +88,14 @@ def test_a_cause_with_many_values_stays():
     assert left_out(drafted(frame, "y", better="higher")) == {}
 
 
-@pytest.mark.parametrize(("code", "number"), [("JOBCODE", "POSITION_NBR"), ("c1", "c2")])
-def test_codes_are_nominal_and_a_serial_number_is_left_out(code, number):
-    frame = table("payroll").rename(columns={"JOBCODE": code, "POSITION_NBR": number})
-    start = drafted(frame.assign(term=np.resize([120, 180, 240, 360], len(frame))), "salary")
+def test_codes_are_nominal_and_a_serial_number_is_left_out():
+    """By their names, and under other names by their values."""
+    frame = table("payroll")
+    unnamed = {"c1": frame.JOBCODE.to_numpy()[::-1], "c2": frame.POSITION_NBR.to_numpy()[::-1]}
+    start = drafted(frame.assign(**unnamed, term=np.resize([120, 180, 240, 360], len(frame))), "salary")
     kinds = {name: attribute.type for name, attribute in start.spec.attributes.items()}
-    assert kinds == {"years": "numeric", code: "nominal", "term": "numeric"}
-    assert left_out(start) == {number: "identifier"}
+    assert kinds == {"years": "numeric", "JOBCODE": "nominal", "c1": "nominal", "term": "numeric"}
+    assert left_out(start) == {"POSITION_NBR": "identifier", "c2": "identifier"}
 
 
 @pytest.mark.parametrize("count", ["Freq", "Anzahl"])
@@ -104,25 +111,31 @@ def test_a_table_of_counts_is_refused(count, tmp_path):
 def test_the_same_table_with_a_row_for_each_person_is_drafted():
     counts = table("counts")
     people = counts.loc[counts.index.repeat(counts.Freq // 20)]
-    assert "faculty" in drafted(people, "admitted", positive="yes").spec.attributes
+    assert (
+        "faculty"
+        in sketched(people, {"outcome": {"column": "admitted", "positive": "yes"}, "protected": SEX}).attributes
+    )
 
 
-@pytest.mark.parametrize("name", ["id", "application_id"])
-def test_a_repeated_id_is_said_with_its_count(name, tmp_path):
-    frame = table("hiring").assign(**{name: [*range(1197), 0, 1, 2]})
-    frame.to_csv(source := tmp_path / "hiring.csv", index=False)
+def test_a_repeated_id_is_said_with_its_count(tmp_path):
+    ids = [*range(1197), 0, 1, 2]
+    table("hiring").assign(id=ids, application_id=ids).to_csv(source := tmp_path / "hiring.csv", index=False)
     run = cli("init", source, "--outcome", "hired", "--positive", "yes", "--protected", "sex")
-    said = f"Column '{name}' repeats an earlier value in 3 rows"
-    assert said in run.stderr and said in run.stdout
+    for name in ("id", "application_id"):
+        said = f"Column '{name}' repeats an earlier value in 3 rows"
+        assert said in run.stderr and said in run.stdout
 
 
+@pytest.mark.slow
 def test_flags_weight_a_survey_and_do_not_compare_people_by_its_weights():
     frame = table("hiring").assign(sample_weight=np.resize([1.5, 20, 3.25], 1200))
-    result = icx_sql.audit(frame, {"outcome": {"column": "hired", "positive": "yes"}}, scorecard=False)
-    assert (result.spec.sample_weight, list(result.spec.attributes)) == ("sample_weight", ["years"])
-    assert "Left out: Attribute 'sex'" in notices(result)
+    counts = icx_sql.rehearse(frame, {"outcome": {"column": "hired", "positive": "yes"}})
+    said = " ".join(message for _, message in counts.notices)
+    assert list(counts.attributes) == ["years"]
+    assert 'Drafted: sample_weight = "sample_weight"' in said and "Left out: Attribute 'sex'" in said
 
 
+@pytest.mark.slow
 def test_a_rerun_with_no_attributes_is_drafted_too(tmp_path):
     table("echo").to_csv(source := tmp_path / "echo.csv", index=False)
     spec = {"outcome": {"column": "interest_rate", "better": "lower", "tolerance": 0.25}, "protected": SEX}

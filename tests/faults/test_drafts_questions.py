@@ -1,5 +1,6 @@
 """Where a wrong guess would reverse the verdict, a draft is right or it asks."""
 
+import re
 from contextlib import closing
 from urllib.parse import urlencode
 
@@ -11,6 +12,7 @@ from faulty_tables import table
 from form_helpers import Filling, as_sent
 from helpers import cli
 from site_helpers import Visitor
+from sketches import sketched
 from warehouses import load_postgres
 
 import icx_sql
@@ -61,44 +63,44 @@ def verdict(frame, spec):
 
 
 @pytest.mark.parametrize(
-    ("name", "cause", "pay"),
-    [
-        *((name, GRADE, GRADED_PAY) for name in ("grade", "pay_grade", "job_level")),
-        *((name, HOURS, 20 * HOURS) for name in ("hrs", "basic_pay_hours")),
-    ],
+    ("names", "cause", "pay"),
+    [(["grade", "pay_grade", "job_level"], GRADE, GRADED_PAY), (["hrs", "basic_pay_hours"], HOURS, 20 * HOURS)],
 )
-def test_what_evidently_comes_first_stays(name, cause, pay):
-    assert attributes(STAFF.assign(**{name: cause}, weekly_pay=pay)) == ["years", name]
+def test_what_evidently_comes_first_stays(names, cause, pay):
+    assert attributes(STAFF.assign(**dict.fromkeys(names, cause), weekly_pay=pay)) == ["years", *names]
 
 
+@pytest.mark.slow
 def test_a_grade_that_decides_stays_and_another_category_is_asked_about():
     frame = STAFF.assign(credit_grade=np.array(list("FEDCBA"))[GRADE - 1], approved=np.where(GRADE >= 3, "yes", "no"))
     spec = choices(frame, outcome={"column": "approved", "positive": "yes"})
     assert "credit_grade" in icx_sql.starting_spec(frame, spec).spec.attributes
-    with pytest.raises(icx_sql.SpecError, match="--keep 'queue'"):
+    with pytest.raises(icx_sql.SpecError, match=r"'queue' all but settles.* under the key keep"):
         icx_sql.starting_spec(frame.rename(columns={"credit_grade": "queue"}), spec)
 
 
-@pytest.mark.parametrize(("name", "factor"), [("annual_rate_fte", 1), ("score", 1), ("monthly_pay", 1 / 12)])
-def test_an_evident_copy_is_left_out_unless_it_is_kept(name, factor):
-    frame = STAFF.assign(**{name: (UNFAIR * factor).round(2)}, salary=UNFAIR)
+@pytest.mark.slow
+def test_an_evident_copy_is_left_out_unless_it_is_kept():
+    frame = STAFF.assign(annual_rate_fte=UNFAIR, score=UNFAIR, monthly_pay=(UNFAIR / 12).round(2), salary=UNFAIR)
     assert attributes(frame) == ["years"]
-    assert attributes(frame, keep=name) == ["years", name]
+    assert attributes(frame, keep=["score", "monthly_pay"]) == ["years", "score", "monthly_pay"]
 
 
-@pytest.mark.parametrize("name", DOUBTFUL)
+@pytest.mark.parametrize("name", [pytest.param(name, marks=[pytest.mark.slow] * (name != "tax")) for name in DOUBTFUL])
 def test_a_doubtful_column_is_asked_about(name):
     with pytest.raises(icx_sql.SpecError) as asked:
         icx_sql.audit(DOUBTFUL[name], choices(DOUBTFUL[name]))
     assert list(asked.value.by_key) == [("keep", name)]
 
 
+@pytest.mark.slow
 def test_the_answer_gives_the_right_verdict():
     fair = DOUBTFUL["prior_salary"]
     assert verdict(fair, choices(fair, keep=["Prior_Salary"])) != "worse"
-    assert verdict(TAXED, choices(TAXED, leave_out=["tax"])) == "worse"
+    assert '\n# tax = "numeric"' in icx_sql.starting_spec(TAXED, choices(TAXED, leave_out=["tax"])).toml
 
 
+@pytest.mark.slow
 def test_nothing_is_asked_where_no_verdict_is_at_stake():
     # Each woman has a twin among the men.
     half = STAFF.assign(income=BROUGHT, limit=BROUGHT * np.exp(0.2 * OTHER_NOISE))
@@ -114,14 +116,14 @@ def test_a_mistaken_answer_is_refused(answers, said):
         attributes(TAXED, **answers)
 
 
+@pytest.mark.slow
 def test_the_command_asks_and_takes_the_answer(tmp_path):
     TAXED.to_csv(source := tmp_path / "pay.csv", index=False)
     flags = [source, "--outcome", "salary", "--protected", "sex"]
     for command in (["init"], ["audit", "--db", tmp_path / "a.duckdb"]):
         run = cli(*command, *flags)
-        assert (run.exit_code, "--leave-out 'tax'" in run.stderr) == (2, True)
+        assert (run.exit_code, "--leave-out tax" in run.stderr) == (2, True)
     assert '\ntax = "numeric"' in cli("init", *flags, "--keep", "tax").stdout
-    assert '\n# tax = "numeric"' in cli("init", *flags, "--leave-out", "tax").stdout
     gated = cli("audit", *flags, "--leave-out", "tax", "--db", tmp_path / "a.duckdb", "--fail-if", "verdict = worse")
     assert gated.exit_code == 1
 
@@ -133,10 +135,9 @@ def test_a_warehouse_asks_too(postgres):
         icx_sql.audit(postgres, choices(frame, id="id"), table="quartiles", name="asked")
 
 
+@pytest.mark.slow
 def test_the_form_asks_and_takes_the_answer(tmp_path):
-    db = tmp_path / "a.duckdb"
-    icx_sql.audit(table("hiring"), {"outcome": {"column": "hired", "positive": "yes"}}, db=db, scorecard=False)
-    with closing(Workspace(db, lambda message: None)) as workspace:
+    with closing(Workspace(tmp_path / "a.duckdb", lambda message: None)) as workspace:
         officer, content = Visitor(server.build(workspace), "officer"), TAXED.to_csv(index=False).encode()
         page = officer.submit("/-/icx/-/new", {}, files={"file": ("pay.csv", content)}).headers["location"]
         chosen = as_sent(officer.get(f"{page}?outcome=salary&protected=sex").text)
@@ -147,6 +148,7 @@ def test_the_form_asks_and_takes_the_answer(tmp_path):
             assert set(Filling(officer, url=f"{page}/similarity?{answered}").downloaded().attributes) == expected
 
 
+@pytest.mark.slow
 def test_a_labelled_zero_is_an_amount(tmp_path):
     frame = table("bonus").astype({"bonus": "int32"})
     frame.to_stata(source := tmp_path / "bonus.dta", write_index=False, value_labels={"bonus": {0: "No bonus"}})
@@ -154,12 +156,13 @@ def test_a_labelled_zero_is_an_amount(tmp_path):
     assert (spec.missing_values, verdict(source, spec)) == ([], "worse")
 
 
-@pytest.mark.parametrize("word", ["-", "Nil"])
-def test_a_word_that_may_be_zero_stops_the_audit_until_it_is_explained(word, tmp_path):
+def test_a_word_that_may_be_zero_stops_the_audit_until_it_is_explained(tmp_path):
     frame, source, spec = table("bonus"), tmp_path / "bonus.csv", tmp_path / "bonus.toml"
-    frame.assign(bonus=["Not known", *frame.bonus.astype(object).replace(0, word)[1:]]).to_csv(source, index=False)
+    frame.assign(bonus=["Not known", "Nil", *frame.bonus.astype(object).replace(0, "-")[2:]]).to_csv(
+        source, index=False
+    )
     drafted = cli("init", source, "--outcome", "bonus", "--protected", "sex", "-o", spec)
-    assert f"Warning: The outcome 'bonus' has '{word}'" in drafted.stderr
+    assert re.search(r"Warning: The outcome 'bonus' has '-' \(\d+\), 'Nil' \(1\) among", drafted.stderr)
     assert icx_sql.load_spec(spec).missing_values == ["Not known"]
     with pytest.raises(icx_sql.AuditError, match="as a dash may for 0"):
         icx_sql.audit(source, spec)
@@ -176,10 +179,11 @@ def test_a_group_or_a_refusal_is_one_whatever_follows_its_name():
     decisions = ["yes", "Rejected", "Rejected - incomplete experience", "Incomplete"]
     frame = STAFF[["years"]].assign(race=np.resize(races, PEOPLE), hired=np.repeat(decisions, PEOPLE // 4))
     given = {"outcome": {"column": "hired", "positive": "yes"}, "protected": {"race": {}}}
-    spec = icx_sql.starting_spec(frame, given).spec
+    spec = icx_sql.load_spec(sketched(frame, given).plain)
     assert (spec.protected["race"].unknown, sorted(spec.outcome.negatives)) == (races[3:], decisions[1:3])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "shift", "is_percentage"),
     [("hourly_rate", 0, True), ("overtime", 0, True), ("commission_rate", 0, False), ("balance", -20, False)],

@@ -143,7 +143,7 @@ def test_every_file_is_made_for_its_owner(here):
         review(officer, 1, "note")
         for command in ("report audits.duckdb -o a.html", "snapshot audits.duckdb -o export.sqlite"):
             succeeds(*command.split())
-        form = Filling(officer, here / "src.csv", outcome="shortlisted", positive="1")
+        form = Filling(officer, here / "src.csv", outcome="shortlisted", outcome_positive="1")
         officer.finish(form.send("run"))
         assert open_to_others(here, here.parent / "temporary") == []
     succeeds("check", "audits.duckdb", "src.csv", "--name", form.fields["name"][0], "-o", "checked.csv")

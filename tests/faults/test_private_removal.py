@@ -63,7 +63,7 @@ def test_no_file_holds_a_removed_audits_values(way, tmp_path, tmp_path_factory, 
     if way != "python":
         run(db, OTHERS, "others")
     with visiting(db) as officer:
-        form = Filling(officer, source, outcome="y", positive="1")
+        form = Filling(officer, source, outcome="y", outcome_positive="1")
         form.send(
             "load",
             toml=icx_sql.load_spec(SPEC, name="loans", where={"town": [row["town"] for row in PEOPLE[:1]]}).to_toml(),

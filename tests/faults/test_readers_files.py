@@ -67,7 +67,7 @@ def test_an_unsaved_formula_in_a_footer_does_no_harm(tmp_path):
 
 def test_a_sheets_own_numbers_are_never_taken_for_thousands(tmp_path):
     path = workbook(tmp_path, [["x", "z", "y"], [70.125, "0,5", 0], [71.375, "1,5", 1]])
-    with pytest.raises(AuditError, match="--decimal"):
+    with pytest.raises(AuditError, match="decimal="):
         xs(path, X_AND_Z)
     assert xs(path, X_AND_Z, decimal=",") == [70.125, 71.375]
 

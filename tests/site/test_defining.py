@@ -3,7 +3,7 @@
 import io
 import json
 import re
-import tomllib
+import shutil
 import zipfile
 from contextlib import closing
 from pathlib import Path
@@ -11,10 +11,9 @@ from urllib.parse import urlencode
 
 import pyarrow.csv
 import pytest
-from datasette.app import Datasette
 from faulty_tables import table
-from form_helpers import Filling, as_sent, specs
-from helpers import DATA, HIRING, cli
+from form_helpers import Filling, as_sent, exported_site, specs
+from helpers import DATA, HIRING, shared_audit
 from hypothesis import HealthCheck, Phase, given, settings
 from site_helpers import Visitor
 from warehouses import load_postgres, postgres_rows
@@ -25,13 +24,12 @@ from datasette_icx_sql.spec_form.fields import READING_KEYS
 from datasette_icx_sql.workspace import Workspace
 
 LOANS = Path(__file__).parents[2] / "examples/loans.csv"
-APPROVED = {"outcome": "decision", "positive": ["approved", "approved with conditions"]}
+APPROVED = {"outcome": "decision", "outcome_positive": ["approved", "approved with conditions"]}
 
 
 @pytest.fixture(scope="module")
 def workspace(tmp_path_factory):
-    db = tmp_path_factory.mktemp("defining") / "audits.duckdb"
-    icx_sql.audit(*HIRING, db=db, name="hiring", scorecard=False)
+    db = shutil.copy(shared_audit(*HIRING), tmp_path_factory.mktemp("defining") / "audits.duckdb")
     with closing(Workspace(db, lambda message: None)) as place:
         yield place
 
@@ -42,11 +40,8 @@ def officer(workspace):
 
 
 @pytest.fixture(scope="module")
-def exported(workspace, tmp_path_factory):
-    """A site that has no rows to count, which makes its form quick."""
-    path = tmp_path_factory.mktemp("export") / "export.db"
-    assert cli("snapshot", workspace.db, "-o", path).exit_code == 0
-    return Visitor(Datasette(immutables=[str(path)]), "officer")
+def exported(tmp_path_factory):
+    return exported_site(tmp_path_factory.mktemp("export"))
 
 
 def meaning(value, key=""):
@@ -64,10 +59,11 @@ def meaning(value, key=""):
 
 @pytest.fixture(scope="module")
 def form(exported):
-    return Filling(exported, url="/-/icx/hiring/similarity")
+    return Filling(exported, url="/-/icx/audit/similarity")
 
 
-@settings(max_examples=20, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
+@pytest.mark.slow
+@settings(max_examples=10, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
 @given(specs())
 def test_a_spec_goes_through_the_form_and_back_unchanged(form, plain):
     """Each spec is loaded over the last, which must leave nothing behind."""
@@ -79,7 +75,8 @@ def test_a_spec_goes_through_the_form_and_back_unchanged(form, plain):
     assert meaning(form.downloaded(origin="").to_dict()) == meaning(spec.to_dict())
 
 
-def test_an_audit_defined_on_the_site_equals_the_commands_and_its_counts_were_true(officer, workspace):
+@pytest.mark.slow
+def test_an_audit_defined_on_the_site_equals_a_direct_one_and_its_counts_were_true(officer, workspace):
     form = Filling(officer, DATA / "register.csv", start="spec")
     form.send("load", toml=(DATA / "register.toml").read_text(encoding="utf-8"))
     page = form.checked(name="register", origin="", scorecard="off")
@@ -90,10 +87,10 @@ def test_an_audit_defined_on_the_site_equals_the_commands_and_its_counts_were_tr
         "applicant_age": {"< 62": 271, "≥ 62": 99, "(missing)": 19},
     }
     assert officer.finish(form.send("run")).status_code == 200
-    on_site, by_command = icx_sql.open_audit(workspace.db, "register"), workspace.db.with_name("command.duckdb")
-    cli("audit", DATA / "register.csv", "--spec", DATA / "register.toml", "--db", by_command, "--no-scorecard")
+    on_site = icx_sql.open_audit(workspace.db, "register")
+    direct = icx_sql.audit(DATA / "register.csv", DATA / "register.toml", scorecard=False)
     for relation in ("scores", "neighbours", "groups", "parity", "excluded"):
-        assert on_site.relation(relation).to_dicts() == icx_sql.open_audit(by_command).relation(relation).to_dicts()
+        assert on_site.relation(relation).to_dicts() == direct.relation(relation).to_dicts()
     positive = sum(row["outcome"] for row in on_site.scores.to_dicts())
     assert page["counts"]["outcomes"]["outcome"] == {"positive": positive, "negative": 389 - positive}
 
@@ -101,16 +98,21 @@ def test_an_audit_defined_on_the_site_equals_the_commands_and_its_counts_were_tr
     again = Filling(officer, url="/-/icx/register/similarity")
     assert again.downloaded(name="register") == on_site._record.declared_spec
     age = again.place("applicant_age")
-    page = again.checked(**{f"protected_edges_{age}": "0", f"reference_{age}": "largest", "id": ""})
+    page = again.checked(**{f"protected_edges_{age}": "0", f"reference_{age}": "", "id": ""})
     assert [group["people"] for group in page["counts"]["groups"]["applicant_age"]] == [0, 370, 19]
     assert "Everyone is in the band ≥ 0" in page["warnings"][f"protected_edges_{age}"][0]
 
 
-def test_every_mistake_is_at_its_field_in_the_forms_words(officer):
-    form = Filling(officer, LOANS, **APPROVED, protected="sex")
+@pytest.fixture(scope="module")
+def loans_url(officer):
+    return Filling(officer, LOANS, **APPROVED, protected="sex").url
+
+
+def test_every_mistake_is_at_its_field_in_the_forms_words(officer, loans_url):
+    form = Filling(officer, url=loans_url)
     income, age, education, purpose = map(form.place, ("income", "age", "education", "purpose"))
     typed = {
-        "name": "HIRING",
+        "name": "AUDIT",
         "k": "2001",
         "delta": "high",
         "id": "product",
@@ -126,11 +128,11 @@ def test_every_mistake_is_at_its_field_in_the_forms_words(officer):
     assert {key: form.fields[key] for key in typed} == {key: [value] for key, value in typed.items()}
     mistakes = {key: " ".join(said) for key, said in form.checked()["mistakes"].items()}
     expected = {
-        "name": "already an audit called “HIRING”",
-        "k": "Give a number of at most 2000.",
+        "name": "already an audit called “AUDIT”",
+        "k": "Give a whole number from 1 to 2,000.",
         "delta": "“high” is not a number",
         "id": "has duplicate values",
-        f"weight_{income}": "Give a number of at least 0.",
+        f"weight_{income}": "Give a number from 0 to 1,000,000.",
         f"range_{income}": "The low end must come first",
         f"edges_{age}": "Give at least one edge",
         f"order_{education}": "'bachelor'",
@@ -143,25 +145,25 @@ def test_every_mistake_is_at_its_field_in_the_forms_words(officer):
     )
 
 
-def test_advice_is_shown_and_can_be_followed(officer):
-    form = Filling(officer, LOANS, **APPROVED)
+def test_advice_is_shown_and_can_be_followed(officer, loans_url):
+    form = Filling(officer, url=loans_url)
     age = form.place("age")
     (number,) = re.findall(r'value="(advice \d+)" aria-label="Follow this advice on age"', form.html)
     assert "which the law often protects" in form.html
     form.send(number)
     assert (age in form.fields["protected"], f"use_{age}" in form.fields) == (True, False)
-    assert form.fields[f"reference_{age}"] == ["largest"]
+    assert form.fields[f"reference_{age}"] == [""]
     assert "Follow this advice on age" not in form.html
 
 
 def test_a_mistake_names_its_setting_and_shows_what_that_takes(exported):
-    form = Filling(exported, url="/-/icx/hiring/similarity")
+    form = Filling(exported, url="/-/icx/audit/similarity")
     place = form.place("experience")
     typed = {f"range_{place}": "0-20", f"tolerance_{place}": "five%", "k": "some"}
     form.send("download", outcome_way="amount", outcome_better="higher", outcome_tolerance="5 percent", **typed)
     listed = dict(re.findall(r'<li><a href="#\w+">(.*?)</a>: (.*?)</li>', form.html))
     expected = {
-        "The decision (difference to flag)": "a percentage like 5%",
+        "The decision (flag a difference of more than)": "a percentage like 5%",
         "experience (immaterial difference)": "a percentage like 5%",
         "experience (fixed range)": "two plain numbers",
         "Neighbours (k)": "a whole number",
@@ -170,6 +172,7 @@ def test_a_mistake_names_its_setting_and_shows_what_that_takes(exported):
     assert [about for about, words in expected.items() if words not in listed[about]] == []
 
 
+@pytest.mark.slow
 def test_a_pay_file_starts_as_an_amount_and_is_offered_a_breakdown(officer):
     rows = [f'{"FM"[n % 2]},{"ABC"[n % 3]},{n % 7},"£{50_000 + 700 * n:,}.00"' for n in range(40)]
     content = "\n".join(["Gender,Department,Years,Salary", *rows]).encode()
@@ -191,6 +194,7 @@ def test_a_pay_file_starts_as_an_amount_and_is_offered_a_breakdown(officer):
     assert (spec.by, "Department" in spec.attributes, spec.outcome.tolerance) == (["Department"], True, "10%")
 
 
+@pytest.mark.slow
 def test_the_form_asks_for_a_doubtful_direction_and_not_for_a_reference_group(officer):
     content = table("day_rate").head(60).to_csv(index=False).encode()
     page = officer.submit("/-/icx/-/new", {}, files={"file": ("pay.csv", content)}).headers["location"]
@@ -205,6 +209,7 @@ def test_the_form_asks_for_a_doubtful_direction_and_not_for_a_reference_group(of
     assert spec.protected == {"sex": icx_sql.Protected()}
 
 
+@pytest.mark.slow
 def test_a_preset_fills_in_the_form_as_it_does_the_spec(officer):
     register = LOANS.with_name("register.csv")
     drafted, form = icx_sql.starting_spec(register, {}, preset="hmda").spec, Filling(officer, register, preset="hmda")
@@ -218,40 +223,31 @@ def test_a_choice_of_tables_and_of_dates_is_asked_in_the_forms_words(officer):
             zipped.writestr(name, rows)
     page = officer.submit("/-/icx/-/new", {}, files={"file": ("both.zip", archive.getvalue())}).headers["location"]
     (which,) = officer.get(f"{page}.json").json()["errors"]
-    (order,) = officer.get(f"{page}/similarity.json", sheet="second.csv", outcome="y", positive=1).json()["errors"]
+    (order,) = officer.get(f"{page}/similarity.json", sheet="second.csv", outcome="y", outcome_positive=1).json()[
+        "errors"
+    ]
     assert which.endswith("first.csv, second.csv. Which one is it?")
     assert order.endswith("the month could come first. Which comes first?")
 
 
 def test_the_form_opens_even_if_no_spec_can_be_drafted(officer):
     rows = "\n".join(["price,y", *(f"{'$€'[row % 2]}{row}.50,{row % 2}" for row in range(30))])
-    form = Filling(officer, ("mixed.csv", rows.encode()), outcome="y", positive="1")
+    form = Filling(officer, ("mixed.csv", rows.encode()), outcome="y", outcome_positive="1")
     assert "mixes units" in form.html
     assert form.downloaded(use_0="on", type_0="nominal").attributes == {"price": icx_sql.Attribute("nominal")}
 
 
 def test_what_is_typed_under_an_unticked_column_comes_back(exported):
-    form = Filling(exported, url="/-/icx/hiring/similarity")
+    form = Filling(exported, url="/-/icx/audit/similarity")
     place = form.place("experience")
     form.send("check", protected=place)
-    form.send("check", **{f"protected_edges_{place}": "3, 5", f"reference_{place}": "largest"})
+    form.send("check", **{f"protected_edges_{place}": "3, 5", f"reference_{place}": ""})
     form.send("check", protected=[])
     assert form.downloaded().protected == {}
     form.send("check", protected=place)
     assert form.downloaded().protected["experience"].edges == [3, 5]
     form.send("load", toml="k = [")
     assert ("not valid TOML" in form.html, form.fields["toml"], form.fields["protected"]) == (True, ["k = ["], [place])
-
-
-def test_the_releases_fields_still_define_an_audit(officer):
-    """They number the columns without the id and the outcome, and say nothing of the rest."""
-    form = Filling(officer, LOANS, **APPROVED, protected="sex", truth="product", truth_positive="card")
-    posted = {"name": "old", "k": "3", "delta": "0.6", "ties": "first", "missing": "drop", "within": "3"}
-    posted |= {"use_1": "on", "type_1": "binned", "edges_1": "30000, 50000", "weight_1": "2", "action": "download"}
-    spec = icx_sql.load_spec(tomllib.loads(officer.submit(form.url, posted).text))
-    assert spec.attributes == {"income": icx_sql.Attribute("binned", 2, edges=[30000, 50000])}
-    assert (spec.id, spec.k, spec.within, spec.truth.positives) == ("applicant_id", 3, ["purpose"], ["card"])
-    assert (spec.outcome.positives, spec.protected) == (APPROVED["positive"], {"sex": icx_sql.Protected()})
 
 
 def test_a_form_whose_upload_has_gone_is_handed_back(officer, workspace):

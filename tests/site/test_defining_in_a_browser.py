@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
-from site_helpers import LiveSite, chromium, fits_a_phone, window
+from site_helpers import LiveSite, fits_a_phone, window
 
 import icx_sql
 
@@ -17,12 +17,6 @@ PATIENCE_MS = 60_000
 def site(tmp_path_factory):
     with LiveSite(tmp_path_factory.mktemp("defining") / "audits.duckdb") as live:
         yield live
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as launched:
-        yield launched
 
 
 @pytest.fixture
@@ -53,7 +47,7 @@ def looks_right(page, title):
 def test_the_loans_from_upload_to_a_redefinition(page, site):
     upload(page, site, "loans.csv", LOANS.read_bytes())
     page.get_by_label("The decision is in").select_option("decision")
-    approvals = page.get_by_role("group", name="The values that are a positive outcome")
+    approvals = page.get_by_role("group", name="Positive values")
     for value in ("approved", "approved with conditions"):
         approvals.locator(f'[value="{value}"]').check()
     page.get_by_role("checkbox", name="sex").check()
@@ -63,7 +57,7 @@ def test_the_loans_from_upload_to_a_redefinition(page, site):
 
     # The audit will choose the reference. A duplicate id is found where it is chosen, and the weight stays.
     reference, income = page.get_by_label("Reference group for sex"), page.get_by_role("group", name="income")
-    expect(reference).to_have_value("largest")
+    expect(reference).to_have_value("")
     income.get_by_label("Weight").fill("4")
     page.get_by_label("People are identified by").select_option("product")
     expect(page.locator("#about-id")).to_contain_text("duplicate values")
@@ -79,7 +73,7 @@ def test_the_loans_from_upload_to_a_redefinition(page, site):
     page.get_by_label("Neighbours (k)").fill("5000")
     page.get_by_label("Flag below (delta)").fill("high")
     page.get_by_role("button", name="Run the audit").click()
-    expect(page.locator("#mistakes li")).to_contain_text(["is not a number", "at most 2000"])
+    expect(page.locator("#mistakes li")).to_contain_text(["is not a number", "from 1 to 2,000"])
     looks_right(page, "define-mistakes")
     page.locator("#mistakes").get_by_role("link", name="Neighbours (k)").press("Enter")
     expect(page.get_by_label("Neighbours (k)")).to_be_focused()
@@ -106,7 +100,7 @@ def test_the_loans_from_upload_to_a_redefinition(page, site):
     page.goto(site.url("/loans/similarity"))
     page.get_by_text("What really happened, for error rates").click()
     page.get_by_label("What really happened is in").select_option("product")
-    page.get_by_role("group", name="The values that are a good result").get_by_role("checkbox", name="card").check()
+    page.locator("#truth_positive").get_by_role("checkbox", name="card").check()
     page.locator("#protected").get_by_role("checkbox", name="age").check()
     page.get_by_role("group", name="Groups of age").get_by_text("Bands, merged groups").click()
     page.get_by_role("group", name="Groups of age").get_by_label("Cut it into bands at").fill("40")
@@ -118,6 +112,20 @@ def test_the_loans_from_upload_to_a_redefinition(page, site):
         page.get_by_role("button", name="Download as TOML").click()
     again = icx_sql.load_spec(download.value.path())
     assert (again.truth.positives, again.protected["age"]) == (["card"], icx_sql.Protected(["≥ 40"], [40]))
+
+    # A formula is corrected, and its column can then be ticked.
+    page.get_by_text("Work out new columns").click()
+    page.get_by_label("Formulas").fill("monthly = incom / 12")
+    expect(page.locator("#about-derived")).to_contain_text("Did you mean 'income'?")
+    fits_a_phone(page, "formula-mistake")
+    page.get_by_label("Formulas").fill("a_month = income / 12")
+    page.get_by_role("group", name="a_month").get_by_role("checkbox").first.check()
+    expect(page.get_by_role("group", name="monthly")).to_have_count(0)
+    page.get_by_role("button", name="Run the audit").click()
+    page.wait_for_url("**/loans_2", timeout=PATIENCE_MS)
+    page.goto(site.url("/loans_2/individual/1"))
+    expect(page.get_by_role("rowheader", name="a_month").first).to_be_visible()
+    fits_a_phone(page, "formula-case")
 
     for path in ("/-/runs", "/loans/history", "/loans/remove"):
         assert page.goto(site.url(path)).ok
@@ -131,7 +139,7 @@ def test_an_amount_with_forty_long_attributes_and_a_doubtful_decimal_mark(page, 
     upload(page, site, "pay.tsv", table.encode())
     page.get_by_label("The decision is in").select_option("salary")
     page.get_by_label("What counts as a positive outcome").select_option("amount")
-    page.get_by_label("Which is better for the person?").select_option("higher")
+    page.get_by_label("Better for the person").select_option("higher")
     page.get_by_label("Flag a difference of more than").fill("10%")
     page.get_by_role("checkbox", name="sex").check()
     page.get_by_role("button", name="Continue").click()

@@ -36,11 +36,11 @@ def workspace(tmp_path_factory):
     folder = tmp_path_factory.mktemp("quarters")
     (folder / "q1.csv").write_bytes(b"Loans of the first quarter\n\n" + quarter(1))
     icx_sql.audit(folder / "q1.csv", SPEC, db=folder / "audits.duckdb")
-    icx_sql.audit(folder / "q1.csv", SPEC, db=folder / "audits.duckdb", name="wider", k=9, scorecard=False)
     with closing(Workspace(folder / "audits.duckdb", lambda message: None)) as place:
         yield place
 
 
+@pytest.mark.slow
 def test_changes_are_explained_then_the_same_ranges_run_and_the_gap_is_followed(workspace):
     officer = Visitor(server.build(workspace), "officer")
     # Its header is on another line, `region` has a new name and a new value, and 100 incomes are above 199.
@@ -67,18 +67,20 @@ def test_changes_are_explained_then_the_same_ranges_run_and_the_gap_is_followed(
     assert [point["row"]["gap"] for point in women["gaps"]] == [a.gaps.to_dicts()[0]["gap"] for a in (first, second)]
     assert "against this group, and the intervals do not overlap" in women["changes"][0]
     assert women["changes"][0] in officer.get("/-/icx/loans_2/history").text
-    assert "No other audit has this definition" in officer.get("/-/icx/wider/history").text
 
 
+@pytest.mark.slow
 def test_a_breakdown_that_once_stood_out_is_followed_and_listed(tmp_path):
     """Women in the north are refused in the first quarter, and no longer in the second."""
     db, spec = tmp_path / "audits.duckdb", SPEC | {"by": ["region"]}
     for name, rows in (("q1", re.sub(rb"n,f,yes", b"n,f,no", quarter(1))), ("q2", quarter(2))):
         (tmp_path / f"{name}.csv").write_bytes(rows)
         icx_sql.audit(tmp_path / f"{name}.csv", spec, db=db, name=name)
+    icx_sql.audit(tmp_path / "q2.csv", spec, db=db, name="wider", k=9, scorecard=False)
     assert icx_sql.list_audits(db)[0]["verdicts_by"] == {"worse": 1, "inconclusive": 1}
     with closing(Workspace(db, lambda message: None)) as workspace:
         officer = Visitor(server.build(workspace), "officer")
+        assert "No other audit has this definition" in officer.get("/-/icx/wider/history").text
         (north,) = officer.json("/-/icx/q2/history")["breakdowns"]
         assert [point["row"]["verdict"] for point in north["gaps"]] == ["worse", "inconclusive"]
         assert "in this group's favour" in north["changes"][0]

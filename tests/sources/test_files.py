@@ -18,6 +18,7 @@ import icx_sql
 from datasette_icx_sql import server
 from datasette_icx_sql.workspace import Workspace
 from icx_sql import AuditError
+from icx_sql.problems import COMMAND
 
 pytestmark = pytest.mark.filterwarnings("ignore::icx_sql.AuditWarning")
 HEADER = ["id", "income", "rate", "applied", "town", "approved"]
@@ -177,8 +178,9 @@ TWO_SHEETS = workbook(old=[["x", "y"], [1, 0], [2, 1]], new=[["x", "y"], [3, 0],
     ids=lambda value: value if str(value).startswith("--") else "",
 )
 def test_an_ambiguity_names_the_flag_that_settles_it(content, flag, option, expected, audit, tmp_path):
-    with pytest.raises(AuditError, match=flag):
+    with pytest.raises(AuditError, match=f"{next(iter(option))}=") as asked:
         audit(content, X)
+    assert flag in asked.value.worded(COMMAND)
     assert column(audit(content, X, **option).individuals, "x") == expected
     flags = ["--outcome", "y", "--positive", 1, "-k", 1, "--db", tmp_path / "a.duckdb", "--json"]
     assert json.loads(cli("audit", tmp_path / "loans", *flags, flag, *option.values()).stdout)["individuals"] == 2
@@ -247,8 +249,8 @@ def test_the_upload_form_settles_the_same_ambiguities(tmp_path):
     upload = {"file": ("loans.xlsx", workbook(first=cells(), second=rows))}
     page = officer.submit("/-/icx/-/new", {}, files=upload).headers["location"]
     assert "several sheets: first, second" in officer.get(page).text
-    choices = {"sheet": "second", "outcome": "y", "positive": "1"}
-    assert "--date-order" in officer.get(f"{page}/similarity", **choices).text
+    choices = {"sheet": "second", "outcome": "y", "outcome_positive": "1"}
+    assert "Which comes first?" in officer.get(f"{page}/similarity", **choices).text
     form = f"{page}/similarity?{urlencode(choices | {'date_order': 'dmy'})}"
     assert (
         officer.finish(

@@ -92,7 +92,7 @@ def test_sqlite_tables_and_mixed_types(tmp_path):
             "INSERT INTO mixed VALUES (1, 'a', 0), (2.5, 7, 1), ('4', x'ff', 0), (NULL, NULL, 1)"
         )
         before = path.read_bytes()
-        with pytest.raises(AuditError, match=r"several tables: mixed, my loans. Pick one with --table"):
+        with pytest.raises(AuditError, match=r"several tables: mixed, my loans. Pick one with table="):
             icx_sql.audit(path, SPEC)
         assert_is_loans(icx_sql.audit(path, SPEC, table="My Loans"))
         result = icx_sql.audit(path, {**OUTCOME, "attributes": {"x": "numeric"}}, table="mixed")

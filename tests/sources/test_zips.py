@@ -25,7 +25,7 @@ def test_the_only_table(method, tmp_path):
 def test_one_of_several_is_picked(tmp_path):
     path = written(tmp_path, zipped({"a/2023.csv": LOANS[:5].to_csv(), "a/2024.csv": CSV}))
     before = path.read_bytes()
-    with pytest.raises(AuditError, match=r"several tables: a/2023.csv, a/2024.csv. Pick one with --table"):
+    with pytest.raises(AuditError, match=r"several tables: a/2023.csv, a/2024.csv. Pick one with table="):
         icx_sql.audit(path, SPEC)
     with pytest.raises(AuditError, match=r"no table '2025.csv'"):
         icx_sql.audit(path, SPEC, table="2025.csv")

@@ -12,7 +12,7 @@ import icx_sql
 
 pytestmark = pytest.mark.filterwarnings("ignore::icx_sql.AuditWarning")
 ROWS = 160
-WAYS = ["CSV", "frame", "Parquet", "CSV", "frame", "script"]
+WAYS = ["CSV", "frame", "Parquet", "script"]
 RATIOS = {"<20%": 15.5, "50%-60%": 55, "9": 1}
 RACES = {"Asian": ["a1", "A2", "Größe"], "White": ["w"]}
 PLAIN_ATTRIBUTES = {
@@ -42,25 +42,25 @@ def raw_table(seed):
 
 
 def spec_with_keys(seed):
-    pick = random.Random(seed)
+    """Over four seeds, each condition comes twice, and each kind of cut-off is once the outcome and once the truth."""
     conditions = {
         "branch": ["north", "South", "IT'S"],
-        "size": pick.choice([{"below": 10}, {"at_least": 2, "below": 11}]),
+        "size": {"below": 10} if seed % 2 else {"at_least": 2, "below": 11},
         "day": {"at_least": "2024-01-01", "below": "2024-03-01"},
         "ratio": {"at_least": 5},
     }
     rules = [
         {"column": "decision", "positive": "yes", "negative": ["no"]},
-        {"column": "score", pick.choice(["at_least", "below"]): 600},
+        {"column": "score", "below" if seed % 2 else "at_least": 600},
     ]
-    pick.shuffle(rules)
+    rules = rules[::-1] if seed // 2 else rules
     extras = {"income": {"missing_values": [1111]}, "ratio": {"read_as": RATIOS}, "job": {"missing_values": ["None"]}}
     return {
         "k": 3,
         "scorecard": False,
         "missing": "drop" if seed % 4 == 3 else "compare",
         "missing_values": ["Exempt", -9],
-        "where": dict(pick.sample(list(conditions.items()), 1 + seed % 2)),
+        "where": dict([*conditions.items(), *conditions.items()][seed : seed + 2]),
         "outcome": rules[0],
         "truth": rules[1],
         "attributes": {name: plain | extras.get(name, {}) for name, plain in PLAIN_ATTRIBUTES.items()},
@@ -126,7 +126,9 @@ def audited(raw, spec, way, folder):
     return icx_sql.open_audit(folder / "plain.duckdb")
 
 
-@pytest.mark.parametrize(("seed", "way"), list(enumerate(WAYS)))
+@pytest.mark.parametrize(
+    ("seed", "way"), [pytest.param(*case, marks=[pytest.mark.slow] * (case[0] > 0)) for case in enumerate(WAYS)]
+)
 def test_the_keys_do_what_a_cleaning_script_would(seed, way, tmp_path):
     raw, spec = raw_table(seed), spec_with_keys(seed)
     table, remaining = cleaned(raw, spec)
@@ -138,7 +140,7 @@ def test_the_keys_do_what_a_cleaning_script_would(seed, way, tmp_path):
         "protected": {"race": {"privileged": ["White"]}, "age": {"privileged": ["≥ 62"]}},
     }
     expected, first = icx_sql.audit(table, plain), audited(raw, spec, way, tmp_path)
-    for result in [first, first.rerun(spec, name="again")] if seed < 2 else [first]:
+    for result in [first, first.rerun(spec, name="again")] if way == "frame" else [first]:
         for relation in ("scores", "neighbours", "groups", "parity"):
             ours, theirs = result.relation(relation).to_dicts(), expected.relation(relation).to_dicts()
             assert ours == [pytest.approx(row) for row in theirs]

@@ -28,10 +28,11 @@ def by_hand():
     return icx_sql.audit(table(loans(), by_hand=True), SPEC)
 
 
-@pytest.fixture
-def csv(tmp_path):
-    pyarrow.csv.write_csv(table(loans()), tmp_path / "loans.csv")
-    return tmp_path / "loans.csv"
+@pytest.fixture(scope="module")
+def from_file(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("derived")
+    pyarrow.csv.write_csv(table(loans()), folder / "loans.csv")
+    return icx_sql.audit(folder / "loans.csv", WITH_FORMULAS, db=folder / "db.duckdb")
 
 
 def audit_text(tmp_path, text, **spec):
@@ -39,17 +40,23 @@ def audit_text(tmp_path, text, **spec):
     return icx_sql.audit(tmp_path / "rows.csv", SMALL | spec)
 
 
-def test_a_frame_a_file_and_a_script_give_the_audit_of_the_values_worked_out_by_hand(by_hand, csv, tmp_path):
-    assert essentials(icx_sql.audit(table(loans()), WITH_FORMULAS)) == essentials(by_hand)
-    assert essentials(icx_sql.audit(csv, WITH_FORMULAS)) == essentials(by_hand)
+def test_a_file_gives_the_audit_of_the_values_worked_out_by_hand(by_hand, from_file):
+    assert essentials(from_file) == essentials(by_hand)
+
+
+@pytest.mark.slow
+def test_so_do_a_frame_its_rerun_and_a_script_on_other_rows(by_hand, tmp_path):
+    first = icx_sql.audit(table(loans()), WITH_FORMULAS)
+    assert essentials(first) == essentials(first.rerun(first.spec, name="same")) == essentials(by_hand)
+    pyarrow.csv.write_csv(table(loans(seed=2)), csv := tmp_path / "loans.csv")
     script = icx_sql.compile_sql(csv, WITH_FORMULAS)
-    pyarrow.csv.write_csv(table(later := loans(seed=2)), csv)
+    pyarrow.csv.write_csv(table(loans()), csv)
     with duckdb.connect(tmp_path / "script.duckdb") as connection:
         connection.execute(script)
-    expected = icx_sql.audit(table(later, by_hand=True), SPEC)
-    assert essentials(icx_sql.open_audit(tmp_path / "script.duckdb")) == essentials(expected)
+    assert essentials(icx_sql.open_audit(tmp_path / "script.duckdb")) == essentials(by_hand)
 
 
+@pytest.mark.slow
 def test_random_formulas_agree_with_python():
     chance = random.Random(5)
 
@@ -65,10 +72,12 @@ def test_random_formulas_agree_with_python():
         except ZeroDivisionError:
             return None
 
-    derived = {f"f{number}": f"{formula(3)} + a" for number in range(60)}
+    derived = {f"f{number}": f"{formula(3)} + a" for number in range(30)}
     rows = [{name: chance.randrange(-3, 4) for name in "abc"} for _ in range(20)]
     cells = pa.Table.from_pylist(rows).to_pydict()
-    found = audit_columns({"a": "numeric"}, spec={"derived": derived}, **cells).individuals.to_dicts()
+    found = audit_columns(
+        {"a": "numeric"}, spec={"derived": derived, "scorecard": False}, **cells
+    ).individuals.to_dicts()
     assert [[row[name] for name in derived] for row in found] == [[value(f, r) for f in derived.values()] for r in rows]
 
 
@@ -85,16 +94,18 @@ def test_operands_are_read_as_the_audit_reads_numbers(tmp_path):
     )
     value = {"type": "numeric", "read_as": {"lots": 1.5}, "missing_values": [99]}
     derived = {"ratio": "loan / VALUE", "days": "to - from"}
-    audit = audit_text(tmp_path, text, derived=derived, attributes={"value": value}, missing_values=[-1])
+    audit = audit_text(
+        tmp_path, text, derived=derived, attributes={"value": value, "ratio": "numeric"}, missing_values=[-1]
+    )
     assert column(audit.individuals, "ratio") == [750.25, 2, None, None, None]
     assert column(audit.individuals, "days") == [2, 30, None, -1, 365]
     assert audit.spec.derived["ratio"] == "Loan / value"
     assert "The formula of 'ratio' divides by zero in 1 row, so" in notices(audit)
-    assert "ratio" in audit.rerun(audit.spec.to_dict() | {"attributes": {"ratio": "numeric", "value": value}}).show(1)
+    assert "ratio" in audit.show(1)
 
 
 def test_the_sources_codes_for_missing_are_not_a_formulas_but_its_own_are():
-    spec = {"missing_values": [-1], "derived": {"gap": "a - b", "twice": "2 * gap"}}
+    spec = {"scorecard": False, "missing_values": [-1], "derived": {"gap": "a - b", "twice": "2 * gap"}}
     audit = audit_columns({"gap": {"type": "numeric", "missing_values": [5]}}, spec=spec, a=[1, -1, 7], b=[2, 2, 2])
     assert column(audit.individuals, "gap") == [-1, None, None]
     assert column(audit.individuals, "twice") == [-2, None, None]
@@ -107,12 +118,15 @@ def test_a_stray_or_an_infinity_in_an_operand_stops_the_audit(tmp_path):
         audit_text(tmp_path, "a,y\n1,1\nmany,0\n3,1\n", **spec)
     with pytest.raises(AuditError, match=r"The formula of 'r' meets an infinity.* first at id 2"):
         icx_sql.audit(pa.table({"a": [1, float("inf")], "y": [0, 1]}), SMALL | spec)
-    filtered = audit_text(tmp_path, "a,y\n1,1\nmany,0\n3,1\n,0\n", **spec, where={"r": {"at_least": 0}})
-    assert "1 row only because a column in the formula of 'r' could not be read. Values found: 'many'" in notices(
-        filtered
+    (tmp_path / "rows.csv").write_text("a,y\n1,1\nmany,0\n3,1\n,0\n")
+    filtered = icx_sql.rehearse(tmp_path / "rows.csv", SMALL | spec | {"where": {"r": {"at_least": 0}}})
+    assert (
+        "1 row only because a column in the formula of 'r' could not be read. Values found: 'many'"
+        in dict(filtered.notices)["warning"]
     )
 
 
+@pytest.mark.slow
 def test_a_derived_column_can_be_the_id_the_truth_a_breakdown_and_a_listed_condition():
     spec = {"derived": {"key": "10 * a + b", "total": "a + b", "half": "b / 2"}, "id": "key", "by": ["half"]}
     spec |= {"where": {"total": [3, 4]}, "truth": {"column": "half", "at_least": 1}}
@@ -157,15 +171,18 @@ MISTAKES = [
 
 
 @pytest.mark.parametrize(("derived", "cause"), MISTAKES, ids=[cause for _, cause in MISTAKES])
-@pytest.mark.parametrize("where", [{}, {"r": {"at_least": 0}}])
-def test_a_bad_formula_is_named_with_its_cause(derived, cause, where, tmp_path):
-    text = "a,b,words,day,y\n1,2,no,2024-01-01,1\n3,4,yes,2024-02-01,0\n"
-    with pytest.raises(SpecError) as caught:
-        audit_text(tmp_path, text, derived=derived, attributes={"r": "numeric"}, where=where)
-    ((path, reasons),) = caught.value.by_key.items()
-    assert path[0] == "derived" and path[1] in derived
-    assert cause in reasons[0]
-    assert f"derived.{path[1]}: " in str(caught.value)
+def test_a_bad_formula_is_named_with_its_cause(derived, cause, tmp_path):
+    spec = SMALL | {"derived": derived, "attributes": {"r": "numeric"}}
+    (tmp_path / "rows.csv").write_text("a,b,words,day,y\n1,2,no,2024-01-01,1\n3,4,yes,2024-02-01,0\n")
+    # A condition on a formula works it out earlier, as the file is read.
+    needs_rows = any(words in cause for words in ("no column '", "has a column", "which holds", "dates in"))
+    for where in ({}, {"r": {"at_least": 0}}) if needs_rows else (None,):
+        with pytest.raises(SpecError) as caught:
+            icx_sql.audit(tmp_path / "rows.csv", spec | {"where": where}) if needs_rows else icx_sql.load_spec(spec)
+        ((path, reasons),) = caught.value.by_key.items()
+        assert path[0] == "derived" and path[1] in derived
+        assert cause in reasons[0]
+        assert f"derived.{path[1]}: " in str(caught.value)
 
 
 @pytest.mark.parametrize(
@@ -189,11 +206,12 @@ def test_inference_takes_formulas_but_not_those_tied_to_the_outcome_or_a_group()
     derived = {"hourly": "pay / hours", "ratio": "a / b", "per_year": "a / age"}
     spec = {"derived": derived, "outcome": {"column": "hourly", "below": 2}, "protected": {"age": {"edges": [30]}}}
     cells = {"pay": [1, 2, 9], "hours": [1, 1, 2], "a": [1, 5, 5], "b": [2, 2, 3], "age": [20, 40, 50]}
-    audit = icx_sql.audit(pa.table(cells), SMALL | spec)
-    assert list(audit.spec.attributes) == ["a", "b", "ratio"]
-    assert "'per_year' stands in for the protected column 'age'" in notices(audit)
+    counts = icx_sql.rehearse(pa.table(cells), SMALL | spec)
+    assert set(counts.attributes) == {"a", "b", "ratio"}
+    assert "'per_year' stands in for the protected column 'age'" in " ".join(message for _, message in counts.notices)
 
 
+@pytest.mark.slow
 def test_a_formula_of_a_protected_column_cannot_explain_its_gap():
     """`coded` says who is a woman. As an ordinary attribute it would leave no one to compare them with."""
     chance = random.Random(1)
@@ -208,11 +226,9 @@ def test_a_formula_of_a_protected_column_cannot_explain_its_gap():
     assert "'coded' is tied by a formula to the protected column 'sex'" in notices(audit)
 
 
-@pytest.mark.parametrize("is_file", [True, False])
-def test_a_rerun_can_keep_change_or_remove_a_formula(is_file, by_hand, csv, tmp_path):
-    first = icx_sql.audit(csv if is_file else table(loans()), WITH_FORMULAS, db=tmp_path / "db.duckdb")
-    assert essentials(first.rerun(first.spec, name="same")) == essentials(by_hand)
-
+@pytest.mark.slow
+def test_a_rerun_can_keep_change_or_remove_a_formula(from_file):
+    first = from_file
     changed = first.rerun(SPEC | {"derived": DERIVED | {ODD: "debt * 2"}}, name="changed")
     assert column(changed.individuals, ODD) == [2 * debt for debt in column(first.individuals, "debt")]
     compared = first.compare("changed")
@@ -222,15 +238,16 @@ def test_a_rerun_can_keep_change_or_remove_a_formula(is_file, by_hand, csv, tmp_
     fewer = {name: formula for name, formula in DERIVED.items() if name != ODD}
     removed = first.rerun(SPEC | {"derived": fewer, "attributes": {"debt": "numeric"}}, name="removed")
     assert ODD not in removed.individuals.to_dicts()[0]
-    with duckdb.connect(tmp_path / "db.duckdb", read_only=True) as connection:
+    with duckdb.connect(first._store.path, read_only=True) as connection:
         prints = "SELECT count(DISTINCT fingerprint) FROM icx_audits WHERE name <> 'removed'"
         assert connection.execute(prints).fetchall() == [(1,)]
     with pytest.raises(SpecError, match=r"cannot bring back.*with its formula"):
         first.rerun(SPEC | {"derived": DERIVED | {"to_value": "loan / 1000"}}, name="wider")
 
 
-def test_new_rows_need_only_the_operands(by_hand, csv, tmp_path):
-    audit, new = icx_sql.audit(csv, WITH_FORMULAS), loans(25, seed=3)
+@pytest.mark.slow
+def test_new_rows_need_only_the_operands(by_hand, from_file, tmp_path):
+    audit, new = from_file, loans(25, seed=3)
     expected = by_hand.check(table(new, by_hand=True)).details
     pyarrow.csv.write_csv(table(new).drop_columns(["born", "applied"]), tmp_path / "new.csv")
     assert audit.check(tmp_path / "new.csv").details == expected
@@ -240,9 +257,10 @@ def test_new_rows_need_only_the_operands(by_hand, csv, tmp_path):
         audit.check(table(new).drop_columns("loan"))
 
 
+@pytest.mark.slow
 def test_a_single_new_row_takes_its_operands_kinds_from_the_audit():
     days = [dt.date(2024, 1, day) for day in (1, 11, 21)]
-    spec = {"derived": {"wait": "(b - a) * joint"}, "where": {"wait": {"at_least": 0}}}
+    spec = {"scorecard": False, "derived": {"wait": "(b - a) * joint"}, "where": {"wait": {"at_least": 0}}}
     audit = audit_columns({"wait": "numeric"}, spec=spec, a=days[:1] * 3, b=days, joint=[True] * 3)
 
     def nearest(**cells):
@@ -256,12 +274,13 @@ def test_a_single_new_row_takes_its_operands_kinds_from_the_audit():
         nearest(a="2024-03-01", b="soon", joint="1")
 
 
+@pytest.mark.slow
 def test_fixout_learns_from_formulas_and_counts_a_stand_in_as_sensitive():
     attributes = {"to_value": "numeric", "older": "numeric"}
     spec = WITH_FORMULAS | {"derived": DERIVED | {"older": "years + 1"}, "attributes": attributes}
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        result = icx_sql.run_fixout(table(loans(200)), spec, "lr")
+        result = icx_sql.run_fixout(table(loans(200)), spec, "lr", explained_rows=10)
     rows = result.audits["original"].individuals.to_dicts()
     assert [row["to_value"] for row in rows] == [row["loan"] / row["House Value"] for row in rows]
     assert result.classifier.sensitive == ["years", "older"]

@@ -23,6 +23,12 @@ def audit(source, **keys):
     return icx_sql.audit(pa.table(source) if isinstance(source, dict) else source, PLAIN | keys)
 
 
+def rehearsed(source, **keys):
+    """For what needs no search: the counts, and all the notices as one text."""
+    counts = icx_sql.rehearse(pa.table(source) if isinstance(source, dict) else source, PLAIN | keys)
+    return counts, "\n".join(message for _, message in counts.notices)
+
+
 def written(folder, text):
     (folder / "rows.csv").write_text(text, encoding="utf-8")
     return folder / "rows.csv"
@@ -79,45 +85,47 @@ def test_rows_that_fail_a_condition_cannot_stop_the_run(tmp_path):
     assert "Values found: 'pending'." in notices(result)
 
 
-@pytest.mark.parametrize(
-    ("ages", "decimal"),
-    [
-        (["8,888", "9,999", "7,777", "999.9"], "."),
-        (["8 888", "9 999", "7 777", "999.9"], "."),
-        (["8.888", "9.999", "7.777", "999,9"], ","),
-        (["8888.000", "9999.000", "7777.000", "999.900"], "."),
-    ],
-)
-def test_a_listed_number_stays_out_of_the_bands_however_it_is_written(tmp_path, ages, decimal):
-    rows = [f"{x};{age};{x % 2}" for x, age in enumerate(["30", "40", "70", *ages])]
-    age = {"edges": [62], "missing_values": [8888, 999.9], "unknown": ["9999"], "groups": {"Firms": [7777]}}
-    keys = {"protected": {"age": age}, "reading": {"decimal": decimal}}
+AGE = {"edges": [62], "missing_values": [8888, 999.9], "unknown": ["9999"], "groups": {"Firms": [7777]}}
+SIZES = {"< 62": 2, "≥ 62": 1, "(missing)": 2, "(unknown)": 1, "Firms": 1}
+
+
+def test_a_listed_number_stays_out_of_the_bands_however_it_is_written():
+    spellings = {
+        "commas": ["30", "40", "70", "8,888", "9,999", "7,777", "999.9"],
+        "spaces": ["30", "40", "70", "8 888", "9 999", "7 777", "999.9"],
+        "zeros": ["30", "40", "70", "8888.000", "9999.000", "7777.000", "999.900"],
+    }
+    spellings["decimals"] = [Decimal(text).quantize(Decimal("0.001")) for text in spellings["zeros"]]
+    table = spellings | {"x": list(range(7)), "y": [0, 1] * 3 + [0]}
+    counts, said = rehearsed(table, protected=dict.fromkeys(spellings, AGE), reading={"decimal": "."})
+    for name in spellings:
+        assert {group["value"]: group["people"] for group in counts.groups[name]} == SIZES, name
+    assert "never holds" not in said
+
+
+@pytest.mark.slow
+def test_so_it_does_with_a_decimal_comma_and_in_a_rerun(tmp_path):
+    rows = [f"{x};{age};{x % 2}" for x, age in enumerate(["30", "40", "70", "8.888", "9.999", "7.777", "999,9"])]
+    keys = {"protected": {"age": AGE}, "reading": {"decimal": ","}}
     first = audit(written(tmp_path, "\n".join(["x;age;y", *rows])), **keys)
     for result in (first, first.rerun(PLAIN | keys, name="again")):
-        sizes = {group["value"]: group["individuals"] for group in result.groups.to_dicts()}
-        assert sizes == {"< 62": 2, "≥ 62": 1, "(missing)": 2, "(unknown)": 1, "Firms": 1}
+        assert {group["value"]: group["individuals"] for group in result.groups.to_dicts()} == SIZES
         assert "never holds" not in notices(result)
-
-
-def test_a_listed_number_stays_out_of_the_bands_in_a_column_of_decimals():
-    ages = [Decimal("30.000"), Decimal("70.000"), Decimal("8888.000")]
-    result = audit({"x": [1, 2, 3], "age": ages, "y": [0, 1, 1]}, protected={"age": {"edges": [62], "unknown": [8888]}})
-    assert set(column(result.groups, "value")) == {"< 62", "≥ 62", "(unknown)"}
 
 
 def test_rows_lost_to_a_value_that_looks_like_a_listed_one_are_counted(tmp_path):
     people = ["active,A", "Active,A", "active.,A", "active.,A", "ａｃｔｉｖｅ,A", "active.,B", "left,A", "inactive,A"]
     rows = [f"{person},{x},{x % 2}" for x, person in enumerate(people)]
     source = written(tmp_path, "\n".join(["status,firm,x,y", *rows]))
-    result = audit(source, where={"status": "active", "firm": "A"})
-    assert column(result.scores, "id") == [1, 2]
-    assert "leaves out 3 rows only because 'status' holds values that look like" in notices(result)
-    assert "'active.', 'ａｃｔｉｖｅ'. " in notices(result)
-    every_form = audit(source, where={"status": ["active", "active.", "ａｃｔｉｖｅ"], "firm": "A"})
-    assert column(every_form.scores, "id") == [1, 2, 3, 4, 5]
-    assert "look like" not in notices(every_form)
+    counts, said = rehearsed(source, where={"status": "active", "firm": "A"})
+    assert counts.audited == 2
+    assert "leaves out 3 rows only because 'status' holds values that look like" in said
+    assert "'active.', 'ａｃｔｉｖｅ'. " in said
+    counts, said = rehearsed(source, where={"status": ["active", "active.", "ａｃｔｉｖｅ"], "firm": "A"})
+    assert (counts.audited, "look like" in said) == (5, False)
 
 
+@pytest.mark.slow
 def test_listed_values_in_typed_columns_come_back_in_a_rerun(tmp_path):
     never = dt.date(9999, 12, 31)
     table = {
@@ -146,6 +154,7 @@ def test_listed_values_in_typed_columns_come_back_in_a_rerun(tmp_path):
     assert again._record.facts["fingerprint"] == first._record.facts["fingerprint"]
 
 
+@pytest.mark.slow
 def test_inferred_attributes_mind_missing_values(tmp_path):
     text = "x,word,y\n1,a,0\nExempt,Exempt,1\nExempt,1.5,1\n4,b,0\n"
     result = audit(written(tmp_path, text), attributes=None, missing_values=["exempt", 1.5])
@@ -168,7 +177,7 @@ def test_amounts_that_are_odd_are_counted():
     ):
         assert count in said
     assert "Every outcome" not in said
-    assert "to 9." in notices(audit({"x": list(range(4)), "pay": pay[-4:]}, outcome=outcome))
+    assert "to 9." in rehearsed({"x": list(range(4)), "pay": pay[-4:]}, outcome=outcome)[1]
 
 
 def test_a_group_that_loses_every_row_is_still_counted():
@@ -210,6 +219,7 @@ def test_a_key_that_does_not_suit_its_column(values, keys, message):
         audit({"x": [1, 2, 3], "y": [0, 1, 1], "z": values}, **keys)
 
 
+@pytest.mark.slow
 def test_a_script_filters_a_table_of_its_own_database(tmp_path):
     path = tmp_path / "data.duckdb"
     with duckdb.connect(path) as connection:

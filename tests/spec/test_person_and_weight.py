@@ -8,8 +8,8 @@ from helpers import audit_columns, column, notices
 from icx_sql import AuditError, SpecError
 
 
-def weighted(weights, y=None):
-    return audit_columns({"x": "numeric"}, y, {"sample_weight": "w"}, x=[1, 2, 3, 4], w=weights)
+def weighted(weights):
+    return audit_columns({"x": "numeric"}, None, {"sample_weight": "w"}, x=[1, 2, 3, 4], w=weights)
 
 
 @pytest.mark.parametrize(
@@ -30,8 +30,12 @@ def test_a_bad_weight_is_named(weights, fault):
         weighted(weights)
 
 
-def test_a_weight_may_be_0_and_a_row_that_is_left_out_needs_none():
-    assert column(weighted([0, 2, 1, -1], y=[0, 1, 0, None]).scores, "id") == [1, 2, 3]
+def test_a_weight_may_be_0_and_a_row_that_is_left_out_needs_none_and_rows_with_no_person_are_counted():
+    spec = {"sample_weight": "w", "person": "who", "scorecard": False}
+    columns = {"x": [1, 2, 3, 4, 5], "w": [0, 2, 1, 1, -1], "who": ["a", " ", None, "b", "c"]}
+    audit = audit_columns({"x": "numeric"}, [0, 1, 0, 1, None], spec, **columns)
+    assert column(audit.scores, "id") == [1, 2, 3, 4]
+    assert "The person column 'who' is empty in 2 rows." in notices(audit)
 
 
 @pytest.mark.parametrize(
@@ -47,8 +51,3 @@ def test_roles_that_cannot_go_together_are_refused(spec, path):
     with pytest.raises(SpecError) as caught:
         audit_columns({"x": "numeric"}, spec=spec, x=[1, 2], who=[1, 2])
     assert list(caught.value.by_key) == [path]
-
-
-def test_rows_with_no_person_are_counted():
-    audit = audit_columns({"x": "numeric"}, spec={"person": "who"}, x=[1, 2, 3, 4], who=["a", " ", None, "b"])
-    assert "The person column 'who' is empty in 2 rows." in notices(audit)

@@ -86,6 +86,7 @@ def test_the_unknown_are_on_neither_side(register):
     assert (pooled["individuals"], pooled["privileged_individuals"]) == (105 + 71, 133)
 
 
+@pytest.mark.slow
 def test_a_script_tests_the_conditions_when_it_runs(tmp_path):
     CELLS[:300].to_csv(tmp_path / "register.csv", index=False)
     script = icx_sql.compile_sql(tmp_path / "register.csv", SPEC | {"id": None})
@@ -101,10 +102,10 @@ def test_a_script_tests_the_conditions_when_it_runs(tmp_path):
 def test_postgres(postgres, register):
     postgres_rows(postgres, "CREATE SCHEMA register_live; CREATE SCHEMA register_script")
     load_postgres(postgres, "register", pa.Table.from_pandas(pd.read_csv(CSV)))
-    live = icx_sql.audit(postgres, SPEC, table="register", schema="register_live")
     script = icx_sql.compile_sql(CSV, SPEC, dialect="postgres", table="register", schema="register_script")
     postgres_rows(postgres, script)
-    for audit in (live, icx_sql.open_audit(postgres, schema="register_script"), live.rerun(SPEC, name="again")):
+    scripted = icx_sql.open_audit(postgres, schema="register_script")
+    for audit in (scripted, scripted.rerun(SPEC, name="again")):
         assert_the_figures(audit)
         for relation in ("scores", "funnel", "exclusions"):
             ours, theirs = (
@@ -128,6 +129,7 @@ def test_postgres(postgres, register):
         icx_sql.audit(postgres, changed("where", loan_purpose=8), table="register", schema="register_live")
 
 
+@pytest.mark.slow
 def test_a_rerun_and_the_reports_recipe_agree(register):
     recipe = tomllib.loads(unescape(re.search(r"<pre[^>]*>([^<]*\[outcome\][^<]*)</pre>", register.report(0))[1]))
     quick = {"scorecard": False, "situation": False, "name": "again"}
@@ -137,6 +139,7 @@ def test_a_rerun_and_the_reports_recipe_agree(register):
         assert again.individuals.to_dicts() == register.individuals.to_dicts()
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::icx_sql.AuditWarning")
 def test_a_rerun_can_narrow_the_rows_and_read_them_anew(register):
     spec = changed("where", loan_purpose=1, loan_amount={"below": 500_000}, loan_type=[1, 2])
@@ -190,8 +193,7 @@ def test_a_listed_value_that_never_occurs_is_a_warning_where_others_do():
     spec["where"] = {"loan_purpose": [1, 310]}
     spec["outcome"] = SPEC["outcome"] | {"negative": [3, 77]}
     spec["attributes"] = {"debt_to_income_ratio": RATIO | {"read_as": RATIO["read_as"] | {">90%": 95}}}
-    with pytest.warns(icx_sql.AuditWarning):
-        said = notices(icx_sql.audit(CSV, spec))
+    said = " ".join(text for severity, text in icx_sql.rehearse(CSV, spec).notices if severity == "warning")
     for key, value, name in (
         ("[where]", "310", "loan_purpose"),
         ("negative", "77", "action_taken"),

@@ -3,7 +3,7 @@ import tomllib
 
 import pyarrow as pa
 import pytest
-from helpers import HIRING, audit_columns, column, distances_from, notices
+from helpers import HIRING, audit_columns, distances_from
 
 import icx_sql
 from icx_sql import Attribute, AuditError, Outcome, Spec
@@ -28,12 +28,12 @@ def test_every_problem_is_reported_at_once():
     with pytest.raises(AuditError) as caught:
         icx_sql.audit(HIRING[0], spec)
     expected = [
-        "k: Expected int >= 1",
+        "k: 0 is not allowed. Give a whole number from 1 to 2,000.",
         "Did you mean 'delta'?",
         "Did you mean 'first'?",
         "'no spaces' cannot be an audit's name",
-        "'ordinal' needs a list",
-        "experiance.weight: Expected float >= 0",
+        "'ordinal' needs a list of values",
+        "experiance.weight: -1 is not allowed. Give a number from 0 to 1,000,000.",
         "no column 'experiance'. Did you mean 'experience'?",
         "edges belongs to the type 'binned'",
         "edges must rise",
@@ -48,7 +48,7 @@ def test_every_problem_is_reported_at_once():
         ({"outcome": None}, "outcome is missing"),
         ({"outcome": "shortlisted"}, "outcome must be a table"),
         ({"delta": float("nan")}, "delta"),
-        ({"k": True}, "Expected int"),
+        ({"k": True}, "Give a whole number"),
         ({"penalty": 0.5}, "penalty"),
         ({"attributes": {}}, "at least one"),
         ({"attributes": {"shortlisted": "nominal"}}, "is the outcome"),
@@ -77,7 +77,7 @@ def test_toml_dict_and_typed_object_agree():
 
 
 def test_a_resolved_spec_survives_toml_and_fixes_the_ranges():
-    first = audit_columns({'odd "name"': "numeric"}, **{'odd "name"': [0.1, 0.2, 0.5]})
+    first = audit_columns({'odd "name"': "numeric"}, spec={"scorecard": False}, **{'odd "name"': [0.1, 0.2, 0.5]})
     assert load_spec(tomllib.loads(first.spec.to_toml())) == first.spec
     later = icx_sql.audit(pa.table({'odd "name"': [0.1, 0.2, 99], "y": [0, 1, 0]}), first.spec)
     assert distances_from(later, 1) == {2: 0.25}
@@ -85,7 +85,7 @@ def test_a_resolved_spec_survives_toml_and_fixes_the_ranges():
 
 def test_a_range_may_be_dates():
     attribute = {"type": "numeric", "range": [dt.date(2024, 1, 1), dt.date(2024, 1, 9)]}
-    result = audit_columns({"x": attribute}, x=[dt.date(2023, 5, 5), dt.date(2024, 1, 2)])
+    result = audit_columns({"x": attribute}, spec={"scorecard": False}, x=[dt.date(2023, 5, 5), dt.date(2024, 1, 2)])
     assert distances_from(result, 1) == {2: 0.125}
 
 
@@ -103,7 +103,8 @@ def test_attributes_are_inferred_without_identifiers_text_or_protected_columns()
             "y": [0, 0, 1, 1] * 10,
         }
     )
-    result = icx_sql.audit(table, {"outcome": {"column": "y", "positive": 1}, "protected": {"sex": {}}})
-    assert column(result.attributes, "attribute") == ["income", "area", "colour"]
-    assert "Inferred attributes: income (numeric), area (nominal), colour (nominal)" in notices(result)
-    assert notices(result).count("so it is not an attribute") == 3
+    counts = icx_sql.rehearse(table, {"outcome": {"column": "y", "positive": 1}, "protected": {"sex": {}}})
+    said = " ".join(message for _, message in counts.notices)
+    assert set(counts.attributes) == {"income", "area", "colour"}
+    assert "Inferred attributes: income (numeric), area (nominal), colour (nominal)" in said
+    assert said.count("so it is not an attribute") == 3

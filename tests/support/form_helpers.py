@@ -1,11 +1,15 @@
 """Read a form as a browser would send it, and make random valid specs to put through one."""
 
 import re
+import shutil
 import tomllib
 from html.parser import HTMLParser
 from urllib.parse import urlencode
 
+from datasette.app import Datasette
+from helpers import HIRING, cli, shared_audit
 from hypothesis import strategies as st
+from site_helpers import Visitor
 
 import icx_sql
 
@@ -47,6 +51,13 @@ def as_sent(html):
     return fields
 
 
+def exported_site(folder):
+    """A visitor to the hiring audit, on a site that has no rows to count, which makes its form quick."""
+    db = shutil.copy(shared_audit(*HIRING), folder / "audits.duckdb")
+    assert cli("snapshot", db, "-o", folder / "export.db").exit_code == 0
+    return Visitor(Datasette(immutables=[str(folder / "export.db")]), "officer")
+
+
 class Filling:
     """A form, sent as a browser would send it."""
 
@@ -82,7 +93,7 @@ class Filling:
 
 COLUMNS = ["income", "größe", 'a"b', "x.y", "<b>", "it's", "a = b", "0", "two words", "k", "select"]
 # No two match the same cells.
-LABELS = [True, 0, 7, -3, 2.5, "00712", "yes", "a, b", ">= 5", "x = 1", "<i>", "it's", 'say "no"', "é", "largest", "=1"]
+LABELS = [True, 0, 7, -3, 2.5, "00712", "yes", "a, b", ">= 5", "x = 1", "<i>", "it's", 'say "no"', "é", "?", "=1"]
 NUMBERS = st.one_of(st.integers(-(10**6), 10**6), st.floats(-1e300, 1e300), st.sampled_from([0.1, 1e-7, 1e22]))
 TOLERANCES = st.one_of(st.floats(1e-9, 1e9), st.sampled_from(["10%", "0.5%"]))
 DIRECTIONS = st.sampled_from(["higher", "lower"])

@@ -13,7 +13,7 @@ from ..findings.shortfalls import in_words
 from ..findings.shortfalls.queries import worse_off_columns
 from ..presentation.spreadsheets import csv_chunks
 from ..results import Audit
-from . import options, overwriting
+from . import options, output_files
 from .output import tell
 
 
@@ -46,10 +46,10 @@ def compare(db: str, first: str, second: str, schema: str | None, as_json: bool)
 @click.option("-o", "--output", type=click.Path(path_type=Path), required=True, help="The HTML file to write.")
 @click.option("--cases", type=click.IntRange(0, 1000), default=10, show_default=True, help="How many cases to show.")
 @options.pick_audit
-@overwriting.force
+@output_files.force
 def report(db: str, output: Path, cases: int, name: str | None, schema: str | None, force: bool) -> None:
     """Write a self-contained report that prints well."""
-    overwriting.claim_output(output, force, overwriting.REPORT, [db])
+    output_files.claim_output(output, force, output_files.REPORT, [db])
     write_whole(output, _opened(db, name, schema, f"The metrics and {cases} cases are").report(cases))
     tell(f"Wrote {output}.")
 
@@ -58,13 +58,13 @@ def report(db: str, output: Path, cases: int, name: str | None, schema: str | No
 @click.argument("db")
 @click.option("-o", "--output", type=click.Path(path_type=Path), help="Write to this new file, not standard output.")
 @options.pick_audit
-@overwriting.force
+@output_files.force
 def shortfalls(db: str, output: Path | None, name: str | None, schema: str | None, force: bool) -> None:
     """List who is worse off by more than the tolerance, as CSV.
 
     For an audit of an amount. Each row has what would bring that person to their neighbours' level.
     """
-    overwriting.claim_output(output, force, inputs=[db])
+    output_files.claim_output(output, force, inputs=[db])
     audit = _opened(db, name, schema, "The rows of those who are worse off are")
     rows = audit.shortfalls()
     text = "".join(csv_chunks(worse_off_columns(audit._record), ([*row.values()] for row in rows)))

@@ -6,15 +6,16 @@ from typing import Any
 import click
 
 from ..drafts.advice import notices_of
+from ..drafts.comments import ABOUT_WEIGHTS
 from ..drafts.drafting import draft
 from ..drafts.preset import PRESETS
 from ..drafts.table import draft_for_reading
-from ..drafts.writing import ABOUT_WEIGHTS
 from ..engines import DuckDBStore, warehouse_of
 from ..files import write_whole
+from ..problems import SPEC
 from ..sources.opening import opened
 from ..sources.options import ReadOptions
-from . import options, overwriting
+from . import options, output_files
 from .output import tell, tell_notices
 
 
@@ -27,7 +28,7 @@ from .output import tell, tell_notices
 @click.option("--weigh", is_flag=True, help="Propose weights, from how far each attribute moved the decisions.")
 @click.option("--scorecard", is_flag=True, help="Let coded rows leave a warehouse, for --weigh and for verdicts.")
 @click.option("-o", "--output", type=click.Path(path_type=Path), help="Write to this new file, not standard output.")
-@overwriting.force
+@output_files.force
 @options.schema
 def init(
     source: str,
@@ -45,13 +46,13 @@ def init(
     """
     if not flags["outcome"] and not preset:
         raise click.UsageError("Give --outcome COLUMN, or --preset NAME.")
-    overwriting.claim_output(output, force, inputs=[source])
+    output_files.claim_output(output, force, inputs=[source])
     reading = {key: flags.pop(key) for key in ReadOptions.__struct_fields__}
     store, choices = warehouse_of(source, schema) or DuckDBStore(None), _choices(**flags)
     with opened(store, source, table, reading, draft_for_reading(choices)) as (engine, rows):
         drafted = draft(engine, rows, choices, preset, weigh)
     tell_notices(drafted.notices)
-    tell_notices({"severity": severity, "message": message} for severity, message in notices_of(drafted.advice))
+    tell_notices(map(SPEC.row, notices_of(drafted.advice)))
     if weigh:
         tell(f"Notice: {ABOUT_WEIGHTS}")
     if output:

@@ -8,24 +8,16 @@ from ..columns import NUMBER_KINDS, TIME_KINDS
 from ..compiler.plan import Planner
 from ..engines import Engine
 from ..spec import Spec
+from ..spec.keys import ROOT
 from ..spec.writing import spec_toml, toml_line
 from .advice import KEY_SECTIONS, Advice
 from .preset import Preset
 
 WIDTH = 116
 SHOWN_LEVELS = 6
+# Any other key has its help as its comment.
 _COMMENTS = {
     "": "Who counts as similar. Edit this file, then: icx-sql audit SOURCE --spec THIS_FILE",
-    "name": "The prefix of the result tables.",
-    "id": "A column that is unique and always present. Without this key, the id is the row's number.",
-    "k": "How many nearest neighbours each person is compared with.",
-    "delta": "Flag a person whose consistency with their neighbours is below this.",
-    "penalty": "What each flagged person adds to bcc_penalty, from -1 to 0.",
-    "ties": 'People who tie for the last places "share" them, or the "first" ids take them.',
-    "missing": 'Missing values: "compare" (two missing are equal), "drop" the row, or stop with an "error".',
-    "missing_values": "These mean missing, in every column.",
-    "situation": "Set to true to test each refusal against similar people in the reference group.",
-    "where": "Only rows that meet every condition are audited. The rest are counted.",
     "attributes": (
         "What similarity is measured on. Remove any column that should not bear on the decision.\n"
         "Other forms:\n"
@@ -33,7 +25,6 @@ _COMMENTS = {
         '  degree = { type = "ordinal", order = ["school", "bachelor", "master"] }\n'
         '  age = { type = "binned", edges = [25, 40, 65], ordered = true }'
     ),
-    "reading": "How the source is read. Flags such as --decimal override it.",
     "protected": (
         "Reported on, and kept out of the distance. The audit chooses the best-treated large group as the\n"
         'reference, unless you name one, as in: sex = { privileged = ["male"] }'
@@ -74,8 +65,8 @@ def commented_toml(
     spec: Spec, advice: list[Advice], values: dict[str, str], preset: Preset | None, unused: list[str]
 ) -> str:
     plain = {**spec.to_dict(), "protected": spec.to_dict().get("protected", {})}
-    lines = defaultdict(list, {key: [text] for key, text in (_COMMENTS | values).items()})
-    lines["outcome"].append(_about_outcome(spec))
+    lines = defaultdict(list, {name: _wrapped(key.help) for name, key in ROOT.children.items()})
+    lines |= {name: [text] for name, text in (_COMMENTS | values | {"outcome": _about_outcome(spec)}).items()}
     if preset:
         lines[""] += _wrapped(preset.introduction)
     if any(item.kind == "weight" for item in advice):

@@ -10,7 +10,7 @@ from ..api import open_audit
 from ..checks.words import CAUTION
 from ..engines import is_url
 from ..files import write_whole
-from . import options, overwriting
+from . import options, output_files
 from .output import tell, tell_notices
 
 
@@ -20,7 +20,7 @@ from .output import tell, tell_notices
 @options.pick_audit
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON list, with an object for each row.")
 @click.option("-o", "--output", type=click.Path(path_type=Path), help="Write the rows to a CSV or JSON file.")
-@overwriting.force
+@output_files.force
 def check(
     db: str,
     source: str,
@@ -32,7 +32,7 @@ def check(
     **settings: Any,
 ) -> None:
     """Say what happened to the audited people who are most like each new row of SOURCE."""
-    overwriting.claim_output(output, force, overwriting.CHECK, [db, source])
+    output_files.claim_output(output, force, output_files.CHECK, [db, source])
     audit = open_audit(db, name, schema=schema)
     given = {key: value for key, value in settings.items() if value is not None}
     checked = audit.check(source, **given)

@@ -7,9 +7,10 @@ from ..compiler.model import Model, own_prefix
 from ..compiler.templates import render
 from ..engines import DuckDBEngine
 from ..errors import AuditError
+from ..problems import Problem
 from ..spec.loading import Draft
 from .conditions import conditions_for
-from .naming import with_source_names
+from .names import with_source_names
 from .options import ReadOptions
 from .source import Source
 
@@ -39,10 +40,10 @@ def store_matching(engine: DuckDBEngine, source: Source, rows: str, keep: Keep) 
 
     with engine.explaining(f"Cannot read {source.label}"):
         engine.rows(*dialect.create_scratch(counted, query("filter_counts")))
-        found = [(row["severity"], row["message"]) for row in engine.rows(query("notices/about_conditions"))]
+        found = [Problem.of_row(row) for row in engine.rows(query("notices/about_conditions"))]
         counts = engine.rows(f"SELECT first_failed, CAST(sum(people) AS BIGINT) AS removed FROM {counted} GROUP BY 1")
         engine.rows(dialect.drop("TABLE", counted))
-        if errors := [message for severity, message in found if severity == "error"]:
+        if errors := [problem for problem in found if problem.severity == "error"]:
             raise AuditError(*errors)
         engine.rows(*dialect.create_scratch(stored, query("filtered")))
 

@@ -10,7 +10,6 @@ import click
 from .. import api
 from ..demo import DEMOS, demo_files
 from ..drafts.outcomes import sure_direction
-from ..errors import AuditError
 from ..files import write_new_files
 from ..findings.cases.views import first_to_read
 from ..findings.shortfalls.queries import worse_off_total
@@ -19,9 +18,9 @@ from ..report.summary import summary_json
 from ..results import Audit
 from ..spec import load_spec
 from . import options
-from .gating import check_gates
+from .gates import check_gates
 from .output import progress_bar, tell, tell_notices
-from .serving import start_site
+from .site import start_site
 
 
 @click.command()
@@ -32,10 +31,7 @@ from .serving import start_site
 @options.results
 @options.schema
 @options.new_name
-@click.option("-k", type=int, help="How many neighbours, in place of the spec's.")
-@click.option("--delta", type=float, help="Flag below this consistency, in place of the spec's.")
-@click.option("--situation", is_flag=True, default=None, help="Add situation tests of the protected columns.")
-@click.option("--scorecard/--no-scorecard", default=None, help="Fit the model that verdicts rest on.  [default: on]")
+@options.overrides
 @click.option("--fail-if", metavar="CONDITION", multiple=True, help='Exit 1 if, say, "verdict = worse". Repeatable.')
 @click.option("--threads", type=click.IntRange(1, 1024), help="How many cores to use.  [default: all that fit]")
 @click.option(
@@ -130,7 +126,9 @@ def dbt(source: str, spec: str, output: Path, **settings: Any) -> None:
     if (output / "dbt_project.yml").exists():
         del files[output / "dbt_project.yml"]
     if taken := [path.parent for path in files if path.exists()]:
-        raise AuditError(f"{taken[0]} already holds an export. Remove the audit's folders in models and tests first.")
+        raise click.ClickException(
+            f"{taken[0]} already holds an export. Remove the audit's folders in models and tests first."
+        )
     write_new_files(files)
     tell(f"Wrote {len(files)} files to {output}. Run `dbt build` there.")
 

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import click
 
-from ..errors import AuditError
 from ..files import restrict
 
 force = click.option("--force", is_flag=True, help="Replace the output file, whatever it holds.")
@@ -30,7 +29,7 @@ def claim_output(path: Path | None, force: bool, own: bytes | None = None, input
         return
     # A database that the command is about to create counts too.
     if os.path.realpath(path) in (os.path.realpath(Path(name).expanduser()) for name in inputs if name):
-        raise AuditError(f"{path} is read by this command, so it is not replaced. Choose another name.")
+        raise click.ClickException(f"{path} is read by this command, so it is not replaced. Choose another name.")
     if not path.is_file():
         return
     with path.open("rb") as file:
@@ -39,6 +38,6 @@ def claim_output(path: Path | None, force: bool, own: bytes | None = None, input
         return
     if head and not force:
         cause = "already exists and is not this command's own output" if own else "already exists"
-        raise AuditError(f"{path} {cause}, so it is not replaced. Choose another name, or pass --force.")
+        raise click.ClickException(f"{path} {cause}, so it is not replaced. Choose another name, or pass --force.")
     # The new file inherits this one's permissions, which were not given with its contents in mind.
     restrict(path)

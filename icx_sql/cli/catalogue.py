@@ -8,7 +8,6 @@ from click.exceptions import Exit
 
 from ..catalogue import Removal, list_audits, purge, remove_audit
 from ..engines import Row, is_url
-from ..errors import AuditError
 from ..findings.gaps.tally import tally
 from ..grammar import plural
 from ..presentation.formatting import figure
@@ -85,7 +84,9 @@ def _confirmed(removal: Removal) -> bool:
     if not (sys.stdin and sys.stdin.isatty()):
         tell(line.strip())
     if not line:
-        raise AuditError("No answer came, so nothing was removed. To remove it without being asked, pass --yes.")
+        raise click.ClickException(
+            "No answer came, so nothing was removed. To remove it without being asked, pass --yes."
+        )
     return line.strip().lower() in ("y", "yes")
 
 

@@ -1,16 +1,18 @@
 """Try the form on the rows: the values found, the counts, and every mistake at its field."""
 
 import json
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
 from icx_sql import AuditError, Spec, load_spec
+from icx_sql.problems import Problem
+from icx_sql.spec.keys import with_columns
 
 from ..forms import Form
-from . import wording
 from .entries import derived_names
-from .fields import COLUMN_KEYS, UNANSWERED, Columns, Messages
+from .fields import LAYOUT_KEYS, UNANSWERED, Columns, Field
+from .messages import Messages
 from .subjects import Rows
 from .to_spec import Typed
 
@@ -19,32 +21,23 @@ MOST_TRIES = 4
 
 
 @dataclass
-class Check:
-    mistakes: Messages = field(default_factory=dict)
-    warnings: Messages = field(default_factory=dict)
+class Check(Messages):
     # What `found_values` and `rehearse` gave, if they have been asked.
     found: Any = None
     counts: Any = None
     # Whether the counts leave out a setting that decides which rows are audited.
     is_provisional: bool = False
 
-    def add(self, message: str, form: Form, columns: Columns, is_mistake: bool = True) -> None:
-        """A guess at how to read the file is a question to answer, and not only a warning."""
-        place = wording.field_of(message, form, columns)
-        said = (self.mistakes if is_mistake or wording.question_in(message) else self.warnings).setdefault(place, [])
-        if (worded := wording.in_the_forms_words(message)) not in said:
-            said.append(worded)
-
 
 def with_values(check: Check, rows: Rows, form: Form, columns: Columns) -> Columns:
     """Find the columns' values. Another sheet or header may have other columns, which join the form's."""
-    layout = {key: form.get(key).strip() for key in ("sheet", "header_row", "encoding")}
+    layout = {key: form.get(key).strip() for key in LAYOUT_KEYS}
     try:
         check.found = rows.values({key: value for key, value in layout.items() if value != UNANSWERED})
     except AuditError as error:
         if not check.mistakes.keys() & layout.keys():
-            for message in error.problems:
-                check.add(message, form, columns)
+            for cause in error.causes:
+                check.report(cause, form, columns)
         return columns
     return columns.adding(check.found.columns)
 
@@ -65,17 +58,17 @@ def with_counts(check: Check, rows: Rows, typed: Typed, form: Form, columns: Col
             check.counts = _rehearsed(rows, json.dumps(spec.to_dict() | {"name": "audit"}))
             break
         except AuditError as error:
-            for message in error.problems:
-                check.add(message, form, columns)
-            places = [wording.column_in(message, columns) for message in error.problems]
-            rest = _without_columns(spec, {columns[place].name for place in places if place is not None})
+            for cause in error.causes:
+                check.report(cause, form, columns)
+            rest = _without_columns(spec, {columns.spelled(_column_of(cause)) for cause in error.causes})
             spec = rest if rest != spec else None
     if check.counts is None or spec is None:
         return
-    # While the outcome has a mistake, the empty text stands in as its positive value. That never occurs.
-    for severity, message in check.counts.notices:
-        if severity != "notice" and not message.startswith("The positive value '' "):
-            check.add(message, form, columns, is_mistake=severity == "error")
+    for cause in check.counts.causes:
+        # While the outcome has a mistake, the empty text stands in as its positive value. That never occurs.
+        is_expected = not has_outcome and (cause.code, cause.column) == ("no_positive_value", spec.outcome.column)
+        if cause.severity != "notice" and not is_expected:
+            check.report(cause, form, columns)
     if not has_outcome:
         others = {key: sizes for key, sizes in check.counts.outcomes.items() if key != "outcome"}
         check.counts = replace(check.counts, outcomes=others)
@@ -92,45 +85,39 @@ def _rehearsed(rows: Rows, spec_json: str) -> Any:
     return rows.rehearse(load_spec(json.loads(spec_json)))
 
 
+def _column_of(problem: Problem) -> str:
+    is_of_column = len(problem.key) > 1 and problem.key[0] in ("derived", "where", "attributes", "protected")
+    return problem.key[1] if is_of_column else problem.column or ""
+
+
 def _report_single_bands(check: Check, columns: Columns) -> None:
-    """Edges that part no one were probably typed as the file writes numbers, such as 25.000 for 25000."""
-    sizes = {f"edges_{columns.place(name)}": bands for name, bands in check.counts.bands.items()}
+    """Edges that put everyone in one band were probably typed as the file writes numbers, as 25.000 for 25000."""
+    sizes = {("attributes", name, "edges"): bands for name, bands in check.counts.bands.items()}
     for name, groups in check.counts.groups.items():
         if any(group["value"].startswith("≥ ") for group in groups):
-            bands = {group["value"]: group["people"] for group in groups if group["known"]}
-            sizes[f"protected_edges_{columns.place(name)}"] = bands
-    for field_name, bands in sizes.items():
+            sizes["protected", name, "edges"] = {group["value"]: group["people"] for group in groups if group["known"]}
+    for path, bands in sizes.items():
         if len(filled := [band for band, people in bands.items() if people and band != "(missing)"]) == 1:
-            check.warnings[field_name] = [
-                f"Everyone is in the band {filled[0]}. Check the units, and write twenty-five thousand as 25000."
-            ]
+            message = f"Everyone is in the band {filled[0]}. Check the units, and write twenty-five thousand as 25000."
+            check.add_at(Field(columns).at(path), message, is_mistake=False)
 
 
 def _report_absent(check: Check, absent: set[str], form: Form, columns: Columns) -> None:
-    for field_name in ("outcome", "truth", *COLUMN_KEYS):
-        if (name := form.get(field_name)) in absent:
-            check.mistakes[field_name] = [f"This file has no column “{name}”. Choose the one that took its place."]
+    for field in Field(columns).of_shape("column"):
+        if (name := form.get(field.name)) in absent:
+            check.add_at(field, f"This file has no column “{name}”. Choose the one that took its place.")
     for place, column in columns:
-        is_listed = any(str(place) in form.all(key) for key in ("protected", "where", "within", "by"))
-        if column.name in absent and (is_listed or form.get(f"use_{place}")):
-            check.mistakes[f"column_{place}"] = [
+        if column.name in absent and columns.is_ticked(form, place):
+            message = (
                 f"This file has no column “{column.name}”. Choose the one that took its place, or untick it below."
-            ]
+            )
+            check.add(f"column_{place}", column.name, message)
 
 
 def _without_columns(spec: Spec, names: set[str]) -> Spec | None:
     """None if what is left is no spec."""
-    plain = spec.to_dict()
-    for key in ("derived", "where", "attributes", "protected"):
-        if key in plain:
-            plain[key] = {name: keys for name, keys in plain[key].items() if name not in names}
-    for key in ("within", "by"):
-        plain[key] = [name for name in plain.get(key, ()) if name not in names]
-    for key in COLUMN_KEYS:
-        if plain.get(key) in names:
-            del plain[key]
-    if spec.truth and spec.truth.column in names:
-        del plain["truth"]
+    plain = with_columns(spec.to_dict(), lambda _, name: None if name in names else name)
+    plain["derived"] = {name: formula for name, formula in spec.derived.items() if name not in names}
     try:
         return load_spec(plain)
     except AuditError:

@@ -8,8 +8,7 @@ from pathlib import Path
 import click
 
 from ..engines import is_url
-from ..errors import AuditError
-from . import options, overwriting
+from . import options, output_files
 from .output import progress_bar, tell
 
 
@@ -42,7 +41,9 @@ def serve(
 ) -> None:
     """Browse, review and run audits in a browser."""
     if not create and not is_url(db) and not Path(db).exists():
-        raise AuditError(f"There is no database at {db}. Check the path, or pass --create to start an empty one.")
+        raise click.ClickException(
+            f"There is no database at {db}. Check the path, or pass --create to start an empty one."
+        )
     start_site(db, port, user, schema=schema, public=public, hosts=allow_host)
 
 
@@ -66,7 +67,7 @@ def _login_name() -> str:
     try:
         return getpass.getuser()
     except (KeyError, OSError):
-        raise AuditError(
+        raise click.ClickException(
             "This account has no login name. Name the reviews' author: icx-sql serve DB --user NAME"
         ) from None
 
@@ -74,12 +75,12 @@ def _login_name() -> str:
 @click.command()
 @click.argument("db")
 @click.option("-o", "--output", type=click.Path(path_type=Path), required=True, help="The SQLite file to write.")
-@overwriting.force
+@output_files.force
 @options.schema
 def snapshot(db: str, output: Path, force: bool, schema: str | None) -> None:
     """Export the audits as SQLite, for a Datasette of your own."""
     from ..snapshot_files import export
 
-    overwriting.claim_output(output, force, overwriting.EXPORT, [db])
+    output_files.claim_output(output, force, output_files.EXPORT, [db])
     export(db, schema, output, tell, progress_bar)
     tell(f"Wrote {output}. Serve it with: datasette {output} --root")

@@ -1,67 +1,22 @@
-"""What the templates ask of a form: each field's text, choices, counts and messages."""
+"""What the templates ask of the form: each field's text, choices, counts and messages."""
 
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from icx_sql.problems import Problem
+from icx_sql.spec.keys import COLUMN_KEYS
+
 from ..forms import Form
-from . import wording
-from .checking import Check
-from .editing import following
-from .entries import derived_names
-from .fields import COLUMN_KEYS, Columns, group_count, group_fields
+from .checks import Check
+from .edits import following
+from .entries import BY_SHAPE, derived_names
+from .fields import OUTCOME_WAYS, UNANSWERED, Columns, Field, group_count, group_fields
+from .messages import FORM
 
 # Of a column with too many values to list, this many of the commonest are offered.
 COMMONEST = 10
-_LABELS = {
-    "name": "Name of the audit",
-    "outcome": "The decision",
-    "truth": "What really happened",
-    "id": "People are identified by",
-    "person": "Rows are one person if they share",
-    "sample_weight": "Survey weights are in",
-    "derived": "Formulas",
-    "k": "Neighbours (k)",
-    "delta": "Flag below (delta)",
-    "max_distance": "Furthest neighbour",
-    "attributes": "Who counts as similar",
-    "decimal": "Decimal mark",
-    "toml": "Spec",
-    "by": "Break each gap down by",
-    "within": "Compare only people with the same",
-    "first_year": "Earliest year",
-}
-# The settings of a column or of an outcome, by their fields' names without the column's place or the section.
-_SETTINGS = {
-    "type": "type",
-    "weight": "weight",
-    "range": "fixed range",
-    "order": "levels",
-    "edges": "band edges",
-    "ordered": "nearer bands are more alike",
-    "better": "which way is better",
-    "tolerance": "immaterial difference",
-    "read_as": "texts that stand for numbers",
-    "missing_values": "values that mean missing",
-    "reference": "reference group",
-    "protected_reference": "reference group",
-    "protected_edges": "bands of its groups",
-    "protected_unknown": "values that mean unknown",
-    "protected_missing_values": "values that mean missing",
-    **dict.fromkeys(("protected_name", "protected_values", "protected_groups"), "merged groups"),
-    "where_values": "values to keep",
-    "where_at_least": "lower limit of the rows to keep",
-    "where_below": "upper limit of the rows to keep",
-}
-_OUTCOME_SETTINGS = {
-    "positive": "positive values",
-    "negative": "negative values",
-    "at_least": "cut-off",
-    "below": "cut-off",
-    "better": "which is better",
-    "tolerance": "difference to flag",
-}
 
 
 class Choice(NamedTuple):
@@ -72,13 +27,17 @@ class Choice(NamedTuple):
 
 
 @dataclass
-class Sheet:
+class FormState:
     form: Form
     columns: Columns
     check: Check
     advice: list[Any] = field(default_factory=list)
     # The columns that the form started with, derived ones aside.
     source_names: list[str] = field(default_factory=list)
+
+    @property
+    def top(self) -> Field:
+        return Field(self.columns)
 
     def text(self, field: str) -> str:
         return self.form.get(field)
@@ -90,6 +49,10 @@ class Sheet:
         """Whether any of them is filled in or has a message, so that it should be in sight."""
         own = [name for field in fields for name in (field, f"more_{field}")]
         return any(self.form.get(name).strip() or self.is_remarked(name) for name in own)
+
+    def stands_out(self, fields: Iterable[Field]) -> bool:
+        """Whether any of them differs from its default or has a message, so that it should be in sight."""
+        return any(self.is_remarked(own.name) or self._is_changed(own) for own in fields)
 
     def is_remarked(self, field: str) -> bool:
         return field in self.check.mistakes or field in self.check.warnings
@@ -115,13 +78,34 @@ class Sheet:
         return [
             (place, column)
             for place, column in self.columns
-            if self._is_used(place)
+            if self.columns.is_ticked(self.form, place)
             or (replacing.get(column.name, place) == place and known.place(column.name) is not None)
         ]
 
     @property
     def lacks_columns(self) -> bool:
         return any(field.startswith("column_") for field in self.check.mistakes)
+
+    def options(self, field: Field, offered: Iterable[str] = ()) -> list[tuple[str, str]]:
+        """Each value of a list to choose from, with its name. A question that is still open starts unanswered."""
+        key = field.key
+        by_shape = {"column": {name: name for name in self.present}, "on_off": {"on": "Yes", "off": "No"}}
+        named = by_shape.get(key.shape) or key.choices or {name: name for name in offered}
+        if key.path[0] == "reading" and field.name in self.check.mistakes and self.text(field.name) in ("", UNANSWERED):
+            return [(UNANSWERED, "Choose…"), *named.items()]
+        if key.default is not None or (key.is_required and key.choices):
+            return list(named.items())
+        unset = "Choose…" if key.ask or field.name == "outcome" else "None"
+        return [("", key.unset or unset), *named.items()]
+
+    def ways(self, section: Field) -> dict[str, str]:
+        return {way: name for way, name in OUTCOME_WAYS.items() if way != "amount" or section.name == "outcome"}
+
+    def column_of(self, field: Field) -> str:
+        """The column whose values a field lists. An attribute's are left out until it is ticked."""
+        if field.place is None:
+            return self.text(field.key.path[0])
+        return "" if field.key.path[0] == "attributes" and not self.text(f"use_{field.place}") else field.column.name
 
     def choices(self, field: str, column: str) -> list[Choice]:
         """The values found in a column, and then any that are ticked but were not found."""
@@ -184,10 +168,10 @@ class Sheet:
 
     @property
     def notices(self) -> list[str]:
-        return [self.worded(message) for severity, message in self.check.counts.notices if severity == "notice"]
+        return [FORM.sentence(cause) for cause in self.check.counts.causes if cause.severity == "notice"]
 
-    def worded(self, sentence: str) -> str:
-        return wording.in_the_forms_words(sentence)
+    def worded(self, problem: Problem) -> str:
+        return FORM.sentence(problem)
 
     def put_aside(self) -> Iterator[tuple[str, str]]:
         """What was typed for a column that has since been unticked. It comes back if the column does."""
@@ -198,22 +182,14 @@ class Sheet:
 
     def summary(self) -> list[tuple[str, str, str]]:
         """Each mistake's field, what that field is about, and the message."""
-        return [(key, self.about(key), said) for key, messages in self.check.mistakes.items() for said in messages]
+        mistakes, titles = self.check.mistakes, self.check.titles
+        return [(name, titles[name], message) for name, messages in mistakes.items() for message in messages]
 
-    def about(self, field: str) -> str:
-        """The column or the part of the form, and then which of its settings."""
-        section, _, key = field.partition("_")
-        if (match := re.fullmatch(r"(\D+)\d*_(\d+)", field)) and int(match[2]) < len(self.columns.names):
-            subject, setting = self.columns[int(match[2])].name, _SETTINGS.get(match[1])
-        elif section in ("outcome", "truth"):
-            subject, setting = _LABELS[section], _OUTCOME_SETTINGS.get(key)
-        else:
-            subject, setting = _LABELS.get(field) or field.replace("_", " ").capitalize(), None
-        return f"{subject} ({setting})" if setting else subject
-
-    def _is_used(self, place: int) -> bool:
-        lists = ("protected", "where", "within", "by")
-        return bool(self.text(f"use_{place}")) or any(self.has(field, place) for field in lists)
+    def _is_changed(self, field: Field) -> bool:
+        if field.key.shape not in BY_SHAPE:
+            return self.is_set(field.name)
+        default = BY_SHAPE[field.key.shape].write(field.key.default, field)
+        return self.text(field.name).strip() != "".join(default) or self.is_set(f"more_{field.name}")
 
     @staticmethod
     def _people(found: Any, value: str) -> int | None:

@@ -7,10 +7,9 @@ from typing import Any
 
 import click
 
-from ..errors import AuditError
 from ..files import write_whole
 from ..findings.repairs.queries import CHOICES
-from . import options, overwriting
+from . import options, output_files
 from .output import progress_bar, tell, tell_notices
 
 
@@ -38,7 +37,7 @@ def _count(flag: str, default: int, meaning: str) -> options.Decorator:
 @click.option("--tune-threshold", is_flag=True, help="Choose each model's threshold on validation rows.")
 @click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True, help="Fixes every draw.")
 @click.option("--save", type=click.Path(path_type=Path), help="Write the repaired model here, as a pickle.")
-@overwriting.force
+@output_files.force
 @options.results
 @options.new_name
 @options.as_json
@@ -47,9 +46,11 @@ def fixout(
 ) -> None:
     """Train a model, repair its reliance on the protected columns, and audit the repair."""
     if save and not save.parent.is_dir():
-        raise AuditError(f"There is no folder {save.parent} for the model. Create it, or choose another --save.")
+        raise click.ClickException(
+            f"There is no folder {save.parent} for the model. Create it, or choose another --save."
+        )
     db = options.results_db(db, source, settings)
-    overwriting.claim_output(save, force, overwriting.MODEL, [source, spec, db])
+    output_files.claim_output(save, force, output_files.MODEL, [source, spec, db])
     with progress_bar() as progress:
         from ..fixout import run_fixout
 
@@ -73,7 +74,7 @@ def _save(model: Any, path: Path) -> None:
     try:
         pickled = pickle.dumps(model)
     except (pickle.PicklingError, AttributeError, TypeError) as error:
-        raise AuditError(
+        raise click.ClickException(
             f"The results are stored, but the model cannot be saved: {error}. Avoid lambdas in it."
         ) from None
     write_whole(path, pickled)

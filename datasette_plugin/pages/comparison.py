@@ -1,9 +1,9 @@
 """An audit beside another of its database."""
 
+from icx_sql.comparison import settings
 from icx_sql.comparison.queries import changes_query
 from icx_sql.comparison.words import comparison_with_warnings
 from icx_sql.findings.consistency.words import five_metrics
-from icx_sql.presentation.html import settings
 from icx_sql.storage.record import Record
 
 from ..spreadsheet import csv_download

@@ -9,8 +9,8 @@ from icx_sql.findings.gaps.words import ABSENCES, group_name, reference_group
 from icx_sql.presentation import outcomes
 from icx_sql.storage.record import Record
 
-from ..spec_form import series
-from ..spec_form.series import Point
+from .. import series
+from ..series import Point
 from ..views import Page, Visit
 
 # The columns that say whose gap a row is.

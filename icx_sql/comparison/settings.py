@@ -3,10 +3,10 @@
 import json
 from typing import Any
 
-from ...engines import Row
-from ...spec.keys import ROOT, Key
-from ...storage.record import Record
-from .. import definition, outcomes
+from ..engines import Row
+from ..presentation import definition, outcomes
+from ..spec.keys import ROOT, Key
+from ..storage.record import Record
 
 # `definition.comparison` says these of an attribute.
 _IN_COMPARISON = ("type", "range", "order", "edges", "ordered")

@@ -11,7 +11,7 @@ from icx_sql.presentation import outcomes
 from icx_sql.storage.record import Record
 from icx_sql.storage.series import definition
 
-from ..served import Served
+from .served import Served
 
 
 @dataclass

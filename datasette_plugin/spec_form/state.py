@@ -69,9 +69,9 @@ class FormState:
 
     @property
     def listed(self) -> list[tuple[int, Any]]:
-        """Each column with its place. One that took the place of another is listed only there.
+        """Each column with its place. One that replaces a missing column is listed only in that one's place.
 
-        A formula that has been renamed or removed leaves its place behind, which is listed only while it has a role.
+        The column of a formula that was renamed or removed is listed only while it is still ticked somewhere.
         """
         names, known = self.columns.names, Columns([]).adding([*self.source_names, *self.present])
         replacing = {name: place for place, name in enumerate(names) if names.count(name) > 1}

@@ -186,7 +186,7 @@ class _Reader:
 
 
 def _spelled_as_before(spec: Spec, form: Form, columns: Columns) -> Spec:
-    """A form holds only text, and has its own order. What was not edited stays as the first spec wrote it."""
+    """Restore the types and the order of what was not edited, from the spec that the form started with."""
     with suppress(ValueError, AuditError):
         origin = json.loads(form.get("origin"))
         if isinstance(origin, dict):

@@ -96,7 +96,7 @@ class Where:
 
     conditions: list[Condition] = field(default_factory=list)
     columns: list[Column] = field(default_factory=list)
-    # Sets our columns apart from the source's.
+    # Starts the names of the audit's own columns.
     prefix: str = "icx_"
     # Whether the source has `row_column` already, and whether the rows that are kept need it.
     is_numbered: bool = False
@@ -119,7 +119,7 @@ class Where:
         return in_layers((formula for condition in self.tested for formula in condition.formulas), self.prefix)
 
     def operands(self, condition: Condition) -> list[StandIns]:
-        """Those in the layers that this condition's formulas read."""
+        """How the layers read each column that this condition's formulas use."""
         names = {name for formula in condition.formulas for name in formula.operands}
         return [operand for layer in self.layers for name, operand in layer.operands.items() if name in names]
 

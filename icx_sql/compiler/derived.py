@@ -29,7 +29,7 @@ class Formula:
 
     @property
     def meaning(self) -> tuple[Expression, dict[str, list[StandIn]]]:
-        """What the spec says of it. Formulas that are equal in this give the same values."""
+        """Its expression and its operands' listed values. Two formulas with one meaning give the same values."""
         return self.expression, {name: operand.listed for name, operand in self.operands.items()}
 
 
@@ -46,7 +46,7 @@ def derived_columns(spec: Spec) -> list[Column]:
 
 
 def formulas_for(spec: Spec, names: Iterable[str], columns: Mapping[str, Column]) -> list[Formula]:
-    """Those that these columns need, each after any that it uses."""
+    """The formulas that these columns need, each after any that it uses."""
     return [
         Formula(
             name,

@@ -32,7 +32,7 @@ class Field:
     rule: Outcome | None = None
     # Of a column of labels: the other values that the spec lists.
     listed: list[Listed] = field(default_factory=list)
-    # Those of its column, if some field reads that as numbers.
+    # Its column's `missing_values` and `read_as`, if some field reads that column as numbers.
     stand_ins: StandIns | None = None
     # Of a protected column in bands: their edges, and how to read it if it is stored as text.
     edges: list[float] | None = None

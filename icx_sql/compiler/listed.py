@@ -33,18 +33,18 @@ class StandIn(NamedTuple):
 
 @dataclass(frozen=True)
 class StandIns:
-    """Those of one column. Its text is matched by key, and the number that the text spells by code."""
+    """One column's `missing_values` and `read_as`. A cell matches by text (`by_key`) or by number (`by_code`)."""
 
     column: Column
     entries: list[StandIn]
-    # Its columns in the queries that match them: a cell's key, its value, and its text if it is listed.
+    # The names of three columns in SQL: a cell's normalised text, its value, and its text if the spec lists it.
     key: str
     value: str
     listed: str
 
     @classmethod
     def of(cls, listed: list[StandIn], column: Column, prefix: str) -> "StandIns":
-        """`prefix` sets its columns apart from the source's, and from those of other stand-ins."""
+        """`prefix` starts the names of the three columns, so that they clash with no other."""
         entries = [entry for entry in listed if _can_occur(entry.label, column)]
         return cls(column, entries, f"{prefix}key", f"{prefix}value", f"{prefix}listed")
 
@@ -78,8 +78,8 @@ class StandIns:
 
 
 def missing_values_of(spec: Spec, column: str, except_for: Iterable[Label] = ()) -> list[Label]:
-    """What one use of a column calls missing is missing in its other uses too, unless they name the value."""
-    # The source's codes are not a formula's results, though one may come to the same number.
+    """All the spec's `missing_values` that apply to a column, in any of its roles."""
+    # The top-level list has the source's codes. A formula's result that equals one is a real number.
     uses = [None if column in spec.derived else spec, (spec.attributes or {}).get(column), spec.protected.get(column)]
     by_key = {label_key(label): label for use in uses if use for label in use.missing_values}
     named = set(map(label_key, except_for))

@@ -67,7 +67,7 @@ class Model:
         self.person = self._by_name[spec.person] if spec.person is not None else None
         self.sample_weight = self._by_name[spec.sample_weight] if spec.sample_weight is not None else None
 
-        # Without an id column, the ids are the order.
+        # Without an id column, the ids are row numbers, so the order needs no column of its own.
         self.keeps_row_order = has_row_order and self.id is not None
 
         # An id column that is called `id` is stored once.
@@ -75,7 +75,7 @@ class Model:
         self.stored = dict(zip(without_clashes([c.name for c in others], {"id"}), others, strict=True))
         self._stored_names = {column.name: name for name, column in self.stored.items()}
 
-        # By column. An id is never taken for anything but itself.
+        # By column. They never apply to the id.
         self.stand_ins: dict[str, StandIns] = {}
         for place, name in enumerate(number_columns(spec), start=1):
             found = StandIns.of(stand_ins_of(spec, name), self._by_name[name], f"{self.own_prefix}{place}_")
@@ -120,7 +120,7 @@ class Model:
         return self._add("protected", name, privileged, listed, edges=edges, band_reading=self.band_readings.get(name))
 
     def use_units(self, mean_size: float | None) -> None:
-        """Give up logarithms, if there is a size. See `OutcomeInUnits`."""
+        """Given a `mean_size`, compare amounts in units and not in logarithms. See `OutcomeInUnits`."""
         self.spec = self.spec.in_units(mean_size)
         self.scale = Scale.of(self.spec.outcome)
 
@@ -140,7 +140,7 @@ class Model:
         return in_layers(self.formulas, self.own_prefix)
 
     def inputs_of(self, field: Field) -> list[Field]:
-        """What a new row must give for it: itself, or if it is derived, the source's columns that it comes from."""
+        """The columns that a new row needs for a field: its own, or if it is derived, its formula's."""
         if field.name not in self.spec.derived:
             return [field]
         attributes = {attribute.name: attribute for attribute in self.attributes}
@@ -162,7 +162,7 @@ class Model:
 
     @cached_property
     def own_prefix(self) -> str:
-        """For columns of ours that stand beside the source's: none of those starts with it."""
+        """A prefix for the audit's own columns, with which no column of the source starts."""
         return own_prefix(self.columns)
 
     @property
@@ -177,12 +177,12 @@ class Model:
 
     @property
     def has_row_numbers(self) -> bool:
-        """Whether that relation has them in a column, wherever they are needed."""
+        """Whether the relation `rows` has a column of row numbers, if the audit needs them."""
         return self._is_numbered or self.rows == "filtered"
 
     @property
     def missing_person_keys(self) -> list[str]:
-        """Of the values that the spec lists as missing, and that so name no one."""
+        """The normalised texts that mean missing in the person column."""
         return keys_of(missing_values_of(self.spec, self.person.name)) if self.person else []
 
     def code_column(self, field: Field) -> str:

@@ -19,7 +19,7 @@ _COUNT = r"\b(freq|frequency|count|n|people|headcount)\b"
 
 
 def check_rows_are_people(table: Table, sketch: Sketch) -> None:
-    """In a table of counts, rows that are alike never share an outcome. Among people, about half of them would."""
+    """In a table of counts, rows that are equal in all else never share an outcome. Among people, many would."""
     contents, outcome = table.contents, sketch.plain["outcome"]["column"]
     has_few_outcomes = outcome in contents and contents[outcome].distinct <= MOST_OUTCOMES
     if "sample_weight" in sketch.plain or table.rows < FEWEST_ROWS or not has_few_outcomes:

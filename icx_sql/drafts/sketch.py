@@ -18,7 +18,7 @@ class Sketch:
         # Whether to keep each column that the user has answered for, and the columns that are still in doubt.
         self.answers = answers
         self.doubts: list[Advice] = []
-        # Words among the outcome's numbers that only the user can explain. The draft alone does without their rows.
+        # Words among the outcome's numbers that only the user can explain. The draft skips their rows; an audit stops.
         self.unexplained: list[Label] = []
 
     @property

@@ -27,7 +27,7 @@ MOST_VALUES = 200
 class Value(NamedTuple):
     text: str
     people: int
-    # Or a date, in a column of dates.
+    # In a column of dates, whether it is a date.
     is_number: bool
 
     @property
@@ -84,7 +84,7 @@ class Table:
 
 
 def draft_for_reading(choices: Mapping[str, Any]) -> Draft:
-    """Enough of a spec to find a header and to filter rows with. That takes a whole outcome, so any will do."""
+    """Enough of a spec to find the header and to filter the rows. To be valid, it gets a dummy outcome."""
     named = draft_spec(choices)
     if not named.has_conditions:
         return named

@@ -21,7 +21,7 @@ _QUESTION = r"((information|data|answer|race|ethnicity|sex|gender|age|religion|d
 
 
 def about_attribute(table: Table, column: Column, is_numeric: bool, already: list[Label]) -> Iterator[Advice]:
-    """`is_numeric` says that nearly all of the column is numbers or dates. The spec reads `already` somehow."""
+    """`is_numeric` says that nearly all of the column is numbers or dates. The spec lists `already`."""
     found = table.contents[column.name]
     if column.kind != "text" or not found.with_digits or any(map(found.fits, found.fitting)):
         return

@@ -41,11 +41,14 @@ def conditions_for(
     earlier = {condition.name: condition for condition in source.conditions}
     conditions = [_after(earlier.get(condition.name), condition) for condition in conditions]
     # Rows that fail a list of values have no say in how numbers are read.
-    likely = only_meeting(
+    with_listed_values = only_meeting(
         engine, source, [condition for condition in conditions if condition.labels and not condition.formulas]
     )
-    operands = _read_operands(engine, likely, spec, conditions, notices)
-    conditions = [c if c.is_settled else _with_readings(engine, likely, spec, c, operands, notices) for c in conditions]
+    operands = _read_operands(engine, with_listed_values, spec, conditions, notices)
+    conditions = [
+        c if c.is_settled else _with_readings(engine, with_listed_values, spec, c, operands, notices)
+        for c in conditions
+    ]
     problems = list(_kind_problems(conditions))
     if not are_new_rows:
         formulas = {formula.name: formula for c in conditions if not c.is_settled for formula in c.formulas}

@@ -23,7 +23,7 @@ _SOME_FIRST_YEAR = 1950
 
 
 def survey_further(engine: Engine, source: Source, contents: dict[str, Contents], names: Iterable[str]) -> None:
-    """Try the dearer readings on those of these columns that have digits and fit no plain one."""
+    """Try formatted numbers and dates, which are slow, on the named columns that fit no plain reading."""
     options, wanted = source.options, set(names) & set(contents)
     texts = [column for column in source.columns if column.name in wanted and column.kind == "text"]
 
@@ -104,7 +104,7 @@ class Conventions:
         return replace(column, kind=reading.kind, reading=reading, verified=verified)
 
     def widened(self, reading: Reading) -> Reading:
-        """One that also takes the numbers that other rows may hold."""
+        """A reading that also takes fractions, for rows that have not been surveyed."""
         if reading not in (INTEGER, readings.PLAIN_DECIMAL):
             return reading
         return FORMATTED[","] if self.mark == "," else NUMBER

@@ -12,7 +12,7 @@ _CAPTION = re.compile(r"(?i)(grand )?totals?\b.*|[^\d:]+:( .*)?")
 
 
 def without_footer(records: Iterable[Record], width: int, footer: list[Record]) -> Iterator[Record]:
-    """The records that are not blank. Once they have all been taken, `footer` has those that were held back."""
+    """The records that are neither blank nor in the footer. When they are exhausted, `footer` has the footer's."""
     held: list[Record] = []
     after_blank = False
     for record in records:

@@ -95,7 +95,7 @@ def find_grid(label: str, records: Records, unit: str, header_row: int | None, w
 
 
 def _refuse_a_row_for_a_header(grid: Grid) -> None:
-    """Names are seldom numbers, and hardly ever come again among their column's values."""
+    """Refuse a first row that looks like data: mostly numbers, or values that recur in their columns."""
     line, header = grid.header
     values = {pair for _, cells in grid.body if cells != header for pair in enumerate(cells)}
     names = [(place, cell) for place, cell in enumerate(header) if cell.strip()]
@@ -154,7 +154,7 @@ def load(engine: DuckDBEngine, grid: Grid, header: list[str], cells: str, keep: 
     is_header = " AND ".join(
         f"{cell} = {dialect.string(name.strip())}" for cell, name in zip(trimmed, header, strict=True)
     )
-    # Under the names 0 and 1, the same numbers are someone's row.
+    # If the header is all numbers, such as 0 and 1, a row that equals it may be real data.
     if all(map(_is_figure, filter(str.strip, header))):
         is_header = "FALSE"
     says_total = f"regexp_full_match({trimmed[0]}, '(?i)(grand |sub-?)?totals?:?') AND NOT ({is_header})"

@@ -54,7 +54,7 @@ def resolve(
         possible = [column.name for column in surveyed if column.name not in taken]
         check_attribute_count(len(possible))
         amounts += possible
-    # What the spec lists says nothing of how a column's numbers are written.
+    # Values in `missing_values` and `read_as` are set aside before a column's number format is found.
     listed = {name: [entry.label for entry in stand_ins_of(spec, name)] for name in amounts if name != spec.id}
     plain = without_listed(engine, kept, listed)
     contents = survey(engine, plain.relation, surveyed)

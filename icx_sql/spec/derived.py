@@ -8,7 +8,7 @@ from ..errors import SpecError
 from ..problems import Problem
 from .formulas import MAX_TERMS, operands_of, parse, terms_of
 
-# How many formulas may stand one upon another.
+# The longest chain of formulas in which each uses the next.
 MAX_CHAIN = 8
 # PostgreSQL would cut a longer name short.
 MAX_NAME_BYTES = 63
@@ -44,7 +44,7 @@ def dependency_mistakes(derived: Mapping[str, str]) -> Iterator[Problem]:
         circle = error.args[1][::-1]
         yield Problem("circular_formula", column=circle[0], circle=circle)
         return
-    # Engines write the formulas that one uses out in full.
+    # Engines inline each formula wherever another uses it, so the size that counts is the expanded one.
     size: dict[str, int] = {}
     chain: dict[str, int] = {}
     for name in order:

@@ -390,7 +390,7 @@ class Spec(Struct, frozen=True, kw_only=True):
         return {key: value for key, value in plain.items() if value is not None and value not in ([], {})}
 
     def in_units(self, mean_size: float | None) -> "Spec":
-        """With an `OutcomeInUnits`, if there is a size."""
+        """The spec with its outcome as an `OutcomeInUnits`. Without a `mean_size`, it is unchanged."""
         if mean_size is None:
             return self
         outcome = OutcomeInUnits(**msgspec.structs.asdict(self.outcome), mean_size=mean_size)

@@ -32,7 +32,7 @@ def columns(count):
 @pytest.mark.parametrize(
     ("content", "spec", "message"),
     [
-        (columns(1), {"k": 10**9}, "k: Expected int <= 2000"),
+        (columns(1), {"k": 10**9}, "Give a whole number from 1 to 2,000"),
         (columns(601), {}, "601 possible attributes; the limit is 600"),
         (columns(601), {"attributes": {f"x{n}": "numeric" for n in range(601)}}, "the limit is 600"),
         (columns(100_000), {}, "100,001 columns; the limit is 1,500"),

@@ -1,13 +1,8 @@
-"""Everything that one engine spells differently from another."""
+"""Everything that one engine spells differently from another. A warehouse's dialect is imported by its engine."""
 
 from .base import Dialect
 from .duckdb import DuckDBDialect
-from .postgres import PostgresDialect
 from .reader import ReaderDialect
-from .spark import SparkDialect
 from .sqlite import SQLiteDialect
 
-# The engines that can run an audit.
-DIALECTS: dict[str, type[Dialect]] = {"duckdb": DuckDBDialect, "postgres": PostgresDialect, "spark": SparkDialect}
-
-__all__ = ["DIALECTS", "Dialect", "DuckDBDialect", "PostgresDialect", "ReaderDialect", "SQLiteDialect", "SparkDialect"]
+__all__ = ["Dialect", "DuckDBDialect", "ReaderDialect", "SQLiteDialect"]

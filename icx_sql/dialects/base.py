@@ -37,7 +37,7 @@ class Dialect(ReaderDialect):
     @property
     @abstractmethod
     def catalogue(self) -> str:
-        """A relation of (name, comment) for the tables and views of the schema that holds the results."""
+        """(name, comment) of the tables and views in the results' schema. Only the guard and `Engine` read it."""
 
     nan_text = "'NaN'"
     now = "CURRENT_TIMESTAMP"

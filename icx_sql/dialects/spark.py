@@ -186,6 +186,8 @@ class SmallSparkDialect(SparkDialect):
         ("spark.sql.codegen.wholeStage", "false"),
         ("spark.sql.codegen.factoryMode", "NO_CODEGEN"),
         ("spark.sql.ui.explainMode", "simple"),
+        # A temporary view keeps its analysed plan, so its query is not parsed again when it is read.
+        ("spark.sql.legacy.storeAnalyzedPlanForView", "true"),
     )
 
     def scratch_name(self, name: str) -> str:

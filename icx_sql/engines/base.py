@@ -147,6 +147,10 @@ class Engine(ABC):
             self.run(step)
             finished(step)
 
+    def table_names(self) -> list[str]:
+        """The tables and views of the schema that holds the results."""
+        return [row["name"] for row in self.rows(f"SELECT name FROM {self.dialect.catalogue}")]
+
     def has_table(self, name: str) -> bool:
         tables = f"(SELECT name FROM {self.dialect.catalogue}) AS existing"
         return bool(self.rows(f"SELECT name FROM {tables} WHERE lower(name) = lower({self.dialect.string(name)})"))

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from ..columns import Column, Kind
-from ..dialects import PostgresDialect
+from ..dialects.postgres import PostgresDialect
 from ..errors import AuditError, needed, suggestion
 from . import postgres_urls
 from .base import Engine, Row, Warehouse

@@ -13,8 +13,8 @@ from urllib.parse import parse_qsl
 
 from ..columns import Column, Kind
 from ..compiler.steps import Step
-from ..dialects import Dialect, SparkDialect
-from ..dialects.spark import SmallSparkDialect
+from ..dialects import Dialect
+from ..dialects.spark import SmallSparkDialect, SparkDialect
 from ..errors import AuditError, needed
 from .base import Engine, Row, Warehouse, kind_of_type
 from .scheduler import run_when_ready
@@ -77,7 +77,7 @@ class SparkEngine(Engine):
     def run(self, step: Step) -> None:
         if step.name == "ownership":
             # List the catalogue as values. Describing a table is slow, so only those that the check names.
-            string, names = self.dialect.string, (row["tableName"].lower() for row in self._tables("*"))
+            string, names = self.dialect.string, map(str.lower, self.table_names())
             comments = self._comments([name for name in names if string(name) in step.select])
             values = ", ".join(f"({string(name)}, {string(comment)})" for name, comment in comments.items())
             listed = f"FROM (VALUES {values or ('', '')}) AS listed (name, comment)"
@@ -92,7 +92,9 @@ class SparkEngine(Engine):
     def _execute(self, statement: str) -> None:
         if cached := re.match(r"CACHE TABLE `(\w+)` AS\n", statement):
             # A cached table keeps its plan, which every later step would analyse again. A checkpoint does not.
-            table = self.session.sql(statement[cached.end() :]).coalesce(1).localCheckpoint()
+            # It is made from a view, because Spark Connect would analyse a bare query twice.
+            self.session.sql(f"CREATE TEMPORARY VIEW {cached[1]} AS\n{statement[cached.end() :]}")
+            table = self.session.table(cached[1]).coalesce(1).localCheckpoint()
             if table.sparkSession is not self.session:
                 # Spark Connect returns a checkpoint in the process's first session, where it does not exist.
                 table = self.session.sql("SELECT * FROM {checkpoint}", checkpoint=table)
@@ -105,6 +107,9 @@ class SparkEngine(Engine):
         # Much of a small step's time goes on planning, which the driver can do for several at once.
         with ThreadPoolExecutor(4) as pool:
             run_when_ready(steps, pool, 4, self.run, finished)
+
+    def table_names(self) -> list[str]:
+        return [row["tableName"] for row in self._tables("*")]
 
     def has_table(self, name: str) -> bool:
         return bool(self._tables(name))

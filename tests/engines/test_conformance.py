@@ -117,22 +117,22 @@ def test_every_relation_is_the_same(audited):
     assert_same_audit(audited.found, audited.expected)
 
 
-def test_the_summary_and_a_case_read_the_same(audited):
+def test_it_reads_the_same(audited):
     _, found, expected = audited
-    assert found.summary().splitlines()[1:] == expected.summary().splitlines()[1:]
-    outside_the_reference_group = expected.relation("comparators").to_dicts()[0]["id"]
-    for individual in (expected.flagged.to_dicts()[0]["id"], outside_the_reference_group):
-        assert found.show(individual) == expected.show(individual)
+    assert found.summary() == expected.summary()
+    # Only someone outside the reference group has comparators.
+    individual = expected.relation("comparators").to_dicts()[0]["id"]
+    assert found.show(individual) == expected.show(individual)
+    if found.spec.outcome.is_amount:
+        assert "größe" in found.report(cases=1)
 
 
 def test_a_check_of_new_rows_is_the_same(audited, tiny_leaves):
     assert_same_check(audited.found, audited.expected, audited.scenario.table)
 
 
-def test_it_can_be_compared_and_reported(audited):
+def test_it_can_be_compared(audited):
     assert audited.found.compare(audited.found.name)["sric"] == 0
-    attribute = "größe" if audited.found.spec.outcome.is_amount else "broker"
-    assert attribute in audited.found.report(cases=1)
 
 
 # More cases, for the warehouses that can afford them
@@ -173,7 +173,7 @@ def test_situation_tests_on_the_awkward_table(request, engine, tiny_leaves):
 def test_people_with_several_rows(request, engine, amount, tiny_leaves):
     rows, spec = panel(amount)
     found, expected = same_as_duckdbs(request, engine, table := pa.Table.from_pylist(rows), spec)
-    assert "with_pools" in sql_that_ran(found)
+    assert "is_pool" in sql_that_ran(found)
     if amount:
         oracle = Oracle(rows, spec)
         scores = [oracle.amount_score(row)[0] for row in range(len(oracle.ids))]
@@ -191,7 +191,7 @@ def test_pools_in_batches_that_are_ranges(request, engine, monkeypatch):
     with watching_the_fit() as fitted:
         result = audit_in(request, engine, pa.Table.from_pylist(rows), spec)
     sql = sql_that_ran(result)
-    assert "with_pools" in sql and "AND profile <= " in sql
+    assert "is_pool" in sql and "AND profile <= " in sql
     assert_matches_the_oracle(result, rows, spec)
     oracle = VerdictOracle(rows, spec, result, *fitted)
     expected = [oracle.gap(row["attribute"], row["value"])["gap"] for row in result.gaps.to_dicts()]

@@ -13,6 +13,7 @@ from helpers import notices
 from warehouses import QUICK_SPARK, load_spark, require_spark
 
 import icx_sql
+from icx_sql.compiler.tables import ownership_mark
 from icx_sql.dialects.spark import SmallSparkDialect, SparkDialect
 from icx_sql.engines.spark import SparkEngine
 from icx_sql.findings import TABLES
@@ -100,6 +101,22 @@ def test_a_crash_keeps_the_audit_and_the_next_run_clears_up(spark, source, audit
     with pytest.raises(KeyboardInterrupt):
         icx_sql.audit(url, SPEC, table="default.register", schema="results", name="Loans", progress=interrupt)
     assert tables(session) == before
+
+
+def test_an_audit_of_format_2_is_migrated_in_place(spark, audit):
+    session, url = spark
+    # Make the audit look like one of format 2, whose table of gaps has no `method`.
+    session.table("results.loans_gaps").drop("method").write.saveAsTable("results.copied")
+    session.sql("DROP TABLE results.loans_gaps")
+    session.sql("ALTER TABLE results.copied RENAME TO results.loans_gaps")
+    session.sql(f"COMMENT ON TABLE results.loans_gaps IS '{ownership_mark('Loans')}'")
+    row = session.table("results.icx_audits")
+    row.withColumn("format_version", row.format_version * 0 + 2).localCheckpoint().write.insertInto(
+        "results.icx_audits", overwrite=True
+    )
+
+    assert_the_registers_figures(icx_sql.open_audit(url, schema="results"))
+    assert "method" in session.table("results.loans_gaps").columns
 
 
 def test_removal_leaves_a_namesake(spark, audit):

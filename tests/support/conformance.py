@@ -139,7 +139,7 @@ def pay():
     spec |= {"derived": DERIVED | {"longest": " / ".join(["kids"] * 64)}, "sample_weight": "share"}
     spec["missing_values"] = [-1]
     spec["attributes"]["Level"]["order"].append("{{ not jinja {# {%")
-    return Scenario(table, spec, ["with_pools"], ["worse", "inconclusive"])
+    return Scenario(table, spec, ["is_pool"], ["worse", "inconclusive"])
 
 
 def lending():
@@ -166,7 +166,7 @@ def lending():
         "value": {"type": "numeric", "better": "higher"},
         ODD: "numeric",
     }
-    sql_parts = ["with_pools", "WHEN fold = 2", "AS formula_1", "AS small_1"]
+    sql_parts = ["is_pool", "WHEN fold = 2", "AS formula_1", "AS small_1"]
     return Scenario(pa.Table.from_pylist(rows), spec, sql_parts, ["worse", "inconclusive"])
 
 

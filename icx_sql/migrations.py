@@ -221,8 +221,7 @@ class _Migration:
     @cached_property
     def _names(self) -> set[str]:
         assert isinstance(self._database, Engine)
-        listed = self._database.rows(f"SELECT name FROM {self._database.dialect.catalogue}")
-        return {row["name"].lower() for row in listed}
+        return {name.lower() for name in self._database.table_names()}
 
     def _columns(self, name: str) -> list[str]:
         if isinstance(self._database, SnapshotReader):

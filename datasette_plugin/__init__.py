@@ -6,7 +6,6 @@ from typing import Any
 
 from datasette import hookimpl
 
-_ID_COLUMNS = ("id", "neighbour_id", "comparator_id")
 _DATABASE_ACTIONS = ("view-database", "view-database-download", "execute-sql")
 
 
@@ -19,16 +18,16 @@ def register_routes() -> list[tuple[str, Any]]:
 
 @hookimpl
 def asgi_wrapper(datasette: Any) -> Any:
-    from .site import undescribed
-    from .table_csv import mended
+    from .datasette_csv import safe_csv
+    from .site import without_descriptions
 
     site = _site(datasette)
 
     def wrap(app: Any) -> Any:
         async def answer(scope: Any, receive: Any, send: Any) -> None:
             # Datasette 0.65 shows this page to anyone, and our descriptions name audits and columns.
-            discreetly = undescribed() if "/-/metadata" in scope["path"] else nullcontext()
-            with discreetly, mended(site, scope, send) as (scope, send):
+            hiding = without_descriptions() if "/-/metadata" in scope["path"] else nullcontext()
+            with hiding, safe_csv(site, scope, send) as (scope, send):
                 await app(scope, receive, send)
 
         async def entrance(scope: Any, receive: Any, send: Any) -> None:
@@ -53,8 +52,10 @@ def menu_links(datasette: Any) -> list[dict[str, str]]:
 def render_cell(value: Any, column: str, table: str | None, database: str, datasette: Any) -> Any:
     from markupsafe import Markup
 
+    from icx_sql.snapshot.plan import ID_COLUMNS
+
     site = _site(datasette)
-    if value is not None and column in _ID_COLUMNS and (found := site.audit_with_ids_in(database, table)):
+    if value is not None and column in ID_COLUMNS and (found := site.audit_with_ids_in(database, table)):
         audit, relation = found
         is_source_column = column != "id" and relation in ("individuals", "flagged")
         if not is_source_column:

@@ -46,7 +46,7 @@ def metadata(audits: Iterable[Served], urls: Urls) -> dict[str, Any]:
             tables[name] = {
                 "description_html": str(linked),
                 "columns": {column: meaning for column, (_, meaning) in table.columns.items()},
-                # Datasette counts a facet's values on every visit, which only a large table's index makes cheap.
+                # Datasette counts a facet's values on every visit, so in a table of people it needs an index.
                 "facets": protected or [c for c in table.filters if c in table.indexes or "id" not in table.columns],
                 "hidden": name in map(record.table_of, ("codes", "cells")),
             }

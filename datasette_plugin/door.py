@@ -1,4 +1,4 @@
-"""What every request to `icx-sql serve` passes before any route is chosen, Datasette's own included."""
+"""Check the host name and the sign-in of every request to `icx-sql serve`, also for Datasette's own pages."""
 
 import re
 from collections.abc import Iterable
@@ -8,19 +8,19 @@ from typing import Any
 from datasette import Request, Response
 from datasette.actor_auth_cookie import actor_from_request
 
-from icx_sql import AuditError
-
 from .cookies import with_own_cookies
+from .errors import SiteError
+from .responses import PRIVATE_HEADERS, see_other
 from .site import Site
 from .team import Team
-from .views import PRIVATE_HEADERS, see_other, view
+from .views import view
 
 _LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
 _HOST = re.compile(r"(?P<name>[a-z0-9._-]+|\[[0-9a-f:.]+\])(:[0-9]+)?")
-# The link, and what draws the page that asks for it.
+# The sign-in page and its files.
 _OPEN_TO_ALL = ("sign-in", "site.css", "site.js")
 _WRONG_HOST = "This site does not answer to that host name. If it is yours, start `icx-sql serve` with --allow-host.\n"
-# Its handler never runs. It asks for a sign-in, and gives back what a form held.
+# A view that no stranger gets past: it shows the sign-in page, or gives a posted form back.
 _turn_away = view(lambda visit: None, signed_in=True, posts=True)
 
 
@@ -32,12 +32,13 @@ class Door:
     async def admit(self, app: Any, scope: Any, receive: Any, send: Any) -> None:
         scope, send = with_own_cookies(scope, send, self.team.label, partial(self.team.accepts, self.site.datasette))
         send = partial(_send_as_private, send)
-        if answer := await self._answer_itself(Request(scope, receive)):
+        if answer := await self._intercept(Request(scope, receive)):
             await answer.asgi_send(send)
         else:
             await app(scope, receive, send)
 
-    async def _answer_itself(self, request: Any) -> Any:
+    async def _intercept(self, request: Any) -> Any:
+        """The response to a request that must not reach Datasette, or None."""
         urls = self.site.urls
         # Another site can point a name of its own at 127.0.0.1, and a browser then lets its scripts read the answers.
         if _name_in(request.headers.get("host", "")) not in self.hosts:
@@ -58,10 +59,10 @@ class Door:
 
 
 def host_name(given: str) -> str:
-    """As `--allow-host` takes it."""
+    """Check a value of `--allow-host`."""
     if name := _name_in(given):
         return name
-    raise AuditError(f"--allow-host takes one host name, such as audits.example.org, and not {given!r}.")
+    raise SiteError(f"--allow-host takes one host name, such as audits.example.org, and not {given!r}.")
 
 
 def _name_in(host: str) -> str | None:

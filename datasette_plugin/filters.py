@@ -1,4 +1,4 @@
-"""The choices above a list of people. Whatever the address filters by is among them, so none is at work unseen."""
+"""The drop-down filters above a list of people. Every filter that is in the URL is shown."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ class Choice:
     # Each value with its label.
     options: dict[str, str]
     chosen: str
-    # The key and name of the column that it chooses in, if the address gives that as well.
+    # For a group, the hidden field that names its column, such as ("attribute", "sex").
     column: tuple[str, str] | None = None
 
     def __post_init__(self) -> None:

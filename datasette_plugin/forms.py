@@ -11,17 +11,14 @@ from urllib.parse import parse_qs
 from python_multipart import create_form_parser
 from python_multipart.exceptions import FormParserError
 
-from icx_sql import AuditError
 from icx_sql.scratch import Scratch
+
+from .errors import SiteError, TooLarge
 
 MAX_UPLOAD_MB = 500
 MAX_FORM_MB = 10
-# Where the parser keeps a large upload. What a kill leaves in such a folder is cleared by the next run.
+# The folder in which the parser keeps a large upload. If the site is killed, the next run clears it.
 _spool = cache(Scratch)
-
-
-class TooLarge(AuditError):
-    pass
 
 
 @dataclass
@@ -76,5 +73,5 @@ async def read_form(request: Any) -> Form:
             return Form.parse(sink.getvalue().decode(errors="replace"))
         sink.finalize()
     except FormParserError:
-        raise AuditError("The upload did not arrive whole. Try again.") from None
+        raise SiteError("The upload did not arrive whole. Try again.") from None
     return form

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import urlencode
 
-from .views import Visit
+from .visit import Visit
 
 
 class Links:

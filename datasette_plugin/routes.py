@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from .pages import (
+    assets,
     auditing,
     check,
     comparison,
@@ -13,8 +14,7 @@ from .pages import (
     overview,
     reviews,
     runs,
-    signing,
-    system,
+    sessions,
     tied,
     uploading,
 )
@@ -27,9 +27,9 @@ _DATA = r"^/-/icx/-/data/(?P<data>\w+)"
 
 ROUTES: list[tuple[str, Any]] = [
     (rf"^/-/icx{_JSON}", view(overview.index, lists_audits=True)),
-    (r"^/-/icx/-/(?P<file>[a-z_]+\.(css|js))$", system.static),
-    (r"^/-/icx/-/sign-in$", signing.sign_in),
-    (rf"^/-/icx/-/sign-out{_JSON}", view(signing.sign_out, posts=True)),
+    (r"^/-/icx/-/(?P<file>[a-z_]+\.(css|js))$", assets.static),
+    (r"^/-/icx/-/sign-in$", sessions.sign_in),
+    (rf"^/-/icx/-/sign-out{_JSON}", view(sessions.sign_out, posts=True)),
     (rf"^/-/icx/-/new{_JSON}", view(uploading.bring, posts=True, lists_audits=True)),
     (rf"{_DATA}{_JSON}", view(uploading.choose, signed_in=True)),
     (rf"{_DATA}/similarity{_JSON}", view(auditing.define_for_data, signed_in=True, posts=True, lists_audits=True)),

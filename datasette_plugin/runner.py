@@ -15,7 +15,9 @@ from tqdm import tqdm
 
 from icx_sql import AuditError
 
+from .errors import SiteError
 from .jobs import Job, JobLog, Status, now
+from .wording import reason, sentences
 
 _PREPARING = "Preparing the pages"
 _UNEXPECTED = "The run stopped unexpectedly, perhaps out of memory. Try again."
@@ -38,13 +40,13 @@ class Runner:
         self._stopped: dict[str, Status] = {}
 
     def settle_left_over(self) -> None:
-        """A site that was killed could not record how its runs ended. The database knows."""
+        """End the jobs that a killed site left open. The database shows whether each took effect."""
         while self._left_over:
             job = self._left_over.pop()
             self._end(job, "finished" if job.status == "running" and self._took_effect(job) else "interrupted")
 
     def reread_ended(self) -> None:
-        """A removal empties the forms and messages of its audit's runs, in the log."""
+        """A removal erases its audit's forms and messages in the log. Erase them in memory too."""
         with self._lock:
             for logged in self._log.read():
                 if (job := self.jobs.get(logged.id)) and not job.is_active and not logged.is_active:
@@ -57,7 +59,7 @@ class Runner:
                 if other.is_active and other.name.lower() == job.name.lower():
                     if (other.kind, other.form_url, other.form) == (job.kind, job.form_url, job.form):
                         return other
-                    raise AuditError(f"A {other.kind} of {other.name!r} is under way. Wait for it, or cancel it.")
+                    raise SiteError(f"A {other.kind} of {other.name!r} is under way. Wait for it, or cancel it.")
             self.jobs = self.jobs | {job.id: job}
             self._log.write(job)
             self._queue.submit(self._run, job, order, folder)
@@ -105,8 +107,9 @@ class Runner:
             try:
                 self._refresh()
             except AuditError as error:
-                stored = ["It was carried out, but the site cannot show that yet."] if worker.returncode == 0 else []
-                raise AuditError(*stored, *error.problems) from None
+                done = ["It was carried out, but the site cannot show that yet."] if worker.returncode == 0 else []
+                job.errors = job.errors or [*done, *sentences(error)]
+                raise
             # A worker that is stopped or killed may already have committed.
             if worker.returncode == 0 or (not job.errors and self._took_effect(job)):
                 self._end(job, "finished")
@@ -114,7 +117,7 @@ class Runner:
                 self._end(job, self._stopped.get(job.id, "failed"))
         except Exception as error:
             # Whatever went wrong, the job must not go on saying that it is running.
-            job.errors = job.errors or list(getattr(error, "problems", [str(error)]))
+            job.errors = job.errors or [reason(error)]
             self._end(job, "failed")
 
     def _launch(self, job: Job, order: dict[str, Any], folder: Path | None) -> subprocess.Popen[str] | None:
@@ -125,7 +128,7 @@ class Runner:
             if job.status != "queued":
                 return None
             if job.kind == "run" and self._has_audit(job.name):
-                raise AuditError(f"name: there is already an audit called {job.name!r}. Choose another name.")
+                raise SiteError(f"There is already an audit called “{job.name}”. Choose another name.")
             job.status, job.stage = "running", "Starting"
             self._log.write(job)
             worker = self._workers[job.id] = subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, cwd=folder)
@@ -133,7 +136,7 @@ class Runner:
         return worker
 
     def _took_effect(self, job: Job) -> bool:
-        """For a job that was cut short."""
+        """Whether a job that was cut short had already committed."""
         if job.kind == "removal" and not self._has_audit(job.name):
             job.warning = "The removal was cut short. Run `icx-sql purge`, to be sure that its rows are erased."
         return self._has_audit(job.name) == (job.kind == "run")
@@ -150,7 +153,7 @@ class Runner:
 
 
 def _time_left(share: float, started: float) -> str:
-    """At the pace so far, such as "about 01:30 left". Less than a tenth of the work says too little of the pace."""
+    """Such as "about 01:30 left", at the pace so far. Empty until a tenth is done."""
     if share < 0.1:
         return ""
     return f"about {tqdm.format_interval((time.monotonic() - started) * (1 - share) / share)} left"

@@ -1,17 +1,17 @@
-"""A list of people as its URL describes it. `docs/reviewing.md` lists the keys."""
+"""A list of people as its URL describes it."""
 
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
-from icx_sql import AuditError
 from icx_sql.lists.selection import Selection
-from icx_sql.reviews.log import STATUSES, Review
+from icx_sql.reviews.log import STATUSES
 
+from .errors import SiteError
 from .forms import Form
-from .views import Visit
+from .visit import Visit
 
-# What travels with a link to one person, so that next and previous stay in the same list.
+# The keys of a list's URL. A link to one person carries them, so that next and previous stay in the same list.
 _SINGLE = ("delta", "outcome", "truth", "supported", "compared", "situation", "review", "sort", "desc")
 _REPEATED = (("attribute", "group"), ("by", "by_value"), ("column", "op", "value"))
 REVIEW_FILTERS = {
@@ -32,6 +32,7 @@ class UrlSelection(Selection):
     def __init__(self, visit: Visit, only_flagged: bool, query: Form | None = None) -> None:
         self._visit, self._query = visit, query or visit.query
         super().__init__(visit.reader, visit.record, visit.tried_spec(self._query), only_flagged)
+        self.latest = visit.latest
         self.who = "flagged" if only_flagged else "individuals"
         self._keep_by_result()
         self._keep_by_group()
@@ -45,7 +46,7 @@ class UrlSelection(Selection):
     def _chosen(self, key: str, choices: Iterable[str]) -> str:
         value = self._query.get(key)
         if value and value not in choices:
-            raise AuditError(f"{key}: {value!r} is not one of {', '.join(choices)}.")
+            raise SiteError(f"{key}: {value!r} is not one of {', '.join(choices)}.")
         return value
 
     def _keep_by_result(self) -> None:
@@ -78,13 +79,8 @@ class UrlSelection(Selection):
             self.keep_ids(individual for individual, review in self.latest.items() if review.status == wanted)
 
     @cached_property
-    def latest(self) -> dict[str, Review]:
-        """The review that counts, for each person who has one."""
-        return {review.id: review for review in self._visit.reviews if review.latest and review.attached}
-
-    @cached_property
     def outdated(self) -> set[str]:
-        """Those whose case has changed since that review."""
+        """Those whose case has changed since their latest review."""
         return {review.id for review in self._visit.with_changes(self.latest.values()) if review.changed}
 
     @property

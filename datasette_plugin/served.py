@@ -4,19 +4,20 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from icx_sql.reviews.log import Review, Reviews, attach, describe_changes
+from icx_sql.reviews.attachment import attach, describe_changes
+from icx_sql.reviews.log import Review, Reviews
 from icx_sql.storage.snapshot_reader import SnapshotReader, SnapshotRecord
 
 
 @dataclass
 class Served:
-    """It lasts as long as the run, so it can remember what is slow to work out about the reviews."""
+    """A new one is made whenever the snapshot changes, so it can cache what is slow to work out about the reviews."""
 
     database: str
     path: Path
     record: SnapshotRecord
     reviews: Reviews
-    # How many reviews the file had, and this audit's among them.
+    # The number of reviews in the file when it was last read, and this audit's reviews at that time.
     _attached: tuple[int, list[Review]] = field(default_factory=lambda: (0, []))
     # What has changed since each review, by its number and time.
     _changes: dict[tuple[int, str], str] = field(default_factory=dict)

@@ -9,11 +9,10 @@ from typing import Any
 import uvicorn
 from datasette.app import Datasette
 
-from icx_sql import AuditError
-
+from .datasette_csv import UntruncatedDatabase
 from .door import Door, host_name
+from .errors import SiteError
 from .site import Site
-from .table_csv import WholeAnswers
 from .team import Team
 from .workspace import Workspace
 
@@ -29,7 +28,7 @@ def build(
     team = Team(workspace.db, users)
     datasette = Datasette(**{"settings": SETTINGS, "secret": team.secret} | options)
     name = workspace.reviews.path.name.removesuffix(".reviews.sqlite")
-    datasette.add_database(WholeAnswers(datasette, str(workspace.snapshot), is_mutable=True), name)
+    datasette.add_database(UntruncatedDatabase(datasette, str(workspace.snapshot), is_mutable=True), name)
     datasette.remove_database("_memory")
     site = Site.of(datasette)
     site.workspace, site.team = workspace, team
@@ -50,7 +49,7 @@ def serve(
         try:
             listener = socket.create_server(("127.0.0.1", port))
         except OSError as error:
-            raise AuditError(f"Cannot listen on port {port}: {error.strerror}. Choose another with --port.") from None
+            raise SiteError(f"Cannot listen on port {port}: {error.strerror}. Choose another with --port.") from None
         with listener:
             # Without this, every answer waits 40 ms for an acknowledgement.
             listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -62,7 +61,7 @@ def serve(
             if public:
                 announce(f"Anyone who can reach this address can read every row:\n  {origin}{site.urls.page()}")
             announce("Press Ctrl-C to stop.")
-            # A log of requests would hold the links. WebSockets would not pass the door.
+            # A log of requests would hold the sign-in links. WebSockets are off, because `Door` checks only HTTP.
             config = uvicorn.Config(
                 datasette.app(), log_level="warning", ws="none", lifespan="on", timeout_graceful_shutdown=2
             )

@@ -15,29 +15,30 @@ from icx_sql.findings import TABLES
 from icx_sql.migrations import migrated_export
 from icx_sql.reviews.log import Reviews
 from icx_sql.scratch import Scratch
+from icx_sql.snapshot.database_file import signature
 from icx_sql.snapshot.plan import copied_tables
-from icx_sql.snapshot_files import signature
 from icx_sql.storage.snapshot_reader import reading
 
 from . import descriptions
 from .served import Served
 from .team import Team
 from .urls import Urls
+from .wording import reason
 from .workspace import Workspace
 
-_UNDESCRIBED = ContextVar("undescribed", default=False)
-# They quote people's rows, and `datasette *.sqlite` serves them too.
+_HIDES_DESCRIPTIONS = ContextVar("hides_descriptions", default=False)
+# These files hold people's values too, and `datasette *.sqlite` would serve them beside an export.
 _COMPANIONS = (".reviews.sqlite", ".runs.sqlite")
 
 
 @contextmanager
-def undescribed() -> Iterator[None]:
-    """Meanwhile, Datasette 0.65's metadata says nothing of the audits."""
-    before = _UNDESCRIBED.set(True)
+def without_descriptions() -> Iterator[None]:
+    """Leave the audits' descriptions out of Datasette 0.65's metadata."""
+    before = _HIDES_DESCRIPTIONS.set(True)
     try:
         yield
     finally:
-        _UNDESCRIBED.reset(before)
+        _HIDES_DESCRIPTIONS.reset(before)
 
 
 class Site:
@@ -102,7 +103,7 @@ class Site:
                         audits.setdefault(record.name, Served(database, readable, record, reviews))
                         private.add(database)
             except (AuditError, sqlite3.Error) as error:
-                problems.append(f"A database could not be read: {error}")
+                problems.append(f"A database could not be read: {reason(error)}")
                 private.add(database)
         return audits, private, problems
 
@@ -127,7 +128,7 @@ class Site:
         return None
 
     def hidden_tables(self) -> list[tuple[str, str]]:
-        """The database and name of each table that only the lists of people read. No `allow` block would name them."""
+        """The database and name of each table that a snapshot adds. An owner's `allow` blocks would overlook them."""
         return [(served.database, table) for served in self.audits.values() for table in served.record.aids.values()]
 
     async def hidden_queries(self, actor: Any) -> list[tuple[str, str]]:
@@ -137,7 +138,7 @@ class Site:
         return [(served.database, query) for served in hidden for query in descriptions.example_queries(served.record)]
 
     def closed_to_strangers(self, action: str) -> list[str]:
-        """On someone's own Datasette: the databases of ours for which their configuration says nothing of who may."""
+        """On someone's own Datasette, our databases need a sign-in unless its configuration has a rule for them."""
         if self.team:
             return []
         closed = [database for database in sorted(self.private) if not self._has_owners_rule(database, action)]
@@ -146,19 +147,19 @@ class Site:
 
     def _has_owners_rule(self, database: str, action: str) -> bool:
         if not self.is_version_1:
-            with undescribed():
+            with without_descriptions():
                 return self.datasette.metadata("allow", database=database) is not None
         config = self.datasette.config
         levels = config, (config.get("databases") or {}).get(database) or {}
         return any(level.get("allow") is not None or action in (level.get("permissions") or {}) for level in levels)
 
     def described(self) -> dict[str, Any]:
-        return {} if _UNDESCRIBED.get() else {"databases": self.metadata}
+        return {} if _HIDES_DESCRIPTIONS.get() else {"databases": self.metadata}
 
     async def require_view(self, actor: Any, served: Served | None = None) -> None:
         """A page draws on all of an audit's tables, so it needs the right to see them all."""
-        # Datasette 0.65 copies all metadata for each table whose rights it checks. Ours grants and denies nothing.
-        with undescribed():
+        # Datasette 0.65 copies all metadata for each check. Our descriptions hold no rules, and would slow it down.
+        with without_descriptions():
             await self._require_view(actor, served)
 
     async def _require_view(self, actor: Any, served: Served | None) -> None:

@@ -11,7 +11,7 @@ from typing import Any
 from datasette.utils import baseconv
 from itsdangerous import BadSignature, Signer
 
-from icx_sql import AuditError
+from .errors import SiteError
 
 SESSION_SECONDS = 30 * 24 * 3600
 _SECRET_BYTES = 32
@@ -27,11 +27,11 @@ class Team:
 
     @property
     def label(self) -> str:
-        """Tells this site from others in one browser, whichever port it has."""
+        """Names this site's cookies and drafts in a browser. It stays the same on another port."""
         return self._signature("site", "")[:10].replace("-", "_")
 
     def token_of(self, member: str) -> str:
-        """What a member's link holds."""
+        """The token in a member's sign-in link."""
         return self._signature("link", member)
 
     def member_with(self, token: str) -> str | None:
@@ -41,7 +41,7 @@ class Team:
         return next(matching, None)
 
     def includes(self, actor: dict[str, Any]) -> bool:
-        """With no members, someone else decides who is signed in, as a program that embeds the site does."""
+        """A team with no members accepts any actor whose cookie is validly signed."""
         return not self.members or actor.get("id") in self.members
 
     def new_session(self, datasette: Any, member: str) -> str:
@@ -55,7 +55,7 @@ class Team:
         return bool(session) and self.includes(session["a"]) and session.get("s") not in self._ended
 
     def end_session(self, datasette: Any, cookie: str) -> None:
-        """So that a copy of the cookie is useless too."""
+        """Record that the session has ended, so that a copy of its cookie is refused too."""
         if name := _session(datasette, cookie).get("s"):
             self._ended.add(name)
             # On a full disk the browser still forgets the cookie, and this server still refuses it.
@@ -79,7 +79,7 @@ def _private(path: str, flags: int) -> int:
 
 def _read_or_create(path: Path) -> list[str]:
     try:
-        # An empty one is what a full disk leaves.
+        # A full disk can leave an empty file.
         if not path.exists() or not path.stat().st_size:
             with open(path, "w", encoding="ascii", opener=_private) as file:
                 file.write(f"{secrets.token_hex(_SECRET_BYTES)}\n")
@@ -88,7 +88,7 @@ def _read_or_create(path: Path) -> list[str]:
             path.chmod(0o600)
         lines = path.read_text(encoding="ascii", errors="replace").split()
     except OSError as error:
-        raise AuditError(f"Cannot use {path}, which keeps people signed in: {error.strerror}.") from None
+        raise SiteError(f"Cannot use {path}, which keeps people signed in: {error.strerror}.") from None
     if not lines or len(lines[0]) != 2 * _SECRET_BYTES:
-        raise AuditError(f"{path} does not hold a site's secret. Move it away; everyone then gets a new link.")
+        raise SiteError(f"{path} does not hold a site's secret. Move it away; everyone then gets a new link.")
     return lines

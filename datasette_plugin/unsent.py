@@ -1,4 +1,4 @@
-"""A form that could not be taken comes back to its sender, so that nothing typed is lost."""
+"""Give a refused form back to its sender, so that nothing typed is lost."""
 
 from typing import Any
 from urllib.parse import quote, urlsplit
@@ -6,8 +6,8 @@ from urllib.parse import quote, urlsplit
 from .forms import MAX_FORM_MB, Form
 
 _TOKENS = ("csrftoken", "icx_token")
-# A form's own bookkeeping. It is sent again, but means nothing to a reader.
-_UNREADABLE = ("icx_draft", "seen", "evidence", "known", "onwards", "keep")
+# Fields that the user did not type. They are sent again, but not shown.
+_NOT_TYPED = ("icx_draft", "seen", "evidence", "known", "onwards", "keep")
 
 
 def is_from_this_site(request: Any) -> bool:
@@ -19,13 +19,13 @@ def is_from_this_site(request: Any) -> bool:
 
 
 def is_small(request: Any) -> bool:
-    """Whether it is worth reading from someone who is not signed in. An upload cannot be given back anyway."""
+    """A stranger's form is read only if it is small. An upload could not be given back anyway."""
     length = request.headers.get("content-length", "")
     return length.isdecimal() and len(length) < 12 and int(length) <= MAX_FORM_MB * 1_000_000
 
 
 def confirm_saved(form: Form, answer: Any) -> None:
-    """A form that was taken is answered with a redirect. `static/drafts.js` then forgets the draft that it names."""
+    """A redirect means that the form was saved. A cookie then tells `static/drafts.js` to delete its draft."""
     if form.get("icx_draft") and getattr(answer, "status", None) == 303:
         answer.set_cookie("icx_saved", quote(form.get("icx_draft"), safe="")[:3000], max_age=3600, samesite="lax")
 
@@ -35,4 +35,4 @@ def fields(form: Form) -> list[tuple[str, str]]:
 
 
 def typed(form: Form) -> list[tuple[str, str]]:
-    return [(key, value) for key, value in fields(form) if value.strip() and key not in _UNREADABLE]
+    return [(key, value) for key, value in fields(form) if value.strip() and key not in _NOT_TYPED]

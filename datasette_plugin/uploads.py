@@ -11,15 +11,16 @@ from icx_sql import AuditError
 from icx_sql.files import PRIVATE_FOLDER, create_private
 from icx_sql.storage.site_files import is_upload_key, new_upload_key
 
+from .errors import SiteError
 from .forms import Form
 
 KEPT_DAYS = 7
 
 
 def save(uploads: Path, form: Form, audit: str | None = None) -> str:
-    """Keep the form's file, and return the key that finds it. It goes with `audit`, if that is removed."""
+    """Keep the form's file, and return the key that finds it. Removing `audit` deletes it."""
     if form.file is None or not form.file.file_name:
-        raise AuditError("Choose a file first.")
+        raise SiteError("Choose a file first.")
     # The browser's name for the file loses its folders, and any character that is not safe in a path.
     written = re.split(r"[/\\]", form.file.file_name.decode(errors="replace"))[-1]
     folder = uploads / new_upload_key(audit)
@@ -31,7 +32,7 @@ def save(uploads: Path, form: Form, audit: str | None = None) -> str:
         form.save_file(path)
     except OSError as error:
         discard(uploads, folder.name)
-        raise AuditError(f"The file could not be kept in {uploads.name}: {error.strerror or error}.") from None
+        raise SiteError(f"The file could not be kept in {uploads.name}: {error.strerror or error}.") from None
     return folder.name
 
 
@@ -57,5 +58,5 @@ def without_folder(path: Path) -> Iterator[None]:
     try:
         yield
     except AuditError as error:
-        error.problems = error.args = tuple(problem.replace(str(path), path.name) for problem in error.problems)
+        error.replace(str(path), path.name)
         raise

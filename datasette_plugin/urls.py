@@ -18,8 +18,8 @@ class Urls:
         """For templates. Jinja's calls reserve some keywords, and a visitor can put any key in a query."""
         return self.page(*parts, **query)
 
-    def turned(self, query: dict[str, Any], page: int) -> str:
-        """Another page of the list that is open."""
+    def at_page(self, query: dict[str, Any], page: int) -> str:
+        """The open list's URL, with this query and page number."""
         return f"?{urlencode(query | {'page': page}, doseq=True)}"
 
     def individual(self, audit: str, individual: Any, /, **query: Any) -> str:
@@ -29,7 +29,7 @@ class Urls:
         return self._of_person(audit, "tied", individual, query)
 
     def _of_person(self, audit: str, page: str, individual: Any, query: dict[str, Any]) -> str:
-        # A browser would resolve these two as folders.
+        # In a path, a browser would take these ids for folders.
         if str(individual) in (".", ".."):
             return self.page(audit, page, id=individual, **query)
         return self.page(audit, page, str(individual), **query)

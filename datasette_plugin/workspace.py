@@ -9,13 +9,17 @@ from typing import Any
 
 from icx_sql import AuditError
 from icx_sql.scratch import Scratch
-from icx_sql.snapshot_files import Mirror, Watch, copy_database, unwatched
+from icx_sql.snapshot.database_file import copy_database
+from icx_sql.snapshot.updates import Watch, unwatched
+from icx_sql.snapshot_files import Mirror
 from icx_sql.storage.site_files import uploads_beside
 from icx_sql.storage.snapshot_reader import reading
 
 from . import uploads
+from .errors import SiteError
 from .jobs import Job, JobLog
 from .runner import Runner
+from .wording import reason
 
 POLL_SECONDS, SLOW_POLL_SECONDS = 0.5, 10
 
@@ -54,7 +58,7 @@ class Workspace:
             try:
                 self.refresh()
             except (AuditError, OSError) as error:
-                self.problem = str(error)
+                self.problem = reason(error)
 
     @property
     def jobs(self) -> dict[str, Job]:
@@ -66,7 +70,7 @@ class Workspace:
 
     @contextmanager
     def borrowed(self) -> Iterator[tuple[str, str | None]]:
-        """A database and a schema in which to count an audit's rows. Opening the file itself would block a run."""
+        """A database and schema for the form's counts. Opening a DuckDB file would block a run, so it is copied."""
         with self._borrowing:
             if self.is_warehouse:
                 yield str(self.location["db"]), self.location["schema"]
@@ -76,7 +80,7 @@ class Workspace:
                 try:
                     copy_database(self.db, copy)
                 except OSError as error:
-                    raise AuditError(f"The rows could not be copied to be counted: {error.strerror}.") from None
+                    raise SiteError(f"The rows could not be copied to be counted: {error.strerror}.") from None
                 self._copied_at = refreshes
             yield str(copy), None
 

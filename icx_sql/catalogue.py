@@ -15,6 +15,7 @@ from .findings import TABLES
 from .findings.gaps.tally import verdict_counts
 from .findings.repairs.queries import own_repair_tables, repair_name
 from .migrations import migrated
+from .reviews.attachment import current_evidence
 from .reviews.evidence import Evidence
 from .reviews.log import Reviews
 from .snapshot_files import erase_from_snapshot
@@ -72,7 +73,7 @@ def remove_audit(
         for record in shown:
             # An audit that has lost a table must still be removed. Its reviews then go by what they stored.
             with suppress(AuditError, *engine.failures):
-                reviewed |= Reviews(store.home or Path()).as_they_stand(engine, record)
+                reviewed |= current_evidence(engine, record, Reviews(store.home or Path()))
         with engine.publishing():
             records = _named(engine, store.label, name)
             if records != shown:
@@ -131,7 +132,7 @@ def _listed(engine: Engine, record: Record) -> Row:
     try:
         metrics = engine.rows(f"SELECT * FROM {record.tables(engine)['metrics']}")
     except engine.failures:
-        # An audit that has lost a table must still be listed, so that it can be found and removed.
+        # An audit whose table is lost, or replaced by another, must still be listed, so that it can be removed.
         metrics = []
     verdicts: Row
     try:
@@ -143,7 +144,7 @@ def _listed(engine: Engine, record: Record) -> Row:
         "outcome": record.spec.outcome.column,
         "protected": list(record.spec.protected),
         "k": record.spec.k,
-        **{key: metrics[0][key] if metrics else None for key in ("consistency", "chance_consistency", "licc")},
+        **{key: metrics[0].get(key) if metrics else None for key in ("consistency", "chance_consistency", "licc")},
         **verdicts,
         "fixout_run": _run_of(record),
     }

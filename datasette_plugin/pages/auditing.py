@@ -6,8 +6,10 @@ from icx_sql import AuditError
 from icx_sql.problems import SPEC
 from icx_sql.storage.source_columns import stored_levels
 
+from ..errors import NotFound
 from ..forms import Form
 from ..jobs import Job
+from ..responses import Download, Page, see_other
 from ..spec_form import edits, subjects
 from ..spec_form.changes import changes
 from ..spec_form.checks import Check, with_counts, with_values
@@ -16,7 +18,7 @@ from ..spec_form.messages import FORM, Messages
 from ..spec_form.state import FormState
 from ..spec_form.subjects import Subject, Upload
 from ..spec_form.to_spec import Typed, typed_spec
-from ..views import Download, Missing, Page, Visit, see_other
+from ..visit import Visit
 from . import runs, uploading
 
 # A larger table's form opens at once, and its counts follow.
@@ -33,7 +35,7 @@ def define_for_data(visit: Visit) -> Any:
     here = {name: values for name, values in visit.query.values.items() if name not in ("job", "_format")}
     try:
         upload = Upload(uploading.data_file(visit))
-    except Missing as gone:
+    except NotFound as gone:
         if visit.posted and "column_0" in visit.form.values:
             return _rescued(visit, gone)
         raise

@@ -1,23 +1,26 @@
 """Set new rows beside the audit's people: one person from a form, or many from a file."""
 
 import json
-import math
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from icx_sql import AuditError
 from icx_sql.checks import words as checks
+from icx_sql.findings.listings import Pager
+from icx_sql.reviews.evidence import run_of
 from icx_sql.storage.case import id_literal, id_spelling, protected_groups, written_values
 from icx_sql.storage.snapshot_reader import reading
 from icx_sql.storage.source_columns import SourceColumn, stored_levels
 
 from .. import forms, uploads
 from ..checker import check_in_child
-from ..spreadsheet import csv_download
-from ..views import Download, Missing, Page, Visit, see_other
+from ..errors import NotFound, SiteError
+from ..responses import Download, Page, csv_download, see_other
+from ..visit import Visit
+from ..wording import sentences, worded_notices
 from ..workspace import Workspace
-from .individuals import PAGE_ROWS, page_number
 from .uploading import reading_of
 
 
@@ -29,7 +32,7 @@ def check(visit: Visit) -> Any:
     try:
         key = uploads.save(visit.workspace.uploads, visit.form, visit.record.name)
     except AuditError as error:
-        return _page(visit, upload_errors=error.problems)
+        return _page(visit, upload_errors=sentences(error))
     as_json = "json" if visit.wants_json else None
     return see_other(visit.urls.page(visit.record.name, "check", key, _format=as_json))
 
@@ -40,19 +43,17 @@ def many(visit: Visit) -> Page:
     try:
         answer = _checked_file(visit, path)
     except AuditError as error:
-        return Page("checked.html", data | {"errors": error.problems}, 400)
+        return Page("checked.html", data | {"errors": sentences(error)}, 400)
     only = visit.query.get("only") if visit.query.get("only") in ("flagged", "unusual") else ""
     rows = [row for row in answer["rows"] if not only or row[only]]
-    pages = max(1, math.ceil(len(rows) / PAGE_ROWS))
-    page = page_number(visit, pages)
+    pager = Pager.of(visit, len(rows))
     data |= {
         "summary": checks.totals(spec, answer["rows"]),
         "notices": answer["notices"],
         "only": only,
         "total": len(rows),
-        "page": page,
-        "pages": pages,
-        "rows": rows[(page - 1) * PAGE_ROWS : page * PAGE_ROWS],
+        **pager._asdict(),
+        "rows": pager.cut(rows),
     }
     return Page("checked.html", data, extras={"words": checks, "outcome": spec.outcome})
 
@@ -63,14 +64,12 @@ def download(visit: Visit) -> Download:
 
 
 def _one_person(visit: Visit) -> Page:
-    record, reader, fields = visit.record, visit.reader, _fields(visit)
-    person = {field["name"]: visit.form.get(field["key"]) for field in fields}
+    record, reader, workspace = visit.record, visit.reader, visit.workspace
+    person = {field["name"]: visit.form.get(field["key"]) for field in _fields(visit)}
     try:
-        answer = _run(visit.workspace, json.dumps({"name": record.name, "person": person}))
-    except Missing:
-        raise
+        answer = _run(workspace, json.dumps({"name": record.name, "person": person}))
     except AuditError as error:
-        return _page(visit, error.problems)
+        return _page(visit, sentences(error))
     row = answer["rows"][0]
     stored = written_values(reader, record, [id_literal(reader, record, other) for other in row["neighbours"]])
     by_id = {id_spelling(record, other): values for other, values in stored.items()}
@@ -86,14 +85,15 @@ def _one_person(visit: Visit) -> Page:
         # The pages can be a moment behind an audit that has just been replaced.
         for values in [by_id.get(id_spelling(record, other), {})]
     ]
-    sentences = list(filter(None, [checks.past(record.spec, row), checks.standing(record.spec, row)]))
-    result = {"row": row, "sentences": sentences, "neighbours": neighbours, "notices": answer["notices"]}
+    said = list(filter(None, [checks.past(record.spec, row), checks.standing(record.spec, row)]))
+    result = {"row": row, "sentences": said, "neighbours": neighbours, "notices": answer["notices"]}
     return _page(visit, result=result)
 
 
-def _page(visit: Visit, errors: tuple[str, ...] = (), upload_errors: tuple[str, ...] = (), result: Any = None) -> Page:
+def _page(visit: Visit, errors: Sequence[str] = (), upload_errors: Sequence[str] = (), result: Any = None) -> Page:
     fields = []
     for field in _fields(visit):
+        # UNCODED: once a check's errors have codes, each one's `column` says whose it is.
         own = [error for error in errors if error.startswith(f"Column {field['name']!r} ")]
         fields.append(field | {"value": visit.form.get(field["key"]), "errors": own})
     data = {
@@ -108,12 +108,12 @@ def _page(visit: Visit, errors: tuple[str, ...] = (), upload_errors: tuple[str, 
 
 
 def _fields(visit: Visit) -> list[dict[str, Any]]:
-    return _fields_of(visit.served.path, visit.record.name, _version(visit))
+    return _fields_of(visit.served.path, visit.record.name, run_of(visit.record))
 
 
 @lru_cache(maxsize=16)
-def _fields_of(snapshot: Path, name: str, version: str) -> list[dict[str, Any]]:
-    """Finding a large audit's values takes seconds, and they change only with its `version`."""
+def _fields_of(snapshot: Path, name: str, run: str) -> list[dict[str, Any]]:
+    """Finding a large audit's values takes seconds, so they are cached. `run` is only there for the cache's key."""
     with reading(snapshot) as reader:
         record = next(record for record in reader.records() if record.name == name)
         model, fields = record.model, dict[str, dict[str, Any]]()
@@ -134,29 +134,26 @@ def _fields_of(snapshot: Path, name: str, version: str) -> list[dict[str, Any]]:
     return [{"key": f"value_{number}", **field} for number, field in enumerate(fields.values(), start=1)]
 
 
-def _version(visit: Visit) -> str:
-    return str([visit.record.facts[key] for key in ("created_at", "fingerprint", "spec")])
-
-
 def _upload(visit: Visit) -> Path:
     path = uploads.find(visit.workspace.uploads, visit.path["upload"])
     if path is None:
-        raise Missing(f"This upload is gone: uploads are kept for {uploads.KEPT_DAYS} days. Upload the file again.")
+        raise NotFound(f"This upload is gone: uploads are kept for {uploads.KEPT_DAYS} days. Upload the file again.")
     return path
 
 
 def _checked_file(visit: Visit, path: Path) -> dict[str, Any]:
-    order = {"name": visit.record.name, "file": str(path), "reading": reading_of(visit), "version": _version(visit)}
+    order = {"name": visit.record.name, "file": str(path), "reading": reading_of(visit), "run": run_of(visit.record)}
     with uploads.without_folder(path):
-        return _remembered(visit.workspace, json.dumps(order))
+        return _cached_run(visit.workspace, json.dumps(order))
 
 
 def _run(workspace: Workspace, order: str) -> dict[str, Any]:
     # DuckDB lets no one read while an audit writes, nor write while a check reads.
     if any(job.is_active for job in workspace.jobs.values()):
-        raise AuditError("An audit is running on this database. Check again when it has finished.")
-    return workspace.runner.in_turn(lambda: check_in_child(workspace.location | json.loads(order)))
+        raise SiteError("An audit is running on this database. Check again when it has finished.")
+    answer = workspace.runner.in_turn(lambda: check_in_child(workspace.location | json.loads(order)))
+    return answer | {"notices": worded_notices(answer["notices"])}
 
 
 # An upload never changes, and each page of its results needs them again.
-_remembered = lru_cache(maxsize=2)(_run)
+_cached_run = lru_cache(maxsize=2)(_run)

@@ -6,8 +6,9 @@ from icx_sql.comparison.words import comparison_with_warnings
 from icx_sql.findings.consistency.words import five_metrics
 from icx_sql.storage.record import Record
 
-from ..spreadsheet import csv_download
-from ..views import Download, Missing, Page, Visit
+from ..errors import NotFound
+from ..responses import Download, Page, csv_download
+from ..visit import Visit
 
 
 def comparison(visit: Visit) -> Page:
@@ -32,5 +33,5 @@ def _other(visit: Visit) -> Record:
     name = visit.path["other"]
     other = visit.site.find(name)
     if other is None or other.record.name not in {record.name for record in visit.audits} - {visit.record.name}:
-        raise Missing(f"There is no other audit named {name!r} in this database.")
+        raise NotFound(f"There is no other audit named {name!r} in this database.")
     return visit.record_of(other)

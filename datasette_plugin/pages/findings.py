@@ -10,8 +10,9 @@ from icx_sql.findings.finding import Csv, Request
 from icx_sql.findings.listings import table_listing
 
 from ..links import Links
-from ..spreadsheet import csv_download
-from ..views import Download, Page, Visit, view
+from ..responses import Download, Page, csv_download
+from ..views import view
+from ..visit import Visit
 
 
 def finding_views() -> Iterator[tuple[str, Any]]:

@@ -10,8 +10,9 @@ from icx_sql.presentation import outcomes
 from icx_sql.storage.record import Record
 
 from .. import series
+from ..responses import Page
 from ..series import Point
-from ..views import Page, Visit
+from ..visit import Visit
 
 # The columns that say whose gap a row is.
 _GROUP = ("attribute", "value")

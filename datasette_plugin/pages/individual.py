@@ -1,41 +1,45 @@
 """One individual beside their neighbours, and the review of their case."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
-from datasette.utils import tilde_decode
 from itsdangerous import BadSignature
 
 from icx_sql import AuditError
 from icx_sql.findings.cases import words as cases
 from icx_sql.findings.cases.reference_neighbours import groups_outside_reference, reference_neighbours
 from icx_sql.findings.cases.views import case_view, side_by_side
+from icx_sql.findings.finding import Missing
+from icx_sql.findings.listings import PAGE_ROWS
 from icx_sql.presentation import amounts
 from icx_sql.reviews.evidence import Evidence, count_copies, gather
 from icx_sql.reviews.log import STATUSES, Overtaken
 from icx_sql.storage.case import Case, UnknownIndividual, load_case
 
 from ..forms import Form
+from ..responses import Page, see_other
 from ..selection import UrlSelection
-from ..views import Missing, Page, Visit, see_other
-from .individuals import PAGE_ROWS
+from ..visit import Visit
+from ..wording import sentences
 
-# A search of the reference group reads every row. Where that comes to more rows than this, it waits to be asked for.
+# Searching the reference group reads every row. Above this many, the page shows a link that starts the search.
 MOST_ROWS_UNASKED = 200_000
 
 
 def individual(visit: Visit) -> Any:
     record, case = visit.record, find_case(visit)
     own = case.scores["id"]
-    selection, list_problems = _list_in_address(visit)
+    selection, list_problems = _list_in_url(visit)
     place = selection.place_of(own)
-    errors: tuple[str, ...] = ()
+    errors: Sequence[str] = ()
     status = 200
     if visit.posted and "keep" not in visit.form.values:
         try:
             _save_review(visit, case)
         except AuditError as error:
-            errors, status = error.problems, 409 if isinstance(error, Overtaken) else 400
-            visit.forget_reviews()
+            errors, status = sentences(error), 409 if isinstance(error, Overtaken) else 400
+            visit.reread_reviews()
         else:
             if "onwards" in visit.form.values and place.next is not None:
                 return see_other(visit.urls.individual(record.name, place.next, **selection.carried()))
@@ -89,14 +93,13 @@ def _reference_neighbours(visit: Visit, case: Case) -> list[dict[str, Any]] | No
     ]
 
 
-def _list_in_address(visit: Visit) -> tuple[UrlSelection, tuple[str, ...]]:
-    """A filter that a rerun has made invalid must not stand between a reviewer and the case."""
+def _list_in_url(visit: Visit) -> tuple[UrlSelection, Sequence[str]]:
+    """The list that the case was opened from. Invalid filters are dropped and reported, so the case still opens."""
     only_flagged = visit.query.get("list") != "individuals"
-    visit.tried_spec()
     try:
         return UrlSelection(visit, only_flagged), ()
     except AuditError as error:
-        return UrlSelection(visit, only_flagged, Form({"delta": [visit.query.get("delta")]})), error.problems
+        return UrlSelection(visit, only_flagged, Form({"delta": [visit.query.get("delta")]})), sentences(error)
 
 
 def _opened_test(tests: list[dict[str, Any]], wanted: str) -> str | None:
@@ -112,20 +115,20 @@ def _form_state(visit: Visit, case: Case, is_warned: bool) -> dict[str, Any]:
     return {
         "seen": case.digest,
         "evidence": visit.site.datasette.sign(shown, "icx-evidence"),
-        # A form that comes back for another reason has not pointed a colleague's review out.
+        # It advances only once the reviewer has been warned of a colleague's review, and not after another error.
         "known": known if is_warned else visit.form.get("known", str(known)),
     }
 
 
 def _save_review(visit: Visit, case: Case) -> None:
-    """The form says what the reviewer saw, which a rerun may since have changed, or given to another id."""
+    """Store the evidence that the form showed. A rerun may since have changed the case, or given its id away."""
     reader, record, form = visit.reader, visit.record, visit.form
     seen = form.get("seen", case.digest)[:64]
     evidence = shown = _evidence_in_form(visit, seen)
     if seen == case.digest:
         evidence = gather(reader, record, case)
         if shown:
-            # The digest does not cover these.
+            # These can change while the digest stays the same.
             evidence.run, evidence.neighbours_amount = shown.run, shown.neighbours_amount
             evidence.comparators = shown.comparators
     evidence = evidence and count_copies(reader, record, evidence)
@@ -146,15 +149,11 @@ def _evidence_in_form(visit: Visit, digest: str) -> Evidence | None:
 def find_case(visit: Visit) -> Case:
     """An id may itself end in `.json`, so the path is first tried as it stands."""
     written = visit.path.get("id") or visit.query.get("id").strip()
-    bare = written.removesuffix(".json")
-    first_problem = None
-    for candidate in dict.fromkeys([written, bare, tilde_decode(bare)]):
-        try:
-            case = load_case(visit.reader, visit.record, candidate)
-        except UnknownIndividual as error:
-            first_problem = error if candidate == bare else first_problem
-        else:
-            visit.wants_json |= candidate != written != bare
-            return case
-    visit.wants_json |= written != bare
-    raise Missing(str(first_problem))
+    if written.endswith(".json"):
+        with suppress(UnknownIndividual):
+            return load_case(visit.reader, visit.record, written)
+        written, visit.wants_json = written.removesuffix(".json"), True
+    try:
+        return load_case(visit.reader, visit.record, written)
+    except UnknownIndividual as error:
+        raise Missing(*error.causes) from None

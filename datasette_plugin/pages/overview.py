@@ -11,7 +11,10 @@ from icx_sql.report.document import report
 from icx_sql.storage.snapshot_reader import reading
 
 from ..links import Links
-from ..views import SIGN_IN, Download, Page, Visit, templates
+from ..responses import Download, Page, templates
+from ..views import SIGN_IN
+from ..visit import Visit
+from ..wording import worded_notices
 
 _LISTED = ("name", "source", "created_at")
 
@@ -34,7 +37,7 @@ def overview(visit: Visit) -> Page:
     found = {finding.name: finding.overview(visit) for finding in FINDINGS}
     data = {key: record.facts[key] for key in _LISTED} | definition.of_model(record.model)
     data |= {key: value for variables in found.values() for key, value in variables.items()}
-    data["notices"] = record.notices(visit.reader)
+    data["notices"] = worded_notices(record.notices(visit.reader))
     shared = {"spec": record.spec, "links": Links(visit), "tried_delta": None if delta == record.spec.delta else delta}
     part = sections(templates(), found, **shared, **visit.variables(), notices=data["notices"])
     return Page("overview.html", data, extras={"part": part})

@@ -1,23 +1,20 @@
 """Every review of an audit."""
 
-import math
-
+from icx_sql.findings.listings import Pager
 from icx_sql.reviews.log import STATUSES, Review
 
-from ..spreadsheet import csv_download
-from ..views import Download, Page, Visit
-from .individuals import PAGE_ROWS, page_number
+from ..responses import Download, Page, csv_download
+from ..visit import Visit
 
 _EXPORTED = ("id", "status", "note", "author", "created_at", "latest", "changed", "label", "reviewed_id", "attached")
 
 
 def listing(visit: Visit) -> Page:
     reviews = _matching(visit)
-    pages = max(1, math.ceil(len(reviews) / PAGE_ROWS))
-    page = page_number(visit, pages)
-    shown = visit.with_changes(reviews[(page - 1) * PAGE_ROWS : page * PAGE_ROWS])
+    pager = Pager.of(visit, len(reviews))
+    shown = visit.with_changes(pager.cut(reviews))
     authors = sorted({review.author for review in visit.reviews}, key=str.casefold)
-    data = {"reviews": [review.public() for review in shown], "total": len(reviews), "page": page, "pages": pages}
+    data = {"reviews": [review.public() for review in shown], "total": len(reviews), **pager._asdict()}
     return Page("reviews.html", data, extras={"statuses": STATUSES, "authors": authors})
 
 

@@ -5,9 +5,11 @@ from typing import Any
 from icx_sql.findings import TABLES
 from icx_sql.findings.repairs.queries import own_repair_tables
 
+from ..errors import NotFound
 from ..forms import Form
 from ..jobs import Job
-from ..views import Missing, Page, Visit, see_other
+from ..responses import Page, see_other
+from ..visit import Visit
 
 
 def listing(visit: Visit) -> Any:
@@ -56,12 +58,12 @@ def failed_job(visit: Visit, form_url: str) -> Job | None:
 def _job(visit: Visit, key: str) -> Job:
     job = visit.workspace.jobs.get(key)
     if job is None or not _may_see(visit, job):
-        raise Missing("There is no such run. The list of runs has the most recent ones.")
+        raise NotFound("There is no such run. The list of runs has the most recent ones.")
     return job
 
 
 def _may_see(visit: Visit, job: Job) -> bool:
-    """A job's messages may quote values, so it is hidden with the audits that it reads and makes."""
+    """A job's messages may quote values, so a colleague must be allowed to see the audits that it reads and makes."""
     if job.author == visit.author:
         return True
     found = (visit.site.find(name) for name in (job.name, job.rows_of) if name)

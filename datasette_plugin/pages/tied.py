@@ -1,14 +1,13 @@
 """Everyone who is tied at a case's radius. The case itself lists only k people."""
 
-import math
-
-from icx_sql import AuditError
+from icx_sql.findings.listings import Pager
 from icx_sql.findings.situation.queries import situation_tests
 from icx_sql.storage.case import id_literal, written_values
 
-from ..views import Missing, Page, Visit
+from ..errors import NotFound, SiteError
+from ..responses import Page
+from ..visit import Visit
 from .individual import find_case
-from .individuals import PAGE_ROWS, page_number
 
 SIDES = ("own_group", "privileged")
 
@@ -19,10 +18,10 @@ def tied(visit: Visit) -> Page:
     listed, is_pooled = case.neighbours, False
     if attribute or side:
         if side not in SIDES:
-            raise AuditError(f"side: choose one of {', '.join(SIDES)}.")
+            raise SiteError(f"side: choose one of {', '.join(SIDES)}.")
         tests = {test.result["attribute"]: test for test in situation_tests(reader, record, case)}
         if attribute not in tests:
-            raise Missing(f"This person has no situation test by {attribute or ''!r}.")
+            raise NotFound(f"This person has no situation test by {attribute or ''!r}.")
         listed = tests[attribute].privileged if side == "privileged" else tests[attribute].own_group
         is_pooled = tests[attribute].result["value"] is None
 
@@ -40,9 +39,8 @@ def tied(visit: Visit) -> Page:
         collation = "COLLATE as_numbers" if "id" in reader.long_numbers(record) else ""
         people = reader.rows(f"{query} ORDER BY c.id {collation}")
 
-    pages = max(1, math.ceil(len(people) / PAGE_ROWS))
-    page = page_number(visit, pages)
-    shown = people[(page - 1) * PAGE_ROWS : page * PAGE_ROWS]
+    pager = Pager.of(visit, len(people))
+    shown = pager.cut(people)
     values = written_values(reader, record, [id_literal(reader, record, row["id"]) for row in shown])
     listed_ids = {other.id for other in listed}
     closer = sum(other.distance != radius for other in listed)
@@ -57,8 +55,7 @@ def tied(visit: Visit) -> Page:
         "places": len(listed) - closer,
         "tied": len(people),
         "tied_same": None if is_amount else sum(row["outcome"] == case.scores["outcome"] for row in people),
-        "page": page,
-        "pages": pages,
+        **pager._asdict(),
         "rows": [row | {"listed": row["id"] in listed_ids, "values": values[row["id"]]} for row in shown],
     }
     return Page("tied.html", data, extras={"case": case, "is_pooled": is_pooled})

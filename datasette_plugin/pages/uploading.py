@@ -8,7 +8,9 @@ from icx_sql import PRESETS, READABLE_FILES, AuditError, demos, load_spec
 from icx_sql.problems import Problem
 
 from .. import forms, uploads
+from ..errors import NotFound
 from ..forms import Form
+from ..responses import Page, see_other
 from ..served import Served
 from ..spec_form.checks import Check, with_values
 from ..spec_form.fields import READING_KEYS, UNANSWERED, Columns, Field
@@ -17,7 +19,7 @@ from ..spec_form.state import FormState
 from ..spec_form.subjects import Upload
 from ..spec_form.to_form import table_fields
 from ..spec_form.to_spec import typed_choices
-from ..views import Missing, Page, Visit, see_other
+from ..visit import Visit
 
 _OUTCOME = Field(Columns([]))["outcome"]
 # Before a column's name, this names the field that answers the draft's question about it.
@@ -134,7 +136,7 @@ def earlier_audit(visit: Visit) -> Served | None:
     if not (name := visit.query.get("like")):
         return None
     if (served := visit.site.find(name)) is None or served not in visit.visible:
-        raise Missing(f"There is no audit named {name!r}.")
+        raise NotFound(f"There is no audit named {name!r}.")
     return served
 
 
@@ -143,5 +145,5 @@ def data_file(visit: Visit) -> Path:
     key = visit.path["data"]
     found = demos()[key].source if key in demos() else uploads.find(visit.workspace.uploads, key)
     if found is None:
-        raise Missing(f"This upload is gone: one is kept for {uploads.KEPT_DAYS} days. Upload the file again.")
+        raise NotFound(f"This upload is gone: one is kept for {uploads.KEPT_DAYS} days. Upload the file again.")
     return found

@@ -40,7 +40,7 @@ def attribute_kind(name: str, dialect: DialectClass = DuckDBDialect) -> SimpleNa
     return SimpleNamespace(**inherited | own)
 
 
-class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
+class CompiledTemplates(jinja2.FileSystemBytecodeCache):
     def dump_bytecode(self, bucket: Any) -> None:
         # The cache only saves time, so a full disk is no reason to stop.
         with suppress(OSError):
@@ -52,7 +52,7 @@ def _environment(dialect: DialectClass) -> jinja2.Environment:
     """One for each dialect, so that a file of macros is loaded once and needs no context from its importer."""
     environment = jinja2.Environment(
         loader=_LOADER,
-        bytecode_cache=_CompiledTemplates(pattern="icx_sql_%s.cache"),
+        bytecode_cache=CompiledTemplates(pattern="icx_sql_%s.cache"),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..engines import Row
 from .finding import Csv, Request
@@ -11,6 +11,30 @@ from .finding import Csv, Request
 PAGE_ROWS = 50
 # Counting every row would slow a page down, so a count stops this far beyond the page that is open.
 COUNTED_AHEAD = 1_000
+
+
+class Pager(NamedTuple):
+    """Which page of a list is open, counted from 1."""
+
+    page: int
+    pages: int
+
+    @staticmethod
+    def of(request: Request, total: int) -> "Pager":
+        pages = max(1, math.ceil(total / PAGE_ROWS))
+        return Pager(min(_page_in_url(request), pages), pages)
+
+    @property
+    def skipped(self) -> int:
+        return (self.page - 1) * PAGE_ROWS
+
+    def cut(self, rows: list[Any]) -> list[Any]:
+        return rows[self.skipped : self.skipped + PAGE_ROWS]
+
+
+def _page_in_url(request: Request) -> int:
+    wanted = request.parameter("page")[:12]
+    return max(int(wanted), 1) if wanted.isdecimal() else 1
 
 
 @dataclass
@@ -27,18 +51,13 @@ class Listing:
         return self.rows
 
     def page(self) -> Row:
-        reader, wanted = self.request.reader, self.request.parameter("page")[:12]
-        page = max(int(wanted), 1) if wanted.isdecimal() else 1
-        most = page * PAGE_ROWS + COUNTED_AHEAD
+        reader, most = self.request.reader, _page_in_url(self.request) * PAGE_ROWS + COUNTED_AHEAD
         counting = f"SELECT count(*) AS n FROM ({self.leading(most + 1)} LIMIT {most + 1})"
         total = reader.rows(counting, self.parameters)[0]["n"]
-        pages = max(1, math.ceil(total / PAGE_ROWS))
-        page = min(page, pages)
-        query = (
-            f"{self.leading(page * PAGE_ROWS)} ORDER BY {self.order} LIMIT {PAGE_ROWS} OFFSET {(page - 1) * PAGE_ROWS}"
-        )
-        rows = reader.rows(query, self.parameters)
-        return {"rows": rows, "total": min(total, most), "has_more": total > most, "page": page, "pages": pages}
+        pager = Pager.of(self.request, total)
+        ending = f"ORDER BY {self.order} LIMIT {PAGE_ROWS} OFFSET {pager.skipped}"
+        rows = reader.rows(f"{self.leading(pager.page * PAGE_ROWS)} {ending}", self.parameters)
+        return {"rows": rows, "total": min(total, most), "has_more": total > most, **pager._asdict()}
 
     def csv(self) -> Csv:
         cursor = self.request.reader.connection.execute(f"{self.rows} ORDER BY {self.order}", self.parameters)

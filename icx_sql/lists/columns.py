@@ -1,13 +1,13 @@
-"""The columns of a list of people, and the filters that someone can type for them. Typed text is only a parameter."""
+"""The columns of a list of people, and their filters. What a user types reaches SQL only as a bound parameter."""
 
 import math
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from ..columns import NUMBER_KINDS, TIME_KINDS, Kind, fold_name
-from ..errors import AuditError, suggestion
+from ..errors import AuditError
 from ..storage.snapshot_reader import SnapshotReader, SnapshotRecord
-from .typed import moment, number
 
 OPERATORS = {
     "is": "is",
@@ -23,7 +23,7 @@ _SIGNS = {"is": "=", "not": "IS NOT", "min": ">=", "max": "<="}
 class Condition(NamedTuple):
     sql: str
     parameters: tuple[Any, ...] = ()
-    # Whether it reads only what the snapshot's tallies have too.
+    # Whether the table `tallies` has every column that it reads, so that a count need not read people's rows.
     is_tallied: bool = False
     # Whether it lists ids of `scores`, so that a query is quickest if it starts from them.
     lists_ids: bool = False
@@ -38,7 +38,7 @@ class ListColumn:
     is_long: bool = False
     # For an ordinal, its levels in order.
     levels: list[str] | None = None
-    # What orders it, where its text does not.
+    # For an ordinal, the SQL of a level's position.
     rank: str | None = None
 
     @property
@@ -47,7 +47,7 @@ class ListColumn:
 
     def condition(self, operator: str, typed: str) -> Condition:
         if operator not in OPERATORS:
-            raise AuditError(f"There is no comparison {operator!r}. {suggestion(operator, OPERATORS)}")
+            raise AuditError("filter_unknown_operator", operator=operator, known=list(OPERATORS))
         if operator == "missing":
             return Condition(f"coalesce(trim({self.sql}), '') = ''")
         if operator == "contains":
@@ -55,32 +55,32 @@ class ListColumn:
         sign = _SIGNS[operator]
         if self.kind in TIME_KINDS:
             # A day with no time stands for the whole day.
-            written = str(moment(typed, self.name))[: 10 if len(typed.strip()) <= 10 else 19]
+            written = str(_typed_time(typed, self.name))[: 10 if len(typed.strip()) <= 10 else 19]
             return Condition(f"substr({self.sql}, 1, {len(written)}) {sign} ?", (written,))
         if operator in ("min", "max") and (self.levels or self.kind not in NUMBER_KINDS):
-            return self._from_level(operator, typed)
+            return self._level_condition(operator, typed)
         if self.is_long:
-            if math.isnan(number(typed, self.name)):
-                raise AuditError(f"{self.name}: {typed!r} is not a number. Write it like 0.5 or 25000.")
+            if math.isnan(typed_number(typed, self.name)):
+                raise AuditError("filter_not_a_number", label=self.name, text=typed)
             return Condition(f"{self.sql} COLLATE as_numbers {sign} ?", (typed,))
         if self.kind in NUMBER_KINDS:
             typed = {"true": "1", "false": "0"}.get(typed.strip().lower(), typed)
-            amount = number(typed, self.name)
+            amount = typed_number(typed, self.name)
             is_exact = typed.strip().lstrip("-").isdecimal() and abs(amount) < 2**63 - 1024
             return Condition(f"{self.sql} {sign} ?", (int(typed) if is_exact else amount,))
         return Condition(f"folded({self.sql}) {sign} folded(?)", (typed,))
 
-    def _from_level(self, operator: str, typed: str) -> Condition:
+    def _level_condition(self, operator: str, typed: str) -> Condition:
         if not self.levels:
-            raise AuditError(f"{self.name} holds text in no particular order. Use “is” or “contains”.")
+            raise AuditError("filter_unordered_column", column=self.name)
         order = [fold_name(level) for level in self.levels]
         if fold_name(typed) not in order:
-            raise AuditError(f"{typed!r} is not a level of {self.name}. {suggestion(typed, order)}")
+            raise AuditError("filter_unknown_level", level=typed, column=self.name, known=order)
         return Condition(f"{self.rank} {_SIGNS[operator]} ?", (order.index(fold_name(typed)) + 1,))
 
 
 def source_list_columns(reader: SnapshotReader, record: SnapshotRecord) -> dict[str, ListColumn]:
-    """By their names in `N_individuals`. Each is called as in `N_flagged`."""
+    """The source's columns. The keys are their names in `N_individuals`, and each `name` is that in `N_flagged`."""
     model, dialect, long_numbers = record.model, reader.dialect, reader.long_numbers(record)
     columns = {}
     for stored, shown in model.names_beside_scores.items():
@@ -92,3 +92,17 @@ def source_list_columns(reader: SnapshotReader, record: SnapshotRecord) -> dict[
         if (column := columns.get(field.stored)) and field.attribute.order:
             column.levels, column.rank = [str(level) for level in field.attribute.order], f"codes.{field.slot}"
     return columns
+
+
+def typed_number(text: str, label: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        raise AuditError("filter_not_a_number", label=label, text=text) from None
+
+
+def _typed_time(text: str, label: str) -> datetime:
+    try:
+        return datetime.fromisoformat(text.strip())
+    except ValueError:
+        raise AuditError("filter_not_a_date", label=label, text=text) from None

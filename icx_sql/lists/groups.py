@@ -1,15 +1,15 @@
-"""The people of a group, named as the audit's tables name it."""
+"""Filters that keep the people of a group, and the groups that a filter can offer."""
 
 import json
 from collections.abc import Sequence
 
 from ..compiler.fields import Field
-from ..errors import AuditError, suggestion
+from ..errors import AuditError
 from ..spec.values import band_names
 from ..storage.snapshot_reader import SnapshotReader, SnapshotRecord
 from .columns import Condition
 
-# The two sides of a protected column. `N_parity` calls the second `(all)` too.
+# Filters for the reference group and for everyone outside it, whom `N_parity` also calls `(all)`.
 REFERENCE, OTHERS = "(reference)", "(all)"
 # A column with more groups than this offers the largest.
 MOST_OFFERED = 200
@@ -28,20 +28,16 @@ class Groups:
 
     def members(self, attribute: str, values: Sequence[str]) -> Condition:
         """Those in any of these groups of a protected column, or of an intersection of two."""
-        if attribute in self.protected:
-            group = _group(self.protected[attribute])
-        elif attribute in self._intersections:
-            group = " || ' × ' || ".join(map(_group, self._intersections[attribute]))
-        elif attribute in self.breakdowns:
+        if attribute in self.breakdowns and attribute not in self.protected:
             return self.breakdown(attribute, values)
-        else:
-            raise AuditError(f"There is no protected column {attribute!r}. {suggestion(attribute, self.protected)}")
+        fields = self._intersections.get(attribute) or [self._protected(attribute)]
+        group = " || ' × ' || ".join(map(_group, fields))
         return _any_of(group, [name for value in values for name in self._meant_by(attribute, value)])
 
     def breakdown(self, column: str, values: Sequence[str]) -> Condition:
         """Those with any of these values of a `by` column."""
         if column not in self.breakdowns:
-            raise AuditError(f"The gaps are not broken down by {column!r}. {suggestion(column, self.breakdowns)}")
+            raise AuditError("filter_not_a_breakdown", name=column, known=list(self.breakdowns))
         return _any_of(_group(self.breakdowns[column]), values)
 
     def compared(self, attribute: str) -> Condition:
@@ -62,6 +58,18 @@ class Groups:
         bands = [band for band in band_names(edges) if band in found] if edges else []
         return bands + _sorted([name for name in found if name not in bands])
 
+    def known_groups(self, chosen: str, with_reference: bool) -> dict[str, list[str]]:
+        """The largest groups of each protected column, without the missing and unknown. `chosen` is never left out."""
+        groups: dict[str, list[str]] = {name: [] for name in self.protected}
+        for row in self._reader.rows(
+            f"SELECT attribute, value, privileged FROM {self._table} "
+            "WHERE NOT is_intersection AND value NOT IN ('(missing)', '(unknown)') ORDER BY individuals DESC, value"
+        ):
+            has_room = len(groups[row["attribute"]]) < MOST_OFFERED or row["value"] == chosen
+            if has_room and (with_reference or not row["privileged"]):
+                groups[row["attribute"]].append(row["value"])
+        return groups
+
     def breakdown_values(self, column: str) -> list[str]:
         people = self._reader.dialect.quote(self._record.aids["tallies"])
         found = f"SELECT DISTINCT {_group(self.breakdowns[column])} AS value FROM {people} AS listing"
@@ -69,16 +77,16 @@ class Groups:
 
     def _protected(self, attribute: str) -> Field:
         if attribute not in self.protected:
-            raise AuditError(f"There is no protected column {attribute!r}. {suggestion(attribute, self.protected)}")
+            raise AuditError("filter_not_protected", name=attribute, known=list(self.protected))
         return self.protected[attribute]
 
     def _meant_by(self, attribute: str, value: str) -> list[str]:
-        """A group that really has the name of a side keeps it."""
+        """The groups that a filter stands for. If the data has a group called `(all)`, that one is meant."""
         groups = f"SELECT value FROM {self._table} WHERE attribute = ?"
         if self._reader.rows(f"{groups} AND value = ?", [attribute, value]):
             return [value]
         if value not in (REFERENCE, OTHERS):
-            raise AuditError(f"{attribute} has no group {value!r}. {suggestion(value, self.names(attribute))}")
+            raise AuditError("filter_unknown_group", column=attribute, group=value, known=self.names(attribute))
         side = self._reader.rows(f"{groups} AND privileged = ?", [attribute, value == REFERENCE])
         # As in `N_parity`, people of unknown group are on neither side.
         return [row["value"] for row in side if row["value"] != "(unknown)"]
@@ -91,7 +99,7 @@ def _group(field: Field) -> str:
 def _any_of(group: str, names: Sequence[str]) -> Condition:
     if len(names) == 1:
         return Condition(f"{group} = ?", (names[0],), is_tallied=True)
-    # The plus keeps SQLite on the table's order. Through the index, it would sort all of these groups' people.
+    # The unary plus stops SQLite from using the group's index, after which it would have to sort all these people.
     return Condition(f"+{group} IN (SELECT value FROM json_each(?))", (json.dumps(list(names)),), is_tallied=True)
 
 

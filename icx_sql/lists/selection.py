@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ..columns import Kind
 from ..compiler.tables import LATER_SCORE_COLUMNS, SCORE_COLUMNS
 from ..engines import Row
-from ..errors import AuditError, suggestion
+from ..errors import AuditError
 from ..snapshot.aids import score_order, stored_choices
 from ..spec import Spec
 from ..storage.case import id_literal
@@ -29,7 +29,7 @@ class Place(NamedTuple):
     position: int | None
     previous: Any
     next: Any
-    # How many of the list come before them, also if their review has just taken them off it.
+    # How many come before them. It is set even when their review has just taken them off the list.
     ahead: int = 0
 
 
@@ -52,15 +52,16 @@ class Selection:
 
         self._sources = source_list_columns(reader, record)
         self.source_columns = [column.name for column in self._sources.values()]
-        # What each score that follows the source's columns is called here, if the audit has it.
+        # The name of each optional score, such as `expected`. It differs if the source has a column of that name.
         self.later_names = self._later_score_names()
         self.columns = {column.name: column for column in self._columns(flagged)}
         self._conditions = [Condition(flagged, is_tallied=self._is_own_delta)] if only_flagged else []
-        # Reviews are apart from the conditions, because they change while someone works through the list.
+        # The filters by review are kept apart, so that someone who has just been reviewed keeps their place.
         self._only_ids: str | None = None
         self._without_ids: str | None = None
         self._by_score = [Key(f"listing.{name}") for name in score_order(record)]
         self._keys = [Key(self._band), *self._by_score, Key(self.columns["id"].key)]
+        # Whether an index gives the list's order.
         self._is_indexed = self._is_own_delta
 
     def _later_score_names(self) -> dict[str, str]:
@@ -70,7 +71,7 @@ class Selection:
         return {score: name for score, name in self._record.model.later_score_names.items() if score not in absent}
 
     def _columns(self, flagged: str) -> list[ListColumn]:
-        """As in `N_flagged`."""
+        """The columns of `N_flagged`, in its order."""
         id_kind: Kind = "text" if self._record.model.id_is_text else "double"
         special = {
             "id": ListColumn("id", "listing.id", id_kind, "id" in self._reader.long_numbers(self._record)),
@@ -89,7 +90,7 @@ class Selection:
 
     def column(self, name: str) -> ListColumn:
         if name not in self.columns:
-            raise AuditError(f"There is no column {name!r}. {suggestion(name, self.columns)}")
+            raise AuditError("filter_unknown_column", name=name, known=list(self.columns))
         return self.columns[name]
 
     def choices(self) -> dict[str, list[str]]:
@@ -106,12 +107,12 @@ class Selection:
 
     def keep_truth(self, truths: Sequence[int]) -> None:
         if not self.spec.truth:
-            raise AuditError("This audit has no column of what really happened, so it cannot be filtered by one.")
+            raise AuditError("filter_needs_truth")
         self.keep(Condition(f"listing.truth IN ({', '.join(f'{truth:d}' for truth in truths)})", is_tallied=True))
 
     def keep_supported(self, supported: bool) -> None:
         if "supported" not in self.later_names:
-            raise AuditError("This audit has no scorecard, so its flags are neither supported nor unsupported.")
+            raise AuditError("filter_needs_scorecard")
         self.keep(Condition(f"{self._band} {'=' if supported else '>'} 0", is_tallied=self._is_own_delta))
 
     def keep_ids(self, ids: Iterable[str]) -> None:
@@ -158,12 +159,12 @@ class Selection:
         return dict(zip(self.columns, row, strict=True))
 
     def place_of(self, individual: Any) -> Place:
-        """From someone who fails the filters, next is the first of the list."""
+        """Someone who does not meet the filters has no position, and their `next` is the first of the list."""
         own, conditions = _among(self._literals([individual])), self._all_conditions()
         keys = self._select(", ".join(key.sql for key in self._keys), [*self._conditions, own]).fetchone()
         if keys is None:
             return Place(None, None, self._first([conditions], backwards=False))
-        # Of two bounds on one column SQLite seeks with the first, so the narrower one leads.
+        # Given two bounds on one column, SQLite searches its index by the first. So the narrower one goes first.
         before, after = ([[side, *conditions] for side in self._beyond(keys, backwards)] for backwards in (True, False))
         ahead = sum(map(self._count, before))
         position = ahead + 1 if self._count([*conditions, own]) else None
@@ -171,22 +172,22 @@ class Selection:
         return Place(position, previous, self._first(after, backwards=False), ahead)
 
     def _beyond(self, own: Sequence[Any], backwards: bool) -> list[Condition]:
-        """Everyone after these values of the keys, or before them, in stretches from the nearest.
+        """Conditions that together match everyone after these values of the keys, or before them. Nearest first.
 
-        Each stretch is one seek on an index. A single comparison would scan everyone with the same score.
+        Each is one range of an index. A single condition would scan everyone with the same score.
         """
-        stretches = []
+        ranges = []
         for place, key in enumerate(self._keys):
             equal = [f"{earlier.sql} IS ?" for earlier in self._keys[:place]]
             sign = "<" if key.descending != backwards else ">"
-            stretches.append(Condition(" AND ".join([*equal, f"{key.sql} {sign} ?"]), tuple(own[: place + 1])))
+            ranges.append(Condition(" AND ".join([*equal, f"{key.sql} {sign} ?"]), tuple(own[: place + 1])))
         if self._is_indexed:
-            return stretches[::-1]
-        parameters = tuple(value for stretch in stretches for value in stretch.parameters)
-        return [Condition(f"({' OR '.join(stretch.sql for stretch in stretches)})", parameters)]
+            return ranges[::-1]
+        parameters = tuple(value for part in ranges for value in part.parameters)
+        return [Condition(f"({' OR '.join(part.sql for part in ranges)})", parameters)]
 
-    def _first(self, stretches: list[list[Condition]], backwards: bool) -> Any:
-        for conditions in stretches:
+    def _first(self, ranges: list[list[Condition]], backwards: bool) -> Any:
+        for conditions in ranges:
             ending = f"{self._order(backwards)} LIMIT 1"
             if row := self._select("listing.id", conditions, ending, not self._is_indexed).fetchone():
                 return row[0]
@@ -220,7 +221,8 @@ class Selection:
         text, stored = cells + end + "".join(c.sql for c in conditions), self._record.tables(self._reader)
         tables = {"listing": self._aids["listing"]}
         tables |= {name: stored[name] for name in ("scores", "individuals", "codes") if f"{name}." in text}
-        # SQLite keeps the order of cross joins. To read everyone, the order of ids is quicker than the listing's.
+        # SQLite runs cross joins in the order written. To read everyone, it is quicker to start from a table that is
+        # sorted by id than from `listing`.
         first, *others = reversed(tables) if reads_all and not self.only_flagged else tables
         if any(condition.lists_ids for condition in conditions):
             first, others = "scores", [name for name in tables if name != "scores"]

@@ -8,6 +8,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
+from ..compiler.templates import CompiledTemplates
 from ..grammar import plural
 from . import amounts, outcomes
 from .charts import axis_end, place
@@ -25,6 +26,7 @@ def environment(*more_templates: Path) -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        bytecode_cache=CompiledTemplates(pattern="icx_sql_%s.cache"),
     )
     pages.filters.update(figure=figure, plural=plural, shown=shown, percent=percent, g=_short, ratio=ratio)
     pages.filters.update(points=_points, signed=_signed, p_value=_p_value, wrappable=_wrappable)

@@ -10,7 +10,8 @@ from ..findings.finding import Report
 from ..findings.sections import sections
 from ..presentation import definition
 from ..presentation.templates import environment, stylesheet
-from ..reviews.log import Reviews, mark_changed
+from ..reviews.attachment import mark_changed
+from ..reviews.log import Reviews
 from ..storage.origins import origin_of
 from ..storage.record import Record
 from .recipe import recipe

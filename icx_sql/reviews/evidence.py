@@ -14,7 +14,7 @@ from ..findings.comparators.queries import pairs_of, seeks_comparators
 from ..storage.case import Case, id_literal, plain_number, written_cells, written_values
 from ..storage.record import Record
 
-# On each side of the person, in the order of ids.
+# How many rows before the person and after them, in the order of ids, are stored with a review.
 WITNESSES = 5
 MOST_NAMED_COLUMNS = 3
 
@@ -54,6 +54,10 @@ class Evidence(msgspec.Struct):
 
     def values(self, person: Person) -> Values:
         return dict(zip(self.columns, person.cells, strict=True))
+
+    def is_of_rows_in(self, record: Record) -> bool:
+        """Whether that run audited the very same rows, under the same ids."""
+        return (self.fingerprint, self.id_column) == (record.facts["fingerprint"], record.spec.id)
 
     def to_json(self) -> str:
         return msgspec.json.encode(self).decode()
@@ -98,13 +102,14 @@ def gather(reader: Reader, record: Record, case: Case) -> Evidence:
 
 
 def run_of(record: Record) -> str:
+    """A text that changes each time that an audit is run."""
     facts = [str(record.facts[key]) for key in ("created_at", "fingerprint", "spec", "icx_sql_version")]
     return sha256("\n".join(facts).encode()).hexdigest()[:16]
 
 
 def count_copies(reader: Reader, record: Record, evidence: Evidence) -> Evidence:
-    """Apart from `gather` because it reads every row. Only the rows that the reviewer saw can give the counts."""
-    if (evidence.fingerprint, evidence.id_column) == (record.facts["fingerprint"], record.spec.id):
+    """Fill in `copies`, if this run has the rows that the reviewer saw. It reads them all, so `gather` does not."""
+    if evidence.is_of_rows_in(record):
         people = [evidence.person, *evidence.witnesses]
         found = find_rows(reader, record, evidence.columns, {person.cells for person in people})
         for person in people:
@@ -205,7 +210,7 @@ def find_rows(reader: Reader, record: Record, columns: list[str], wanted: set[Ce
 
 
 def _thousandths(texts: list[str]) -> list[str]:
-    """What these numbers could round to. Nothing if any is not a number whose thousandths are known."""
+    """Each number times 1,000, rounded down and up. Empty if any is not a number, or is too large to round so."""
     try:
         scaled = [float(text) * 1000 for text in texts]
     except ValueError:

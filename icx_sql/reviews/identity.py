@@ -1,7 +1,7 @@
 """Find, in an audit's latest run, the people who were reviewed in earlier ones.
 
-An id alone does not settle it: row numbers shift, ids restart, and the id column can change. In doubt, the answer
-is no one.
+An id alone does not settle it: row numbers shift, ids restart, and the id column can change. So the stored values
+of the person and of the rows around them, the witnesses, must agree too. In doubt, the review goes to no one.
 """
 
 from collections import defaultdict
@@ -12,9 +12,9 @@ from ..storage.case import id_literal, id_spelling, written_values
 from ..storage.record import Record
 from .evidence import Cells, Evidence, Person, Values, comparable, find_rows
 
-# How many columns may be restated for everyone, as a date of export is, while the ids still count as the same.
+# A column such as the date of export changes for everyone. With up to this many, the ids still mean the same people.
 MOST_RESTATED = 2
-# A source that has lost most of its columns still shows who is who, if this many remain.
+# If a source has lost most of its columns, this many must remain for its people to be recognised.
 ENOUGH_COLUMNS = 4
 
 
@@ -45,7 +45,7 @@ class Roster:
 
 def locate(reader: Reader, record: Record, reviewed: list[Evidence]) -> list[str | None]:
     """Each reviewed person's id in this run, or None."""
-    earlier = {place: evidence for place, evidence in enumerate(reviewed) if not _is_of_these_rows(evidence, record)}
+    earlier = {place: evidence for place, evidence in enumerate(reviewed) if not evidence.is_of_rows_in(record)}
     people = (person for evidence in earlier.values() for person in (evidence.person, *evidence.witnesses))
     roster = Roster(reader, record, [*(evidence.person.id for evidence in reviewed), *(p.id for p in people)])
     ids = [roster.holder(evidence.person.id) for evidence in reviewed]
@@ -69,17 +69,13 @@ def locate(reader: Reader, record: Record, reviewed: list[Evidence]) -> list[str
         if present.issuperset(columns):
             followed = _follow(reader, record, list(columns), [reviewed[place] for place in places])
             for place, (is_there, individual) in zip(places, followed, strict=True):
-                # A row that is still there, unchanged, was not corrected in place.
+                # If the person's old values are still in some row, the row at their id is not their corrected one.
                 ids[place] = individual if is_there else ids[place]
     return ids
 
 
-def _is_of_these_rows(evidence: Evidence, record: Record) -> bool:
-    return (evidence.fingerprint, evidence.id_column) == (record.facts["fingerprint"], record.spec.id)
-
-
 def _shared_columns(evidence: Evidence, record: Record) -> set[str]:
-    """Those that describe a person, and not what happened to them."""
+    """The columns that both runs have, without the outcome and the truth, which do not say who someone is."""
     spec = record.spec
     results = {spec.outcome.column, spec.truth.column if spec.truth else None}
     return {c.name for c in record.model.columns if c.name in evidence.columns and c.name not in results}
@@ -126,13 +122,13 @@ def _ids_still_hold(evidence: Evidence, record: Record, roster: Roster) -> bool:
 
 
 def _is_recognisable(evidence: Evidence, record: Record, roster: Roster) -> bool:
-    """One id can be given to someone new while the others stay."""
+    """Whether at least half of the person's values are as before. A single id may have gone to someone new."""
     own, columns = roster.differences(evidence, evidence.person), _shared_columns(evidence, record)
     return own is not None and len(own & columns) <= max(1, len(columns) / 2)
 
 
 def _columns_to_search(evidence: Evidence, record: Record) -> tuple[str, ...]:
-    """With the former id column, if the source still has it."""
+    """The evidence's columns, and the one that held the ids then, if it is now an ordinary column."""
     former = [c.name for c in record.model.columns if c.name == evidence.id_column and c.name != record.spec.id]
     return (*evidence.columns, *former)
 
@@ -167,5 +163,6 @@ def _follow(
 
 
 def _most(answers: Iterable[bool]) -> bool:
+    """At least two in three."""
     listed = list(answers)
     return 3 * sum(listed) >= 2 * len(listed)

@@ -32,7 +32,7 @@ class Trace(msgspec.Struct, frozen=True):
 
 
 def hint_of(individual: str) -> str:
-    """Takes the place of an id. One id in a million has the same. 1007.0 is 1007, whichever engine wrote it."""
+    """What replaces an id: 20 bits of its digest. An engine may write 1007 as 1007.0, so both give the same."""
     return _PREFIX + sha256(individual.removesuffix(".0").encode()).hexdigest()[:5]
 
 

@@ -1,7 +1,8 @@
 """Tables that only a snapshot has, so that a page of a long list need not read every row.
 
-`listing` has one narrow row for each person, in the order of the lists. `tallies` counts those who are alike in it.
-`choices` has the values of each source column that has few. `pairs` has each person's nearest comparator, in order.
+`listing` has one narrow row for each person, in the order of the lists. `tallies` counts its rows by group, flag and
+outcome. `choices` has the values of each source column that has few. `pairs` has each person's nearest
+comparator, in the order of their page.
 """
 
 from collections.abc import Iterable, Mapping
@@ -21,27 +22,27 @@ def score_order(record: Record) -> list[str]:
 
 
 def aid_tables(engine: Engine, record: Record, id_types: Mapping[str, str]) -> list[Table]:
-    """All but `choices`. The audit's own database works them out much sooner than SQLite would."""
+    """All but `choices`. They are computed in the audit's own database, which is much faster than SQLite."""
     names, people = SnapshotRecord(record.facts).aids, f"({record.query(engine, 'queries/listing')})"
     order = ", ".join(["band", *score_order(record), "id"])
     listing = table_from(engine, names["listing"], people, order, id_types)
     # SQLite ends each index with the primary key, so one group's people are in order too.
     groups = [column for column in listing.columns if column.startswith("group_")]
     indexes = ["id", ", ".join([*score_order(record), "id", "unexpected"]), *groups]
-    alike = _alike(listing.columns, record)
+    tallied = _tallied_columns(listing.columns, record)
     tables = [
         replace(listing, key=order, indexes=indexes, rows=record.facts["audited_rows"]),
-        table_from(engine, names["tallies"], f"({tallies_query(people, listing.columns, record)})", alike),
+        table_from(engine, names["tallies"], f"({tallies_query(people, listing.columns, record)})", tallied),
     ]
     return [*tables, _pairs(engine, record, id_types)] if seeks_comparators(record) else tables
 
 
 def tallies_query(listing: str, columns: Iterable[str], record: Record) -> str:
-    alike = _alike(columns, record)
-    return f"SELECT {alike}, count(*) AS people FROM {listing} AS listing GROUP BY {alike}"
+    tallied = _tallied_columns(columns, record)
+    return f"SELECT {tallied}, count(*) AS people FROM {listing} AS listing GROUP BY {tallied}"
 
 
-def _alike(columns: Iterable[str], record: Record) -> str:
+def _tallied_columns(columns: Iterable[str], record: Record) -> str:
     return ", ".join(column for column in columns if column not in ("id", *score_order(record)))
 
 
@@ -60,7 +61,7 @@ def store_choices(snapshot: SnapshotReader, record: SnapshotRecord, engine: Engi
     choices = snapshot.dialect.quote(record.aids["choices"])
     snapshot.connection.execute(f"CREATE TABLE {choices} (name TEXT, value TEXT)")
     for (name, column), original in zip(record.model.stored.items(), Record(record.facts).model.stored, strict=True):
-        # The audit's own database scans a column sooner, but it spells only these kinds just as the snapshot does.
+        # The audit's own database is faster, but only these kinds read the same there as in the snapshot.
         if engine and column.kind in ("text", "integer", "boolean"):
             with engine.explaining(f"Cannot read {record.name}_individuals"):
                 levels = levels_of(engine, record.tables(engine)["individuals"], column, original)

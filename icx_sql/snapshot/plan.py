@@ -12,7 +12,7 @@ from ..storage.snapshot_reader import SnapshotReader, SnapshotRecord
 from .aids import aid_tables, store_choices
 from .table import Table, stored_table
 
-_ID_COLUMNS = ("id", "neighbour_id", "comparator_id")
+ID_COLUMNS = ("id", "neighbour_id", "comparator_id")
 _WITH_SOURCE_COLUMNS = ("individuals", "excluded", "flagged")
 _DIALECT = SnapshotReader.dialect
 
@@ -23,13 +23,13 @@ def copied_tables(record: Record) -> dict[str, ResultTable]:
 
 
 class AuditPlan:
-    """Its `tables` can be copied in any order. `finish` then adds what reads them."""
+    """Copy its `tables`, and then call `finish`, which adds the views and the table `choices`."""
 
     def __init__(self, engine: Engine, record: Record) -> None:
         self._engine, self._record, self._copy = engine, record, SnapshotRecord(record.facts)
         self._source_types = types = _exact_types(engine, f"{record.name}_individuals")
         # Ids are joined, so every table holds them in the same way.
-        self._id_types = dict.fromkeys(_ID_COLUMNS, types["id"]) if "id" in types else {}
+        self._id_types = dict.fromkeys(ID_COLUMNS, types["id"]) if "id" in types else {}
         self._views = [relation for relation, info in TABLES.items() if self._stays_a_view(relation, info)]
         self.tables = [
             *(stored_table(engine, name, info.order) for name, info in own_repair_tables(record).items()),

@@ -55,7 +55,7 @@ class Table:
 
 
 def _exact_number(text: str | None) -> int | float | None:
-    """For a NUMERIC column, whose query gives text. SQLite could misread the last bit of that."""
+    """A NUMERIC column arrives as text. Python parses it, since SQLite's parser can be off in the last bit."""
     if text is None:
         return None
     return int(text) if text.lstrip("-").isdecimal() else float(text)

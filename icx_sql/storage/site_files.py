@@ -1,4 +1,4 @@
-"""The site's uploads and its log of runs. They are known here because a removal erases them, with or without a site."""
+"""Where the site keeps its uploads and its log of runs, and how a removal erases them. No site need be running."""
 
 import json
 import re
@@ -25,7 +25,7 @@ def uploads_beside(db: Path) -> Path:
 
 
 def new_upload_key(audit: str | None) -> str:
-    """The name of an upload's folder. That of new rows to check shows which audit they belong to."""
+    """The name of an upload's folder. For rows to check against `audit`, it starts with a digest of that name."""
     return (_tag(audit) if audit else secrets.token_hex(_TAG_LENGTH // 2)) + secrets.token_hex(12)
 
 
@@ -67,7 +67,7 @@ def forget_runs(db: Path, present: Set[str], removed: Set[str] | None) -> None:
             connection.commit()
             connection.execute("VACUUM")
     except sqlite3.Error as error:
-        raise AuditError(f"{log.name} could not be erased: {error}. It is safe to delete.") from None
+        raise AuditError("side_file_not_erased", file=log.name, reason=error) from None
 
 
 def _needs_its_upload(job: dict[str, Any], present: Set[str], removed: Set[str]) -> bool:

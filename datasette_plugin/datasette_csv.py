@@ -1,4 +1,4 @@
-"""Datasette's own CSV of an audit's table or query: whole, and with no text that a spreadsheet would run."""
+"""Make Datasette's own CSV of an audit's table or query complete, and stop a spreadsheet from running its text."""
 
 import re
 from collections.abc import Iterator
@@ -19,8 +19,8 @@ _NEGATIVE_NUMBER = re.compile(r"-[0-9.]+(e[+-]?[0-9]+)?")
 _IS_CSV = ContextVar("is_csv", default=False)
 
 
-class WholeAnswers(Database):  # type: ignore[misc]
-    """A query's page says when Datasette has cut its rows short. Its CSV cannot, so that is refused."""
+class UntruncatedDatabase(Database):  # type: ignore[misc]
+    """Refuses a query's CSV that Datasette would cut short, since a CSV file cannot say that it is incomplete."""
 
     async def execute(self, *arguments: Any, **options: Any) -> Any:
         results = await super().execute(*arguments, **options)
@@ -33,8 +33,8 @@ class WholeAnswers(Database):  # type: ignore[misc]
 
 
 @contextmanager
-def mended(site: Site, scope: Any, send: Any) -> Iterator[tuple[Any, Any]]:
-    """Any other request is left as it is."""
+def safe_csv(site: Site, scope: Any, send: Any) -> Iterator[tuple[Any, Any]]:
+    """The scope and the `send` to answer with. They are unchanged unless the request is for CSV of our tables."""
     request = Request(scope, None)
     is_csv = request.path.endswith(".csv") or request.args.get("_format") == "csv"
     database = next((name for name in site.private if _is_within(request.path, site.datasette.urls.database(name))), "")

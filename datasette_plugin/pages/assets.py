@@ -1,4 +1,4 @@
-"""The static files."""
+"""The style sheets and scripts."""
 
 from pathlib import Path
 from typing import Any

@@ -6,9 +6,11 @@ from typing import Any
 from datasette import Response
 from itsdangerous import BadSignature
 
+from ..responses import Page, see_other
 from ..site import Site
 from ..team import SESSION_SECONDS
-from ..views import SIGN_IN, Page, Visit, see_other, sign_in_page
+from ..views import SIGN_IN, sign_in_page
+from ..visit import Visit
 
 
 async def sign_in(datasette: Any, request: Any) -> Any:

@@ -9,7 +9,7 @@ import pyarrow.csv
 import pytest
 from click.testing import CliRunner
 from helpers import FORMAT_1, HIRING, cli, everything_in
-from warehouses import load_postgres, load_spark, postgres_rows
+from warehouses import load_postgres, postgres_rows
 
 import icx_sql
 from icx_sql.cli import main
@@ -72,6 +72,7 @@ def test_only_the_audits_own_tables_go(db):
 def test_it_asks_first_and_takes_no_answer_for_no(db, answer, removes):
     result = CliRunner().invoke(main, ["remove", str(db), "hiring"], input=answer)
     assert "Remove the audit hiring" in result.stderr
+    assert answer or "pass --yes" in result.stderr
     assert (result.exit_code, "hiring" in names(db)) == ((0, False) if removes else (2, True))
 
 
@@ -99,6 +100,7 @@ def test_a_wrong_name_or_path_changes_nothing(db):
     assert (everything_in(db), missing.exists()) == (before, False)
 
 
+@pytest.mark.slow
 def test_format_1_and_fixout(released):
     def work():
         return [(r.status, r.note, r.author, r.created_at) for r in Reviews(released).of("loans")]
@@ -133,17 +135,3 @@ def test_postgres_removes_all_or_nothing_and_only_in_its_schema(postgres):
     assert cli("remove", postgres, "gone", "--schema", "removing", "-y").exit_code == 0
     assert (tables("removing"), names(postgres, schema="removing")) == (["icx_audits"], [])
     assert {"gone_scores", "applicants"} <= set(tables("public"))
-
-
-@pytest.mark.xdist_group("spark")
-def test_spark_removes_an_audit_and_leaves_a_namesake(spark):
-    session, url = spark
-    session.sql("CREATE SCHEMA removing")
-    load_spark(session, "removing.applicants", pyarrow.csv.read_csv(HIRING[0]))
-    icx_sql.audit(url, HIRING[1], table="removing.applicants", schema="removing", name="Gone")
-    session.sql("DROP TABLE removing.gone_sweep")
-    session.sql("CREATE TABLE removing.gone_sweep USING PARQUET AS SELECT 1 AS mine")
-    assert names(url, schema="removing") == ["Gone"]
-    assert icx_sql.remove_audit(url, "gone", schema="removing").kept == ["Gone_sweep"]
-    left = {row["tableName"] for row in session.sql("SHOW TABLES IN removing").collect()}
-    assert (left, names(url, schema="removing")) == ({"applicants", "gone_sweep", "icx_audits"}, [])

@@ -12,9 +12,9 @@ import duckdb
 import pandas as pd
 import pytest
 from form_helpers import Filling
-from helpers import HIRING, cli, everything_in, start
+from helpers import HIRING, cli, everything_in, shared_audit, start
 from marked import own_temporary_folder
-from reviewing import people, review, run, visiting
+from reviewing import numbered, people, put_audit, review, run, visiting
 
 import icx_sql
 
@@ -62,7 +62,12 @@ def test_a_check_from_another_folder_does_not_replace_the_source(here, monkeypat
         ("check audits.duckdb src.csv -o", "out.json", True),
         ("report audits.duckdb -o", "out.html", True),
         ("snapshot audits.duckdb -o", "out.sqlite", True),
-        ("fixout more.csv --spec more.toml --model lr --explained-rows 5 --save", "out.pkl", True),
+        pytest.param(
+            "fixout more.csv --spec more.toml --model lr --explained-rows 5 --save",
+            "out.pkl",
+            True,
+            marks=pytest.mark.slow,
+        ),
         ("shortfalls audits.duckdb --name pay -o", "out.csv", False),
         ("init src.csv --outcome shortlisted --positive 1 -o", "out.toml", False),
     ],
@@ -77,7 +82,7 @@ def test_a_command_replaces_only_its_own_output(here, command, output, replaces_
         amount = {"outcome": {"column": "x", "better": "higher", "tolerance": 1}, "attributes": {"y": "numeric"}}
         icx_sql.audit("more.csv", amount, db="audits.duckdb", name="pay", scorecard=False)
     elif "audits.duckdb" in command:
-        succeeds(*AUDIT)
+        shutil.copyfile(shared_audit(*HIRING), "audits.duckdb")
     arguments, theirs = [*command.split(), output], Path(output)
     theirs.write_text("id,name\n1,mine\n")
     refused = cli(*arguments)
@@ -101,6 +106,7 @@ def test_db_names_no_file_of_another_kind(here, name):
     assert (cli(*AUDIT, "--db", name).exit_code, Path(name).read_bytes()) == (2, before)
 
 
+@pytest.mark.slow
 def test_an_unnamed_audit_does_not_replace_that_of_another_outcome(here):
     succeeds(*AUDIT)
     pd.read_csv("src.csv").head(5).to_csv("next.csv", index=False)
@@ -127,6 +133,7 @@ def test_the_demo_does_not_replace_an_audit_of_its_name(here):
     assert "another --db" in refused.stderr
 
 
+@pytest.mark.slow
 def test_an_unnamed_repair_does_not_replace_that_of_another_outcome(here):
     spec = {"scorecard": False, "outcome": {"column": "y", "positive": 1}, "protected": {"town": {}}}
     pd.DataFrame(people()).to_csv("first.csv", index=False)
@@ -137,6 +144,7 @@ def test_an_unnamed_repair_does_not_replace_that_of_another_outcome(here):
         icx_sql.run_fixout("second.csv", spec, "lr", db="audits.duckdb", explained_rows=5)
 
 
+@pytest.mark.slow
 def test_every_file_is_made_for_its_owner(here):
     run("audits.duckdb", people(), scorecard=False)
     with visiting("audits.duckdb") as officer:
@@ -175,8 +183,9 @@ def test_the_log_and_the_spill_are_private_too(here):
         callers.execute("SET memory_limit = '30MB'; CREATE TEMP TABLE t AS SELECT random() FROM range(6_000_000)")
 
 
+@pytest.mark.slow
 def test_a_shared_database_stays_shared_but_old_side_files_do_not(here):
-    run("audits.duckdb", people(), scorecard=False)
+    put_audit("audits.duckdb", numbered(people()))
     with visiting("audits.duckdb") as officer:
         review(officer, 1, "note")
     modes = {"duckdb": 0o640, "reviews.sqlite": 0o640, "snapshot.sqlite": 0o600}
@@ -207,13 +216,14 @@ def left_over(here):
     return sorted([*temporary, *here.glob(".*"), *here.glob("*.tmp")])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGHUP], ids=["SIGTERM", "SIGHUP"])
 @pytest.mark.parametrize("command", ["audit", "serve"])
 def test_a_signal_leaves_no_copy(here, command, ending):
     if command == "audit":
         process = paused_on_a_zip()
     else:
-        succeeds(*AUDIT)
+        shutil.copyfile(shared_audit(*HIRING), "audits.duckdb")
         process = start("serve", "audits.duckdb", "--port", 0, before="signal.signal(signal.SIGHUP, signal.SIG_DFL)")
         assert any("Ctrl-C" in line for line in process.stdout)
     assert left_over(here)
@@ -222,7 +232,15 @@ def test_a_signal_leaves_no_copy(here, command, ending):
     assert (process.returncode, left_over(here), "Traceback" in said) == (-ending, [], False), said
 
 
-def test_the_next_run_clears_what_a_kill_left_and_nothing_else(here):
+@pytest.mark.slow
+def test_the_next_run_clears_what_its_owners_killed_run_left_and_nothing_else(here, monkeypatch):
+    stat = Path.stat
+
+    def as_anothers(path, **options):
+        # Only root could give the folders away.
+        found = stat(path, **options)
+        return os.stat_result((*found[:4], found.st_uid + 1, *found[5:])) if path in left else found
+
     with paused_on_a_zip("--db", "live.duckdb") as live:
         try:
             for name in ("icx-sql-checkout", ".icx-sql-notes"):
@@ -230,28 +248,19 @@ def test_the_next_run_clears_what_a_kill_left_and_nothing_else(here):
             others = left_over(here)
             with paused_on_a_zip() as killed:
                 killed.kill()
-            assert len(left_over(here)) > len(others)
+            left = left_over(here)
+            assert len(left) > len(others)
+            with monkeypatch.context() as patch:
+                patch.setattr(Path, "stat", as_anothers)
+                succeeds(*AUDIT)
+            assert left_over(here) == left
             succeeds(*AUDIT)
             assert left_over(here) == others
         finally:
             live.kill()
 
 
-def test_another_users_folder_is_not_cleared(here, monkeypatch):
-    with paused_on_a_zip() as killed:
-        killed.kill()
-    theirs, stat = left_over(here), Path.stat
-
-    def as_anothers(path, **options):
-        # Only root could give the folders away.
-        found = stat(path, **options)
-        return os.stat_result((*found[:4], found.st_uid + 1, *found[5:])) if path in theirs else found
-
-    monkeypatch.setattr(Path, "stat", as_anothers)
-    succeeds(*AUDIT)
-    assert left_over(here) == theirs != []
-
-
+@pytest.mark.slow
 def test_python_keeps_its_signal_handlers(here):
     script = (
         "import signal, icx_sql; icx_sql.audit('src.csv', 'spec.toml', db='a.duckdb', scorecard=False); "

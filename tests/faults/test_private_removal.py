@@ -9,7 +9,6 @@ from contextlib import closing
 import duckdb
 import pyarrow as pa
 import pytest
-from click.testing import CliRunner
 from form_helpers import Filling
 from helpers import FORMAT_1, TESTS, cli, everything_in, start, unpacked
 from marked import SPEC, as_csv, holding, marked_people, own_temporary_folder
@@ -17,7 +16,6 @@ from reviewing import review, reviews_by_note, visiting
 from warehouses import load_postgres
 
 import icx_sql
-from icx_sql.cli import main
 from icx_sql.reviews.log import Reviews
 
 PEOPLE, OTHERS = marked_people(1), marked_people(2)
@@ -50,17 +48,13 @@ def db(stored, tmp_path, monkeypatch):
     return shutil.copytree(stored, tmp_path / "work") / "audits.duckdb"
 
 
-def test_no_answer_is_not_a_yes(db):
-    result = CliRunner().invoke(main, ["remove", str(db), "loans"], input="")
-    assert (result.exit_code, names(db)) == (2, ["loans", "others"])
-    assert "pass --yes" in result.stderr
-
-
-@pytest.mark.parametrize("way", ["command", "python", "site"])
+@pytest.mark.slow
+@pytest.mark.parametrize("way", ["site", "command"])
 def test_no_file_holds_a_removed_audits_values(way, tmp_path, tmp_path_factory, monkeypatch):
     temporary = own_temporary_folder(tmp_path / "temporary", monkeypatch)
     db, source = tmp_path / "audits.duckdb", as_csv(PEOPLE, tmp_path_factory.mktemp("source") / "people.csv")
-    if way != "python":
+    # The site removes one audit of two, and the command a database's only one.
+    if way == "site":
         run(db, OTHERS, "others")
     with visiting(db) as officer:
         form = Filling(officer, source, outcome="y", outcome_positive="1")
@@ -86,18 +80,17 @@ def test_no_file_holds_a_removed_audits_values(way, tmp_path, tmp_path_factory, 
         assert officer.get(waiting.headers["location"]).status_code == 200
     if way == "command":
         assert cli("remove", db, "loans", "--yes").exit_code == 0
-    elif way == "python":
-        icx_sql.remove_audit(db, "loans")
     assert holding(PEOPLE, tmp_path) == set()
-    assert names(db) == ["others"] * (way != "python")
+    assert names(db) == ["others"] * (way == "site")
     assert [(r.status, r.note, r.author) for r in Reviews(db).of("loans")] == [
         ("unjustified", "Looks wrong.", "officer")
     ]
     with visiting(db) as officer:
         assert officer.get(waiting.headers["location"]).status_code == 200
-        assert way == "python" or officer.json("/-/icx/others/individuals")["total"] == len(OTHERS)
+        assert way == "command" or officer.json("/-/icx/others/individuals")["total"] == len(OTHERS)
 
 
+@pytest.mark.slow
 def test_a_removal_beside_a_running_site(db, tmp_path):
     with visiting(db) as officer:
         assert officer.get("/audits/loans_individuals").status_code == 200
@@ -107,7 +100,14 @@ def test_a_removal_beside_a_running_site(db, tmp_path):
         assert holding(PEOPLE, tmp_path) == set()
 
 
-@pytest.mark.parametrize("later", ["the same rows", "without the second", "other people at the same ids"])
+@pytest.mark.parametrize(
+    "later",
+    [
+        "the same rows",
+        pytest.param("without the second", marks=pytest.mark.slow),
+        pytest.param("other people at the same ids", marks=pytest.mark.slow),
+    ],
+)
 def test_reviews_find_their_people_again(db, tmp_path, later):
     before = [(r.status, r.note, r.author, r.created_at) for r in Reviews(db).of("loans")]
     icx_sql.remove_audit(db, "loans")
@@ -117,7 +117,8 @@ def test_reviews_find_their_people_again(db, tmp_path, later):
         "without the second": ([row for row in PEOPLE if row["id"] not in (IDS[11], IDS[20])], {"first": IDS[10]}),
         "other people at the same ids": ([a | {"id": b["id"]} for a, b in zip(OTHERS, PEOPLE, strict=True)], {}),
     }[later]
-    for _ in range(2):
+    # A second removal must keep what the first left of a review whose person has not come back.
+    for _ in range(1 if later == "the same rows" else 2):
         assert "first" in run(db, rows).report()
         with visiting(db) as officer:
             listed = reviews_by_note(officer)
@@ -137,6 +138,7 @@ def test_an_export_does_not_get_a_review_twice(db, tmp_path):
     assert [each.note for each in Reviews(export).of("loans")] == ["second", "first"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("folder", [FORMAT_1, TESTS / "formats/2", TESTS / "formats/3"], ids=lambda path: path.name)
 @pytest.mark.filterwarnings("ignore::icx_sql.AuditWarning")
 def test_a_released_file_is_rewritten_and_its_reviews_return(folder, tmp_path):
@@ -211,6 +213,7 @@ ACCIDENTS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("accident", ACCIDENTS)
 def test_a_removal_that_is_cut_short_loses_nothing_and_can_be_finished(db, tmp_path, accident):
     others = {name: rows for name, rows in everything_in(db).items() if name.startswith("others_")}

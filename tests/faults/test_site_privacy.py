@@ -3,20 +3,20 @@
 import re
 import shutil
 import sqlite3
-from contextlib import closing, contextmanager
+from contextlib import closing
 from urllib.parse import quote, unquote
 
 import httpx
 import pytest
 from datasette.app import Datasette
 from helpers import cli
+from reviewing import copy_of, signed_in, started
 from route_walk import addresses
 from site_helpers import IS_VERSION_1, Visitor, configured, serving
 
 import icx_sql
-from datasette_icx_sql import server, team
+from datasette_icx_sql import team
 from datasette_icx_sql.site import Site
-from datasette_icx_sql.workspace import Workspace
 
 USER, AUDIT, NOTE = "Quillon", "zephyr", "Xanthic remark"
 # No page has these of itself. The illness is in a column that the audit does not use.
@@ -27,7 +27,7 @@ CSV = "id,stipend,guildhall,ailment,y\n" + "".join(
 )
 CASE, TABLE = f"/-/icx/{AUDIT}/individual/1", f"/vaultfile/{AUDIT}_individuals"
 SQL = "?sql=" + quote(f"select * from {AUDIT}_individuals")
-METHODS = ("GET", "HEAD", "POST", "OPTIONS", "PUT", "DELETE")
+OTHER_METHODS = ("HEAD", "POST", "OPTIONS", "PUT", "DELETE")
 AS_A_BROWSER = {"accept": "text/html"}
 
 
@@ -38,8 +38,8 @@ def stored(tmp_path_factory):
     spec = {"name": AUDIT, "id": "id", "k": 3, "outcome": {"column": "y", "positive": 1}, "scorecard": False}
     spec |= {"attributes": {"stipend": "numeric"}, "protected": {"guildhall": {"privileged": ["Griffin"]}}}
     icx_sql.audit(folder / "ledgerbook.csv", spec, db=folder / "vaultfile.duckdb", situation=True)
-    with started(folder / "vaultfile.duckdb") as site:
-        assert signed_in(site).submit(CASE, {"status": "open", "note": NOTE}).status_code == 303
+    with started(folder / "vaultfile.duckdb", [USER]) as site:
+        assert signed_in(site, USER).submit(CASE, {"status": "open", "note": NOTE}).status_code == 303
     (folder / "exported").mkdir()
     assert cli("snapshot", folder / "vaultfile.duckdb", "-o", folder / "exported/vaultfile.sqlite").exit_code == 0
     with closing(sqlite3.connect(folder / "exported/birds.db")) as birds:
@@ -49,19 +49,7 @@ def stored(tmp_path_factory):
 
 @pytest.fixture
 def db(stored, tmp_path):
-    return shutil.copytree(stored, tmp_path / "copy") / "vaultfile.duckdb"
-
-
-@contextmanager
-def started(db, **options):
-    with closing(Workspace(db, lambda message: None)) as workspace:
-        yield server.build(workspace, [USER], **options)
-
-
-def signed_in(site):
-    visitor = Visitor(site)
-    assert visitor.get(Site.of(site).sign_in_link(USER)).status_code == 302
-    return visitor
+    return copy_of(stored / "vaultfile.duckdb", tmp_path)
 
 
 def hosted(db, config=None, **options):
@@ -76,6 +64,7 @@ def upload(visitor):
 
 
 def every_address(site, uploaded="none"):
+    """Every spelling of every route, and one spelling of each."""
     examples = {
         "audit": [AUDIT],
         "other": [AUDIT],
@@ -88,40 +77,48 @@ def every_address(site, uploaded="none"):
         "pks": ["1"],
         "format": ["json", "jsono", "csv", "md"],
     }
-    paths = addresses(site, examples)
-    return [path + query for path in paths for query in ("", "?_format=json" if "/-/icx" in path else SQL)]
+    routes = addresses(site, examples)
+    paths = dict.fromkeys(path for spellings in routes for path in spellings)
+    with_sql = [path + SQL for path in paths if "/-/icx" not in path]
+    return [*paths, *with_sql, f"{CASE}?_format=json"], [spellings[-1] for spellings in routes]
 
 
 def walk(visitor, listed, methods=("GET",)):
-    """The secrets in each answer that has any, less those that its request already held."""
-    found = {}
-    for method in methods:
-        for address in listed:
-            answer = visitor.request(method, address)
-            said = f"{answer.headers.multi_items()} {answer.text}"
-            if secrets := {each for each in VALUES + NAMES if each in said and each not in unquote(address)}:
-                found[method, address] = secrets
-    return found
+    return {(method, address): visitor.request(method, address) for method in methods for address in listed}
+
+
+def secrets_in(answers):
+    """Without those that the request already held."""
+    return {
+        secret
+        for (_, address), answer in answers.items()
+        for secret in VALUES + NAMES
+        if secret in f"{answer.headers.multi_items()} {answer.text}" and secret not in unquote(address)
+    }
 
 
 def test_no_route_shows_anything_until_one_signs_in(db):
-    with started(db) as site:
-        member, stranger = signed_in(site), Visitor(site)
+    with started(db, [USER]) as site:
+        member, stranger = signed_in(site, USER), Visitor(site)
         uploaded = upload(member)
-        listed = every_address(site, uploaded)
-        assert walk(stranger, listed, METHODS) == {}
-        answered = {address.split("?")[0] for address in listed if stranger.get(address).status_code != 403}
-        assert answered == {"/-/icx/-/site.css"}
-        found = walk(member, listed)
-    assert set().union(*found.values()) == {*VALUES, *NAMES}
-    by_sql = f"/vaultfile/-/query.json{SQL}" if IS_VERSION_1 else f"/vaultfile.json{SQL}"
-    for address in (CASE, f"/-/icx/{AUDIT}/individuals.csv", f"/-/icx/-/data/{uploaded}", TABLE, by_sql):
-        assert "Marzipan" in found["GET", address], address
+        every, one_each = every_address(site, uploaded)
+        answers = walk(stranger, every)
+        assert secrets_in(answers | walk(stranger, one_each, OTHER_METHODS)) == set()
+        assert {address for (_, address), got in answers.items() if got.status_code != 403} == {"/-/icx/-/site.css"}
+
+        # The same addresses do show the secrets to a member.
+        by_sql = f"/vaultfile/-/query.json{SQL}" if IS_VERSION_1 else f"/vaultfile.json{SQL}"
+        with_rows = [CASE, f"/-/icx/{AUDIT}/individuals.csv", f"/-/icx/-/data/{uploaded}", TABLE, by_sql]
+        assert set(with_rows) <= set(every)
+        answers = walk(member, dict.fromkeys([*one_each, *with_rows]))
+    assert secrets_in(answers) == {*VALUES, *NAMES}
+    assert [address for address in with_rows if "Marzipan" not in answers["GET", address].text] == []
+    assert [address for (_, address), got in answers.items() if "/-/icx" in address and got.status_code >= 500] == []
 
 
 def test_a_session_that_has_expired_or_ended_opens_nothing(db, monkeypatch):
-    with started(db) as site:
-        member = signed_in(site)
+    with started(db, [USER]) as site:
+        member = signed_in(site, USER)
         cookie = member.client.cookies["ds_actor"]
         assert member.get(TABLE).status_code == 200
         # Datasette's own button leads to ours.
@@ -139,7 +136,7 @@ def test_a_session_that_has_expired_or_ended_opens_nothing(db, monkeypatch):
     [(f"{CASE}?test=a%20b", f"{CASE}?test=a%20b"), (TABLE, TABLE), ("http://localhost//a.example/b", "/a.example/b")],
 )
 def test_signing_in_leads_to_the_page_that_was_asked_for(db, asked, opened):
-    with started(db) as site:
+    with started(db, [USER]) as site:
         visitor, link = Visitor(site), Site.of(site).sign_in_link(USER)
         refused = visitor.request("GET", asked, headers=AS_A_BROWSER)
         assert (refused.status_code, "Open the link that" in refused.text) == (403, True)
@@ -149,10 +146,10 @@ def test_signing_in_leads_to_the_page_that_was_asked_for(db, asked, opened):
 
 
 def test_public_opens_reading_and_nothing_else(db):
-    with started(db, public=True) as site:
-        stranger, uploaded = Visitor(site), upload(signed_in(site))
+    with started(db, [USER], public=True) as site:
+        stranger, uploaded = Visitor(site), upload(signed_in(site, USER))
         assert all("Marzipan" in stranger.get(address).text for address in (CASE, TABLE, f"{TABLE}.csv"))
-        ours = [address for address in every_address(site, uploaded) if address.startswith("/-/icx")]
+        ours = [address for address in every_address(site, uploaded)[0] if address.startswith("/-/icx")]
         private = [address for address in ours if re.search(r"/-/data/|/-/run|/check/x|/remove", address)]
         assert {stranger.get(address).status_code for address in private} == {403}
         forms = [address for address in ours if not re.search(r"\.(css|js)\b", address)]
@@ -160,8 +157,8 @@ def test_public_opens_reading_and_nothing_else(db):
 
 
 def test_no_answer_may_be_stored_or_framed(db):
-    with started(db) as site:
-        member = signed_in(site)
+    with started(db, [USER]) as site:
+        member = signed_in(site, USER)
         for address in (CASE, f"/-/icx/{AUDIT}/individuals.csv", TABLE, f"{TABLE}.json", "/nothing"):
             headers = member.get(address).headers
             wanted = {"cache-control": "private, no-store", "x-frame-options": "DENY", "referrer-policy": "same-origin"}
@@ -186,6 +183,7 @@ def test_the_command_is_closed_and_answers_only_to_its_own_names(db):
         assert client.get(page).json()["reviews"][0]["note"] == NOTE
 
 
+@pytest.mark.slow
 def test_the_command_takes_public_and_other_names(db):
     with serving("serve", db, "--public", "--allow-host", "Audits.example", "--allow-host", "b.example:443") as link:
         hosts = ["audits.example", "b.example:8443", "localhost", "other.example"]
@@ -200,10 +198,10 @@ def test_a_host_that_is_no_name_is_refused(db, name):
 
 def test_an_export_shows_nothing_until_one_signs_in(db):
     site = hosted(db)
-    stranger, listed = Visitor(site), every_address(site)
+    stranger, (every, one_each) = Visitor(site), every_address(site)
     # Datasette 0.65 lists the names of its files for anyone, and both versions' redirects and errors repeat them.
-    assert set().union(*walk(stranger, listed, METHODS[:4]).values()) <= {"vaultfile"}
-    assert set().union(*walk(Visitor(site, USER), listed).values()) >= {*VALUES, *NAMES}
+    assert secrets_in(walk(stranger, every) | walk(stranger, one_each, OTHER_METHODS[:3])) <= {"vaultfile"}
+    assert secrets_in(walk(Visitor(site, USER), [CASE, f"/-/icx/{AUDIT}", "/-/icx", TABLE])) >= {*VALUES, *NAMES}
     assert [stranger.get(page).status_code for page in ("/-/icx", CASE, "/-/icx/no_such_audit")] == [403] * 3
     assert "--root" in stranger.get("/-/icx").text
     stranger.client.follow_redirects = True

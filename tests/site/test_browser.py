@@ -1,18 +1,15 @@
-"""The site in Chromium, from end to end."""
+"""The command that serves the site, from end to end."""
 
+import re
+
+import httpx
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
-from site_helpers import LiveSite, chromium, fits_a_phone, serving, window
+from site_helpers import LiveSite, fits_a_phone, serving, window
 
 import icx_sql
 from icx_sql.demo import demo_files
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as opened:
-        yield opened
 
 
 def test_from_upload_to_a_review_that_survives_a_restart(tmp_path, browser):
@@ -72,56 +69,8 @@ def test_from_upload_to_a_review_that_survives_a_restart(tmp_path, browser):
         expect(page.locator("tbody tr")).not_to_contain_text("changed")
 
 
-def test_the_demo_ends_in_the_site_and_forty_attributes_fit(tmp_path, browser):
-    wide = pd.DataFrame({f"a_rather_long_attribute_{n}": [row * n % 17 for row in range(60)] for n in range(1, 41)})
-    spec = {"name": "wide", "outcome": {"column": "y", "positive": 1}}
-    icx_sql.audit(wide.assign(y=[0, 1, 1] * 20), spec, db=tmp_path / "audits.duckdb")
-    with serving("demo", cwd=tmp_path) as link, window(browser, link) as page:
-        expect(page.locator(".lead")).to_contain_text("of 1,000 people")
-        site = page.url.removesuffix("german")
-        for path in ("german/individual/2", "wide", "wide/individuals", "wide/individual/1", "wide/similarity"):
-            assert page.goto(site + path).ok
-            fits_a_phone(page, path.replace("/", "-"))
-
-
-def test_fixout_and_the_choice_of_a_sheet(tmp_path, browser):
-    db = tmp_path / "audits.duckdb"
-    icx_sql.run_fixout(*demo_files("compas"), "lr", db=db, explained_rows=20, top_k=6, min_sensitive=1)
-    with pd.ExcelWriter(tmp_path / "loans.xlsx") as book:
-        for year in (2023, 2024):
-            pd.DataFrame({"year": [year] * 3, "decision": "yes"}).to_excel(book, sheet_name=f"of {year}", index=False)
-    with LiveSite(db) as live, window(browser, live.link()) as page:
-        page.get_by_role("link", name="FixOut", exact=True).click()
-        expect(page.locator(".contributions")).to_contain_text("race sensitive")
-        fits_a_phone(page, "fixout")
-        page.get_by_role("link", name="All dropped").click()
-        expect(page.get_by_role("heading", name="Overview")).to_be_visible()
-
-        page.get_by_role("link", name="Bring data").click()
-        page.set_input_files("#file", tmp_path / "loans.xlsx")
-        page.get_by_role("button", name="Upload and preview").click()
-        page.get_by_label("Sheet").select_option("of 2024")
-        page.get_by_role("button", name="Read it again").click()
-        expect(page.locator("tbody td").first).to_have_text("2024")
-        fits_a_phone(page, "sheet")
-
-
-def test_findings_and_accepting_a_reason(tmp_path, browser):
-    db = tmp_path / "audits.duckdb"
-    audit = icx_sql.audit(*demo_files("compas"), db=db, situation=True)
-    icx_sql.audit(*demo_files("compas"), db=db, name="wider", k=9)
-    (tmp_path / "report.html").write_text(audit.report(2), encoding="utf-8")
-    flagged = {row["id"] for row in audit.flagged.to_dicts() if row["radius"] > 0.3}
-    person = next(row["id"] for row in audit.situation.to_dicts() if row["id"] in flagged)
-    with LiveSite(db) as live, window(browser, live.link()) as page:
-        site = f"{page.url}/compas/"
-        for path in ("groups", "situation", "sensitivity", "compare/wider", f"individual/{person}"):
-            assert page.goto(site + path).ok
-            fits_a_phone(page, path.split("/")[0] + "-compas")
-        first = page.locator("#reasons tbody th").first.inner_text()
-        page.locator("#reasons").get_by_role("link", name="Accept").first.click()
-        expect(page.locator("#reasons tbody tr").first).to_contain_text(first)
-        expect(page.locator("#reasons tbody tr").first).to_contain_text("accepted")
-        expect(page.locator("#reasons tr.flagged").first).not_to_contain_text(first)
-        page.set_content((tmp_path / "report.html").read_text(encoding="utf-8"))
-        fits_a_phone(page, "report")
+@pytest.mark.slow
+def test_the_demo_ends_in_the_site(tmp_path):
+    with serving("demo", cwd=tmp_path) as link:
+        overview = httpx.get(link, follow_redirects=True, trust_env=False, timeout=60)
+    assert (overview.url.path, "of 1,000 people" in re.sub("<.*?>", "", overview.text)) == ("/-/icx/german", True)

@@ -3,7 +3,7 @@
 import pytest
 from datasette.app import Datasette
 from helpers import cli, start
-from reviewing import numbered, people, review, reviews_by_note, run, visiting
+from reviewing import numbered, people, put_audit, review, reviews_by_note, visiting
 from site_helpers import Visitor
 
 from icx_sql.reviews.log import Reviews
@@ -16,7 +16,7 @@ def export(db, path):
 
 def test_exporting_again_merges_the_reviews_of_both_files(tmp_path):
     db, path = tmp_path / "audits.duckdb", tmp_path / "export.sqlite"
-    run(db, numbered(people()))
+    put_audit(db, numbered(people()))
     with visiting(db) as officer:
         review(officer, 1, "first thought", "justified")
         export(db, path)
@@ -33,18 +33,19 @@ def test_exporting_again_merges_the_reviews_of_both_files(tmp_path):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("exported_before", [False, True])
 @pytest.mark.parametrize("too_large", ["snapshot", "reviews"])
 def test_a_full_disk_leaves_what_was_there(tmp_path, exported_before, too_large):
     db, folder = tmp_path / "audits.duckdb", tmp_path / "out"
     folder.mkdir()
-    run(db, numbered(people()))
+    put_audit(db, numbered(people()))
     Reviews(db).add("loans", "1", "open", "early", "ann", "a digest")
     if exported_before:
         export(db, folder / "export.sqlite")
     before = {file.name: file.read_bytes() for file in folder.iterdir()}
     if too_large == "snapshot":
-        run(db, numbered([row | {"remark": "x" * 200_000} for row in people()]))
+        put_audit(db, numbered([row | {"remark": "x" * 200_000} for row in people()]))
     # The database itself must fit, because it is read from a copy.
     limit = db.stat().st_size + 100_000
     if too_large == "reviews":

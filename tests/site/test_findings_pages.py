@@ -9,14 +9,12 @@ from urllib.parse import parse_qsl, urlsplit
 import pandas as pd
 import pytest
 from lending import FIRST, ODD_GROUP, SECOND, applicants, database
-from site_helpers import Visitor
+from reviewing import put_audit, visiting
 
 import icx_sql
-from datasette_icx_sql import server
-from datasette_icx_sql.workspace import Workspace
 from icx_sql.findings import listings
+from icx_sql.spec.keys import find_key
 
-pytestmark = pytest.mark.xdist_group("findings_pages")
 PAGES = ["", "/gaps", "/groups", "/situation", "/sensitivity", "/comparators"]
 SOURCE = applicants()
 KEPT = SOURCE[SOURCE.purpose == "home"]
@@ -29,9 +27,8 @@ def officer(tmp_path_factory):
     bare = {"k": 1, "scorecard": False, "outcome": {"column": "y", "positive": 1}}
     bare["attributes"] = {"x": {"type": "numeric", "better": "higher"}}
     icx_sql.audit(pd.DataFrame({"x": [-3, -2, 5, 9], "y": [0, 1, 0, 1]}), bare, db=db, name="bare")
-    workspace = Workspace(db, lambda message: None)
-    yield Visitor(server.build(workspace), "officer")
-    workspace.close()
+    with visiting(db) as visitor:
+        yield visitor
 
 
 def html(officer, path, **query):
@@ -192,8 +189,7 @@ def test_compare_leads_with_the_gap_and_gives_differences_in_words(officer):
 def test_an_audit_of_the_release_says_that_it_must_be_rerun(officer):
     for page in ("", "/gaps", "/report.html", f"/compare/{FIRST}"):
         assert "must be rerun to have a verdict" in html(officer, f"loans{page}")
-    missing = officer.get("/-/icx/loans/gaps.csv")
-    assert (missing.status_code, "Rerun it" in missing.text) == (404, True)
+    assert downloaded(officer, "loans/gaps.csv") == []
 
 
 def test_fixout_has_one_name_for_its_model(officer):
@@ -288,3 +284,13 @@ def test_a_bare_audit_has_every_page(officer):
     assert "Everyone 50.0% 1 2" in prose(html(officer, "bare/comparators"))
     pairs = downloaded(officer, "bare/comparators.csv", all=1)
     assert [(row["id"], row["comparator_id"], row["x (comparator)"]) for row in pairs] == [("3", "2", "-2")]
+
+
+def test_a_notice_names_a_setting_by_its_label_on_the_form(tmp_path):
+    rows = [{"x": n, "y": word} for n, word in enumerate(["yes", "no", "withdrawn"] * 2)]
+    spec = {"k": 1, "outcome": {"column": "y", "positive": "yes"}, "attributes": {"x": "numeric"}}
+    with visiting(put_audit(tmp_path / "audits.duckdb", rows, **spec)) as officer:
+        (notice,) = officer.json("/-/icx/loans")["notices"]
+        assert f"“{find_key('outcome.negative').label}”" in notice["message"]
+        assert notice["message"] in prose(html(officer, "loans"))
+        assert "delta: 7" in officer.get("/-/icx/loans", delta=7).text

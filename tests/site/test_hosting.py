@@ -1,29 +1,29 @@
 """Names that SQLite dislikes, odd addresses, permissions, and what the site keeps of earlier work."""
 
-import gzip
 import re
 import shutil
 import sqlite3
 import tomllib
 from contextlib import closing
-from html import unescape
 
 import httpx
 import pytest
-from helpers import FORMAT_1
-from reviewing import SPEC, downloaded, numbered, people, review, run, visiting
-from site_helpers import configured, serving
+from reviewing import SPEC, copy_of, downloaded, numbered, people, review, run, started, visiting
+from site_helpers import LiveSite, Visitor, configured, hidden_fields
 
 import icx_sql
+from datasette_icx_sql import server
+from datasette_icx_sql.site import Site
 
 PAGES = ["", "/flagged", "/individuals", "/individual/1", "/tied/1", "/reviews", "/similarity", "/groups"]
 PAGES += ["/situation", "/sensitivity", "/flagged.csv", "/reviews.csv", "/report.html"]
 
 
-@pytest.fixture
-def db(tmp_path):
-    run(tmp_path / "audits.duckdb", numbered(people()), protected={"town": {}}, situation=True)
-    return tmp_path / "audits.duckdb"
+@pytest.fixture(scope="module")
+def db(tmp_path_factory):
+    db = tmp_path_factory.mktemp("hosting") / "audits.duckdb"
+    run(db, numbered(people()), protected={"town": {}}, situation=True)
+    return db
 
 
 def test_columns_that_differ_only_in_case(postgres, tmp_path, monkeypatch):
@@ -44,6 +44,7 @@ def test_columns_that_differ_only_in_case(postgres, tmp_path, monkeypatch):
         assert (row["id"], row["Age"], row["age_2"], row["review_status"]) == ("3", "103", "9", "unjustified")
 
 
+@pytest.mark.slow
 def test_an_audit_whose_name_sqlite_reserves(tmp_path):
     run(tmp_path / "audits.duckdb", numbered(people()), name="sqlite_x", protected={"town": {}}, situation=True)
     with visiting(tmp_path / "audits.duckdb") as officer:
@@ -61,56 +62,49 @@ def test_any_key_in_a_query(db):
             assert officer.get(f"/-/icx/loans{page}?{query}").status_code == 200, page
 
 
-@pytest.mark.parametrize("level", ["instance", "database", "table", "no SQL"])
-def test_the_database_page_and_example_queries_under_permissions(db, level):
-    with visiting(db) as anyone:
+def test_the_database_page_and_example_queries_under_permissions(db):
+    only = {"allow": {"id": "officer"}}
+    configs = [
+        only,
+        {"databases": {"audits": only}},
+        {"databases": {"audits": {"tables": {"loans_individuals": only}}}},
+    ]
+    with started(db) as site:
+        anyone = Visitor(site, "anyone")
         links = set(re.findall(r'href="(/audits/[^"?/]+)"', anyone.get("/audits").text))
         tables = {f"/audits/{table['name']}" for table in anyone.get("/audits.json").json()["tables"]}
         queries = {link for link in links - tables if "components" not in link and not link.endswith((".db", ".json"))}
-    assert queries
-    only = {"allow": {"id": "officer"}}
-    config = {
-        "instance": only,
-        "database": {"databases": {"audits": only}},
-        "table": {"databases": {"audits": {"tables": {"loans_individuals": only}}}},
-        "no SQL": {"allow_sql": False},
-    }[level]
-    with visiting(db, **configured(config)) as officer:
-        assert [path for path in ["/audits", *queries] if officer.get(path).status_code != 200] == []
-    if level != "no SQL":
-        with visiting(db, "other", **configured(config)) as other:
-            assert {other.get(path).status_code for path in queries} == {403}
+        assert queries
+        for config in [*configs, {"allow_sql": False}]:
+            limited = server.build(Site.of(site).workspace, **configured(config))
+            officer, other = Visitor(limited, "officer"), Visitor(limited, "other")
+            assert [path for path in ["/audits", *queries] if officer.get(path).status_code != 200] == [], config
+            assert config not in configs or {other.get(path).status_code for path in queries} == {403}, config
 
 
 def test_two_sites_in_one_browser_both_stay_signed_in(db, tmp_path):
-    second = shutil.copyfile(db, tmp_path / "second.duckdb")
-    with serving("serve", db) as one, serving("serve", second) as two, httpx.Client(trust_env=False) as browser:
+    first, second = (LiveSite(shutil.copyfile(db, tmp_path / f"{name}.duckdb")) for name in ("first", "second"))
+    with first, second, httpx.Client(trust_env=False, timeout=60) as client:
         forms = {}
-        for link in (one, two):
-            browser.get(link, timeout=60)
-            page = link.split("/-/icx")[0] + "/-/icx/loans/individual/1"
-            hidden = re.findall(r'hidden" name="(\w+)" value="(.*?)">', browser.get(page, timeout=60).text)
-            forms[page] = {key: unescape(value) for key, value in hidden} | {"status": "open", "note": page}
+        for site in (first, second):
+            client.get(site.link())
+            page = site.url("/loans/individual/1")
+            forms[page] = hidden_fields(client.get(page)) | {"status": "open", "note": page}
         for page, form in forms.items():
-            assert browser.post(page, data=form, timeout=60).status_code == 303
-            assert [each["note"] for each in browser.get(f"{page}.json", timeout=60).json()["reviews"]] == [page]
+            assert client.post(page, data=form).status_code == 303
+            assert [each["note"] for each in client.get(f"{page}.json").json()["reviews"]] == [page]
 
 
-def test_a_snapshot_in_the_first_layout_is_copied_afresh(tmp_path):
-    db = tmp_path / "audits.duckdb"
-    db.write_bytes(gzip.decompress((FORMAT_1 / "audits.duckdb.gz").read_bytes()))
-    (export,) = FORMAT_1.glob("export.sqlite*")
-    snapshot = db.with_suffix(".snapshot.sqlite")
-    snapshot.write_bytes(gzip.decompress(export.read_bytes()))
-    with closing(sqlite3.connect(snapshot)) as connection:
-        names = [name for (name,) in connection.execute("SELECT name FROM icx_audits")]
-        connection.executescript(f"DELETE FROM {names[0]}_scores")
-    with visiting(db) as officer:
-        for name in names:
-            expected = len(icx_sql.open_audit(db, name).relation("scores").to_dicts())
-            assert officer.json(f"/-/icx/{name}/individuals")["total"] == expected > 0
+def test_a_snapshot_in_another_layout_is_copied_afresh(db, tmp_path):
+    with started(db):
+        copy = copy_of(db, tmp_path)
+    with closing(sqlite3.connect(copy.with_suffix(".snapshot.sqlite"))) as connection:
+        connection.executescript("DELETE FROM loans_scores; PRAGMA user_version = 1")
+    with visiting(copy) as officer:
+        assert len(officer.json("/-/icx/loans/individuals")["rows"]) == 50
 
 
+@pytest.mark.slow
 def test_the_similarity_form_keeps_how_the_file_was_read(tmp_path):
     source, db = tmp_path / "people.csv", tmp_path / "audits.duckdb"
     source.write_text("x;income;y\n1;1.000;1\n2;2.500;0\n3;900;1\n4;12.000;0\n")

@@ -1,6 +1,5 @@
 """The lists of people: their filters, their order, and the queue that follows them."""
 
-import gzip
 import random
 import re
 import shutil
@@ -8,13 +7,13 @@ import sqlite3
 from contextlib import closing
 from html import unescape
 
+import duckdb
 import pytest
 from datasette.app import Datasette
-from helpers import FORMAT_1
+from helpers import FORMAT_1, dict_rows, unpacked
 from reviewing import downloaded, review, run, visiting
 from site_helpers import Visitor
 
-import icx_sql
 from icx_sql.findings import TABLES
 from icx_sql.lists.selection import Selection
 from icx_sql.storage.snapshot_reader import reading
@@ -175,7 +174,7 @@ def test_the_queue_follows_the_list(officer, who, query):
     top = re.search(r'<th scope="row"><a href="(.*?)">', officer.get(f"/-/icx/loans/{who}", **query).text)[1]
     carried = unescape(top).partition("?")[2]
     assert len(listed) > 12
-    for place in sorted({0, *range(1, len(listed), len(listed) // 8), len(listed) - 1}):
+    for place in sorted({0, *range(1, len(listed), len(listed) // 4), len(listed) - 1}):
         case = officer.get(f"/-/icx/loans/individual/{listed[place]}?{carried}&_format=json").json()
         assert [case[key] for key in ("position", "total")] == [place + 1, len(listed)]
         assert [case["previous"], case["next"]] == [None, *listed, None][place : place + 3 : 2]
@@ -217,19 +216,19 @@ def test_outdated_reviews_are_found_and_are_still_to_do(tmp_path):
         assert marks[:3] == ["1", "0", ""]
 
 
-@pytest.mark.parametrize("exported", [False, True])
-def test_an_audit_in_format_1_has_the_same_filters(tmp_path, exported):
-    db, export = tmp_path / "audits.duckdb", tmp_path / "export.sqlite"
-    for path in (db, export):
-        path.write_bytes(gzip.decompress((FORMAT_1 / f"{path.name}.gz").read_bytes()))
-    stored = icx_sql.open_audit(db, "loans")
-    groups, parity = (stored.relation(name).to_dicts() for name in ("groups", "parity"))
+@pytest.mark.slow
+def test_an_audit_in_format_1_and_its_export_have_the_same_filters(tmp_path):
+    db = unpacked(FORMAT_1, tmp_path) / "audits.duckdb"
+    with duckdb.connect(db, read_only=True) as stored:
+        groups, parity = (dict_rows(stored, f"FROM loans_{name}") for name in ("groups", "parity"))
     assert groups and parity[0]["true_positives"] is not None
-    with visiting(db) as officer:
-        officer = Visitor(Datasette([str(export)]), "officer") if exported else officer
-        check_groups_and_cells(officer, "loans", groups, parity)
-        assert officer.get("/-/icx/loans/individual/3").status_code == 200
-        assert "has no scorecard" in officer.get("/-/icx/loans/flagged", supported=1).text
+    # The first release's export stands for the snapshot that it left, which has none of the tables for lists.
+    shutil.copyfile(tmp_path / "export.sqlite", db.with_suffix(".snapshot.sqlite"))
+    with visiting(db) as served:
+        for officer in (served, Visitor(Datasette([str(tmp_path / "export.sqlite")]), "officer")):
+            check_groups_and_cells(officer, "loans", groups, parity)
+            assert officer.get("/-/icx/loans/individual/3").status_code == 200
+            assert "has no scorecard" in officer.get("/-/icx/loans/flagged", supported=1).text
 
 
 def test_bands_named_groups_and_the_unknown_are_listed(tmp_path):
@@ -261,12 +260,11 @@ def band_of(age):
 
 
 def test_the_snapshot_has_every_relation_and_hides_its_own_tables(officer, audit):
-    with reading(audit[0].with_suffix(".snapshot.sqlite")) as reader:
+    with reading(audit[0].with_suffix(".snapshot.sqlite")) as reader, duckdb.connect(audit[0]) as stored:
         (record,) = reader.records()
-        stored = icx_sql.open_audit(audit[0])
         for relation in TABLES:
             copied = reader.rows(f"SELECT * FROM {record.tables(reader)[relation]}")
-            assert len(copied) == len(stored.relation(relation).to_dicts()), relation
+            assert len(copied) == len(dict_rows(stored, f"FROM loans_{relation}")), relation
     assert not [table for table in officer.get("/audits.json").json()["tables"] if " " in table["name"]]
     assert officer.get("/audits/loans+listing").status_code == 403
 

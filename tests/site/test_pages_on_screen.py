@@ -1,25 +1,18 @@
 """The pages in Chromium: on a phone, by keyboard, under an accessibility checker, and on paper."""
 
 import io
-import os
 import re
-import shutil
 
 import pandas as pd
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from lending import FIRST, SECOND, applicants, database
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from pypdf import PdfReader
-from site_helpers import serving
+from site_helpers import LiveSite, fits_a_phone, window
 
 import icx_sql
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-pytestmark = [
-    pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="Chromium is not installed"),
-    pytest.mark.xdist_group("findings_pages"),
-]
 PHONE, DESKTOP = {"width": 390, "height": 844}, {"width": 1280, "height": 800}
 # The width of A4 inside the report's margins.
 PAPER = {"width": 680, "height": 990}
@@ -29,14 +22,12 @@ PERSON = (
 
 
 @pytest.fixture(scope="module")
-def browser_on_site(tmp_path_factory):
+def browser_on_site(browser, tmp_path_factory):
     db = database(tmp_path_factory.mktemp("on_screen"))
     columns = {f"a_rather_long_attribute_name_{n}": [row * n % 17 for row in range(30)] for n in range(1, 41)}
     spec = {"name": "wide", "scorecard": False, "outcome": {"column": "y", "positive": 1}}
     icx_sql.audit(pd.DataFrame(columns).assign(y=[0, 1, 1] * 10), spec, db=db)
-    with serving("serve", db) as link, sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=CHROMIUM).new_page(base_url=link.split("/-/")[0])
-        page.goto(link)
+    with LiveSite(db) as site, window(browser, site.link(), base_url=site.url()) as page:
         yield page
 
 
@@ -100,6 +91,33 @@ def test_headings_and_row_names_stay_in_sight_and_cover_no_column(page, path):
     names = frame.locator("tbody th[scope=row]")
     assert names.first.bounding_box()["width"] < frame.bounding_box()["width"] / 2
     assert names.first.bounding_box()["x"] == pytest.approx(frame.bounding_box()["x"], abs=1)
+
+
+@pytest.mark.parametrize("path", ["wide", "wide/individuals", "wide/individual/1", "wide/similarity"])
+def test_forty_attributes_fit(page, path):
+    visit(page, path)
+    fits_a_phone(page, path.replace("/", "-"))
+
+
+def test_a_repair_opens_from_the_list_and_leads_to_its_audits(page):
+    visit(page, "")
+    page.get_by_role("link", name="FixOut", exact=True).click()
+    expect(page.locator(".contributions")).to_contain_text("sex sensitive")
+    page.get_by_role("link", name="All dropped").click()
+    expect(page.get_by_role("heading", name="Overview")).to_be_visible()
+
+
+def test_a_workbooks_sheet_is_chosen_after_the_upload(page, tmp_path):
+    with pd.ExcelWriter(tmp_path / "loans.xlsx") as book:
+        for year in (2023, 2024):
+            pd.DataFrame({"year": [year] * 3, "decision": "yes"}).to_excel(book, sheet_name=f"of {year}", index=False)
+    visit(page, "-/new")
+    page.set_input_files("#file", tmp_path / "loans.xlsx")
+    page.get_by_role("button", name="Upload and preview").click()
+    page.get_by_label("Sheet").select_option("of 2024")
+    page.get_by_role("button", name="Read it again").click()
+    expect(page.locator("tbody td").first).to_have_text("2024")
+    fits_a_phone(page, "sheet")
 
 
 def test_two_audits_with_long_names_are_both_in_sight(page):

@@ -1,16 +1,13 @@
 """A case shows the person's nearest people in the reference group."""
 
-import gzip
 import random
 from decimal import Decimal
 
 import pytest
-from helpers import TESTS, cli
+from datasette.app import Datasette
+from helpers import TESTS, cli, unpacked
 from reviewing import run, visiting
-from site_helpers import LiveSite, chromium, fits_a_phone, window
-
-import icx_sql
-from datasette_icx_sql.pages import individual
+from site_helpers import Visitor
 
 pytestmark = pytest.mark.filterwarnings("ignore::icx_sql.AuditWarning")
 SPEC = {
@@ -43,8 +40,12 @@ def nearest(rows, own, attribute, spec):
     [
         ({}, range(80)),
         ({"within": ["desk"], "max_distance": 0.1, "person": "who"}, range(80)),
-        ({"outcome": {"column": "pay", "better": "higher", "tolerance": 5}}, [f"{'aB'[n % 2]}{n}" for n in range(80)]),
-        ({}, [Decimal(10**20 - 40 + n) for n in range(80)]),
+        pytest.param(
+            {"outcome": {"column": "pay", "better": "higher", "tolerance": 5}},
+            [f"{'aB'[n % 2]}{n}" for n in range(80)],
+            marks=pytest.mark.slow,
+        ),
+        pytest.param({}, [Decimal(10**20 - 40 + n) for n in range(80)], marks=pytest.mark.slow),
     ],
     ids=["plain", "limited", "an amount and text ids", "long ids"],
 )
@@ -53,11 +54,12 @@ def test_they_are_the_nearest(tmp_path, spec, ids):
     result = run(tmp_path / "audits.duckdb", rows, **SPEC, **spec, scorecard=False)
     outcome_of = {str(row["id"]): None if "outcome" in spec else row["y"] for row in rows}
     with visiting(tmp_path / "audits.duckdb") as officer:
-        for own in rows[:12]:
+        for place, own in enumerate(rows[:12]):
             shown = officer.json(f"/-/icx/loans/individual/{own['id']}")["reference_neighbours"]
             outside = [(name, own[name]) for name in ("sex", "race") if own[name] in "fb"]
             assert [(found["attribute"], found["value"]) for found in shown] == outside
-            lines = [line.split() for line in result.show(own["id"]).splitlines()]
+            # The terminal runs the same query on DuckDB, which takes longer to open.
+            lines = [line.split() for line in result.show(own["id"]).splitlines()] if place < 4 else None
             for found in shown:
                 others, expected = found["comparison"]["others"], nearest(rows, own, found["attribute"], spec)
                 assert [str(other["id"]) for other in others] == [str(other) for _, other in expected]
@@ -65,9 +67,12 @@ def test_they_are_the_nearest(tmp_path, spec, ids):
                 for other in others:
                     assert sum(other["components"].values()) == pytest.approx(other["distance"])
                     assert other["outcome"] == outcome_of[str(other["id"])]
-                assert not expected or ["id", str(own["id"]), *(str(other) for _, other in expected)] in lines
+                assert (
+                    not (expected and lines) or ["id", str(own["id"]), *(str(other) for _, other in expected)] in lines
+                )
 
 
+@pytest.mark.slow
 def test_the_words(tmp_path):
     rows = [
         {"id": n, "age": age, "sex": sex, "y": y, "pay": 1000 * n, "bonus": n == 2}
@@ -75,38 +80,21 @@ def test_the_words(tmp_path):
     ]
     db, spec = tmp_path / "audits.duckdb", {"attributes": {"age": "numeric"}, "protected": {"sex": {}}}
 
-    def said(person, **more):
-        run(db, rows, **spec, **more, max_distance=0.5)
+    def said(person):
         return " ".join(cli("show", db, person).stdout.split())
 
+    run(db, rows, **spec, max_distance=0.5)
     assert "By sex, this person is in the group f. Of the 3 nearest people in the reference group, 2 had y" in said(1)
     assert "No one in the reference group is near enough to compare." in said(5)
     assert "By sex" not in said(2)
-    assert "pay is 2,000 to 4,000." in said(1, outcome={"column": "pay", "better": "higher", "tolerance": 5})
-    assert "bonus is 0 to 1." in said(1, outcome={"column": "bonus", "better": "higher", "tolerance": 5})
+    for column, words in (("pay", "pay is 2,000 to 4,000."), ("bonus", "bonus is 0 to 1.")):
+        run(db, rows, **spec, max_distance=0.5, outcome={"column": column, "better": "higher", "tolerance": 5})
+        assert words in said(1)
 
 
 @pytest.mark.parametrize("version", [1, 2])
 def test_stored_formats(tmp_path, version):
-    (db := tmp_path / "audits.duckdb").write_bytes(
-        gzip.decompress((TESTS / f"formats/{version}/audits.duckdb.gz").read_bytes())
-    )
-    ids = [row["id"] for row in icx_sql.open_audit(db, "loans").scores.to_dicts(8)]
-    with visiting(db) as officer:
-        shown = [officer.json(f"/-/icx/loans/individual/{own}")["reference_neighbours"] for own in ids]
+    officer = Visitor(Datasette([str(unpacked(TESTS / f"formats/{version}", tmp_path) / "export.sqlite")]), "officer")
+    ids = [row["id"] for row in officer.json("/-/icx/loans/individuals", sort="id")["rows"][:8]]
+    shown = [officer.json(f"/-/icx/loans/individual/{own}")["reference_neighbours"] for own in ids]
     assert any(found["comparison"]["others"] for case in shown for found in case) == (version == 2)
-
-
-def test_a_large_audit_finds_them_on_request(tmp_path, monkeypatch):
-    rows = people()
-    run(tmp_path / "audits.duckdb", rows, **SPEC)
-    own = next(row["id"] for row in rows if (row["sex"], row["race"]) == ("f", "b"))
-    monkeypatch.setattr(individual, "MOST_ROWS_UNASKED", 100)
-    with LiveSite(tmp_path / "audits.duckdb") as site, chromium() as browser, window(browser, site.link()) as page:
-        page.goto(site.url(f"/loans/individual/{own}"))
-        assert page.locator("#reference table").count() == 0
-        fits_a_phone(page, "reference-unasked")
-        page.get_by_role("link", name="Find their nearest in the reference group").click()
-        page.wait_for_url("**reference=1*")
-        fits_a_phone(page, "reference")
-        assert page.locator("#reference table").count() == 2

@@ -1,13 +1,12 @@
 """A review stays with its person through reruns, and is outdated only by a real change."""
 
-import re
 import sqlite3
 from contextlib import closing
 from decimal import Decimal
-from html import unescape
 
 import pytest
-from reviewing import downloaded, numbered, people, review, reviews_by_note, run, visiting
+from reviewing import copy_of, downloaded, numbered, people, put_audit, review, reviews_by_note, visiting
+from site_helpers import hidden_fields
 
 from icx_sql.reviews.log import Reviews
 
@@ -19,11 +18,20 @@ def db(tmp_path):
     return tmp_path / "audits.duckdb"
 
 
-def review_first_run(db, rows, ids, **spec):
-    run(db, rows, **spec)
-    with visiting(db) as officer:
-        for individual in ids:
-            review(officer, individual, f"about {individual}")
+@pytest.fixture(scope="module")
+def review_first_run(tmp_path_factory):
+    """Gives `db` an audit with reviews of these ids. Tests that start alike get copies of one."""
+    made = {}
+
+    def prepare(db, rows, ids):
+        if (key := repr((rows, ids))) not in made:
+            made[key] = put_audit(tmp_path_factory.mktemp("reviewed") / db.name, rows)
+            with visiting(made[key]) as officer:
+                for individual in ids:
+                    review(officer, individual, f"about {individual}")
+        copy_of(made[key], db.parent)
+
+    return prepare
 
 
 def as_format_1(db):
@@ -50,38 +58,50 @@ def assert_shown_only_on(officer, note, ids):
     assert f">{listed['id']}<" in row
 
 
-@pytest.mark.parametrize("change", ["earlier row deleted", "reversed", "own row deleted", "moved and corrected"])
-def test_without_an_id_column_a_review_follows_its_person(db, change):
+@pytest.mark.parametrize(
+    "change",
+    [
+        "earlier row deleted",
+        pytest.param("reversed", marks=pytest.mark.slow),
+        "own row deleted",
+        pytest.param("moved and corrected", marks=pytest.mark.slow),
+    ],
+)
+def test_without_an_id_column_a_review_follows_its_person(db, review_first_run, change):
     review_first_run(db, PEOPLE, [50])
-    with visiting(db) as officer:
-        income = int(officer.json("/-/icx/loans/individuals", column="id", op="is", value=50)["rows"][0]["income"])
-    (place,) = [place for place, row in enumerate(PEOPLE) if row["income"] == income]
-    shorter = PEOPLE[:9] + PEOPLE[10:]
-    first_id = 50 - place
+    own, shorter = PEOPLE[49], PEOPLE[:9] + PEOPLE[10:]
     rows, ids = {
         "earlier row deleted": (shorter, [49]),
-        "reversed": (PEOPLE[::-1], [first_id + len(PEOPLE) - 1 - place]),
-        "own row deleted": (PEOPLE[:place] + PEOPLE[place + 1 :], []),
-        "moved and corrected": ([row | {"age": 99} if row["income"] == income else row for row in shorter], []),
+        "reversed": (PEOPLE[::-1], [11]),
+        "own row deleted": (PEOPLE[:49] + PEOPLE[50:], []),
+        "moved and corrected": ([row | {"age": 99} if row is own else row for row in shorter], []),
     }[change]
-    run(db, rows)
+    put_audit(db, rows)
     with visiting(db) as officer:
         assert_shown_only_on(officer, "about 50", ids)
 
 
-def test_a_review_of_one_of_two_identical_rows_goes_to_neither_and_returns_with_the_rows(db):
+@pytest.mark.slow
+def test_a_review_of_one_of_two_identical_rows_goes_to_neither_and_returns_with_the_rows(db, review_first_run):
     rows = [*PEOPLE[:48], *[PEOPLE[48]] * 4, *PEOPLE[52:]]
     review_first_run(db, rows, [50])
-    run(db, rows[1:])
+    put_audit(db, rows[1:])
     with visiting(db) as officer:
         assert_shown_only_on(officer, "about 50", [])
-    run(db, rows)
+    put_audit(db, rows)
     with visiting(db) as officer:
         assert_shown_only_on(officer, "about 50", [50])
 
 
-@pytest.mark.parametrize("successors", ["others", "a lookalike at the same id", "other columns"])
-def test_ids_that_restart_do_not_inherit_reviews(db, successors):
+@pytest.mark.parametrize(
+    "successors",
+    [
+        pytest.param("others", marks=pytest.mark.slow),
+        "a lookalike at the same id",
+        pytest.param("other columns", marks=pytest.mark.slow),
+    ],
+)
+def test_ids_that_restart_do_not_inherit_reviews(db, review_first_run, successors):
     review_first_run(db, numbered(PEOPLE), [50])
     rows, spec = people(seed=2), {}
     if successors == "a lookalike at the same id":
@@ -89,13 +109,20 @@ def test_ids_that_restart_do_not_inherit_reviews(db, successors):
     if successors == "other columns":
         rows = [{"height": row["age"], "hired": row["y"]} for row in rows]
         spec = {"attributes": {"height": "numeric"}, "outcome": {"column": "hired", "positive": 1}}
-    run(db, numbered(rows), **spec)
+    put_audit(db, numbered(rows), **spec)
     with visiting(db) as officer:
         assert_shown_only_on(officer, "about 50", [])
 
 
-@pytest.mark.parametrize("change", ["a column dropped", "the ids around dropped", "a column restated"])
-def test_ids_that_still_mean_the_same_people_keep_their_reviews(db, change):
+@pytest.mark.parametrize(
+    "change",
+    [
+        pytest.param("a column dropped", marks=pytest.mark.slow),
+        pytest.param("the ids around dropped", marks=pytest.mark.slow),
+        "a column restated",
+    ],
+)
+def test_ids_that_still_mean_the_same_people_keep_their_reviews(db, review_first_run, change):
     rows = [row | {"exported": "May"} for row in numbered(PEOPLE)]
     review_first_run(db, rows, [50])
     later = {
@@ -103,19 +130,19 @@ def test_ids_that_still_mean_the_same_people_keep_their_reviews(db, change):
         "the ids around dropped": [row for row in rows if row["id"] < 40 or row["id"] == 50],
         "a column restated": [row | {"exported": "June"} for row in rows],
     }
-    run(db, later[change])
+    put_audit(db, later[change])
     with visiting(db) as officer:
         assert_shown_only_on(officer, "about 50", [50])
 
 
 def test_a_form_sent_after_a_rerun_reviews_the_person_that_it_showed(db):
-    run(db, PEOPLE)
+    put_audit(db, PEOPLE)
     with visiting(db, secret="kept") as officer:
         page = officer.get("/-/icx/loans/individual/50")
-    run(db, PEOPLE[1:])
+    put_audit(db, PEOPLE[1:])
     with visiting(db, secret="kept") as later:
         later.client.cookies = officer.client.cookies
-        fields = {key: unescape(value) for key, value in re.findall(r'hidden" name="(\w+)" value="(.*?)">', page.text)}
+        fields = hidden_fields(page)
         saved = later.post("/-/icx/loans/individual/50", fields | {"status": "unjustified", "note": "about 50"})
         assert saved.status_code == 303
         assert not later.json("/-/icx/loans/individual/50")["reviews"]
@@ -129,34 +156,33 @@ def in_clusters():
     return rows
 
 
-@pytest.mark.parametrize("stored_as", ["ids", "row numbers", "format 1"])
-def test_correcting_an_outlier_outdates_only_the_cases_that_show_it(db, stored_as):
+@pytest.mark.parametrize(
+    "stored_as",
+    ["ids", pytest.param("row numbers", marks=pytest.mark.slow), pytest.param("format 1", marks=pytest.mark.slow)],
+)
+def test_correcting_an_outlier_outdates_only_the_cases_that_show_it(db, review_first_run, stored_as):
     rows = in_clusters() if stored_as == "row numbers" else numbered(in_clusters())
-    run(db, rows)
-    with visiting(db) as officer:
-        ids = {row["income"]: row["id"] for row in officer.json("/-/icx/loans/individuals")["rows"]}
-        for income in (1000, 1005, 1014, 1015):
-            review(officer, ids[income], str(income))
+    review_first_run(db, rows, [1, 6, 15, 16])
     if stored_as == "format 1":
         as_format_1(db)
     rows[15]["age"] = 35
-    run(db, rows)
+    put_audit(db, rows)
     with visiting(db) as officer:
         assert {note: each["label"] for note, each in reviews_by_note(officer).items()} == {
-            "1000": "",
-            "1005": "",
-            "1014": "case changed since: a neighbour's values",
-            "1015": "case changed since: their age",
+            "about 1": "",
+            "about 6": "",
+            "about 15": "case changed since: a neighbour's values",
+            "about 16": "case changed since: their age",
         }
         assert officer.json("/-/icx/loans/reviews", changed="on")["total"] == 2
-        assert "their age" in officer.get(f"/-/icx/loans/individual/{ids[1015]}").text
+        assert "their age" in officer.get("/-/icx/loans/individual/16").text
 
 
-def test_a_new_outcome_is_named_and_a_new_column_is_no_change(db):
+def test_a_new_outcome_is_named_and_a_new_column_is_no_change(db, review_first_run):
     rows = numbered(in_clusters())
     review_first_run(db, rows, [1, 2, 5])
     rows[0]["y"] = 1
-    run(db, [row | {"branch": "north"} for row in rows])
+    put_audit(db, [row | {"branch": "north"} for row in rows])
     with visiting(db) as officer:
         labels = {note: each["label"] for note, each in reviews_by_note(officer).items()}
     assert labels["about 1"].startswith("case changed since: their y") and "their score" in labels["about 1"]
@@ -164,19 +190,21 @@ def test_a_new_outcome_is_named_and_a_new_column_is_no_change(db):
     assert labels["about 5"] == ""
 
 
-def test_a_format_1_review_that_cannot_be_migrated_is_on_no_other_row(db):
+def test_a_format_1_review_that_cannot_be_migrated_is_on_no_other_row(db, review_first_run):
     review_first_run(db, PEOPLE, [50])
     as_format_1(db)
     db.with_suffix(".snapshot.sqlite").unlink()
-    run(db, PEOPLE[1:])
+    put_audit(db, PEOPLE[1:])
     with visiting(db) as officer:
         assert_shown_only_on(officer, "about 50", [])
 
 
-@pytest.mark.parametrize("first", [10**17, 10**24, 1000])
+@pytest.mark.parametrize(
+    "first", [10**17, pytest.param(10**24, marks=pytest.mark.slow), pytest.param(1000, marks=pytest.mark.slow)]
+)
 def test_decimal_ids_are_exact(db, first):
     ids = [first + number for number in range(20)]
-    run(db, [row | {"id": Decimal(individual)} for individual, row in zip(ids, PEOPLE, strict=False)])
+    put_audit(db, [row | {"id": Decimal(individual)} for individual, row in zip(ids, PEOPLE, strict=False)])
     with visiting(db) as officer:
         listed = downloaded(officer.get("/-/icx/loans/individuals.csv", sort="id"))
         assert [row["id"] for row in listed] == list(map(str, ids))
@@ -188,7 +216,7 @@ def test_decimal_ids_are_exact(db, first):
 
 def test_a_review_stored_under_a_rounded_id_attaches_only_if_no_digit_was_lost(db):
     ids = [*range(1000, 1010), *range(10**17, 10**17 + 10)]
-    run(db, [row | {"id": Decimal(individual)} for individual, row in zip(ids, PEOPLE, strict=False)])
+    put_audit(db, [row | {"id": Decimal(individual)} for individual, row in zip(ids, PEOPLE, strict=False)])
     for stored in ("1007.0", "1e+17"):
         Reviews(db).add("loans", stored, "justified", stored, "ann", "a digest")
     with visiting(db) as officer:

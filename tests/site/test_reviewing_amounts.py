@@ -66,6 +66,7 @@ def test_the_largest_difference_leads_among_equal_scores(tmp_path):
             assert (case["previous"], case["position"], case["next"]) == (11, 3, 2)
 
 
+@pytest.mark.slow
 def test_any_amount_behind_a_case_outdates_its_review(tmp_path):
     """With k = 1, three are tied and one is listed. Numbers 0 and 11 score 0 before and after."""
     db = tmp_path / "audits.duckdb"
@@ -85,6 +86,7 @@ def test_any_amount_behind_a_case_outdates_its_review(tmp_path):
     }
 
 
+@pytest.mark.slow
 def test_someone_who_is_not_flagged_is_reviewed_on_their_comparators(tmp_path):
     db = tmp_path / "audits.duckdb"
     # Number 3 is refused like their neighbour, but 0 was approved on less.

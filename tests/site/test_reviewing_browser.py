@@ -9,8 +9,9 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 from reviewing import run
-from site_helpers import LiveSite, chromium, fits_a_phone, window
+from site_helpers import LiveSite, fits_a_phone, window
 
+from datasette_icx_sql.pages import individual
 from icx_sql.reviews.log import Reviews
 
 DEGREES = ["school", "college", "master"]
@@ -40,12 +41,6 @@ def site(tmp_path_factory):
         yield live
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as opened:
-        yield opened
-
-
 @pytest.fixture
 def page(site, browser):
     with window(browser, site.link()) as opened:
@@ -65,7 +60,7 @@ def write(page, site, case, note):
 
 
 def saved(site, case):
-    return [(review.author, review.note) for review in reversed(Reviews(site.db).of("loans", case))]
+    return [(review.author, review.note) for review in reversed(Reviews(site.db).of("loans")) if review.id == case]
 
 
 def is_accessible(page):
@@ -135,8 +130,11 @@ def test_signing_out_leaves_no_draft_or_page_in_the_browser(site, page, case):
 
 def test_a_note_outlasts_accepting_a_reason_and_leaving_the_page(site, page, case):
     write(page, site, case, "Mine")
+    first = page.locator("#reasons tbody th").first.inner_text()
     page.locator("#reasons").get_by_role("link", name="Accept").first.click()
-    expect(page.locator("#reasons")).to_contain_text("accepted")
+    for text in (first, "accepted"):
+        expect(page.locator("#reasons tbody tr").first).to_contain_text(text)
+    expect(page.locator("#reasons tr.flagged").first).not_to_contain_text(first)
     expect(page.get_by_label("Note")).to_have_value("Mine")
     accepted = page.url
     page.locator(".comparison thead a").first.click()
@@ -249,3 +247,15 @@ def test_a_significant_case_opens_on_its_own_test(site, page):
     expect(page.get_by_role("heading", name="Situation test: sex")).to_be_in_viewport()
     page.goto(site.url(f"/loans/individual/{person}?test=marital_status#situation"))
     expect(page.locator("#situation h2")).to_contain_text("marital_status")
+
+
+def test_a_large_audit_finds_the_nearest_in_the_reference_group_on_request(site, page, monkeypatch):
+    own = next(row["id"] for row in applicants() if (row["sex"], row["marital_status"]) == ("f", "single"))
+    monkeypatch.setattr(individual, "MOST_ROWS_UNASKED", 100)
+    page.goto(site.url(f"/loans/individual/{own}"))
+    assert page.locator("#reference table").count() == 0
+    fits_a_phone(page, "reference-unasked")
+    page.get_by_role("link", name="Find their nearest in the reference group").click()
+    page.wait_for_url("**reference=1*")
+    fits_a_phone(page, "reference")
+    assert page.locator("#reference table").count() == 2

@@ -1,10 +1,10 @@
 """The list of runs is true: during a run, after a cancel, and after a restart."""
 
-import shutil
-from contextlib import closing, contextmanager
+from contextlib import closing
 
 import pytest
 from helpers import HIRING, everything_in
+from reviewing import copy_of, started, visiting
 from site_helpers import Visitor, configured, eventually
 
 import icx_sql
@@ -21,24 +21,20 @@ FORM, RUNS = "/-/icx/hiring/similarity", "/-/icx/-/runs"
 def stored(tmp_path_factory):
     db = tmp_path_factory.mktemp("runs") / "audits.duckdb"
     icx_sql.audit(*HIRING, db=db, name="hiring", scorecard=False)
-    return db
+    with started(db):
+        return db
 
 
 @pytest.fixture
 def db(stored, tmp_path):
-    return shutil.copyfile(stored, tmp_path / "audits.duckdb")
-
-
-@contextmanager
-def visiting(db, actor="officer", **options):
-    with closing(Workspace(db, lambda message: None)) as workspace:
-        yield Visitor(server.build(workspace, **options), actor)
+    return copy_of(stored, tmp_path)
 
 
 def statuses(officer):
     return {run["name"]: run["status"] for run in officer.json(RUNS)["runs"]}
 
 
+@pytest.mark.slow
 def test_a_double_click_makes_one_run_and_any_run_can_be_cancelled(db):
     with visiting(db) as officer:
         form = officer.json(FORM)["fields"]
@@ -51,7 +47,7 @@ def test_a_double_click_makes_one_run_and_any_run_can_be_cancelled(db):
         ids = {run["name"]: run["id"] for run in officer.json(RUNS)["runs"]}
         for name in ("second", "first"):
             assert officer.submit(RUNS, {"cancel": ids[name]}).status_code == 303
-        eventually(lambda: statuses(officer)["third"] == "finished")
+        eventually(lambda: statuses(officer)["third"] == "finished", pause=0.3)
         officer.submit(FORM, form | {"name": "fourth"})
 
     with visiting(db) as officer:
@@ -108,6 +104,7 @@ def test_a_run_shows_the_time_left_until_it_ends(db):
 
 
 def test_a_run_that_waits_for_its_pages_shows_their_progress(db):
+    db.with_suffix(".snapshot.sqlite").unlink()
     with closing(Workspace(db, lambda message: None)) as workspace:
         waiting, queued = Job("hiring", FORM, Form(), stage="Preparing the pages"), Job("next", FORM, Form())
         workspace.jobs.update({waiting.id: waiting, queued.id: queued})

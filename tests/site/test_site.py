@@ -1,9 +1,6 @@
 """The pages, on whichever Datasette is installed."""
 
-import csv
-import io
 import re
-import shutil
 import sqlite3
 import subprocess
 import sys
@@ -19,11 +16,12 @@ from datasette.app import Datasette
 from helpers import HIRING, cli, five
 from oracle import Oracle, metrics
 from random_cases import random_case
+from reviewing import copy_of, downloaded, started
 from site_helpers import Visitor, configured
 
 import icx_sql
 from datasette_icx_sql import forms, server
-from datasette_icx_sql.workspace import Workspace
+from datasette_icx_sql.site import Site
 
 MARKUP = "<img src=x onerror=alert(1)>"
 ODD_IDS = ["a/b c", "..", "x.json", "x", MARKUP, "=1+1", "50%25", "é?#"]
@@ -48,30 +46,47 @@ def stored(tmp_path_factory):
     attributes = {f"={MARKUP}": "nominal", "x": "numeric"}
     spec = {"name": "odd", "id": "id", "k": 2, "outcome": {"column": "y", "positive": "no"}, "attributes": attributes}
     icx_sql.audit(pa.table(odd), {**spec, "protected": {f"={MARKUP}": {}}}, db=db, situation=True)
-    return db
+    days = [datetime(2024, month, 1, 12) for month in (1, 6, 7, 12)]
+    rows = {"degree": ["school", "College", "master", "school"], "on": days, "note": list("abcd"), "y": [0, 1] * 2}
+    attributes = {"degree": {"type": "ordinal", "order": ["school", "college", "master"]}}
+    spec = {"name": "levels", "k": 1, "outcome": {"column": "y", "positive": 1}, "attributes": attributes}
+    icx_sql.audit(pa.table(rows), spec, db=db)
+    with started(db):
+        return db
+
+
+@pytest.fixture(scope="module")
+def shared_site(stored, tmp_path_factory):
+    with started(copy_of(stored, tmp_path_factory.mktemp("shared"))) as site:
+        yield site
 
 
 @pytest.fixture
-def workspace(stored, tmp_path):
-    place = Workspace(shutil.copyfile(stored, tmp_path / "audits.duckdb"), lambda message: None)
-    yield place
-    place.close()
+def site(request, shared_site, stored, tmp_path):
+    """A test that asks for `workspace` gets a site of its own, which it may change."""
+    if "workspace" not in request.fixturenames:
+        yield shared_site
+        return
+    with started(copy_of(stored, tmp_path)) as own:
+        yield own
 
 
 @pytest.fixture
-def officer(workspace):
-    return Visitor(server.build(workspace), "officer")
+def workspace(site):
+    return Site.of(site).workspace
 
 
-def downloaded(response):
-    return list(csv.DictReader(io.StringIO(response.content.decode("utf-8-sig"))))
+@pytest.fixture
+def officer(site):
+    return Visitor(site, "officer")
 
 
 def test_every_page_answers_as_html_and_json(officer):
     for path in ["/-/icx", "/-/icx/-/new", "/-/icx/-/data/german", *(f"/-/icx/hiring{page}" for page in PAGES)]:
-        assert "<h1>" in officer.get(path).text, path
+        page = officer.get(path).text
+        assert "<h1>" in page, path
         assert officer.get(f"{path}.json").json() == officer.json(path), path
-        assert not re.search(r'(src|href)="(https?:)?//', officer.get(path).text)
+        assert not re.search(r'(src|href)="(https?:)?//', page)
 
 
 @pytest.mark.parametrize(("delta", "penalty"), [(0.5, -1), (0.7, -0.25), (0.3, 0), (1, -0.1)])
@@ -113,17 +128,9 @@ def test_filters_sorting_and_paging(officer):
     assert len(downloaded(officer.get("/-/icx/mixed/individuals.csv"))) == len(audited)
 
 
-def test_at_least_follows_levels_and_dates_or_refuses(officer, workspace):
-    days = [datetime(2024, month, 1, 12) for month in (1, 6, 7, 12)]
-    rows = pa.table(
-        {"degree": ["school", "College", "master", "school"], "on": days, "note": list("abcd"), "y": [0, 1] * 2}
-    )
-    attributes = {"degree": {"type": "ordinal", "order": ["school", "college", "master"]}}
-    icx_sql.audit(rows, {"k": 1, "outcome": {"column": "y", "positive": 1}, "attributes": attributes}, db=workspace.db)
-    workspace.refresh()
-
+def test_at_least_follows_levels_and_dates_or_refuses(officer):
     def ids(column, op, value):
-        page = officer.get("/-/icx/audit/individuals.json", column=column, op=op, value=value, sort="id")
+        page = officer.get("/-/icx/levels/individuals.json", column=column, op=op, value=value, sort="id")
         return [row["id"] for row in page.json()["rows"]] if page.status_code == 200 else page.status_code
 
     assert [ids("degree", "min", "college"), ids("on", "max", "2024-07-01")] == [[2, 3], [1, 2, 3]]
@@ -133,7 +140,7 @@ def test_at_least_follows_levels_and_dates_or_refuses(officer, workspace):
 def test_bad_urls_get_a_message(officer):
     for path in ("/-/icx/nothing", "/-/icx/hiring/individual/99", "/-/icx/hiring/individual/0 OR 1", "/-/icx/-/run/x"):
         assert officer.get(path).status_code == 404, path
-    assert "delta: Expected float" in officer.get("/-/icx/hiring", delta=7).text
+    assert "Give a number from 0 to 1" in officer.get("/-/icx/hiring", delta=7).text
     response = officer.get("/-/icx/hiring/individuals", column="experience", op="min", value="1; DROP")
     assert (response.status_code, 'value="1; DROP"' in response.text) == (400, True)
     assert officer.get("/-/icx/hiring/individuals", sort='id"; --').status_code == 400
@@ -153,7 +160,8 @@ def test_odd_ids_work_and_markup_stays_text(officer):
     assert "-1.5" in {row["x"] for row in rows}
 
 
-def test_relations_are_ordinary_tables(officer, workspace):
+def test_relations_are_ordinary_tables(site, officer):
+    workspace = Site.of(site).workspace
     assert 'href="/audits"' in officer.get("/").text
     table = officer.get("/audits/hiring_scores").text
     assert '<a href="/-/icx/hiring/individual/3">3</a>' in table
@@ -193,8 +201,7 @@ def test_reviews_are_kept_and_notice_a_changed_case(officer, workspace):
         file.execute("DELETE FROM reviews")
 
 
-def test_writing_needs_an_actor_and_a_token(workspace):
-    site = server.build(workspace)
+def test_writing_needs_an_actor_and_a_token(site, workspace):
     stranger, officer, other = Visitor(site), Visitor(site, "officer"), Visitor(site, "other")
     others_token = re.search(r'name="icx_token" value="(.*?)"', other.get("/-/icx/-/new").text)[1]
     for path in (
@@ -211,14 +218,14 @@ def test_writing_needs_an_actor_and_a_token(workspace):
 
 
 @pytest.mark.parametrize("level", ["instance", "database", "table"])
-def test_every_route_honours_allow_blocks(workspace, level):
+def test_every_route_honours_allow_blocks(site, level):
     only = {"allow": {"id": "officer"}}
     config = {
         "instance": only,
         "database": {"databases": {"audits": only}},
         "table": {"databases": {"audits": {"tables": {"hiring_individuals": only}}}},
     }[level]
-    site = server.build(workspace, **configured(config))
+    site = server.build(Site.of(site).workspace, **configured(config))
     officer, other = Visitor(site, "officer"), Visitor(site, "other")
     for path in (f"/-/icx/hiring{page}" for page in [*PAGES, *FILES, ".json", "/flagged.json"]):
         assert (officer.get(path).status_code, other.get(path).status_code) == (200, 403), path
@@ -227,6 +234,7 @@ def test_every_route_honours_allow_blocks(workspace, level):
     assert other.get("/-/icx/mixed").status_code == (200 if level == "table" else 403)
 
 
+@pytest.mark.slow
 def test_redefining_similarity_audits_the_same_rows(officer, workspace):
     form = officer.json("/-/icx/mixed/similarity")["fields"]
     assert "Overview" in officer.finish(officer.submit("/-/icx/mixed/similarity", form | {"k": "3"})).text
@@ -237,6 +245,7 @@ def test_redefining_similarity_audits_the_same_rows(officer, workspace):
     assert tomllib.loads(toml)["k"] == 4
 
 
+@pytest.mark.slow
 def test_a_bad_form_or_a_failed_run_keeps_what_was_typed(officer):
     path, before = "/-/icx/hiring/similarity", officer.json("/-/icx")
     form = officer.json(path)["fields"]
@@ -263,6 +272,7 @@ def test_uploads_stay_in_their_folder_and_within_the_limit(officer, workspace, m
     assert sorted(path.name for path in workspace.uploads.glob("*/*")) == ["empty.csv", "loans.csv"]
 
 
+@pytest.mark.slow
 def test_the_snapshot_follows_a_database_that_another_program_holds(officer, workspace):
     hold = (
         "import duckdb, sys; held = duckdb.connect(sys.argv[1]); held.execute(sys.argv[2]).fetchall(); print(); input()"
@@ -272,7 +282,7 @@ def test_the_snapshot_follows_a_database_that_another_program_holds(officer, wor
         holder.stdout.readline()
         workspace.refresh()
         holder.communicate(b"\n")
-    assert [audit["name"] for audit in officer.json("/-/icx")["audits"]] == ["hiring", "mixed"]
+    assert [audit["name"] for audit in officer.json("/-/icx")["audits"]] == ["hiring", "levels", "mixed"]
     duckdb.connect(workspace.db).close()
 
 

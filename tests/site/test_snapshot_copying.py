@@ -1,7 +1,6 @@
-"""However its tables are shared out and batched, a snapshot holds the same, and holds all of it or none."""
+"""A snapshot holds every value of an audit exactly, and is updated whole or not at all."""
 
 import random
-import shutil
 import sqlite3
 from contextlib import closing, nullcontext
 from decimal import Decimal
@@ -10,7 +9,7 @@ from itertools import product
 import duckdb
 import pyarrow as pa
 import pytest
-from reviewing import downloaded, run, visiting
+from reviewing import downloaded, put_audit, run, visiting
 from warehouses import load_postgres, postgres_rows
 
 import icx_sql
@@ -33,16 +32,9 @@ def applicants(name=lambda number: number):
     return [{"id": name(n), **{key: draw.choice(among) for key, among in values.items()}} for n in range(1, 201)]
 
 
-@pytest.fixture(scope="module")
-def stored(tmp_path_factory):
-    db = tmp_path_factory.mktemp("copying") / "audits.duckdb"
-    run(db, applicants(), **SPEC)
-    return db
-
-
 @pytest.fixture
-def db(stored, tmp_path):
-    return shutil.copyfile(stored, tmp_path / "audits.duckdb")
+def db(tmp_path):
+    return put_audit(tmp_path / "audits.duckdb", applicants(), **SPEC)
 
 
 def refreshed(db, report=lambda stage, share: None):
@@ -68,6 +60,7 @@ def contents_alone(db):
     return found
 
 
+@pytest.mark.slow
 def test_an_update_leaves_the_pages_their_last_snapshot_until_it_is_whole(db):
     path, seen = refreshed(db), set()
     for name in ("loans", "more"):
@@ -120,11 +113,18 @@ def test_every_kind_of_cell_arrives_as_it_was(monkeypatch):
         assert copy.execute("SELECT * FROM t").fetchall() == [(*rows[0][:-1], 0.1), *rows[1:]]
 
 
-@pytest.mark.parametrize("name", [int, lambda n: f"{'aBé'[n % 3]}{n}", lambda n: Decimal(10**19 * n)])
+@pytest.mark.parametrize(
+    "name",
+    [
+        int,
+        pytest.param(lambda n: f"{'aBé'[n % 3]}{n}", marks=pytest.mark.slow),
+        pytest.param(lambda n: Decimal(10**19 * n), marks=pytest.mark.slow),
+    ],
+)
 def test_pages_of_every_rank_are_the_stored_pairs_in_order(tmp_path, monkeypatch, name):
     monkeypatch.setattr(listings, "COUNTED_AHEAD", 20)
     db = tmp_path / "audits.duckdb"
-    run(db, rows := applicants(name), **SPEC)
+    put_audit(db, rows := applicants(name), **SPEC)
     people, audit = {str(row["id"]): row for row in rows}, icx_sql.open_audit(db)
     supported = {str(row["id"]) for row in audit.relation("scores").to_dicts() if row["supported"]}
 

@@ -15,6 +15,7 @@ def everyone_tied(officer, path, **query):
     return page, [row for each in [page, *later] for row in each["rows"]]
 
 
+@pytest.mark.slow
 def test_compas(tmp_path):
     result = icx_sql.audit(*demo_files("compas"), db=tmp_path / "audits.duckdb", name="compas")
     scores = {row["id"]: row for row in result.relation("scores").to_dicts()}
@@ -31,7 +32,7 @@ def test_compas(tmp_path):
             assert path in officer.get(f"/-/icx/compas/individual/{individual}").text
 
 
-@pytest.mark.parametrize("within", [[], ["town"]])
+@pytest.mark.parametrize("within", [pytest.param([], marks=pytest.mark.slow), ["town"]])
 def test_each_side_of_a_situation_test(tmp_path, within):
     draw = random.Random(3)
     choices = {"age": [20, 30, 40, 90], "town": ["a", "A ", "b"], "sex": ["m", "f", "x"], "y": [0, 1]}
@@ -55,3 +56,15 @@ def test_each_side_of_a_situation_test(tmp_path, within):
                 assert page["closer"] == len(closer)
                 rates.append((sum(closer) + page["places"] * sum(row["outcome"] for row in tied) / len(tied)) / 5)
             assert abs(rates[0] - rates[1]) == pytest.approx(abs(test["difference"]))
+
+
+def test_with_a_person_column_own_rows_are_not_listed_and_rows_of_no_one_are(tmp_path):
+    whose = ["ann", "ann", "bo", "bo", None, None]
+    rows = [{"id": n, "who": who, "age": 30, "town": "a", "y": n % 2} for n, who in enumerate(whose, start=1)]
+    rows.append({"id": 7, "who": "cy", "age": 60, "town": "b", "y": 0})
+    result = run(tmp_path / "audits.duckdb", rows, person="who")
+    counted = {row["id"]: row["tied"] for row in result.scores.to_dicts()}
+    with visiting(tmp_path / "audits.duckdb") as officer:
+        for own, tied in ((1, [3, 4, 5, 6]), (5, [1, 2, 3, 4, 6])):
+            assert [row["id"] for row in officer.json(f"/-/icx/loans/tied/{own}")["rows"]] == tied
+            assert counted[own] == len(tied)

@@ -3,6 +3,7 @@
 import csv
 import os
 import random
+import shutil
 import string
 import subprocess
 import tempfile
@@ -10,6 +11,7 @@ from pathlib import Path
 
 SPEC = {"id": "id", "k": 3, "scorecard": False, "outcome": {"column": "y", "positive": 1}}
 SPEC["attributes"] = {"age": "numeric", "town": "nominal"}
+_TEMPORARY_FOLDERS = []
 
 
 def marked_people(seed, count=30):
@@ -53,6 +55,10 @@ def holding(rows, *folders):
 def own_temporary_folder(folder, monkeypatch):
     """For this process, and those that it starts."""
     folder.mkdir()
+    # Hand on Jinja's cache, or each test's processes would spend seconds compiling the templates again.
+    for cache in _TEMPORARY_FOLDERS[-1].glob("_jinja2-cache-*") if _TEMPORARY_FOLDERS else ():
+        shutil.copytree(cache, folder / cache.name)
+    _TEMPORARY_FOLDERS.append(folder)
     monkeypatch.setenv("TMPDIR", str(folder))
     monkeypatch.setattr(tempfile, "tempdir", str(folder))
     return folder

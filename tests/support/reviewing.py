@@ -3,13 +3,16 @@
 import csv
 import io
 import random
+import shutil
 from contextlib import closing, contextmanager
 
 import pyarrow as pa
+from helpers import shared_audit
 from site_helpers import Visitor
 
 import icx_sql
 from datasette_icx_sql import server
+from datasette_icx_sql.site import Site
 from datasette_icx_sql.workspace import Workspace
 
 SPEC = {"k": 3, "outcome": {"column": "y", "positive": 1}, "attributes": {"age": "numeric", "town": "nominal"}}
@@ -28,15 +31,41 @@ def numbered(rows):
     return [{"id": number, **row} for number, row in enumerate(rows, 1)]
 
 
+def _source_and_spec(rows, spec):
+    return pa.Table.from_pylist(rows), {"name": "loans", **SPEC, **({"id": "id"} if "id" in rows[0] else {}), **spec}
+
+
 def run(db, rows, **spec):
-    spec = {"name": "loans", **SPEC, **({"id": "id"} if "id" in rows[0] else {}), **spec}
-    return icx_sql.audit(pa.Table.from_pylist(rows), spec, db=db)
+    return icx_sql.audit(*_source_and_spec(rows, spec), db=db)
+
+
+def put_audit(db, rows, **spec):
+    """Like `run`, but the audit is made once in each worker, and its file takes the place of `db`."""
+    return shutil.copyfile(shared_audit(*_source_and_spec(rows, spec)), db)
+
+
+def copy_of(db, folder):
+    """A copy of a database with the files beside it. With its snapshot among them, a site starts much sooner."""
+    return shutil.copytree(db.parent, folder, dirs_exist_ok=True) / db.name
+
+
+@contextmanager
+def started(db, users=(), schema=None, **options):
+    """The Datasette of `icx-sql serve`, without a port."""
+    with closing(Workspace(db, lambda message: None, schema)) as workspace:
+        yield server.build(workspace, users, **options)
 
 
 @contextmanager
 def visiting(db, actor="officer", schema=None, **options):
-    with closing(Workspace(db, lambda message: None, schema)) as workspace:
-        yield Visitor(server.build(workspace, **options), actor)
+    with started(db, schema=schema, **options) as site:
+        yield Visitor(site, actor)
+
+
+def signed_in(site, user):
+    visitor = Visitor(site)
+    assert visitor.get(Site.of(site).sign_in_link(user)).status_code == 302
+    return visitor
 
 
 def review(visitor, individual, note, status="unjustified"):

@@ -5,14 +5,14 @@ from re import _parser as syntax
 
 
 def addresses(datasette, examples):
-    """`examples` has the values for a pattern's named groups. Other groups get what their own pattern spells."""
+    """A list for each route. `examples` has values for named groups, and others get what their own pattern spells."""
     found = []
     for pattern, _ in datasette._routes():
         named = {number: examples[name] for name, number in pattern.groupindex.items() if name in examples}
         paths = [path for path in _spellings(syntax.parse(pattern.pattern), named) if pattern.match(path)]
         assert paths, f"Add an example for a group of {pattern.pattern}"
-        found += paths
-    return list(dict.fromkeys(found))
+        found.append(list(dict.fromkeys(paths)))
+    return found
 
 
 def _spellings(parsed, named):
@@ -31,5 +31,8 @@ def _choices(kind, value, named):
             return [text for branch in value[1] for text in _spellings(branch, named)]
         case syntax.MAX_REPEAT | syntax.MIN_REPEAT:
             least, _, repeated = value
+            if least == 0 and list(repeated) == [(syntax.LITERAL, ord("/"))]:
+                # An optional slash leads to the same view.
+                return [""]
             return [text * max(least, 1) for text in _spellings(repeated, named)] + [""] * (least == 0)
     return ["." if kind == syntax.ANY else "x"]

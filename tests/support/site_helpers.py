@@ -31,6 +31,11 @@ def configured(config):
     return {"config" if IS_VERSION_1 else "metadata": config}
 
 
+def hidden_fields(page):
+    found = re.findall(r'<input type="hidden" name="(\w+)" value="(.*?)">', page.text, re.DOTALL)
+    return {key: unescape(value) for key, value in found}
+
+
 class Visitor:
     def __init__(self, site, actor=None):
         self.loop = asyncio.new_event_loop()
@@ -59,21 +64,20 @@ class Visitor:
 
     def submit(self, path, fields, **more):
         """Fill in the form on a page."""
-        hidden = re.findall(r'<input type="hidden" name="(\w+)" value="(.*?)">', self.get(path).text)
-        return self.post(path, {key: unescape(value) for key, value in hidden} | fields, **more)
+        return self.post(path, hidden_fields(self.get(path)) | fields, **more)
 
     def finish(self, started):
         """Wait for the run that a form began."""
         assert started.status_code == 303, started.text
-        eventually(lambda: self.json(started.headers["location"])["job"]["state"] != "running")
+        eventually(lambda: self.json(started.headers["location"])["job"]["state"] != "running", pause=0.3)
         return self.get(self.get(started.headers["location"]).headers["location"])
 
 
-def eventually(condition, seconds=60):
+def eventually(condition, seconds=60, pause=0.05):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.05)
+        time.sleep(pause)
 
 
 @contextmanager

@@ -1,19 +1,33 @@
 """Was this person treated like the people most similar to them?"""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from .errors import AuditError, AuditWarning, SlowRunWarning
 from .version import VERSION
 
 if TYPE_CHECKING:
     from .api import audit, compile_sql, export_dbt, open_audit
-    from .catalogue import list_audits, remove_audit
-    from .fixout import FixOutClassifier, run_fixout
-    from .previews import PRESETS, READABLE_FILES, demos, preview, sheet_names, starting_spec
+    from .arguments import SourceLike
+    from .catalogue import ListedAudit, Removal, list_audits, purge, remove_audit
+    from .checks.result import Checked
+    from .comparison.result import Comparison
+    from .fixout import FixOutClassifier, FixOutResult, run_fixout
+    from .previews import PRESETS, READABLE_FILES, StartingSpec, demos, preview, sheet_names, starting_spec
     from .rehearsal import found_values, rehearse
     from .results import Audit, Relation
-    from .spec import Attribute, Bounds, Outcome, Protected, Spec, SpecError, load_spec
+    from .sources.preview import Preview
+    from .spec import Attribute, Bounds, Outcome, Protected, Spec, SpecError, SpecLike, load_spec
+else:
+    # Type checkers must not see this, or they would accept any name.
+    def __getattr__(name):
+        """Import on first use, lightest first: scikit-learn takes longer to import than a small audit takes to run."""
+        if name in __all__:
+            for home in ("spec", "results", "api", "previews", "catalogue", "rehearsal", "fixout"):
+                if hasattr(module := import_module(f".{home}", __name__), name):
+                    return getattr(module, name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
 
 __version__ = VERSION
 __all__ = [
@@ -24,13 +38,22 @@ __all__ = [
     "AuditError",
     "AuditWarning",
     "Bounds",
+    "Checked",
+    "Comparison",
     "FixOutClassifier",
+    "FixOutResult",
+    "ListedAudit",
     "Outcome",
+    "Preview",
     "Protected",
     "Relation",
+    "Removal",
     "SlowRunWarning",
+    "SourceLike",
     "Spec",
     "SpecError",
+    "SpecLike",
+    "StartingSpec",
     "audit",
     "compile_sql",
     "demos",
@@ -40,29 +63,13 @@ __all__ = [
     "load_spec",
     "open_audit",
     "preview",
+    "purge",
     "rehearse",
     "remove_audit",
     "run_fixout",
     "sheet_names",
     "starting_spec",
 ]
-# Each is imported on first use: scikit-learn alone takes longer to import than a small audit takes to run.
-_HOMES = {
-    "api": ("audit", "compile_sql", "export_dbt", "open_audit"),
-    "previews": ("PRESETS", "READABLE_FILES", "demos", "preview", "sheet_names", "starting_spec"),
-    "fixout": ("FixOutClassifier", "run_fixout"),
-    "catalogue": ("list_audits", "remove_audit"),
-    "rehearsal": ("found_values", "rehearse"),
-    "results": ("Audit", "Relation"),
-    "spec": ("Attribute", "Bounds", "Outcome", "Protected", "Spec", "SpecError", "load_spec"),
-}
-
-
-def __getattr__(name: str) -> Any:
-    for module, names in _HOMES.items():
-        if name in names:
-            return getattr(import_module(f".{module}", __name__), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

@@ -1,8 +1,9 @@
 """The public functions that run, open and compile an audit."""
 
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
+from .arguments import ReadingKeywords, SourceLike
 from .compiler.model import Model
 from .compiler.plan import Planner
 from .dialects import Dialect
@@ -12,9 +13,8 @@ from .errors import AuditError
 from .migrations import migrated_audit
 from .publication.dbt import dbt_project
 from .publication.script import Measured, compile_script
-from .results import Audit, warn_of_notices
-from .runs import run as runner
-from .runs.replacing import check_replacement, erase_replaced_rows, stored_as
+from .results import Audit, warn_of
+from .runs.earlier_audit import check_replacement, earlier_audit, erase_replaced_rows
 from .runs.run import Progress, Run
 from .sources.opening import opened
 from .sources.resolution import resolve
@@ -25,7 +25,7 @@ from .spec.loading import Draft, draft_spec
 
 
 def audit(
-    source: Any,
+    source: SourceLike,
     spec: SpecLike,
     *,
     table: str | None = None,
@@ -40,16 +40,32 @@ def audit(
     threads: int | None = None,
     memory_limit: str | None = None,
     progress: Progress | None = None,
-    **reading: Any,
+    **reading: Unpack[ReadingKeywords],
 ) -> Audit:
     """Find everyone's nearest neighbours in `source`, and score how alike they were treated.
 
-    `source` is a file's path, a pandas, Arrow or Polars table, a DuckDB relation or an Ibis table;
-    with `table`, it is a DuckDB file or a warehouse's URL. `spec` is a TOML file's path, a dict or a
-    `Spec`; `name`, `k`, `delta`, `situation` and `scorecard` override it. Results go to the DuckDB file `db`.
-    Without one, those of a database source stay in that database, in `schema` if it is a warehouse,
-    and any others in memory. `copy` fetches a remote table instead. `reading` settles an ambiguous file:
-    `sheet`, `header_row`, `encoding`, `decimal`, `date_order` and `first_year`. Bad input raises `AuditError`.
+    Bad input raises `AuditError`. If the run fails, an earlier audit of its name stays as it was.
+
+    Args:
+        source: A file's path; a pandas, Arrow or Polars table; a DuckDB relation; or an Ibis table. The last two are
+            fetched into memory, unless they are in a warehouse. With `table`, it is a database's path or URL.
+        spec: A TOML file's path, a dict or a `Spec`. If it lists no attributes, they are drafted.
+        table: The table to read in a database, as `"table"` or `"schema.table"`.
+        db: The DuckDB file for the results. Without one, those of a DuckDB file's or a warehouse's table stay in that
+            database, and any others in memory. With one, a warehouse's rows are fetched.
+        schema: Where a warehouse keeps the results. By default, the current schema.
+        copy: Fetch a remote table, from any backend that Ibis reads, and audit it in DuckDB.
+        name: The audit's name, in place of the spec's.
+        k: How many neighbours each person has, in place of the spec's.
+        delta: The consistency below which a person is flagged, in place of the spec's.
+        situation: Whether to add situation tests, in place of what the spec says.
+        scorecard: Whether to fit the model that the verdict and supported flags rest on, in place of what the spec
+            says. By default it is on, except in a warehouse.
+        threads: How many cores DuckDB uses. By default, all that fit in the memory.
+        memory_limit: DuckDB spills to disk beyond this, such as `"1GB"`.
+        progress: Called with the name of the stage and the share of the run that is done, from 0 to 1.
+        **reading: Settle an ambiguous file, in place of the spec's `[reading]`: `sheet`, `header_row`, `encoding`,
+            `decimal`, `date_order` and `first_year`.
     """
     draft = draft_spec(spec, name=name, k=k, delta=delta, situation=situation, scorecard=scorecard)
     if is_url(db) and db != source:
@@ -67,18 +83,24 @@ def audit(
         progress("Reading the source", 0.0)
     with opened(store, source, table, reading, draft) as (engine, rows):
         model = resolve(engine, rows, with_attributes(engine, rows, draft))
-        earlier = stored_as(engine, store, model.spec.name)
+        earlier = earlier_audit(engine, store, model.spec.name)
         if name is None:
             check_replacement(store, earlier, model, rows.label)
         Run(engine, rows, model, progress).complete()
         result = Audit(store, engine, model.spec.name)
     erase_replaced_rows(store, earlier, result._record)
-    warn_of_notices(result)
+    warn_of(result._notices)
     return result
 
 
 def open_audit(db: Location, name: str | None = None, *, schema: str | None = None) -> Audit:
-    """An audit that was stored earlier, in a DuckDB file or a warehouse. `name` picks one where there are several."""
+    """An audit that was stored earlier.
+
+    Args:
+        db: A DuckDB file's path, or a warehouse's URL.
+        name: Which audit. It is needed if there are several besides FixOut's.
+        schema: Where a warehouse keeps the results. By default, the current schema.
+    """
     origin = open_store(db, schema)
     store, record = migrated_audit(origin, name)
     with store.reading() as engine:
@@ -94,16 +116,22 @@ def compile_sql(
     dialect: str | None = None,
     schema: str | None = None,
     plain: bool = False,
-    **reading: Any,
+    **reading: Unpack[ReadingKeywords],
 ) -> str:
     """A script that builds the audit's tables with nothing but the database, and can be rerun as rows change.
 
-    `dialect` is by default the source's own. For another, the source is a sample of the warehouse's `table`.
-    `plain` compares all pairs, as the method defines it: the same results, for reading and for small tables.
+    Other parameters are as for `audit`.
+
+    Args:
+        source: A file's path, or with `table` a database's path or URL.
+        dialect: `"duckdb"`, `"postgres"` or `"spark"`. By default, the source's own. For another, the source is a
+            sample of the warehouse's `table`.
+        plain: Compare all pairs, as the method defines it. The tables are the same, the SQL is easier to read, and the
+            time grows with the square of the rows.
     """
     model, measured, rows, target = _compilable(source, draft_spec(spec, name=name), table, dialect, schema, reading)
     relation = target.scratch_name("raw") if rows.load else rows.standalone or rows.relation
-    return compile_script(Planner(model, target, relation), measured, runner.TUNING, rows.label, rows.load, plain)
+    return compile_script(Planner(model, target, relation), measured, rows.label, rows.load, plain)
 
 
 def export_dbt(
@@ -115,12 +143,16 @@ def export_dbt(
     dialect: str | None = None,
     schema: str | None = None,
     ref: str | None = None,
-    **reading: Any,
+    **reading: Unpack[ReadingKeywords],
 ) -> dict[str, str]:
-    """The files of a dbt project that builds the audit, by path."""
+    """The files of a dbt project that builds the audit, by path. Other parameters are as for `compile_sql`.
+
+    Args:
+        ref: Read this dbt model, in place of a dbt source.
+    """
     draft = draft_spec(spec, name=name)
     model, measured, _, target = _compilable(source, draft, table, dialect, schema, reading, in_table=True)
-    return dbt_project(model, target, measured, runner.TUNING, table or _stem(source), ref)
+    return dbt_project(model, target, measured, table or _stem(source), ref)
 
 
 def _compilable(
@@ -129,9 +161,10 @@ def _compilable(
     table: str | None,
     dialect: str | None,
     schema: str | None,
-    reading: dict[str, Any],
+    reading: ReadingKeywords,
     in_table: bool = False,
 ) -> tuple[Model, Measured, Source, Dialect]:
+    """Read the source as an audit would. With `in_table`, the SQL will read a table, and not load a file."""
     if dialect is not None and dialect not in DIALECTS:
         raise AuditError("no_such_dialect", dialect=dialect, known=list(DIALECTS))
     warehouse = warehouse_of(source, schema)

@@ -4,8 +4,10 @@ import shlex
 from collections.abc import Callable, Mapping, Set
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import partial
 from pathlib import Path
+from typing import TypedDict, cast
 
 from .compiler.steps import Step
 from .compiler.tables import AUDITS_TABLE, ResultTable
@@ -15,6 +17,7 @@ from .findings import TABLES
 from .findings.gaps.tally import verdict_counts
 from .findings.repairs.queries import own_repair_tables, repair_name
 from .migrations import migrated
+from .problems import Problem
 from .reviews.attachment import current_evidence
 from .reviews.evidence import Evidence
 from .reviews.log import Reviews
@@ -26,21 +29,55 @@ from .storage.site_files import forget_runs
 _LISTED = ("name", "created_at", "source", "source_rows", "audited_rows", "format_version", "icx_sql_version")
 
 
+class ListedAudit(TypedDict):
+    """One audit of a database, as `icx-sql list --json` prints it. The keys that are not described here are columns
+    of `icx_audits` and `N_metrics`, or keys of the spec.
+
+    Attributes:
+        verdicts: How many of its gaps have each verdict.
+        verdicts_by: The same for its breakdowns.
+        by_old_method: Whether an earlier release's method gave them, so that the audit should be run again.
+        fixout_run: The FixOut run that made the audit, if one did.
+    """
+
+    name: str
+    created_at: datetime
+    source: str
+    source_rows: int
+    audited_rows: int
+    format_version: int
+    icx_sql_version: str
+    outcome: str
+    protected: list[str]
+    k: int
+    consistency: float | None
+    chance_consistency: float | None
+    licc: int | None
+    verdicts: dict[str, int]
+    verdicts_by: dict[str, int]
+    by_old_method: bool
+    fixout_run: str | None
+
+
 @dataclass
 class Removal:
-    """What removing an audit takes, and what it leaves."""
+    """What removing an audit drops, and what it leaves.
+
+    Attributes:
+        audits: The names of the audits.
+        relations: The kind of each table and view, by its name, in the order in which they are dropped.
+        kept: Tables and views that have the name of one of the audit's, but that it did not create.
+        fixout_run: The FixOut run whose own tables are dropped too, if any are.
+    """
 
     audits: list[str]
-    # The kind of each table and view, by its name, in the order in which they are dropped.
     relations: dict[str, str] = field(default_factory=dict)
-    # Tables and views that have the name of one of the audit's, but that it did not create.
     kept: list[str] = field(default_factory=list)
-    # The FixOut run whose own tables go too, if any do.
     fixout_run: str | None = None
 
 
-def list_audits(db: Location, *, schema: str | None = None) -> list[Row]:
-    """The audits in a DuckDB file or a warehouse, by name: when each ran, on what, its consistency and its verdicts."""
+def list_audits(db: Location, *, schema: str | None = None) -> list[ListedAudit]:
+    """The audits of a database, in order of name. The parameters are as for `open_audit`."""
     store = open_store(db, schema)
     with store.reading() as engine:
         records = stored_records(engine, store.label)
@@ -54,8 +91,11 @@ def remove_audit(
     """Drop an audit, and erase its rows from the database's file and from the files that icx-sql keeps beside it.
 
     Its reviews keep their status, note, author and time. Its source, exports and reports are not touched.
-    A FixOut run's own tables go with the audit of its ensemble, and `N_fixout` names the whole run.
-    `confirm` is shown what will go. If it returns False, nothing is removed, and the result is None.
+    Other parameters are as for `open_audit`.
+
+    Args:
+        name: The audit. `N_fixout` names a whole FixOut run, whose own tables also go with `N_fixout_ensemble`.
+        confirm: Called first with what would be removed. If it returns False, nothing is, and the result is None.
     """
     store = open_store(db, schema)
     # No lock is held while someone thinks about the question.
@@ -63,7 +103,7 @@ def remove_audit(
         try:
             shown = _named(engine, store.label, name)
         except AuditError as error:
-            raise AuditError(f"{error} If a removal was cut short, `icx-sql purge` erases what it left.") from None
+            raise AuditError(*(Problem("nothing_to_remove", cause=cause) for cause in error.causes)) from None
         planned = _plan(engine, shown)
     if confirm and not confirm(planned):
         return None
@@ -71,16 +111,16 @@ def remove_audit(
         engine.check_writable()
         reviewed: dict[int, Evidence] = {}
         for record in shown:
-            # An audit that has lost a table must still be removed. Its reviews then go by what they stored.
+            # An audit that has lost a table must still be removed. Its reviews then use their stored evidence.
             with suppress(AuditError, *engine.failures):
                 reviewed |= current_evidence(engine, record, Reviews(store.home or Path()))
         with engine.publishing():
             records = _named(engine, store.label, name)
             if records != shown:
-                raise AuditError(f"The audit {name!r} has just been run again, so nothing was removed.")
+                raise AuditError("rerun_during_removal", name=name)
             removal, dialect = _plan(engine, records), engine.dialect
             statements = [sql for table, kind in removal.relations.items() for sql in dialect.drop_result(kind, table)]
-            # The rows go last, so that a removal which stops halfway on Spark can be repeated.
+            # The rows of `icx_audits` go last, so that a removal which stops halfway on Spark can be repeated.
             statements += [dialect.unregister(dialect.result_name(AUDITS_TABLE), audit) for audit in removal.audits]
             with engine.explaining("Cannot drop what a crashed run left"):
                 for audit in removal.audits:
@@ -91,7 +131,10 @@ def remove_audit(
 
 
 def purge(db: Location, *, schema: str | None = None) -> None:
-    """Erase whatever is left of audits that the database no longer has."""
+    """Erase what is left of audits that were removed or replaced, and uploads that no audit uses.
+
+    The parameters are as for `open_audit`.
+    """
     store = open_store(db, schema)
     with store.erasing() as engine:
         _erase(store, engine, None, {})
@@ -106,8 +149,8 @@ def _erase(store: Store, engine: Engine, removed: Set[str] | None, reviewed: Map
         for audit in reviews.audits() - present if removed is None else reviews.audits() & removed:
             reviews.forget(audit, reviewed)
 
-    # The reviews follow the snapshot, from which a site could still add to them. One failure does not stop the rest.
-    problems: list[str] = []
+    # The snapshot comes first, or a site could copy values from it into a review. One failure does not stop the rest.
+    causes: list[Problem] = []
     for erase in (
         partial(erase_from_snapshot, home, records),
         forget_reviewed,
@@ -117,18 +160,19 @@ def _erase(store: Store, engine: Engine, removed: Set[str] | None, reviewed: Map
         try:
             erase()
         except (AuditError, OSError) as error:
-            problems.append(str(error))
+            causes += error.causes if isinstance(error, AuditError) else [Problem.of_text(str(error))]
         except KeyboardInterrupt:
-            problems.append("Erasing them was interrupted.")
+            causes.append(Problem("erasing_interrupted"))
             break
-    if problems:
-        done = "The audit's tables are dropped, but some of its values remain. " if removed else ""
+    if causes:
         schema = ["--schema", store.schema] if isinstance(store, Warehouse) and store.schema else []
-        command = shlex.join(["icx-sql", "purge", store.address, *schema])
-        raise AuditError(f"{done}{' '.join(problems)} To try again, run: {command}")
+        line = shlex.join(["icx-sql", "purge", store.address, *schema])
+        if removed:
+            causes = [Problem("values_remain", cause=cause) for cause in causes]
+        raise AuditError(*(Problem("not_erased", cause=cause, line=line) for cause in causes))
 
 
-def _listed(engine: Engine, record: Record) -> Row:
+def _listed(engine: Engine, record: Record) -> ListedAudit:
     try:
         metrics = engine.rows(f"SELECT * FROM {record.tables(engine)['metrics']}")
     except engine.failures:
@@ -139,7 +183,7 @@ def _listed(engine: Engine, record: Record) -> Row:
         verdicts = verdict_counts(engine, record)
     except engine.failures:
         verdicts = {"verdicts": {}, "verdicts_by": {}, "by_old_method": False}
-    return {
+    listed = {
         **{key: record.facts[key] for key in _LISTED},
         "outcome": record.spec.outcome.column,
         "protected": list(record.spec.protected),
@@ -148,6 +192,7 @@ def _listed(engine: Engine, record: Record) -> Row:
         **verdicts,
         "fixout_run": _run_of(record),
     }
+    return cast(ListedAudit, listed)
 
 
 def _run_of(record: Record) -> str | None:
@@ -171,7 +216,7 @@ def _plan(engine: Engine, records: list[Record]) -> Removal:
     def take(owner: str, relations: dict[str, ResultTable]) -> None:
         foreign = foreign_tables(engine, owner, list(relations))
         removal.kept += foreign
-        # Each view reads only the relations before it.
+        # In reverse, so that a view is dropped before the tables that it reads.
         removal.relations |= {table: info.kind for table, info in reversed(relations.items()) if table not in foreign}
 
     for record in records:

@@ -4,7 +4,7 @@ import unicodedata
 from dataclasses import dataclass
 from typing import Literal
 
-# `decimal` covers fixed-point and single-precision numbers, which reach a double through their digits.
+# `decimal` covers fixed-point and single-precision numbers, which are cast to a double by way of text.
 Kind = Literal["integer", "double", "decimal", "boolean", "date", "timestamp", "text", "other"]
 NUMBER_KINDS = ("integer", "double", "decimal")
 TIME_KINDS = ("date", "timestamp")
@@ -35,7 +35,7 @@ class Column:
     reading: Reading | None = None
     # Whether the reading is known to fit every value.
     verified: bool = False
-    # For text that a later file may fill with words: how it is read for as long as every value allows it.
+    # In a script, whose rows may change: the reading to use if every value fits it. Otherwise the column is text.
     reading_if_all_fit: Reading | None = None
 
     @property
@@ -48,14 +48,14 @@ def fold_name(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", name).split()).casefold()
 
 
-def without_clashes(names: list[str], reserved: set[str]) -> list[str]:
-    """`names`, with the suffix `_source` on any that is reserved. Engines ignore case, so this does."""
+def without_clashes(names: list[str], reserved: set[str], suffix: str = "_source") -> list[str]:
+    """`names`, with `suffix` on any that is reserved. Like the engines, this ignores case."""
     taken = reserved | {name.lower() for name in names}
     kept = []
     for name in names:
         if name.lower() in reserved:
             while name.lower() in taken:
-                name += "_source"
+                name += suffix
             taken.add(name.lower())
         kept.append(name)
     return kept

@@ -13,7 +13,7 @@ PRIVATE_FILE, PRIVATE_FOLDER = 0o600, 0o700
 
 
 def create_private(path: Path) -> bool:
-    """Make an empty file for a library to fill, which would leave its mode to the umask. False if there is one."""
+    """Create an empty private file before a library creates it with the umask's mode. False if it exists."""
     try:
         Path(os.path.realpath(path)).touch(PRIVATE_FILE, exist_ok=False)
     except FileExistsError:
@@ -29,7 +29,7 @@ def restrict(path: Path, allowed: int = PRIVATE_FILE) -> None:
 
 
 def copy_access(original: Path, new: Path) -> None:
-    """Give a private file to those who have `original`. It stays private if it cannot have the same group."""
+    """Give `new` the group, mode and owner of `original`. It stays private if it cannot have that group."""
     with suppress(OSError):
         wanted, held = original.stat(), new.stat()
         if wanted.st_gid != held.st_gid:
@@ -48,13 +48,13 @@ def put_in_place(draft: Path, target: Path) -> None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yields an empty, private file to write to. It takes the place of `path` only if the block ends well."""
+    """Yields an empty, private file to write to. It replaces `path` only if the block raises nothing."""
     if path.exists() and not path.is_file():
         # A device or a pipe, such as /dev/stdout, has no contents to keep.
         yield path
         return
     if path.exists() and not os.access(path, os.W_OK):
-        raise AuditError(f"{path} is read-only, so it is not replaced. Choose another name.")
+        raise AuditError("read_only_file", file=path)
     target = Path(os.path.realpath(path))
     try:
         with scratch_folder(target.parent) as folder:
@@ -62,7 +62,7 @@ def replacing(path: Path) -> Iterator[Path]:
             yield draft
             put_in_place(draft, target)
     except OSError as error:
-        raise AuditError(f"Cannot write {path}: {error.strerror or error}. It is left as it was.") from None
+        raise AuditError("file_not_written", file=path, cause=error.strerror or error) from None
 
 
 def write_whole(path: Path, content: str | bytes) -> None:
@@ -86,7 +86,7 @@ def write_new_files(files: Mapping[Path, str]) -> None:
         for path in written:
             path.unlink(missing_ok=True)
         for folder in reversed(folders):
-            # One that someone else has put a file in stays.
+            # A folder stays if someone else has put a file in it.
             with suppress(OSError):
                 folder.rmdir()
         raise

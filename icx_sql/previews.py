@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Unpack
 
+from .arguments import ReadingKeywords, SourceLike
 from .columns import Kind
 from .demo import DEMOS, demo_files
 from .drafts.advice import Advice
@@ -17,7 +18,7 @@ from .sources.parquet import is_collection
 from .sources.preview import Preview, preview_of
 from .spec import Spec
 
-__all__ = ["PRESETS", "READABLE_FILES", "demos", "preview", "sheet_names", "starting_spec"]
+__all__ = ["PRESETS", "READABLE_FILES", "StartingSpec", "demos", "preview", "sheet_names", "starting_spec"]
 
 
 class DemoSet(NamedTuple):
@@ -29,44 +30,58 @@ class DemoSet(NamedTuple):
 
 @dataclass(frozen=True)
 class StartingSpec:
+    """A drafted spec, and the advice behind it.
+
+    Attributes:
+        spec: The spec.
+        kinds: How each of the source's columns is read, such as `"integer"`, `"date"` or `"text"`.
+        advice: What was found of the columns, and whether the spec follows it.
+        toml: The spec with the advice as comments, as `icx-sql init` prints it.
+    """
+
     spec: Spec
-    # How each of the source's columns is read, such as "integer", "date" or "text".
     kinds: dict[str, Kind]
     advice: list[Advice]
-    # The spec with the advice as comments, as `icx-sql init` prints it.
     toml: str
 
 
 def demos() -> dict[str, DemoSet]:
-    """The public data sets that come with the package, by name."""
+    """The public data sets that come with the package, by name. Each has a `title`, `credit`, `source` and `spec`."""
     return {name: DemoSet(demo.title, demo.credit, *demo_files(name)) for name, demo in DEMOS.items()}
 
 
 def sheet_names(source: Location) -> list[str]:
-    """What `sheet=` can pick: the sheets of an xlsx file, or the tables of a SQLite file or of a zip with several."""
+    """What `sheet=` can pick: the sheets of an xlsx file, or the tables of a SQLite file or of a zip with several.
+
+    Args:
+        source: A file's path. Any other kind of file gives an empty list.
+    """
     path = Path(source).expanduser()
     return [] if is_collection(path) else sheets_or_tables(path, str(source))
 
 
-def preview(source: Any, *, table: str | None = None, **reading: Any) -> Preview:
-    """A source as an audit would read it. The arguments are those of `audit`. A remote table is fetched."""
+def preview(source: SourceLike, *, table: str | None = None, **reading: Unpack[ReadingKeywords]) -> Preview:
+    """A source as an audit would read it. A remote table is fetched. The parameters are as for `audit`."""
     with opened(DuckDBStore(None), source, table, reading) as (engine, rows):
         return preview_of(engine, rows)
 
 
 def starting_spec(
-    source: Any,
+    source: SourceLike,
     choices: dict[str, Any],
     *,
     table: str | None = None,
     preset: str | None = None,
     weigh: bool = False,
-    **reading: Any,
+    **reading: Unpack[ReadingKeywords],
 ) -> StartingSpec:
-    """Complete `choices`, a spec with no attributes, as `icx-sql init` does. A remote table is fetched.
+    """Draft a spec, as `icx-sql init` does. A remote table is fetched. Other parameters are as for `audit`.
 
-    An outcome with only a `column` is taken for an amount. With a `preset`, `choices` may be empty.
-    If the draft asks about a column, list that in `choices`, under `keep` or `leave_out`.
+    Args:
+        choices: A spec as a dict, with no attributes. An outcome with only a `column` is taken for an amount. If the
+            draft asks about a column, list that here under `keep` or `leave_out`. With a `preset`, it may be empty.
+        preset: Start from what is known of a kind of table. `PRESETS` has the names.
+        weigh: Propose weights. They describe what the decider did, which need not be what is fair.
     """
     with opened(DuckDBStore(None), source, table, reading, draft_for_reading(choices)) as (engine, rows):
         drafted = draft(engine, rows, choices, preset, weigh)

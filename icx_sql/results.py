@@ -1,13 +1,17 @@
 """A finished audit, as Python sees it."""
 
 import warnings
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Unpack
 
+from .arguments import ReadingKeywords, SourceLike
+from .checks.result import Checked
+from .checks.run import check
 from .comparison.queries import copy_for_comparing
+from .comparison.result import Comparison
 from .comparison.words import comparison_with_warnings
 from .drafts.drafting import with_attributes
 from .engines import DuckDBStore, Engine, Row, Store, Warehouse
-from .errors import AuditError, AuditWarning, suggestion
+from .errors import AuditError, AuditWarning
 from .findings import TABLES
 from .findings.cases.terminal import case_text
 from .findings.shortfalls.queries import worse_off
@@ -15,27 +19,31 @@ from .grammar import plural
 from .migrations import migrated_audit
 from .presentation import layout
 from .problems import PYTHON, Problem
+from .report.document import report
 from .report.summary import summary
-from .runs.replacing import check_replacement, stored_as
+from .reviews.log import Reviews
+from .runs.earlier_audit import check_replacement, earlier_audit, erase_replaced_rows
 from .runs.rerun import resolve_stored
 from .runs.run import Progress, Run
 from .spec import Spec, SpecLike
 from .spec.loading import draft_spec
 from .storage.case import load_case
-from .storage.record import choose_record, stored_records
+from .storage.record import stored_record, stored_records
 
 if TYPE_CHECKING:
     import ibis
     import pandas
     import pyarrow
 
-    from .checks.result import Checked
-
 PREVIEW_ROWS = 10
 
 
 class Relation:
-    """One table of results. Nothing is read until it is asked for."""
+    """One table of results. Nothing is read until it is asked for. It prints its first rows.
+
+    Attributes:
+        name: Its name in the database.
+    """
 
     def __init__(self, store: Store, audit_name: str, relation: str) -> None:
         self._store = store
@@ -43,20 +51,29 @@ class Relation:
         self.name = f"{audit_name}_{relation}"
 
     def to_dicts(self, limit: int | None = None) -> list[Row]:
+        """A dict for each row.
+
+        Args:
+            limit: Read only this many rows.
+        """
         with self._store.reading() as engine:
-            return engine.rows(self._select(engine.dialect.result_name(self.name), limit))
+            return engine.rows(self._select(engine, limit))
 
     def to_pyarrow(self) -> "pyarrow.Table":
+        """The rows as an Arrow table."""
         with self._store.reading() as engine:
-            return engine.arrow(self._select(engine.dialect.result_name(self.name)))
+            return engine.arrow(self._select(engine))
 
     def to_pandas(self) -> "pandas.DataFrame":
+        """The rows as a pandas frame."""
         return self.to_pyarrow().to_pandas()
 
     def to_ibis(self) -> "ibis.Table":
+        """The table as an Ibis expression."""
         return self._store.ibis_table(self.name)
 
-    def _select(self, table: str, limit: int | None = None) -> str:
+    def _select(self, engine: Engine, limit: int | None = None) -> str:
+        table = engine.dialect.result_name(self.name)
         return f"SELECT * FROM {table} ORDER BY {self._order}" + ("" if limit is None else f" LIMIT {limit:d}")
 
     def _preview(self) -> tuple[str, list[list[str]]]:
@@ -75,8 +92,13 @@ class Relation:
 
 
 class Audit:
-    """An audit's tables. `docs/tables.md` describes each; its attribute here is its name without the prefix."""
+    """A finished audit. It prints as its summary. Each of its tables is an attribute: `N_gaps` is `gaps`.
 
+    Attributes:
+        name: Its name, which is the prefix `N` of its tables.
+    """
+
+    # For type checkers. A test compares this list with the findings' tables.
     individuals: Relation
     scores: Relation
     flagged: Relation
@@ -102,11 +124,17 @@ class Audit:
     amounts: Relation
     comparators: Relation
     comparator_summary: Relation
+    comparator_components: Relation
+    opposite_components: Relation
+    situation_summary: Relation
+    situation_neighbours: Relation
+    codes: Relation
+    cells: Relation
 
-    def __init__(self, store: Store, engine: Engine, name: str | None, origin: Store | None = None) -> None:
+    def __init__(self, store: Store, engine: Engine, name: str, origin: Store | None = None) -> None:
         """`origin` is where the audit is kept, if `store` is a migrated copy of that."""
         self._store, self._origin = store, origin or store
-        self._record = choose_record(stored_records(engine, store.label), name, store.label)
+        self._record = stored_record(engine, store.label, name)
         with engine.explaining(f"Cannot read the audit {self._record.name!r}"):
             self._summary, self._notices = summary(engine, self._record), self._record.notices(engine)
         self.name = self._record.name
@@ -119,16 +147,25 @@ class Audit:
         return self._record.spec
 
     def relation(self, name: str) -> Relation:
+        """One of its tables.
+
+        Args:
+            name: The table's name without the prefix, such as `"gaps"`.
+        """
         if name not in TABLES:
-            raise AuditError(f"An audit has no relation {name!r}. {suggestion(name, TABLES)}")
+            raise AuditError("no_such_relation", name=name, known=list(TABLES))
         return Relation(self._store, self.name, name)
 
     def summary(self) -> str:
         """The verdict on each group, worst first, and then the metrics, in plain words."""
         return layout.as_text(self._summary)
 
-    def show(self, id: Any) -> str:
-        """One individual beside their neighbours and their nearest in the reference group, with differences marked."""
+    def show(self, id: object) -> str:
+        """One individual beside their neighbours and their nearest in the reference group, with differences marked.
+
+        Args:
+            id: Their id.
+        """
         with self._store.reading() as engine:
             return case_text(engine, self._record, load_case(engine, self._record, id))
 
@@ -137,10 +174,11 @@ class Audit:
         with self._store.reading() as engine:
             return worse_off(engine, self._record)
 
-    def compare(self, other: "str | Audit") -> Row:
+    def compare(self, other: "str | Audit") -> Comparison:
         """This audit beside another: the change in each gap, the metrics, the specs and whose flag changed.
 
-        `other` names an audit of this database. Or it is an `Audit` of any, and the rows of both are then fetched.
+        Args:
+            other: The name of an audit in this database. Or an `Audit` of any, and then the rows of both are fetched.
         """
         store, second = (
             (other._store, other._record) if isinstance(other, Audit) else migrated_audit(self._origin, other)
@@ -153,40 +191,39 @@ class Audit:
             first = copy_for_comparing(self._store, self._record, engine, self.name)
             return comparison_with_warnings(engine, first, copy_for_comparing(store, second, engine, name))
 
-    def check(self, source: Any, *, table: str | None = None, **reading: Any) -> "Checked":
-        """Set each new row of `source` beside its nearest individuals of this audit. Nothing stored changes.
+    def check(self, source: SourceLike, *, table: str | None = None, **reading: Unpack[ReadingKeywords]) -> Checked:
+        """Set each new row beside its nearest individuals of this audit. Nothing stored changes.
 
-        `source`, `table` and `reading` are as for `audit`. The rows need no outcome and no id.
+        The rows need the audit's attributes, but no outcome and no id. The parameters are as for `audit`.
         """
-        from .checks.run import check
-
         checked = check(self._store, self.name, source, table, reading)
-        for notice in checked.notices:
-            if notice["severity"] == "warning":
-                warnings.warn(notice["message"], AuditWarning, stacklevel=2)
+        warn_of(checked.notices)
         return checked
 
     def report(self, cases: int = 10) -> str:
-        """One self-contained HTML page, with this many of the least consistent cases."""
-        from .report.document import report
-        from .reviews.log import Reviews
+        """One self-contained HTML page: the definition, the findings, cases, reviews and how to rerun the audit.
 
+        Args:
+            cases: How many of the least consistent cases to show.
+        """
         store, record = migrated_audit(self._origin, self.name)
         with store.reading() as engine:
             reviews = Reviews(store.home) if store.home else None
             return report(engine, record, reviews, cases, stored_records(engine, store.label))
 
     def rerun(self, spec: SpecLike, *, name: str | None = None, progress: Progress | None = None) -> "Audit":
-        """Audit the same rows under another spec, into the same database. The source is not needed."""
+        """Audit the stored rows under another spec, into the same database. The parameters are as for `audit`."""
         draft, store = draft_spec(spec, name=name), self._origin
         with store.writing() as engine, engine.working():
-            record = choose_record(stored_records(engine, store.label), self.name, store.label)
+            record = stored_record(engine, store.label, self.name)
             rows, model = resolve_stored(engine, record, draft, isinstance(store, Warehouse), with_attributes)
+            earlier = earlier_audit(engine, store, model.spec.name)
             if name is None:
-                check_replacement(store, stored_as(engine, store, model.spec.name), model, rows.label)
+                check_replacement(store, earlier, model, rows.label)
             Run(engine, rows, model, progress).complete()
             result = Audit(store, engine, model.spec.name)
-        warn_of_notices(result)
+        erase_replaced_rows(store, earlier, result._record)
+        warn_of(result._notices)
         return result
 
     def __repr__(self) -> str:
@@ -197,8 +234,8 @@ class Audit:
         return layout.as_html([*self._summary, notices])
 
 
-def warn_of_notices(result: Audit) -> None:
-    """Raise the audit's warnings, as from the line that asked for it."""
-    for notice in result._notices:
+def warn_of(notices: list[Row]) -> None:
+    """Issue the warnings among rows of `N_notices`, from the user's line that called the caller."""
+    for notice in notices:
         if notice["severity"] == "warning":
             warnings.warn(AuditWarning(Problem.of_row(notice)), stacklevel=3)

@@ -1,7 +1,7 @@
-"""Temporary folders, for the copies of people's rows that a run needs on its way.
+"""Temporary folders, for a run's working copies of people's rows.
 
-Only their owner can enter them. Each has a lock, which the system lets go of when a run is killed. That is how the
-next run knows which folders to clear.
+Only their owner can enter them. Each has a lock, which the system releases when a run is killed. The next run deletes
+the folders that are not locked.
 """
 
 import shutil
@@ -18,7 +18,7 @@ _LOCK, _MARK = ".lock", ".abandoned-unless-locked"
 
 
 class Scratch:
-    """A folder in `parent`, or in the system's. It goes when it is closed or forgotten, or when Python exits."""
+    """A folder in `parent`, or in the system's. It is deleted on `close`, on garbage collection, or at exit."""
 
     def __init__(self, parent: Path | None = None) -> None:
         self.path = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=parent)).absolute()
@@ -61,7 +61,7 @@ def _locked(folder: Path) -> sqlite3.Connection:
 
 
 def _remove(folder: Path, lock: sqlite3.Connection) -> None:
-    # The mark goes last, so that the next run can finish what a kill cuts short here.
+    # The mark is deleted last, so that if this process is killed here, the next run finishes the job.
     with closing(lock), suppress(OSError):
         for path in folder.iterdir():
             if path.is_dir():

@@ -17,7 +17,7 @@ FOLDERS = {CORE: Path(icx_sql.__file__).parent, SITE: Path(datasette_icx_sql.__f
 
 # Lowest first. A part may import only those before it. `__init__` holds the public names.
 LAYERS = [
-    *("version", "grammar", "problems", "errors", "columns", "scratch", "files", "process", "demo"),
+    *("version", "grammar", "problems", "errors", "arguments", "columns", "scratch", "files", "process", "demo"),
     *("spec", "dialects", "compiler", "engines", "sources", "storage", "presentation", "findings"),
     *("reviews", "comparison", "gates", "report", "snapshot", "lists", "migrations", "snapshot_files"),
     *("publication", "scorecard", "runs", "checks", "drafts", "rehearsal"),

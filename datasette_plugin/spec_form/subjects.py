@@ -2,8 +2,7 @@
 
 import json
 import re
-from collections.abc import Hashable, Iterator
-from contextlib import contextmanager
+from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
@@ -15,6 +14,7 @@ from icx_sql.spec.keys import named_columns
 from icx_sql.storage.source_columns import SourceColumn, source_columns
 
 from ..served import Served
+from ..uploads import without_folder
 from ..workspace import Workspace
 from .fields import LAYOUT_KEYS, Columns
 from .messages import is_about_reading
@@ -34,35 +34,26 @@ class Upload:
     path: Path
 
     def values(self, reading: dict[str, Any]) -> Any:
-        with self._without_folder():
+        with without_folder(self.path):
             return _values_of_file(self.path, **{key: str(reading[key]) for key in LAYOUT_KEYS if reading.get(key)})
 
     def rehearse(self, spec: Spec) -> Any:
-        with self._without_folder():
+        with without_folder(self.path):
             return rehearse(self.path, spec)
 
     def preview(self, reading: dict[str, str]) -> Any:
-        with self._without_folder():
+        with without_folder(self.path):
             return _preview(self.path, **reading)
 
     def sheet_names(self) -> list[str]:
-        with self._without_folder():
+        with without_folder(self.path):
             return sheet_names(self.path)
 
     def starting_spec(self, **arguments: Any) -> Any:
-        with self._without_folder():
+        with without_folder(self.path):
             if isinstance(start := _starting_spec(self.path, json.dumps(arguments)), tuple):
                 raise AuditError(*start)
             return start
-
-    @contextmanager
-    def _without_folder(self) -> Iterator[None]:
-        """Messages name the file as the user knows it."""
-        try:
-            yield
-        except AuditError as error:
-            error.replace(str(self.path), self.path.name)
-            raise
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from difflib import get_close_matches
 
 from ..columns import Column, Reading, fold_name
 from ..compiler.listed import BOOLEAN_WORDS
-from ..compiler.model import Model, Notice, operand_columns
-from ..errors import AuditError, suggestion
+from ..compiler.model import Model, operand_columns
+from ..errors import AuditError
+from ..problems import Problem
 from ..sources import readings
 from ..sources.source import Source
 from ..spec.derived import origins
@@ -38,7 +40,7 @@ def find_columns(audited: Model, source: Source) -> list[NewColumn]:
     """The attributes and `within` columns must be there. The outcome, id, person and `[where]` columns need not."""
     spec = audited.spec
     needed = origins(spec.derived, *(field.name for field in audited.attributes + audited.within))
-    # Where one of these is absent, an empty column stands in.
+    # If one of these is absent, it is read as an empty column.
     read = origins(spec.derived, spec.outcome.column, *filter(None, [spec.person]))
     optional = origins(spec.derived, *spec.where, *filter(None, [spec.id]))
     numbers = {field.name for field in [*audited.attributes, audited.outcome] if not field.coding}
@@ -54,42 +56,42 @@ def find_columns(audited: Model, source: Source) -> list[NewColumn]:
         if found or name in read - needed:
             columns.append(NewColumn(stored, found, is_label=name in labels))
         elif name in needed:
-            guess = suggestion(name, (other.name for other in source.columns if other.name not in needed))
-            fix = guess if guess.endswith("?") else "Add it; its cells may be empty."
-            problems.append(f"The new rows have no column {name!r}, which {_use(audited, name)}. {fix}")
+            problems.append(_lacking(audited, name, [c.name for c in source.columns if c.name not in needed]))
     if problems:
         raise AuditError(*problems)
     return columns
 
 
-def absent_columns(audited: Model, source: Source) -> Iterator[Notice]:
+def absent_columns(audited: Model, source: Source) -> Iterator[Problem]:
     """A notice for each optional column that is absent, if the new rows have an unknown column that may be it."""
     spec, known = audited.spec, {fold_name(column.name) for column in audited.columns}
     others = [c.name for c in source.columns if fold_name(c.name) not in known and c.name not in source.unnamed]
     losses = [
-        (spec.id, "their ids are their row numbers"),
-        (spec.outcome.column, "they have no outcome to score or flag"),
-        (spec.person, "a person's own rows may be among their neighbours"),
-        *((name, "its condition under [where] is not tested") for name in spec.where),
+        (spec.id, "without_id"),
+        (spec.outcome.column, "without_outcome"),
+        (spec.person, "without_person"),
+        *((name, "without_condition") for name in spec.where),
     ]
     listed = ", ".join(map(repr, others[:5])) + ", …" * (len(others) > 5)
     for column, loss in losses:
         for name in sorted(origins(spec.derived, column)) if column and others else ():
             if not _column_named(name, source):
-                fix = f"If it is there under another name ({listed}), rename it."
-                yield "notice", f"The new rows have no column {name!r}, so {loss}. {fix}"
+                yield Problem("new_rows_lack_option", column=name, loss=Problem(loss), others=listed)
 
 
-def _use(audited: Model, name: str) -> str:
+def _lacking(audited: Model, name: str, others: list[str]) -> Problem:
+    is_misspelt = get_close_matches(name.casefold(), map(str.casefold, others))
+    fix = Problem("nearest_column", column=name, known=others) if is_misspelt else Problem("add_column")
     compared = [field.name for field in audited.attributes + audited.within]
     if name in compared:
-        return "the audit compares people on"
-    return f"the formula of {next(c for c in compared if name in origins(audited.spec.derived, c))!r} needs"
+        return Problem("new_rows_lack_column", column=name, fix=fix)
+    derived = next(column for column in compared if name in origins(audited.spec.derived, column))
+    return Problem("new_rows_lack_operand", column=name, derived=derived, fix=fix)
 
 
 def _column_named(name: str, source: Source) -> Column | None:
     exact = [column for column in source.columns if column.name == name]
     alike = exact or [column for column in source.columns if fold_name(column.name) == fold_name(name)]
     if len(alike) > 1 or (alike and alike[0].name in source.repeated):
-        raise AuditError(f"The new rows have more than one column named {name!r}. Rename all but one.")
+        raise AuditError("new_rows_repeat_column", column=name)
     return alike[0] if alike else None

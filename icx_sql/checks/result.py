@@ -2,61 +2,87 @@
 
 from collections import defaultdict
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NotRequired, TypedDict, cast
 
 from ..engines import Row
+from ..presentation import outcomes
+from ..presentation.formatting import listing
 from ..presentation.layout import as_html, as_text
 from ..presentation.spreadsheets import csv_chunks
+from ..problems import PYTHON, Problem
 from ..spec import Spec
 from ..storage.record import Record
-from . import words as checks
-from .reading import NewRows
-from .searching import NeighbourFinder
+from . import words
+from .new_rows import NewRows
+from .search import NeighbourFinder
 
 if TYPE_CHECKING:
     import pandas
     import pyarrow
 
-# What a row has if it was not searched.
-_NO_RESULT: Row = {
-    **dict.fromkeys(
-        ("radius", "positive_share", "neighbours_amount", "difference", "outcome", "consistency", "flagged")
-    ),
-    **dict.fromkeys(("closer", "tied"), 0),
-}
+# The figures of a row that was compared with no one.
+_EMPTY = ("radius", "positive_share", "neighbours_amount", "difference", "outcome", "consistency", "flagged")
+_NO_RESULT: Row = dict.fromkeys(_EMPTY) | {"closer": 0, "tied": 0}
 
 
-class Checked(list[Row]):
-    """A dict for each new row, as `icx-sql check --json` prints it. `docs/check.md` describes the keys."""
+class CheckedRow(TypedDict):
+    """One new row beside its nearest individuals in the audit.
+
+    Attributes:
+        id: Its value in the audit's id column. Without that column, its row number.
+        neighbours: The ids of its `k` nearest, by distance and then id. `within` and `max_distance` can leave fewer.
+        radius: The distance to the last of them.
+        positive_share: The share of them with a positive outcome, under the audit's rule for ties. None for an amount.
+        neighbours_amount: Only for an amount: theirs.
+        difference: Only for an amount: the row's own, set against theirs.
+        consistency: As in the audit, or None if the row has no outcome.
+        flagged: The same.
+        unusual: Whether the row is unlike the people in the audit.
+    """
+
+    id: Any
+    neighbours: list[Any]
+    radius: float | None
+    positive_share: float | None
+    neighbours_amount: NotRequired[float | None]
+    difference: NotRequired[float | None]
+    consistency: float | None
+    flagged: bool | None
+    unusual: bool
+
+
+class Checked(list[CheckedRow]):
+    """The list that `icx-sql check --json` prints, in the source's order, or by id for a warehouse's table.
+
+    Attributes:
+        details: The same rows with more keys, such as the neighbours' `distances` and the `reasons` for `unusual`.
+        notices: What was noticed in reading the rows, each with the columns of `N_notices`.
+    """
 
     def __init__(self, spec: Spec, details: list[Row], notices: list[Row]) -> None:
-        super().__init__({key: row[key] for key in checks.result_keys(spec)} for row in details)
-        self._spec = spec
-        # The same rows with more keys, such as `distances` and `reasons`.
-        self.details = details
-        self.notices = notices
+        self._spec, self._keys, self.details, self.notices = spec, words.result_keys(spec), details, notices
+        super().__init__(cast(CheckedRow, {key: row[key] for key in self._keys}) for row in details)
 
     def summary(self) -> str:
         """What happened to similar people, in plain words."""
-        return as_text(checks.summary(self._spec, self.details))
-
-    def to_dicts(self) -> list[Row]:
-        return list(self)
+        return as_text(words.summary(self._spec, self.details))
 
     def to_pyarrow(self) -> "pyarrow.Table":
+        """The rows as an Arrow table."""
         import pyarrow
 
-        return pyarrow.table({key: [row[key] for row in self] for key in checks.result_keys(self._spec)})
+        return pyarrow.table({key: [row[key] for row in self.details] for key in self._keys})
 
     def to_pandas(self) -> "pandas.DataFrame":
+        """The rows as a pandas frame."""
         return self.to_pyarrow().to_pandas()
 
     def to_csv(self) -> str:
-        """Text that a spreadsheet opens as data."""
-        return "".join(csv_chunks(*checks.spreadsheet(self._spec, self.details)))
+        """The rows as CSV that is safe to open in a spreadsheet, with the reasons in `unusual_because`."""
+        return "".join(csv_chunks(*words.spreadsheet(self._spec, self.details)))
 
     def _repr_html_(self) -> str:
-        return as_html(checks.summary(self._spec, self.details))
+        return as_html(words.summary(self._spec, self.details))
 
 
 def gather(record: Record, rows: NewRows, finder: NeighbourFinder) -> Checked:
@@ -67,15 +93,15 @@ def gather(record: Record, rows: NewRows, finder: NeighbourFinder) -> Checked:
     reasons = _unusual_values(finder)
     for condition, places in rows.unmet.items():
         for place in places:
-            reasons[place].append(checks.unmet(condition))
+            reasons[place].append(words.unmet(condition))
 
     details = []
     for place, own_id in rows.ids.items():
         found = _NO_RESULT | by_place.get(place, {})
         if found.pop("is_far", False):
-            reasons[place].append(checks.far(found["radius"], finder.usual_radius))
+            reasons[place].append(words.far(found["radius"], finder.usual_radius))
         elif place in by_place and found["radius"] is None:
-            reasons[place].append(checks.NO_ONE_NEAR)
+            reasons[place].append(words.NO_ONE_NEAR)
         found.pop("place", None)
         details.append(
             {
@@ -89,7 +115,7 @@ def gather(record: Record, rows: NewRows, finder: NeighbourFinder) -> Checked:
             }
         )
     notices = [*rows.notices, *_about_outcomes(record.spec, details, finder)]
-    return Checked(record.spec, details, [{"severity": severity, "message": text} for severity, text in notices])
+    return Checked(record.spec, details, list(map(PYTHON.row, notices)))
 
 
 def _unusual_values(finder: NeighbourFinder) -> defaultdict[int, list[str]]:
@@ -101,19 +127,21 @@ def _unusual_values(finder: NeighbourFinder) -> defaultdict[int, list[str]]:
         fact = value["place"], field.name, "unseen" if value["kind"] == "empty level" else value["kind"]
         if fact not in seen:
             seen.add(fact)
-            reasons[value["place"]].append(checks.unusual_value(value, field))
+            reasons[value["place"]].append(words.unusual_value(value, field))
     return reasons
 
 
-def _about_outcomes(spec: Spec, details: list[Row], finder: NeighbourFinder) -> list[tuple[str, str]]:
-    """Unless the spec lists the negative outcomes, "pending" or a misspelt word would pass for one."""
+def _about_outcomes(spec: Spec, details: list[Row], finder: NeighbourFinder) -> list[Problem]:
+    """Warn of new outcomes, such as "pending", which count as negative unless the spec lists the negative ones."""
     if spec.outcome.is_number or spec.outcome.negatives or all(row["outcome"] != 0 for row in details):
         return []
-    strange = sorted(row["written"] for row in finder.ask("check/unseen_outcomes"))
-    return [("warning", checks.strange_outcomes(spec.outcome, strange))] if strange else []
+    unseen = sorted(row["written"] for row in finder.ask("check/unseen_outcomes"))
+    found = listing([f"“{value.strip()[:80]}”" for value in unseen], 5)
+    positive = outcomes.quoted(spec.outcome.positives)
+    return [Problem("unseen_outcomes", column=spec.outcome.column, found=found, positive=positive)] if unseen else []
 
 
 def _plain(individual: Any) -> Any:
-    """A long whole number is stored as a decimal."""
+    """An id as Python would have it. A long whole number is stored as a decimal."""
     is_whole = isinstance(individual, Decimal) and individual == individual.to_integral_value()
     return int(individual) if is_whole else individual

@@ -13,12 +13,12 @@ from ..errors import AuditError
 from ..runs import run as runner
 from ..sources.opening import opened
 from ..spec.loading import draft_spec
-from ..storage.record import Record, choose_record, stored_records
+from ..storage.record import Record, stored_record
 from .columns import absent_columns, find_columns
-from .reading import NewRows, read_new_rows, reading_spec
+from .new_rows import NewRows, read_new_rows, reading_spec
 from .result import Checked, gather
 from .scratch import execute, scratch_names
-from .searching import NeighbourFinder
+from .search import NeighbourFinder
 
 if TYPE_CHECKING:
     import ibis
@@ -47,7 +47,7 @@ def check(store: Store, name: str, source: Any, table: str | None, reading: Mapp
     with ExitStack() as stack:
         # The connection stays open, so that no audit can replace this one in a DuckDB file meanwhile.
         engine = stack.enter_context(store.reading())
-        record = _record(engine, store, name)
+        record = stored_record(engine, store.label, name)
         is_local = isinstance(store, Warehouse) and not _is_in(store, source)
         rows = stack.enter_context(
             _new_rows(DuckDBStore(None) if is_local else _ReadOnly(store), record, source, table, reading)
@@ -60,13 +60,9 @@ def check(store: Store, name: str, source: Any, table: str | None, reading: Mapp
             runner.make_room(engine, record.model, record.facts["audited_rows"])
             relation = _upload(rows, engine) if is_local else rows.relation
             checked = gather(record, rows, NeighbourFinder(engine, record, relation))
-        if _record(engine, store, name).facts != record.facts:
-            raise AuditError(f"The audit {name!r} was replaced during the check. Check the rows again.")
+        if stored_record(engine, store.label, name).facts != record.facts:
+            raise AuditError("replaced_during_check", name=name)
         return checked
-
-
-def _record(engine: Engine, store: Store, name: str) -> Record:
-    return choose_record(stored_records(engine, store.label), name, store.label)
 
 
 def _is_in(warehouse: Warehouse, source: Any) -> bool:

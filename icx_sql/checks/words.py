@@ -8,6 +8,7 @@ from ..compiler.fields import Field
 from ..engines import Row
 from ..grammar import plural
 from ..presentation import outcomes
+from ..presentation.amounts import mean_name
 from ..presentation.formatting import figure, listing, number_or_date, percent
 from ..presentation.layout import Block, Table
 from ..spec import Outcome, Spec
@@ -23,13 +24,8 @@ UNUSUAL = "An unusual row is unlike the people in the audit, so their outcomes s
 NO_ONE_NEAR = "No one in the audit is near enough to compare."
 
 
-def result_keys(spec: Spec) -> list[str]:
-    amounts = ["neighbours_amount", "difference"] if spec.outcome.is_amount else []
-    return ["id", "neighbours", "radius", "positive_share", *amounts, "consistency", "flagged", "unusual"]
-
-
 def hint(spec: Spec, field: Field) -> str:
-    """What someone who is typing a value should know."""
+    """The help under a field of the site's form."""
     if field.role == "outcome":
         return "Optional: the proposed outcome."
     if field.coding:
@@ -70,14 +66,6 @@ def far(radius: float, usual: float | None) -> str:
     return f"Its neighbours reach out to a distance of {radius:.4g}, and 99% of the audit's to {usual:.4g} at most."
 
 
-def strange_outcomes(outcome: Outcome, values: list[str]) -> str:
-    named = listing([f"“{value.strip()[:80]}”" for value in values], 5)
-    return (
-        f"No one in the audit had {outcome.column} {named}. Any value but {outcomes.quoted(outcome.positives)} "
-        "counts as negative. Empty the cell of a row that is not yet decided."
-    )
-
-
 def past(spec: Spec, row: Row) -> str:
     """What happened to the people who are most like this one."""
     count, outcome = len(row["neighbours"]), spec.outcome
@@ -86,7 +74,7 @@ def past(spec: Spec, row: Row) -> str:
     who = f"the {count:,} most similar people in the audit" if count > 1 else "the most similar person in the audit"
     unlisted = row["closer"] + row["tied"] - count
     if outcome.is_amount:
-        mean = "geometric mean" if outcome.in_logarithms else "mean"
+        mean = mean_name(outcome)
         sentence = f"The {mean} {outcome.column} of {who} was {outcomes.amount(row['neighbours_amount'])}."
     elif unlisted and spec.ties == "share":
         share = percent(row["positive_share"], 0)
@@ -161,19 +149,21 @@ def _many_rows(spec: Spec, rows: list[Row]) -> Iterator[Block]:
     if shown:
         yield Table(table)
     if rest := len(rows) - len(shown):
-        yield [f"{plural(rest, 'more row is', 'more rows are')} not listed here. --json and -o FILE have them all."]
+        more = plural(rest, "more row is", "more rows are")
+        yield [f"{more} not listed here. The result as JSON or CSV has them all."]
     yield [f"{_text(row['id'])}: {' '.join(row['reasons'])}" for row in shown if row["unusual"]]
+
+
+def result_keys(spec: Spec) -> list[str]:
+    amounts = ["neighbours_amount", "difference"] if spec.outcome.is_amount else []
+    return ["id", "neighbours", "radius", "positive_share", *amounts, "consistency", "flagged", "unusual"]
 
 
 def spreadsheet(spec: Spec, rows: list[Row]) -> tuple[list[str], Iterator[list[Any]]]:
     """The header and the rows of a download."""
     keys = result_keys(spec)
-
-    def cells(row: Row) -> list[Any]:
-        written = row | {"neighbours": "; ".join(map(str, row["neighbours"]))}
-        return [*(written[key] for key in keys), " ".join(row["reasons"])]
-
-    return [*keys, "unusual_because"], map(cells, rows)
+    written = (row | {"neighbours": "; ".join(map(str, row["neighbours"]))} for row in rows)
+    return [*keys, "unusual_because"], ([*(row[key] for key in keys), " ".join(row["reasons"])] for row in written)
 
 
 def _text(individual: Any) -> str:

@@ -1,8 +1,7 @@
 """What differs between two audits: their flags, their specs, and the people behind their ids."""
 
 import json
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..columns import Column, fold_name
 from ..engines import DuckDBEngine, Reader, Row, Store
@@ -11,27 +10,13 @@ from ..storage.record import Record
 
 SHOWN_CHANGES = 50
 _COMPARED = (
-    "individuals",
-    "scores",
-    "metrics",
-    "groups",
-    "gaps",
-    "gaps_by",
-    "balance",
-    "scorecard",
-    "funnel",
-    "exclusions",
+    *("individuals", "scores", "metrics", "groups", "gaps", "gaps_by"),
+    *("balance", "scorecard", "funnel", "exclusions"),
 )
 
 
-class Comparison(NamedTuple):
-    summary: Row
-    # For each column, how many ids hold another value in the second audit.
-    mismatches: dict[str, int]
-
-
 def copy_for_comparing(store: Store, record: Record, target: DuckDBEngine, name: str) -> Record:
-    """Two audits can be compared only in one database. The copy goes by `name` there."""
+    """Two audits can be compared only in one database. The copy has this `name` there."""
     copy = Record(record.facts | {"name": name})
     with store.reading() as source:
         for relation in _COMPARED:
@@ -47,22 +32,12 @@ def changes_query(reader: Reader, first: Record, second: Record, now_flagged: bo
     return f"SELECT * FROM ({both}) AS changes WHERE flagged_before <> flagged_after {direction} ORDER BY id"
 
 
-def compare(reader: Reader, first: Record, second: Record) -> Comparison:
-    def changed(now_flagged: bool) -> list[Row]:
-        return reader.rows(f"{changes_query(reader, first, second, now_flagged)} LIMIT {SHOWN_CHANGES}")
+def first_changes(reader: Reader, first: Record, second: Record, now_flagged: bool) -> list[Row]:
+    return reader.rows(f"{changes_query(reader, first, second, now_flagged)} LIMIT {SHOWN_CHANGES}")
 
-    counts = reader.rows(_query(reader, first, second, "sric"))[0]
-    mismatched, by_column = _mismatches(reader, first, second)
-    summary = {
-        "audits": [first.name, second.name],
-        **counts,
-        "ids_with_other_values": mismatched,
-        "metrics": [first.metrics(reader), second.metrics(reader)],
-        "spec_differences": list(_differences(_settings(first), _settings(second))),
-        "first_became_flagged": changed(True),
-        "first_stopped_being_flagged": changed(False),
-    }
-    return Comparison(summary, by_column)
+
+def count_changes(reader: Reader, first: Record, second: Record) -> Row:
+    return reader.rows(_query(reader, first, second, "sric"))[0]
 
 
 def _query(reader: Reader, first: Record, second: Record, template: str, **context: Any) -> str:
@@ -71,9 +46,9 @@ def _query(reader: Reader, first: Record, second: Record, template: str, **conte
 
 
 def _describing_columns(first: Record, second: Record) -> list[tuple[Column, Column]]:
-    """The columns of both audits that say who someone is. The same person may well get another decision."""
+    """The columns of both audits that describe a person. Outcomes do not: the same person can get another."""
     models = first.model, second.model
-    # A changed formula does not make someone else of them, so a derived column stands for the source's.
+    # A formula may change while the person stays the same, so compare a derived column's inputs.
     uses = [
         (field.role, fold_name(name))
         for model in models
@@ -89,7 +64,7 @@ def _describing_columns(first: Record, second: Record) -> list[tuple[Column, Col
     return [(before[name], after[name]) for name in [name for name in shared if name in used] or shared]
 
 
-def _mismatches(reader: Reader, first: Record, second: Record) -> tuple[int | None, dict[str, int]]:
+def mismatches(reader: Reader, first: Record, second: Record) -> tuple[int | None, dict[str, int]]:
     """How many ids hold other values in the second audit, in all and by column. None if no column can tell."""
     columns = _describing_columns(first, second)
     if not columns:
@@ -106,7 +81,7 @@ def _settings(record: Record) -> dict[str, str]:
     return {key: json.dumps(value, ensure_ascii=False) for key, value in flat.items() if key != "name"}
 
 
-def _differences(before: dict[str, str], after: dict[str, str]) -> Iterator[Row]:
-    for key in before | after:
-        if before.get(key) != after.get(key):
-            yield {"setting": key, "before": before.get(key), "after": after.get(key)}
+def spec_differences(first: Record, second: Record) -> list[Row]:
+    before, after = _settings(first), _settings(second)
+    changed = [key for key in before | after if before.get(key) != after.get(key)]
+    return [{"setting": key, "before": before.get(key), "after": after.get(key)} for key in changed]

@@ -2,30 +2,37 @@
 
 from collections.abc import Iterator
 
-from ..engines import Reader, Row
-from ..findings.consistency.words import METRIC_WORDS
+from ..engines import Reader
 from ..findings.gaps.changes import change_sentence, gap_changes
 from ..findings.gaps.verdicts import Verdicts, load_verdicts
 from ..findings.gaps.words import ABSENCES, LIMITS, OLD_METHOD
 from ..grammar import plural
 from ..presentation import outcomes
 from ..presentation.formatting import figure, listing
-from ..presentation.layout import Table, as_text
 from ..storage.record import Record
-from .queries import compare
+from . import queries
+from .result import Comparison
 
 SHOWN_COLUMNS = 5
-MOST_CHANGES = 10
 
 
-def comparison_with_warnings(reader: Reader, first: Record, second: Record) -> Row:
-    """What `icx-sql compare --json` prints."""
-    summary, by_column = compare(reader, first, second)
-    warnings = _warnings(first, second, summary["in_both"], summary["ids_with_other_values"], by_column)
+def comparison_with_warnings(reader: Reader, first: Record, second: Record) -> Comparison:
     sides = {record.name: load_verdicts(reader, record) for record in (first, second)}
     before, after = (first.name, sides[first.name]), (second.name, sides[second.name])
-    gaps = [row | {"sentence": change_sentence(row, before, after)} for row in gap_changes(before[1], after[1])]
-    return {"gaps": gaps, "gap_notes": list(_gap_notes(sides))} | summary | {"warnings": list(warnings)}
+    counts = queries.count_changes(reader, first, second)
+    mismatched, by_column = queries.mismatches(reader, first, second)
+    return Comparison(
+        gaps=[row | {"sentence": change_sentence(row, before, after)} for row in gap_changes(before[1], after[1])],
+        gap_notes=list(_gap_notes(sides)),
+        audits=[first.name, second.name],
+        **counts,
+        ids_with_other_values=mismatched,
+        metrics=[first.metrics(reader), second.metrics(reader)],
+        spec_differences=queries.spec_differences(first, second),
+        first_became_flagged=queries.first_changes(reader, first, second, now_flagged=True),
+        first_stopped_being_flagged=queries.first_changes(reader, first, second, now_flagged=False),
+        warnings=list(_warnings(first, second, counts["in_both"], mismatched, by_column)),
+    )
 
 
 def _gap_notes(sides: dict[str, Verdicts]) -> Iterator[str]:
@@ -66,24 +73,5 @@ def _warnings(
         yield "The ids are row numbers, and the two inputs differ, so equal ids may not be the same person."
 
 
-def comparison_text(compared: Row) -> str:
-    first, second = compared["audits"]
-    metrics = [
-        ["", first, second],
-        *([key, *(figure(row[key]) for row in compared["metrics"])] for key in METRIC_WORDS),
-    ]
-    chances = [row["chance_consistency"] for row in compared["metrics"]]
-    if chances != [None, None]:
-        metrics.insert(2, ["chance_consistency", *map(figure, chances)])
-    differences = [[row[key] or "(not set)" for key in row] for row in compared["spec_differences"]]
-    shared = plural(compared["in_both"], "id")
-    lines = [f"SRIC {figure(compared['sric'])}: the share of the {shared} in both whose flag changed."]
-    for key in ("became_flagged", "stopped_being_flagged"):
-        ids = [str(row["id"]) for row in compared[f"first_{key}"]]
-        listed = f": {listing(ids, len(ids), compared[key])}" if ids else "."
-        lines.append(f"{compared[key]:,} {key.replace('_', ' ')}{listed}")
-    specs = Table([["setting", first, second], *differences], 40) if differences else ["The specs are the same."]
-    gaps = [[row["sentence"]] for row in compared["gaps"][:MOST_CHANGES]]
-    if rest := compared["gaps"][MOST_CHANGES:]:
-        gaps.append([f"{plural(len(rest), 'more gap is', 'more gaps are')} not listed here. --json has them all."])
-    return as_text([*gaps, compared["gap_notes"], Table(metrics), specs, lines])
+def comparison_text(compared: Comparison) -> str:
+    return compared.summary()

@@ -19,9 +19,6 @@ from .notices import notice
 from .scale import Scale
 from .tables import AMOUNT_SCORE_COLUMNS, LATER_SCORE_COLUMNS, SCORE_COLUMNS
 
-# UNCODED: runs/ and checks/ still give a notice as a severity and a sentence.
-Notice = Any
-
 NUMBER_TYPES = ("numeric", "binned")
 
 
@@ -44,7 +41,7 @@ class Model:
         self,
         spec: Spec,
         columns: list[Column],
-        notices: list[Notice] | None = None,
+        notices: list[Problem] | None = None,
         delimiter: str | None = None,
         has_row_order: bool = False,
         band_readings: Mapping[str, Reading] | None = None,
@@ -209,8 +206,7 @@ class Model:
     @property
     def notice_rows(self) -> list[dict[str, str | None]]:
         """What Python found as it read the source, as rows of `N_notices`."""
-        found = (n if isinstance(n, Problem) else Problem.of_text(n[1], n[0]) for n in self.notices)  # UNCODED
-        return [SPEC.row(problem) for problem in found]
+        return [SPEC.row(notice) for notice in self.notices]
 
     @property
     def further_notices(self) -> list[str]:
@@ -360,9 +356,6 @@ class Model:
             return Problem("list_strays")
         known = Problem("texts_read", texts=", ".join(map(repr, attribute.read_as))) if attribute.read_as else ""
         return Problem("read_strays", as_nominal=Problem("declare_nominal"), known=known)
-
-    def advice_on_strays(self, column: Column) -> str:  # UNCODED: runs/ and checks/ still cut this off a message.
-        return SPEC.reason(self.fix_for_strays(column))
 
 
 def number_columns(spec: Spec) -> list[str]:

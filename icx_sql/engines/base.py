@@ -13,6 +13,7 @@ from ..columns import Column, Kind
 from ..compiler.steps import Step
 from ..dialects import Dialect, ReaderDialect
 from ..errors import AuditError
+from ..problems import Problem
 
 if TYPE_CHECKING:
     import ibis
@@ -163,8 +164,8 @@ def kind_of_type(type_name: str, kinds: Mapping[str, Kind]) -> Kind:
 
 class CheckFailed(AuditError):
     def __init__(self, rows: list[Row]) -> None:
-        super().__init__(*sorted(row["message"] for row in rows))
-        self.rows = rows
+        self.rows = sorted(rows, key=lambda row: row["message"])
+        super().__init__(*map(Problem.of_row, self.rows))
 
 
 class Store(ABC):

@@ -14,7 +14,6 @@ from .duckdb_files import OFFLINE
 from .supported import WAREHOUSES
 
 Location = str | os.PathLike[str]
-NO_SCHEMA = "--schema is for a warehouse. In DuckDB, the results go to the current schema."
 
 
 def is_url(location: Any) -> bool:
@@ -44,7 +43,7 @@ def open_store(location: Location | None, schema: str | None = None) -> Store:
     if warehouse := warehouse_of(location, schema):
         return warehouse
     if schema:
-        raise AuditError(NO_SCHEMA)
+        raise AuditError("schema_is_for_warehouse")
     return DuckDBStore(location)
 
 

@@ -1,6 +1,6 @@
 """FixOut: find a model's reliance on sensitive features, and train one that relies on them less."""
 
 from .classifier import FixOutClassifier
-from .running import run_fixout
+from .run import FixOutResult, run_fixout
 
-__all__ = ["FixOutClassifier", "run_fixout"]
+__all__ = ["FixOutClassifier", "FixOutResult", "run_fixout"]

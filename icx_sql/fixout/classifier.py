@@ -13,9 +13,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from ..errors import AuditWarning, ModelError, suggestion
-from ..findings.repairs.queries import CHOICES
+from ..errors import AuditWarning, ModelError
+from ..findings.repairs.queries import CHOICES, Aggregation, Explainer, Sampling, Weighting
 from ..findings.repairs.words import verdict_warnings
+from ..problems import Problem
 from ..runs.run import Progress
 from .members import Member
 from .models import has_pipeline
@@ -30,7 +31,35 @@ _EXPLAINERS: dict[str, type[Shapley] | type[Surrogates]] = {"shap": Shapley, "li
 class FixOutClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """Trains `estimator`. If it relies on the `sensitive` columns, predicts with copies trained without them.
 
-    `docs/fixout.md` describes the parameters and the fitted attributes.
+    Args:
+        estimator: A classifier with `predict_proba`. If the rows have text or missing values and it has no pipeline,
+            it is given one that imputes, scales and one-hot encodes. Settings that refer to columns, such as monotone
+            constraints, stay on their columns.
+        sensitive: The columns that it should not rely on, by name, or in an array by position.
+        explainer: How single predictions are explained: `"shap"` or `"lime"`.
+        sampling: `"random"` uses every explained row. `"submodular"` keeps the tenth of them, and at least 10, that
+            best covers the important features.
+        aggregation: How explanations add up to a contribution: `"absolute"` is the mean absolute value, and `"signed"`
+            is the sum, as published, in which opposite effects cancel.
+        weighting: `"equal"`, or `"contribution"`: c / (1 + Σc) for the model that drops a feature, and 1 / (1 + Σc)
+            for the one that drops them all. c is the feature's absolute contribution divided by the largest of any.
+        top_k: How many features are the top, or `"auto"` for the fewest that carry 80% of the contribution. A feature
+            that contributes 0 is never in the top.
+        min_sensitive: How many sensitive features in the top make the model unfair. Fewer give only a warning.
+        explained_rows: The size of the random sample of training rows that is explained.
+        threshold: `predict` gives the positive class above this probability.
+        random_state: Seeds the explanations, and an estimator that has no seed.
+
+    Attributes:
+        estimator_: The original model, fitted.
+        unfair_: Whether it has `min_sensitive` sensitive features in the top.
+        unfair_after_: The same for what replaces it.
+        stability_: The share of 200 resamples of the explained rows that give the same verdict.
+        top_k_: How many features were the top.
+        top_sensitive_: The sensitive features among them.
+        contributions_: A frame with each feature's contribution and rank, before and after.
+        members_: The models that predict, each with the columns that it `dropped`.
+        weights_: Their weights.
     """
 
     def __init__(
@@ -38,10 +67,10 @@ class FixOutClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):  # t
         estimator: Any,
         sensitive: Sequence[Hashable],
         *,
-        explainer: Literal["shap", "lime"] = "shap",
-        sampling: Literal["random", "submodular"] = "random",
-        aggregation: Literal["absolute", "signed"] = "absolute",
-        weighting: Literal["equal", "contribution"] = "equal",
+        explainer: Explainer = "shap",
+        sampling: Sampling = "random",
+        aggregation: Aggregation = "absolute",
+        weighting: Weighting = "equal",
         top_k: int | Literal["auto"] = 10,
         min_sensitive: int = 2,
         explained_rows: int = 200,
@@ -54,6 +83,13 @@ class FixOutClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):  # t
         self.threshold, self.random_state = threshold, random_state
 
     def fit(self, X: Any, y: Any, progress: Progress | None = None) -> Self:
+        """Train, explain and, if need be, repair the model.
+
+        Args:
+            X: The rows, as a frame or an array.
+            y: Their outcomes, of two classes. The second in sorted order is the positive one.
+            progress: As for `audit`.
+        """
         rows, y, report = _as_frame(X), np.ravel(y), progress or (lambda stage, share: None)
         sensitive: list[Any] = [self.sensitive] if isinstance(self.sensitive, str | int) else list(self.sensitive)
         if problems := [*self._parameter_problems(), *_data_problems(rows, y, sensitive)]:
@@ -85,7 +121,7 @@ class FixOutClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):  # t
         if self.unfair_:
             report("Training the ensemble", 0.25)
             self.members_ = [Member(estimator, rows, y, [name]) for name in self.top_sensitive_]
-            # With one such feature, the model that drops them all is the one just trained.
+            # With only one such feature, the model that drops them all would be the same again.
             if len(leaning) > 1:
                 self.members_.append(Member(estimator, rows, y, self.top_sensitive_))
                 self.weights_ = member_weights(before, leaning, self.weighting)
@@ -93,21 +129,23 @@ class FixOutClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):  # t
         self.unfair_after_ = rule.is_unfair(after)
         self.contributions_ = _table(rows.columns, rule, before, after)
         features = self.contributions_.to_dict("records")
-        for message in verdict_warnings(features, self.top_k_, self.min_sensitive, self.stability_):
-            warnings.warn(message, AuditWarning, stacklevel=2)
+        for warning in verdict_warnings(features, self.top_k_, self.min_sensitive, self.stability_):
+            warnings.warn(AuditWarning(warning), stacklevel=2)
         return self
 
     def predict_proba(self, X: Any) -> Any:
+        """Each row's probability of each class: the weighted mean of the members'."""
         check_is_fitted(self)
         rows = _as_frame(X)
         if not hasattr(X, "columns") and rows.shape[1] == self.n_features_in_:
             rows = rows.set_axis(self._columns, axis=1).infer_objects()
         if absent := [name for name in self._columns if name not in rows.columns]:
-            raise ModelError(f"The rows lack the columns {absent}, which the model was trained on. Add them.")
+            raise ModelError("absent_features", names=absent)
         chances = [member.predict_proba(rows[self._columns]) for member in self.members_]
         return np.tensordot(self.weights_, chances, axes=1)
 
     def predict(self, X: Any) -> Any:
+        """Each row's class."""
         is_second = self.predict_proba(X)[:, 1] > self.threshold
         return self.classes_[is_second.astype(int)]
 
@@ -117,43 +155,40 @@ class FixOutClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):  # t
         tags.input_tags.allow_nan = tags.input_tags.categorical = tags.input_tags.string = True
         return tags
 
-    def _parameter_problems(self) -> Iterator[str]:
+    def _parameter_problems(self) -> Iterator[Problem]:
         if not hasattr(self.estimator, "predict_proba"):
-            yield (
-                f"{type(self.estimator).__name__} gives no probabilities, and FixOut averages them. "
-                "Choose a model with predict_proba, or wrap this one in CalibratedClassifierCV."
-            )
+            yield Problem("no_probabilities", kind=type(self.estimator).__name__)
         for name, options in CHOICES.items():
             if (value := getattr(self, name)) not in options:
-                yield f"{name}: {value!r} is not allowed. {suggestion(str(value), options)}"
+                yield Problem("bad_fixout_choice", name=name, found=value, known=options)
         for name in ("top_k", "min_sensitive", "explained_rows"):
             value = getattr(self, name)
             if (name, value) != ("top_k", "auto") and not (isinstance(value, Integral) and int(value) >= 1):
-                yield f"{name} must be a whole number from 1{' or auto' * (name == 'top_k')}, not {value!r}."
+                yield Problem("bad_top_k" if name == "top_k" else "bad_fixout_count", name=name, found=repr(value))
         if not (isinstance(self.threshold, Real) and 0 <= self.threshold <= 1):
-            yield f"threshold must be from 0 to 1, not {self.threshold!r}."
+            yield Problem("bad_threshold", found=repr(self.threshold))
 
 
 def _as_frame(X: Any) -> pd.DataFrame:
     return X.to_pandas() if hasattr(X, "to_pandas") else pd.DataFrame(X)
 
 
-def _data_problems(rows: pd.DataFrame, y: Any, sensitive: list[Hashable]) -> Iterator[str]:
+def _data_problems(rows: pd.DataFrame, y: Any, sensitive: list[Hashable]) -> Iterator[Problem]:
     if not sensitive:
-        yield "FixOut needs at least one sensitive column. In a spec, name them under [protected]."
+        yield Problem("nothing_sensitive")
     for name in sensitive:
         if name not in rows.columns:
-            yield f"There is no sensitive column {name!r}. {suggestion(str(name), map(str, rows.columns))}"
+            yield Problem("no_such_feature", name=name, known=list(map(str, rows.columns)))
     if not rows.columns.is_unique:
-        yield f"More than one column is named {rows.columns[rows.columns.duplicated()][0]!r}. Rename all but one."
+        yield Problem("repeated_feature", name=rows.columns[rows.columns.duplicated()][0])
     if len(y) != len(rows):
-        yield f"There are {len(rows):,} rows but {len(y):,} outcomes. Give one for each row."
+        yield Problem("outcomes_miscounted", rows=len(rows), outcomes=len(y))
     elif pd.isna(y).any():
-        yield "Some outcomes are missing. Leave those rows out."
+        yield Problem("outcomes_missing")
     elif (classes := len(pd.unique(y))) < 2:
-        yield "The outcome has only one class, so there is nothing to learn. Check the outcome and its positive value."
+        yield Problem("one_class", value="the same")
     elif classes > 2:
-        yield f"The outcome has {classes:,} classes. Merge them into two: positive and negative."
+        yield Problem("many_classes", count=classes)
 
 
 def _prepared(estimator: Any, rows: pd.DataFrame, seed: int) -> Any:

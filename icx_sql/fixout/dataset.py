@@ -12,7 +12,7 @@ from ..compiler.model import Model
 from ..engines import Engine, Row
 from ..errors import AuditError
 from ..presentation import outcomes
-from ..presentation.amounts import ABSENT
+from ..problems import Problem
 from ..runs.run import Run
 from ..sources.resolution import resolve
 from ..sources.source import Source
@@ -26,13 +26,13 @@ MOST_CODES = 12
 class Dataset:
     model: Model
     label: str
-    # The one that an audit of this source under this spec has.
+    # Equal to that of an audit of the same source and spec.
     fingerprint: str
     notices: list[Row]
     # The source's columns, for the rows that have an outcome, in order of id.
     table: pa.Table
     id: str
-    # The same as a model should see them.
+    # The same rows for the model: labels are categories, and each has one spelling.
     frame: pd.DataFrame
     y: Any
 
@@ -61,9 +61,7 @@ class Dataset:
 def read_dataset(engine: Engine, source: Source, draft: Draft) -> Dataset:
     model = resolve(engine, source, draft)
     if model.spec.outcome.is_amount:
-        raise AuditError(
-            f"{ABSENT['fixout']} To repair a model of a decision, give [outcome] the key positive, at_least or below."
-        )
+        raise AuditError("no_repair_of_amount", fix=Problem("repair_a_decision"))
     run = Run(engine, source, model)
     run.prepare()
     scratch, names = run.planner.scratch, [column.name for column in model.columns]
@@ -76,7 +74,7 @@ def read_dataset(engine: Engine, source: Source, draft: Draft) -> Dataset:
         f"AS usual FROM {scratch['levels']} WHERE code IS NOT NULL"
     )
     frame = pd.DataFrame({column.name: _series(model, column.name, table, spellings) for column in model.columns})
-    notices = engine.rows(f"SELECT severity, message FROM {scratch['notices']} ORDER BY 1 DESC, 2")
+    notices = engine.rows(f"SELECT * FROM {scratch['notices']} ORDER BY severity DESC, message")
     fingerprint = engine.rows(f"SELECT fingerprint FROM {scratch['fingerprint']}")[0]["fingerprint"]
     y = keys["outcome"].to_numpy()
     data = Dataset(model, source.label, fingerprint, notices, table, model.spec.id or "", frame, y)

@@ -13,7 +13,7 @@ BATCH_CELLS = 2_000_000
 
 
 class Inputs:
-    """With these, rows can be mixed without running the pipeline's earlier steps again."""
+    """The encoded rows. An explainer can mix these without running the pipeline's earlier steps again."""
 
     def __init__(self, model: Any, encoded: Any) -> None:
         self.model, self._like = model, encoded
@@ -30,7 +30,7 @@ class Inputs:
 
 
 def inputs_by_column(estimator: Any, rows: pd.DataFrame) -> Inputs | None:
-    """None unless the inputs are numbers that each follow one column, which moving that column by a row shows."""
+    """None unless each input is a number that depends on one column. Shifting a column by a row shows which do."""
     steps = []
     while isinstance(estimator, Pipeline):
         # A sampler acts in training only, and cannot transform.

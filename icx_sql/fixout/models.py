@@ -1,4 +1,4 @@
-"""The models that a name stands for."""
+"""Turn the `model` of a run into an estimator."""
 
 import sys
 from collections.abc import Callable
@@ -11,7 +11,7 @@ from sklearn.ensemble import AdaBoostClassifier, BaggingClassifier, RandomForest
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline, make_pipeline
 
-from ..errors import ModelError, needed, suggestion
+from ..errors import ModelError, needed
 from .positions import encoder_for
 
 BUILT_IN: dict[str, Callable[[], Any]] = {
@@ -27,7 +27,7 @@ def estimator_for(model: Any, smote: bool) -> Any:
     if isinstance(model, str):
         model = BUILT_IN[model]() if model in BUILT_IN else _imported(model)
     if not (hasattr(model, "fit") and hasattr(model, "get_params")):
-        raise ModelError(f"A {type(model).__name__} is not a scikit-learn estimator. Give a classifier or a pipeline.")
+        raise ModelError("not_an_estimator", kind=type(model).__name__)
     if not hasattr(model, "predict_proba"):
         return model
     if not has_pipeline(model):
@@ -35,7 +35,7 @@ def estimator_for(model: Any, smote: bool) -> Any:
     if not smote:
         return model
     if not isinstance(model, Pipeline):
-        raise ModelError("SMOTE goes before a pipeline's last step. Give the pipeline itself, or add SMOTE inside it.")
+        raise ModelError("smote_needs_pipeline")
     sampler = ("icx_smote", needed("imblearn.over_sampling", "fixout").SMOTE())
     return needed("imblearn.pipeline", "fixout").Pipeline([*model.steps[:-1], sampler, model.steps[-1]])
 
@@ -47,12 +47,12 @@ def has_pipeline(estimator: Any) -> bool:
 def _imported(written: str) -> Any:
     module, _, name = written.rpartition(":")
     if not module:
-        raise ModelError(f"There is no model {written!r}. {suggestion(written, BUILT_IN)} Or give FILE.py:NAME.")
+        raise ModelError("no_such_model", name=written, known=list(BUILT_IN))
     path = Path(module) if module.endswith(".py") else None
-    # It stays there, because saving the model imports its classes again.
+    # The folder stays on the path, because saving the model imports its classes again.
     sys.path.insert(0, str((path.parent if path else Path()).absolute()))
     try:
         found = getattr(import_module(path.stem if path else module), name)
         return found() if isinstance(found, type) or not hasattr(found, "fit") else found
     except (Exception, SystemExit) as error:
-        raise ModelError(f"Cannot load the model {written}: {type(error).__name__}: {error}.") from error
+        raise ModelError("model_not_loaded", name=written, kind=type(error).__name__, cause=error) from error

@@ -48,15 +48,9 @@ class InPlaceEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         for constraint in self.constraints:
             for name, direction in _directions(constraint, list(X.columns)):
                 if direction and name in self.levels_:
-                    raise ModelError(
-                        f"The model has a monotone constraint on {name!r}, which holds text and so has no order. "
-                        f"Give it as numbers, or move the constraint. The columns are: {', '.join(map(str, X))}."
-                    )
+                    raise ModelError("constraint_on_text", name=name, known=list(X.columns))
         if self.smote and self.levels_:
-            raise ModelError(
-                f"This model's settings refer to columns, so {next(iter(self.levels_))!r} is passed as codes, and "
-                "SMOTE would invent codes between them. Leave SMOTE out, or give a pipeline with your own encoder."
-            )
+            raise ModelError("smote_on_codes", name=next(iter(self.levels_)))
         return self
 
     def transform(self, X: pd.DataFrame) -> pd.DataFrame:

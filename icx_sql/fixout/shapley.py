@@ -13,7 +13,8 @@ from .inputs import BATCH_CELLS, Inputs, inputs_by_column
 from .members import Member
 from .trees import averaged_trees
 
-# A forest shares the background out among bundles of its trees. Other models draw from it for each explained row.
+# A forest's trees are explained in bundles, each against its own part of the background rows. Any other model is
+# explained against a few background rows (donors) for each explained row.
 BACKGROUND_ROWS, BUNDLES, DONORS_PER_ROW = 400, 100, 16
 
 

@@ -43,10 +43,9 @@ class Trial:
 
 def split(y: Any, seed: int, tune: bool) -> tuple[Any, Any, Any]:
     if len(set(y)) < 2:
-        side = "positive" if y[0] else "negative"
-        raise ModelError(f"The outcome has only one class: every row is {side}. Check the spec's positive value.")
+        raise ModelError("one_class", value="positive" if y[0] else "negative")
     if (rarer := np.bincount(y).min()) < LEAST_PER_CLASS:
-        raise ModelError(f"One outcome has only {rarer} of the {LEAST_PER_CLASS} rows it needs. Supply more rows.")
+        raise ModelError("rare_class", rows=rarer, needed=LEAST_PER_CLASS)
     training, test = train_test_split(np.arange(len(y)), test_size=TEST_SHARE, stratify=y, random_state=seed)
     validation = training[:0]
     if tune:
@@ -56,9 +55,7 @@ def split(y: Any, seed: int, tune: bool) -> tuple[Any, Any, Any]:
     return np.sort(training), np.sort(validation), np.sort(test)
 
 
-def run_trial(
-    classifier: FixOutClassifier, rows: pd.DataFrame, y: Any, tune: bool, progress: Progress | None = None
-) -> Trial:
+def run_trial(classifier: FixOutClassifier, rows: pd.DataFrame, y: Any, tune: bool, progress: Progress) -> Trial:
     seed, sensitive = classifier.random_state, list(classifier.sensitive)
     training, validation, test = split(y, seed, tune)
     classifier.fit(rows.iloc[training], y[training], progress)
@@ -84,7 +81,7 @@ def run_trial(
 
 
 def best_threshold(probabilities: Any, y: Any) -> float:
-    """The most accurate, and of equally accurate ones the nearest to a half."""
+    """The most accurate threshold, and of equally accurate ones the nearest to a half."""
     values = np.unique(probabilities)
     candidates = np.append((values[1:] + values[:-1]) / 2, 0.5)
     candidates = candidates[np.argsort(np.abs(candidates - 0.5), kind="stable")]

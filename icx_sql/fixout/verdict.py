@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-# What the features inside an automatic k carry.
+# With top_k = "auto", the top features carry this share of the contribution.
 AUTO_SHARE = 0.8
 PICKED_SHARE, LEAST_PICKS = 0.1, 10
 RESAMPLES = 200
@@ -15,7 +15,7 @@ NOTHING = 1e-9
 
 @dataclass(frozen=True)
 class Rule:
-    """`values` is always a matrix of explained rows by columns."""
+    """FixOut's test of a model. `values` is always a matrix of explanations, with a row for each explained row."""
 
     is_sensitive: Any
     sampling: str
@@ -42,10 +42,8 @@ class Rule:
 
     def stability(self, values: Any, rng: np.random.Generator) -> float:
         """How often the verdict stands when the explained rows are drawn again, with replacement."""
-        verdict, draws = (
-            self.is_unfair(self.contributions(values)),
-            rng.integers(len(values), size=(RESAMPLES, len(values))),
-        )
+        verdict = self.is_unfair(self.contributions(values))
+        draws = rng.integers(len(values), size=(RESAMPLES, len(values)))
         return float(np.mean([self.is_unfair(self.contributions(values[rows])) == verdict for rows in draws]))
 
 

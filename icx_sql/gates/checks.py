@@ -12,14 +12,14 @@ from ..findings.funnel.queries import load_funnel
 from ..findings.gaps.verdicts import SIGNIFICANT, UNTESTED, Verdicts, advantage
 from ..spec.values import MISSING_GROUP, UNKNOWN_GROUP
 from ..storage.record import Record
-from .conditions import OTHER_END, Gate
+from .conditions import OTHER_END, Gate, require_sense
 
 # New York City's rule for bias audits (6 RCNY 5-301) lets an auditor leave out a group of under 2% of the rows.
 # Here such a group still trips a gate, but only on significant evidence.
 MINOR_ONE_IN = 50
 # A raw gap in a breakdown counts at face value if both sides have this many people.
 ENOUGH_PEOPLE = 30
-# A group's gap says too little if the share of its rows that were audited is under this much of another group's.
+# A group counts as not measured if the audited share of its rows is under this fraction of another group's share.
 LEAST_KEPT = 0.8
 SHOWN_VALUES = 10
 _NOT_ONE_GROUP = ("(all)", MISSING_GROUP, UNKNOWN_GROUP)
@@ -40,16 +40,15 @@ class GateChecks:
         self._outcome, self._metrics = record.spec.outcome, record.metrics(reader)
         self._groups = [row for row in self._rows("groups") if row["known"]]
         self._exclusions = load_funnel(reader, record).groups
-        # A group is not made minor by leaving most of it out.
+        # Sizes before exclusions, so that a group does not become minor because most of it was left out.
         self._sizes = {(group.attribute, group.value): group.rows for group in self._exclusions}
         self._everyone = record.facts["audited_rows"] + record.facts["excluded_rows"]
 
     def trips(self, gates: list[Gate]) -> list[Trip]:
+        # Only the spec that ran has a tolerance that was drafted.
+        require_sense(gates, self._record.spec)
         if not self._outcome.is_amount and self._metrics["positives"] == self._record.facts["audited_rows"]:
-            raise AuditError(
-                f"Every outcome is positive, so no gate can trip. {self.values_found()} "
-                "Check which of them the spec counts as favourable."
-            )
+            raise AuditError("gate_on_one_outcome", found=self.values_found())
         return [trip for gate in gates for trip in self._trips_of(gate)]
 
     def values_found(self) -> str:
@@ -115,7 +114,7 @@ class GateChecks:
         return self._is_minor(row)
 
     def _meeting(self, gate: Gate, row: Row) -> Row | None:
-        """The row if it meets the condition, or else the reference group's side of it if that does."""
+        """The row if it meets the condition. If the audit chose the reference group, the reversed row is tried too."""
         sides = [row]
         reference = self._chosen_reference(row) if gate.relation in ("gaps", "parity") else None
         if reference is not None and gate.guards(self._outcome) == "adverse":
@@ -150,7 +149,7 @@ class GateChecks:
         return [{"attribute": name} for name in self._record.spec.protected if name not in compared]
 
     def _groups_left_out(self) -> list[Row]:
-        """Those that kept too few of their rows beside another group, by more than chance."""
+        """The groups that lost far more of their rows than another group did, by more than chance."""
         groups = [g for g in self._exclusions if g.value not in _NOT_ONE_GROUP and not self._is_minor(vars(g))]
         lost = []
         for group in groups:

@@ -7,8 +7,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from ..errors import AuditError, suggestion
+from ..errors import AuditError
 from ..findings.gaps.verdicts import VERDICTS
+from ..problems import Problem
 from ..spec import Outcome, Spec
 
 _SIGNS: dict[str, Callable[[Any, Any], bool]] = {
@@ -29,13 +30,13 @@ class Measure(NamedTuple):
     # The relation that holds it.
     relation: str
     kind: Literal["share", "count", "ratio", "difference", "relative"]
-    # Which of its values are the bad ones.
+    # Which values are the bad ones: LOW, HIGH or NEITHER.
     adverse: int
     lowest: float = 0
     highest: float = math.inf
 
     def from_other_side(self, value: float) -> float:
-        """The reference group against a group, given the group against the reference group."""
+        """The same measure with the group and the reference group swapped."""
         if self.kind == "ratio":
             return 1 / value if value else math.inf
         if self.kind == "relative":
@@ -43,15 +44,6 @@ class Measure(NamedTuple):
         return -value if self.kind == "difference" else value
 
 
-_PARITY = {
-    "demographic_parity": Measure("parity", "difference", LOW, -1, 1),
-    "disparate_impact": Measure("parity", "ratio", LOW),
-    "equal_opportunity": Measure("parity", "difference", LOW, -1, 1),
-    "predictive_equality": Measure("parity", "difference", NEITHER, -1, 1),
-    "equal_accuracy": Measure("parity", "difference", LOW, -1, 1),
-    "false_discovery": Measure("parity", "difference", NEITHER, -1, 1),
-}
-PARITY_COLUMNS = tuple(_PARITY)
 _OF_FLAGS = ("licc", "flagged_negative", "flagged_positive", "tie_dependent", "tie_dependent_flagged", "supported")
 _MEASURES = {
     **dict.fromkeys(("consistency", "pcs", "bcc"), Measure("metrics", "share", LOW, 0, 1)),
@@ -59,7 +51,11 @@ _MEASURES = {
     "chance_consistency": Measure("metrics", "share", NEITHER, 0, 1),
     "individuals": Measure("metrics", "count", NEITHER),
     **dict.fromkeys((*_OF_FLAGS, "unscored", "excluded"), Measure("metrics", "count", HIGH)),
-    **_PARITY,
+    **dict.fromkeys(
+        ("demographic_parity", "equal_opportunity", "equal_accuracy"), Measure("parity", "difference", LOW, -1, 1)
+    ),
+    **dict.fromkeys(("predictive_equality", "false_discovery"), Measure("parity", "difference", NEITHER, -1, 1)),
+    "disparate_impact": Measure("parity", "ratio", LOW),
     "adverse_ratio": Measure("parity", "ratio", HIGH),
     "unexpected_refusals": Measure("parity", "difference", HIGH, -1, 1),
     **dict.fromkeys(("verdict", "gap", "gap_low", "gap_high", "raw_gap"), Measure("gaps", "difference", LOW, -1, 1)),
@@ -80,18 +76,14 @@ class Gate:
         if parts and parts[1].lower() == "verdict":
             verdict = parts[3].strip("'\"").lower().replace("_", " ")
             if parts[2] not in ("=", "==", "!=") or verdict not in VERDICTS:
-                raise AuditError(f"--fail-if {text!r}: write verdict, = or !=, and one of {', '.join(VERDICTS)}.")
+                raise AuditError("gate_on_no_verdict", text=text, verdicts=VERDICTS)
             return Gate("verdict", parts[2], verdict)
         if not parts or not re.fullmatch(r"[-+]?[0-9]*\.?[0-9]+(e[-+]?[0-9]+)?", parts[3]):
-            raise AuditError(
-                f'--fail-if {text!r} is not a condition. Write a metric, a sign and a number: "pcs < 0.9". '
-                'Or write "verdict = worse".'
-            )
+            raise AuditError("not_a_gate", text=text)
         measure = parts[1].lower()
         if measure not in _MEASURES:
             is_flags = "flag" in measure and "tie" not in measure
-            hint = "licc counts the flagged." if is_flags else suggestion(measure, _MEASURES)
-            raise AuditError(f"--fail-if: there is no metric {parts[1]!r}. {hint}")
+            raise AuditError("gate_on_flags" if is_flags else "gate_on_no_metric", name=parts[1], known=list(_MEASURES))
         return Gate(measure, parts[2], float(parts[3]))
 
     def __str__(self) -> str:
@@ -130,13 +122,12 @@ def require_sense(gates: list[Gate], spec: Spec) -> None:
     guarded = {_subject(gate) for gate in gates if gate.guards(spec.outcome) == "adverse"}
     problems = []
     for gate in gates:
-        if reason := _why_it_cannot_trip(gate, spec):
-            problems.append(f'--fail-if "{gate}" can never trip: {reason}')
+        if problem := _why_it_cannot_trip(gate, spec):
+            problems.append(problem)
         elif gate.guards(spec.outcome) == "favourable" and _subject(gate) not in guarded:
-            lower = ", because lower is better" if gate.relation == "gaps" and spec.outcome.better == "lower" else ""
+            why = Problem("lower_is_better") if gate.relation == "gaps" and spec.outcome.better == "lower" else ""
             problems.append(
-                f'--fail-if "{gate}" bounds only the favourable side{lower}. It would pass however bad the result. '
-                f'Write "{_on_adverse_side(gate, spec.outcome)}".'
+                Problem("gate_on_good_side", gate=gate, why=why, meant=_on_adverse_side(gate, spec.outcome))
             )
     if problems:
         raise AuditError(*problems)
@@ -146,20 +137,19 @@ def _subject(gate: Gate) -> str:
     return "gaps" if gate.relation == "gaps" else gate.measure
 
 
-def _why_it_cannot_trip(gate: Gate, spec: Spec) -> str | None:
+def _why_it_cannot_trip(gate: Gate, spec: Spec) -> Problem | None:
     if isinstance(gate.limit, str):
         return None
     if spec.delta == 0 and gate.measure in (*_OF_FLAGS, "pcs", "unexpected_refusals"):
-        return "with delta = 0, no one is flagged. Give a delta above 0."
+        return Problem("gate_without_flags", gate=gate)
     _, kind, _, lowest, highest = gate.measure_for(spec.outcome)
     if any(gate.is_met_by(value) for value in (lowest, highest, min(max(gate.limit, lowest), highest))):
         return None
     if kind in ("difference", "relative") and 1 <= abs(gate.limit) <= 100:
-        return (
-            f'gaps are fractions. For {abs(gate.limit):g}%, write "{Gate(gate.measure, gate.sign, gate.limit / 100)}".'
-        )
-    span = f"never below {lowest:g}" if highest == math.inf else f"from {lowest:g} to {highest:g}"
-    return f"{gate.measure} is {span}."
+        meant = Gate(gate.measure, gate.sign, gate.limit / 100)
+        return Problem("gate_in_percent", gate=gate, size=abs(gate.limit), meant=meant)
+    code = "gate_below_lowest" if highest == math.inf else "gate_out_of_range"
+    return Problem(code, gate=gate, measure=gate.measure, lowest=lowest, highest=highest)
 
 
 def _on_adverse_side(gate: Gate, outcome: Outcome) -> Gate:

@@ -8,7 +8,6 @@ ABSENT = {
     "parity": "There are no parity measures or ratios, because an amount has no rates of yes and no to compare.",
     "situation": "There are no situation tests, because they count negative outcomes, and an amount has none.",
     "opposite": "There are no reasons and no nearest opposite outcome, because an amount has no opposite.",
-    "fixout": "FixOut repairs a model of a yes-or-no outcome, so it does not apply to an amount.",
 }
 ALL_ABSENT = (
     "An amount has no yes or no, and no hidden threshold makes one, so there are no parity measures, ratios, situation "

@@ -1,1 +1,1 @@
-"""The command as a process: its exit statuses and streams. This loads before anything that could fail to."""
+"""The command as a process: its exit statuses and streams. It imports no library, so it always loads."""

@@ -12,7 +12,7 @@ _ENDINGS = [number for number in signal.Signals if number.name in ("SIGTERM", "S
 
 @contextmanager
 def tidy_ending() -> Iterator[None]:
-    """Around all that a process of ours does. It still ends by the signal, so whoever sent that sees no difference."""
+    """Wrap a whole process: SIGTERM and SIGHUP raise KeyboardInterrupt, and after the clean-up end it as usual."""
     received: list[int] = []
 
     def interrupt(number: int, _: FrameType | None) -> None:
@@ -26,7 +26,7 @@ def tidy_ending() -> Iterator[None]:
             signal.signal(received[0], signal.SIG_DFL)
             signal.raise_signal(received[0])
 
-    # What is registered first runs last, after every temporary folder has gone.
+    # atexit runs this last, after every temporary folder is deleted.
     atexit.register(pass_on)
     for number in _ENDINGS:
         # One that is ignored, as under nohup, stays so.

@@ -1,4 +1,4 @@
-"""Standard output and error whose troubles cannot stop a run, or change its exit status unseen."""
+"""Wrap standard output and error, so that a closed pipe does not stop a run, and a full disk is reported."""
 
 import errno
 import io
@@ -8,7 +8,7 @@ from typing import Any
 
 
 class _Outlet(io.RawIOBase):
-    """Drops what nobody is there to read. If it holds results, any other failure is raised, once."""
+    """Discards output once a write has failed. With `holds_results`, it raises any failure but a closed pipe, once."""
 
     def __init__(self, raw: Any, holds_results: bool) -> None:
         self._raw, self._holds_results, self._has_failed = raw, holds_results, False

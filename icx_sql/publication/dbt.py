@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from ..compiler.layout import Tuning
 from ..compiler.model import Model
 from ..compiler.plan import Planner
 from ..compiler.steps import Names, Step
@@ -17,20 +16,16 @@ from ..version import VERSION
 from .replacement import Publication
 from .script import Measured, pruned_searches, validity
 
-# Stands on each side of dbt's own Jinja while the SQL is rendered. No spec or name can hold it.
+# Marks each end of a piece of dbt's own Jinja while the SQL is rendered. No spec or name can contain it.
 _EDGE = "\0"
 _KEYED = ("individuals", "scores", "flagged", "excluded")
 
 
-def dbt_project(
-    model: Model, dialect: Dialect, measured: Measured, tuning: Tuning, table: str, ref: str | None
-) -> dict[str, str]:
+def dbt_project(model: Model, dialect: Dialect, measured: Measured, table: str, ref: str | None) -> dict[str, str]:
     """Its files by path. They read the model `ref`, or else `table` as a source."""
     name, (*schema, identifier) = model.spec.name.lower(), table.split(".")
     if not re.fullmatch(r"[a-z_]\w*", name, re.ASCII):
-        raise AuditError(
-            f"dbt cannot name a model after {name!r}. Start with a letter, and use only A to Z, digits and _."
-        )
+        raise AuditError("bad_dbt_name", name=name)
     origin = f"ref({ref!r})" if ref else f"source('{name}_input', 'decisions')"
     scratch, results = Names(lambda step: _ref(f"{name}_work_{step}")), Names(lambda step: _ref(f"{name}_{step}"))
     planner = Planner(model, dialect, f"{_EDGE}{{{{ {origin} }}}}{_EDGE}", scratch)
@@ -48,7 +43,7 @@ def dbt_project(
     # Shared settings would reach every model that runs at the same time.
     tuned = session if dialect.shares_settings else session + [dialect.setting(*p) for p in dialect.search_settings]
     analyse = dialect.analyse("{{ this }}")
-    searching = pruned_searches(planner, measured.census, tuning)
+    searching = pruned_searches(planner, measured)
     for step in (*planner.prepare(), *searching, *planner.summarise()):
         if step.kind == "check":
             write(f"tests/{name}/{name}_{step.name}.sql", step, [])
@@ -62,7 +57,7 @@ def dbt_project(
         step = publication.result(relation, results)
         write(f"models/{name}/{name}_{relation}.sql", step, [scratch["scores"]], materialized=info.kind.lower())
 
-    # dbt qualifies and quotes it as it does the model beside it.
+    # This gives the list of audits the same schema and quoting as the model.
     register = f"{{{{ this.replace_path(identifier='{AUDITS_TABLE}') }}}}"
     own_row = "SELECT * FROM {{ this }}"
     hooks = dialect.create_register(register, own_row, "icx-sql: one row for each audit.")

@@ -24,31 +24,34 @@ class Publication:
         return self.planner.build
 
     def guard(self) -> Step:
+        """Refuse to replace a table that this audit did not create."""
         names = [f"{self.name}_{relation}" for relation in TABLES]
         return self._build.check("ownership", "results/guard", relation_names=names, mark=ownership_mark(self.name))
 
-    def format_check(self) -> Step:
-        return self._build.check("format", "results/format", audits=self._register, known=FORMAT_VERSION)
+    def register_checks(self) -> list[Step]:
+        """Refuse a database of a later release, and a name that differs from a stored one only in case."""
+        return [
+            self._build.check("format", "results/format", audits=self._register, known=FORMAT_VERSION),
+            self._build.check("namesake", "results/namesake", audits=self._register),
+        ]
 
-    def namesake_check(self) -> Step:
-        return self._build.check("namesake", "results/namesake", audits=self._register)
-
-    def create_register(self) -> Step:
+    def _create_register(self) -> Step:
         create = self.dialect.create_register(self._register, self.audit_row(""), "icx-sql: one row for each audit.")
         return Step(f"{AUDITS_TABLE} table", "register", "The list of this database's audits.", "", create)
 
     def replacement(self, guard: Step) -> list[Step]:
-        """Everything up to the audit's new row."""
+        """The steps that drop the earlier results and create the new ones. `register` must follow them."""
         drops = []
         for relation, info in reversed(TABLES.items()):
             drops += self.dialect.drop_result(info.kind, f"{self.name}_{relation}")
         drop = Step("replace", "drop", "Remove the earlier audit of this name.", "", drops)
-        # A guard that is no query of the catalogue reads the list of audits, which must exist by then.
-        checks = [guard, self.create_register()] if guard.kind == "check" else [self.create_register(), guard]
-        checks += [self.format_check(), self.namesake_check()]
+        # In a Spark script the guard reads the list of audits, so that is created first.
+        checks = [guard, self._create_register()] if guard.kind == "check" else [self._create_register(), guard]
+        checks += self.register_checks()
         if self.dialect.transactional:
             return [*checks, drop, *map(self._final_result, TABLES)]
 
+        # With no transactions, build the tables under other names, and mark the audit unfinished during the swap.
         tables = [relation for relation, info in TABLES.items() if info.kind == "TABLE"]
         staged = Names(lambda relation: self.dialect.staged_name(f"new_{relation}"))
         renames = [self.dialect.rename(staged[relation], self._final[relation]) for relation in tables]
@@ -66,7 +69,7 @@ class Publication:
         return self.result(relation, self._final, in_view if TABLES[relation].kind == "VIEW" else None)
 
     def result(self, relation: str, names: Names, reading: Names | None = None) -> Step:
-        """`reading` names the results that it reads, where `names` will not do."""
+        """Create one result under `names`. It reads the other results under `reading`, if that is given."""
         table, model = TABLES[relation], self.planner.model
         templates = table.query_for_amount if model.scale.is_amount and table.query_for_amount else table.query
         if not table.applies(model):

@@ -1,4 +1,4 @@
-"""A whole plan as one script, for a database that has nothing of ours installed."""
+"""A whole plan as one script, which needs only the database."""
 
 from dataclasses import replace
 from hashlib import sha256
@@ -17,9 +17,10 @@ from .replacement import Publication
 
 
 class Measured(NamedTuple):
-    """What was learnt from the rows at the time of compiling."""
+    """What a script or a dbt project takes from the run that compiled it."""
 
     census: Census
+    tuning: Tuning
     scorecard: Scorecard | None
     references: References
 
@@ -35,9 +36,7 @@ def validity(measured: Measured, mark: str) -> str:
     return "".join(f"{mark} {line}\n" for line in lines)
 
 
-def compile_script(
-    planner: Planner, measured: Measured, tuning: Tuning, label: str, load: str | None, plain: bool
-) -> str:
+def compile_script(planner: Planner, measured: Measured, label: str, load: str | None, plain: bool) -> str:
     """`plain` compares all pairs, as `sql/method/` defines it, in place of the pruned search."""
     planner.use(measured.scorecard)
     planner.refer_to(measured.references)
@@ -49,7 +48,7 @@ def compile_script(
         create = dialect.create_scratch(planner.scratch["raw"], load)
         steps.append(Step("raw", "table", "The file's cells.", load, create))
     steps += planner.prepare()
-    steps += _plain_searches(planner) if plain else _tuned(planner, pruned_searches(planner, measured.census, tuning))
+    steps += _plain_searches(planner) if plain else _tuned(planner, pruned_searches(planner, measured))
     steps += planner.summarise(plain)
     made = [planner.scratch[step.name] for step in not_dropped(steps) if step.kind == "table"]
     steps.append(
@@ -73,11 +72,11 @@ def compile_script(
     return f"{header}\n{opening}\n{as_sql(step for step in steps if step.statements)}\n{closing}"
 
 
-def pruned_searches(planner: Planner, census: Census, tuning: Tuning) -> list[Step]:
-    census = census.for_any_rows(keeps_missing=planner.spec.missing == "compare")
-    steps = []
+def pruned_searches(planner: Planner, measured: Measured) -> list[Step]:
+    census, steps = measured.census.for_any_rows(keeps_missing=planner.spec.missing == "compare"), list[Step]()
     for search in planner.searches.all:
-        pruned = PrunedSearch(planner, search, Layout(search, planner.spec, census, planner.dialect, tuning, 1))
+        layout = Layout(search, planner.spec, census, planner.dialect, measured.tuning, 1)
+        pruned = PrunedSearch(planner, search, layout)
         steps += [*pruned.tree(), *pruned.descent()]
     return steps
 

@@ -1,1 +1,1 @@
-"""Run a plan on an engine: an audit, a rerun of a stored one, or the look at a table that `init` takes."""
+"""Run an audit's plan on an engine."""

@@ -16,7 +16,7 @@ from ..storage.series import definition
 def choose_references(engine: Engine, planner: Planner, sample: Sample | None) -> References:
     """The group that most surely fares best, allowing for the attributes if there is a sample to fit them on.
 
-    An earlier choice is kept, so that the gaps of a series compare, unless it would hide who is worse off.
+    An earlier audit's choice is kept, so that their gaps can be compared, unless it would hide who is worse off.
     """
     model, references = planner.model, References({}, set())
     earlier = _earlier_choices(engine, model.spec)
@@ -36,7 +36,7 @@ def choose_references(engine: Engine, planner: Planner, sample: Sample | None) -
 
 
 def _earlier_choices(engine: Engine, spec: Spec) -> dict[str, str]:
-    """Those that the spec gives, or else those of the latest stored audit with its definition."""
+    """The reference groups that the spec records, or else those of the latest audit with the same definition."""
     wanted = definition(spec)
     series = [record for record in stored_records(engine, "the database") if definition(record.spec) == wanted]
     in_order = [*(record.spec for record in sorted(series, key=lambda record: record.facts["created_at"])), spec]

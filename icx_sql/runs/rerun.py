@@ -1,4 +1,4 @@
-"""A stored audit's rows as a source again, as they were before they were typed."""
+"""A stored audit's rows as a source again, spelled as the original source had them."""
 
 import dataclasses
 from collections.abc import Callable, Iterator
@@ -7,23 +7,17 @@ from msgspec.structs import replace
 
 from ..columns import Column
 from ..compiler.conditions import Condition
-from ..compiler.model import Model, Notice, number_columns
+from ..compiler.model import Model, number_columns
 from ..engines import Engine
-from ..errors import AuditError
-from ..grammar import plural
+from ..errors import AuditError, SpecError
+from ..problems import Problem
 from ..sources.conditions import conditions_for
 from ..sources.options import ReadOptions
 from ..sources.resolution import resolve
 from ..sources.source import Source
 from ..spec import Spec
 from ..spec.loading import Draft
-from ..spec.problems import Problem, SpecError
 from ..storage.record import SOURCE_MARK, Record
-
-_COUNTED_EARLIER = (
-    "This rerun tested its new conditions only on the rows that the earlier audit stored. "
-    "The others stay counted under the condition that they failed then."
-)
 
 
 def resolve_stored(
@@ -31,39 +25,36 @@ def resolve_stored(
 ) -> tuple[Source, Model]:
     """A stored audit's rows as a source, with the model of `draft` on them.
 
-    The draft's reading of decimals and dates overrides the stored one. Its sheet, header row and encoding no longer
-    apply. `completed` drafts the attributes of a spec that lists none.
+    The draft's reading of decimals and dates overrides the stored one. Its sheet, header row and encoding do not apply.
     """
     stored = record.spec.reading or ReadOptions()
     options = replace(draft.reading, sheet=None, header_row=None, encoding=None).over(stored)
-    has_cells = record.kept_its_reading(engine)
-    source = _as_written(engine, record, is_remote) if has_cells else _as_typed(engine, record, is_remote)
+    source = _as_written(engine, record, is_remote)
     if source.is_sheet and (options.decimal or ".") != (stored.decimal or "."):
-        raise AuditError("A rerun cannot change the decimal mark of a workbook. Audit the workbook itself again.")
+        raise AuditError("rerun_changes_mark")
     source.options = options
     source.conditions = list(_still_settled(engine, source, record.spec))
     model = resolve(engine, source, completed(engine, source, draft))
     if model.spec.reading and model.spec.reading.decimal == "," and not options.decimal:
         _refuse_guessed_marks(engine, source, record.spec)
-    if not has_cells and _came_from_a_file(record):
+    if not record.kept_its_reading(engine) and _came_from_a_file(record):
         model.notices.extend(_doubts(record, model.spec))
     if any(condition.removed_earlier for condition in model.where.conditions) and model.where.tested:
-        model.notices.append(("notice", _COUNTED_EARLIER))
+        model.notices.append(Problem("counted_earlier"))
     return source, model
 
 
 def _still_settled(engine: Engine, source: Source, earlier: Spec) -> Iterator[Condition]:
-    """The conditions that need no new test. One that now reads its cells differently must have removed no rows."""
+    """The conditions that need no new test. One that removed rows cannot now read its cells differently."""
     for condition in source.conditions:
         keys = _options_that_change(engine, source, earlier, condition)
         if not keys:
             yield condition
         elif condition.removed_earlier:
-            reason = (
-                f"the condition {condition.description} left out {plural(condition.removed_earlier, 'row')}, which "
-                f"were never stored, and another {keys[0]} could keep other rows. Audit the source again."
+            name, rows = condition.name, condition.removed_earlier
+            raise SpecError(
+                "rerun_reads_otherwise", column=name, condition=condition.description, rows=rows, name=keys[0]
             )
-            raise SpecError(Problem(("where", condition.name), reason))
 
 
 def _options_that_change(engine: Engine, source: Source, earlier: Spec, condition: Condition) -> list[str]:
@@ -77,7 +68,7 @@ def _options_that_change(engine: Engine, source: Source, earlier: Spec, conditio
     changed = [key for key in keys if getattr(source.options, key) != getattr(before, key)]
     if not changed or any(getattr(before, key) for key in changed):
         return changed
-    # An option that is given for the first time may only say what the values showed.
+    # An option that is given for the first time changes nothing if it says what the audit had inferred.
     old, new = (_read_with(engine, source, earlier, condition, options) for options in (before, source.options))
     return [] if old and new and (old.column, old.formulas) == (new.column, new.formulas) else changed
 
@@ -87,10 +78,7 @@ def _refuse_guessed_marks(engine: Engine, source: Source, earlier: Spec) -> None
     for condition in source.conditions:
         read = _read_with(engine, source, earlier, condition, source.options)
         if read and read.mark_is_guessed:
-            raise AuditError(
-                f"Column {condition.name!r} under [where] could have either decimal mark, and others have a comma. "
-                "Audit the source again, with --decimal . or --decimal ,"
-            )
+            raise AuditError("rerun_has_open_mark", column=condition.name)
 
 
 def _reads_text(source: Source, condition: Condition) -> bool:
@@ -103,17 +91,12 @@ def _reads_text(source: Source, condition: Condition) -> bool:
 def _read_with(
     engine: Engine, source: Source, earlier: Spec, condition: Condition, options: ReadOptions
 ) -> Condition | None:
-    """The condition as it reads the stored rows under these options, or None if they leave that open."""
+    """The condition as it reads the stored rows under these options, or None if that is ambiguous."""
     spec = replace(earlier, where={condition.name: condition.rule})
     try:
         return conditions_for(engine, dataclasses.replace(source, conditions=[], options=options), spec, [])[0]
     except AuditError:
         return None
-
-
-def _as_typed(engine: Engine, record: Record, is_remote: bool) -> Source:
-    relation = f"({record.query(engine, 'queries/source_rows')}) AS stored"
-    return Source(record.facts["source"], relation, record.model.source_columns, is_remote=is_remote)
 
 
 def _as_written(engine: Engine, record: Record, is_remote: bool) -> Source:
@@ -122,7 +105,7 @@ def _as_written(engine: Engine, record: Record, is_remote: bool) -> Source:
     delimiter = next((row["written"] for row in facts if row["part"] == "delimiter"), None)
     is_file = delimiter is not None
     texts = {column.name for column in columns} if is_file else {row["column_name"] for row in facts}
-    # Where a number stood for something else, it was kept as text.
+    # Columns of numbers with listed codes, such as -1 for missing, whose original values are kept as text.
     numbers = {row["column_name"] for row in facts if row["part"] == "number column"}
     restored = [_restored(column, column.name in texts, column.name in numbers) for column in columns]
     conditions = _earlier_conditions(engine, record)
@@ -173,21 +156,17 @@ def _restored(column: Column, is_text: bool, was_number: bool) -> Column:
 
 
 def _came_from_a_file(record: Record) -> bool:
-    """Going by its label."""
+    """Whether its source was text or a workbook, judging by the label."""
     label = record.facts["source"]
     return not (label.startswith(SOURCE_MARK) or label.endswith((" table", ".parquet")) or ", table " in label)
 
 
-def _doubts(record: Record, spec: Spec) -> Iterator[Notice]:
-    """The audit kept only the typed values, which may not be what the file says of a column in a new role."""
+def _doubts(record: Record, spec: Spec) -> Iterator[Problem]:
+    """Warnings for an audit that kept only typed values, from which a column in a new role may be misread."""
     for column in record.model.columns:
         role = _role(spec, column.name)
         if role not in (None, _role(record.spec, column.name)) and _may_differ(column, role):
-            yield (
-                "warning",
-                f"Column {column.name!r} has a new role, but an earlier release stored this audit without the file's "
-                "own spellings and decimal mark, so it may be misread. Audit the file again to be sure.",
-            )
+            yield Problem("spellings_not_kept", column=column.name)
 
 
 def _role(spec: Spec, column: str) -> str | None:

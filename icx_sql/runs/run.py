@@ -17,6 +17,7 @@ from ..compiler.tables import AUDITS_TABLE
 from ..engines import Engine
 from ..engines.base import CheckFailed
 from ..errors import AuditError, SlowRunWarning
+from ..problems import Problem
 from ..publication.replacement import Publication
 from ..publication.script import Measured
 from ..scorecard.sample import Sample, fetch_levels, fetch_sample
@@ -54,6 +55,7 @@ class Run:
         self._share, self._rows = READING / self._whole, 0
 
     def complete(self) -> None:
+        """Compute the audit, and store it."""
         steps = self.compute()
         with self.engine.publishing():
             self._run(steps, "Writing the results", PUBLISHING)
@@ -64,8 +66,7 @@ class Run:
         # Publishing checks again; this spares a long search whose results would be refused.
         self.engine.run(self._publication.guard())
         if self.engine.has_table(AUDITS_TABLE):
-            self.engine.run(self._publication.format_check())
-            self.engine.run(self._publication.namesake_check())
+            self.engine.run_all(self._publication.register_checks())
         census = self.prepare()
         make_room(self.engine, self.model, census.rows, self.model.has_scorecard)
         # The searches do not need the scorecard, so it is fitted while the database runs them.
@@ -79,7 +80,8 @@ class Run:
         census = self.prepare()
         scorecard = self.start_fitting().result()
         fingerprint = self.engine.rows(f"SELECT fingerprint FROM {self.planner.scratch['record']}")[0]["fingerprint"]
-        return Measured(census, scorecard and replace(scorecard, fingerprint=fingerprint), self.planner.references)
+        scorecard = scorecard and replace(scorecard, fingerprint=fingerprint)
+        return Measured(census, TUNING, scorecard, self.planner.references)
 
     def prepare(self) -> Census:
         self.engine.claim_scratch(self.planner.dialect)
@@ -89,7 +91,7 @@ class Run:
                 self.planner.settle_scale(self.engine.rows)
             self._run(self.planner.examine_rows(), "Preparing the rows", EXAMINING)
         except CheckFailed as failure:
-            raise AuditError(*sorted(map(self._with_location, failure.rows))) from None
+            raise AuditError(*map(self.source.located, failure.rows)) from None
         if self.source.untyped:
             self.engine.rows(self.engine.dialect.drop("TABLE", self.source.relation))
         with self.engine.explaining("Step 'census' failed"):
@@ -103,7 +105,7 @@ class Run:
         sample = fetch_sample(engine, planner, self._rows) if self.model.has_scorecard else None
         if self.model.choosing_reference:
             self._use_references(choose_references(engine, planner, sample))
-            # The levels say which group is the reference. The rows are as they were.
+            # Only the levels change, since they mark the reference group.
             sample = sample and replace(sample, levels=fetch_levels(engine, planner))
         thread = ThreadPoolExecutor(1)
         fitting = thread.submit(_fit, self.model, sample)
@@ -137,7 +139,7 @@ class Run:
             pilot = Pilot(**self.engine.rows(query)[0])
         seconds = layout.adapt(pilot) / self.engine.terms_per_second / self.engine.workers
         if pilot.share_compared > QUADRATIC_SHARE and seconds > NOTICEABLE_SECONDS:
-            warnings.warn(_why_slow(search, pilot, seconds), SlowRunWarning, stacklevel=1)
+            warnings.warn(SlowRunWarning(_why_slow(search, pilot, seconds)), stacklevel=1)
 
     def _summarise(self) -> list[Step]:
         self._run(self.planner.summarise(), "Writing the results", self._summing_up)
@@ -154,21 +156,12 @@ class Run:
         steps = list(planned)
         self._stage, self._share_per_effort = stage, part / self._whole / sum(map(_effort, steps))
         self._progress(stage, self._share)
-        self.engine.run_all(scheduled(steps, self._rows), self.finished)
+        self.engine.run_all(scheduled(steps, self._rows), self._finished)
         self._done += steps
 
-    def finished(self, step: Step) -> None:
+    def _finished(self, step: Step) -> None:
         self._share = min(1.0, self._share + self._share_per_effort * _effort(step))
         self._progress(self._stage, self._share)
-
-    def _with_location(self, problem: dict[str, str]) -> str:
-        if "written" not in problem:
-            return problem["message"]
-        place = self.source.locate(problem["column_name"], problem["written"])
-        where = f" See {place}." if place else ""
-        column = next(column for column in self.model.columns if column.name == problem["column_name"])
-        advice = f" {self.model.advice_on_strays(column)}"
-        return f"{problem['message'].removesuffix(advice)}{where}{advice}"
 
 
 def _fit(model: Model, sample: Sample | None) -> Scorecard | None:
@@ -192,16 +185,14 @@ def scheduled(steps: Iterable[Step], rows: int) -> list[Step]:
     return [step if rows < PARALLEL_ROWS or step.batch else step.alone() for step in steps]
 
 
-def _why_slow(search: Search, pilot: Pilot, seconds: float) -> str:
-    which = f"{search.stage}: this search" if search.prefix else "This search"
-    amount = f"{seconds:.0f} seconds" if seconds < 120 else f"{seconds / 60:,.0f} minutes"
-    cause = f"With {len(search.attributes)} attributes that vary independently, everyone is about equally far apart"
-    share, fix = min(pilot.share_compared, 1), "Fewer attributes"
-    if pilot.within_reach > pilot.compared / 2:
-        cause, fix = "A great many people tie for the last place", "An attribute that tells them apart"
-    return (
-        f"{which} is quadratic and will take roughly {amount}. {cause}, so "
-        f"{share:.0%} of all pairs cannot be ruled out. {fix}, or `within`, would make it quicker."
+def _why_slow(search: Search, pilot: Pilot, seconds: float) -> Problem:
+    share = min(pilot.share_compared, 1)
+    code = "many_ties" if pilot.within_reach > pilot.compared / 2 else "far_apart"
+    return Problem(
+        "slow_search",
+        search=f"{search.stage}: this search" if search.prefix else "This search",
+        time=f"{seconds:.0f} seconds" if seconds < 120 else f"{seconds / 60:,.0f} minutes",
+        why=Problem(code, share=share, count=len(search.attributes)),
     )
 
 

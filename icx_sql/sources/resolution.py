@@ -98,8 +98,6 @@ def resolve(
     model.notices += _ignored_keys(model)
     if spec.situation and not spec.outcome.is_amount and (problems := list(_situation_problems(model))):
         raise SpecError(*problems)
-    if are_new_rows:  # UNCODED: checks/ still unpacks each notice as a severity and a sentence.
-        model.notices = [(row["severity"], row["message"]) for row in model.notice_rows]
     return model
 
 

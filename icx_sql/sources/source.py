@@ -53,9 +53,9 @@ class Source:
     def is_sheet(self) -> bool:
         return self.untyped and self.delimiter is None
 
-    def located(self, row: Row) -> Problem:
+    def located(self, row: Row, fix: Problem | None = None) -> Problem:
         """A row of a check that failed. A value that could not be read is given its place in the source."""
-        problem = Problem.of_row(row)
+        problem = Problem.of_row(row).changed(fix=fix) if fix else Problem.of_row(row)
         if "written" in row and (place := self.locate(row["column_name"], row["written"])):
             return problem.changed(fix=Problem("see_place", place=place, advice=problem.values["fix"]))
         return problem

@@ -1,20 +1,25 @@
 """Tell an audit's own tables from the user's tables of the same names."""
 
 from ..compiler.steps import Step
-from ..compiler.tables import AUDITS_TABLE, ownership_mark
+from ..compiler.tables import ownership_mark
 from ..compiler.templates import purpose, render
 from ..engines import Engine
 from ..engines.base import CheckFailed
 from ..errors import AuditError
 
 
+def require_own(engine: Engine, owner: str, tables: list[str]) -> None:
+    """Fail if one of these exists and `owner` did not create it, or if icx-sql did not create `icx_audits`."""
+    select = render("results/guard", engine.dialect, relation_names=tables, mark=ownership_mark(owner))
+    engine.run(Step("ownership", "check", purpose("results/guard"), select, []))
+
+
 def foreign_tables(engine: Engine, owner: str, tables: list[str]) -> list[str]:
-    """Those that the ownership guard would stop a run from replacing."""
+    """Those that exist, and that `owner` did not create."""
 
     def are_ours(names: list[str]) -> bool:
-        select = render("results/guard", engine.dialect, relation_names=names, mark=ownership_mark(owner))
         try:
-            engine.run(Step("ownership", "check", purpose("results/guard"), select, []))
+            require_own(engine, owner, names)
         except CheckFailed:
             return False
         return True
@@ -22,5 +27,5 @@ def foreign_tables(engine: Engine, owner: str, tables: list[str]) -> list[str]:
     if are_ours(tables):
         return []
     if not are_ours([owner + " has no table of this name"]):
-        raise AuditError(f"The table {AUDITS_TABLE} here was not made by icx-sql, so nothing is changed.")
+        raise AuditError("foreign_register")
     return [table for table in tables if not are_ours([table])]

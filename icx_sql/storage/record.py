@@ -13,11 +13,12 @@ from ..compiler.steps import Names, result_names
 from ..compiler.tables import AUDITS_TABLE, CORE_TABLES
 from ..compiler.templates import render
 from ..engines import Engine, Reader, Row
-from ..errors import AuditError, suggestion
+from ..errors import AuditError
+from ..problems import Problem
 from ..spec import Spec
 from ..version import FORMAT_VERSION, UNFINISHED
 
-# How the source of an audit made by FixOut begins.
+# The label of the source starts with this in an audit that FixOut made.
 SOURCE_MARK = "FixOut's test rows of "
 _FACTS = (
     "name, format_version, created_at, source, spec, declared_spec, source_columns, fingerprint, "
@@ -62,14 +63,14 @@ class Record:
         return render(template, reader.dialect, **defaults | context)
 
     def rows(self, reader: Reader, table: str, order: str = "1") -> list[Row]:
-        """The whole of one of its small tables."""
+        """All the rows of one of its tables, which should be a small one."""
         return reader.rows(f"SELECT * FROM {self.tables(reader)[table]} ORDER BY {order}")
 
     def metrics(self, reader: Reader) -> Row:
         return self.rows(reader, "metrics")[0]
 
     def kept_its_reading(self, reader: Reader) -> bool:
-        """Whether it says how its source was read, and has the spellings that typing lost."""
+        """Whether it stored how its source was read, and the original spelling of each value."""
         return not reader.rows(f"SELECT 1 AS one FROM {self.tables(reader)['cells']} WHERE part = 'not kept'")
 
     def notices(self, reader: Reader) -> list[Row]:
@@ -79,7 +80,7 @@ class Record:
 def read_records(reader: Reader) -> list[Record]:
     table = reader.dialect.result_name(AUDITS_TABLE)
     if too_new := reader.rows(render("results/format", reader.dialect, audits=table, known=FORMAT_VERSION)):
-        raise AuditError(too_new[0]["message"])
+        raise AuditError(Problem.of_row(too_new[0]))
     return [
         Record(row)
         for row in reader.rows(f"SELECT {_FACTS} FROM {table} WHERE format_version > {UNFINISHED} ORDER BY name")
@@ -91,17 +92,22 @@ def stored_records(engine: Engine, label: str) -> list[Record]:
         return read_records(engine) if engine.has_table(AUDITS_TABLE) else []
 
 
-def choose_record(records: list[Record], name: str | None, where: str) -> Record:
+def stored_record(engine: Engine, label: str, name: str | None) -> Record:
+    return choose_record(stored_records(engine, label), name, label)
+
+
+def choose_record(records: list[Record], name: str | None, label: str) -> Record:
+    """The audit of this name, or without a name the only one. `label` names the database in an error."""
     names = [record.name for record in records]
     if not records:
-        raise AuditError(f"{where} holds no audit. `icx-sql audit` makes one.")
+        raise AuditError("holds_no_audit", db=label)
     if name is None:
         # FixOut's three audits do not make the choice ambiguous.
         own = [record for record in records if not record.facts["source"].startswith(SOURCE_MARK)]
         records = own or [record for record in records if record.name.endswith("_fixout_ensemble")] or records
     if name is None and len(records) > 1:
-        raise AuditError(f"{where} holds several audits: {', '.join(names)}. Pick one with --name.")
+        raise AuditError("holds_several_audits", db=label, names=names)
     for record in records:
         if name is None or record.name.lower() == name.lower():
             return record
-    raise AuditError(f"{where} has no audit named {name!r}. {suggestion(name or '', names)}")
+    raise AuditError("holds_other_audits", db=label, name=name, known=names)

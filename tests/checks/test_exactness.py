@@ -12,8 +12,8 @@ from random_cases import seeds, with_persons
 from warehouses import load_postgres, postgres_rows
 
 import icx_sql
-from icx_sql.checks import searching
-from icx_sql.checks.searching import Thresholds
+from icx_sql.checks import search
+from icx_sql.checks.search import Thresholds
 
 pytestmark = pytest.mark.filterwarnings("ignore::icx_sql.AuditWarning")
 
@@ -29,7 +29,7 @@ def assert_exact(monkeypatch, ways, check, stored, spec, new):
     oracle = NewRowsOracle(stored, spec)
     expected = [oracle.check(row) for row in new]
     for way in ways:
-        monkeypatch.setattr(searching, "THRESHOLDS", WAYS[way])
+        monkeypatch.setattr(search, "THRESHOLDS", WAYS[way])
         assert list(check()) == expected, way
 
 

@@ -1,6 +1,5 @@
 """List what programs can rely on. A release runs this once, into `formats/N/interface.json`."""
 
-import dataclasses
 import inspect
 import json
 import sys
@@ -11,8 +10,8 @@ import icx_sql
 from datasette_icx_sql.routes import ROUTES
 from icx_sql.cli import main
 
-# Only icx-sql makes an Audit or a Relation, and the exceptions take what any exception takes.
-TAKEN_AS_THEY_COME = ("Audit", "Relation", "AuditError", "AuditWarning", "SlowRunWarning")
+# The classes whose constructors are public. Only icx-sql makes the others.
+MADE_BY_USERS = ("Attribute", "Bounds", "FixOutClassifier", "Outcome", "Protected", "Spec", "SpecError")
 
 
 def parameters(function):
@@ -33,12 +32,10 @@ def members(kind):
 
 
 def python_names():
-    from icx_sql.fixout.running import FixOutResult
-
-    functions, classes = {}, {"FixOutResult": [f.name for f in dataclasses.fields(FixOutResult) if f.name[0] != "_"]}
+    functions, classes = {}, {}
     for name in icx_sql.__all__:
         value = getattr(icx_sql, name)
-        if callable(value) and name not in TAKEN_AS_THEY_COME:
+        if inspect.isfunction(value) or name in MADE_BY_USERS:
             functions[name] = parameters(value)
         if inspect.isclass(value):
             classes[name] = members(value)

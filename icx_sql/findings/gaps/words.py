@@ -33,7 +33,7 @@ LIMITS = (
 )
 OLD_METHOD = (
     "This verdict came from the old method of an earlier release, which could find a gap where there is none. "
-    "Before you rely on it, run the audit again: with `icx-sql audit`, or with “Run it again” on the site's Gaps page."
+    "Before you rely on it, run the audit again."
 )
 ABSENCES: dict[Absence, str] = {
     "not fitted": "An earlier release stored this audit, so it must be rerun to have a verdict.",
@@ -42,7 +42,7 @@ ABSENCES: dict[Absence, str] = {
     ),
     "scorecard off": (
         "There is no verdict on any group, because the scorecard that it rests on is off. "
-        "Rerun without scorecard = false or --no-scorecard to have one."
+        "To have one, run the audit again with the scorecard on."
     ),
     "only protected attributes": (
         "There is no verdict on any group, because every attribute is protected, and so nothing says who is similar."

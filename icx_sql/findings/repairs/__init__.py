@@ -1,7 +1,7 @@
 """What did a FixOut run on the same rows find? Reading its results needs none of FixOut's libraries."""
 
 from ...engines import Reader, Row
-from ...presentation.amounts import ABSENT
+from ...problems import COMMAND
 from ...storage.origins import origin_of
 from ...storage.record import Record
 from ..finding import Finding, Missing, Report, Request, Tab
@@ -14,13 +14,13 @@ def _model_titles(run: str) -> dict[str, str]:
 
 
 def _audited_model(record: Record) -> Row:
-    """The model whose predictions this audit is of, if it is of any."""
+    """The model whose predictions this audit judges, or None if FixOut did not make it."""
     run = repair_name(record)
     return {"model": _model_titles(run).get(record.name) if run else None}
 
 
 def _view(reader: Reader, run: Record) -> Row:
-    found = words.repair_with_warnings(reader, run)
+    found = words.with_warnings(words.repair_with_gaps(reader, run), COMMAND)
     return {
         "repair": found,
         "outcome": run.spec.outcome,
@@ -33,10 +33,10 @@ def _view(reader: Reader, run: Record) -> Row:
 
 def _page(request: Request) -> Row:
     if request.record.spec.outcome.is_amount:
-        raise Missing(ABSENT["fixout"])
+        raise Missing("no_repair_of_amount")
     run = related_repair(request.record, request.audits)
     if run is None:
-        raise Missing("This audit has no FixOut run. `icx-sql fixout` with the same name makes one.")
+        raise Missing("no_repair")
     return _view(request.reader, run)
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Literal, get_args
 
 from ...compiler.steps import result_names
 from ...compiler.tables import ResultTable
@@ -12,12 +13,13 @@ from ...storage.record import SOURCE_MARK, Record, read_records
 from ..gaps.verdicts import Verdicts, load_verdicts
 from .tables import MODELS, REPAIR_TABLES
 
-CHOICES = {
-    "explainer": ("shap", "lime"),
-    "sampling": ("random", "submodular"),
-    "aggregation": ("absolute", "signed"),
-    "weighting": ("equal", "contribution"),
-}
+Explainer = Literal["shap", "lime"]
+Sampling = Literal["random", "submodular"]
+Aggregation = Literal["absolute", "signed"]
+Weighting = Literal["equal", "contribution"]
+_TYPES = {"explainer": Explainer, "sampling": Sampling, "aggregation": Aggregation, "weighting": Weighting}
+# The values of each of these parameters, the default first.
+CHOICES = {name: get_args(kind) for name, kind in _TYPES.items()}
 MAX_REPAIR_NAME_BYTES = MAX_NAME_BYTES - len("_fixout_original")
 # The share of rows that is held out from training.
 TEST_SHARE = 0.3
@@ -57,7 +59,7 @@ def _are_of_the_same_rows(record: Record, run: Record) -> bool:
     source, fingerprint = training_source(run)
     if fingerprint:
         return bool(fingerprint == record.facts["fingerprint"])
-    # With no fingerprint of the training rows, the source's name and size must do, for an audit of the same vintage.
+    # The run has no fingerprint of its rows. Match the source's name and size, if the same release stored both.
     return bool(
         record.facts["format_version"] == run.facts["format_version"]
         and record.facts["source"] == source

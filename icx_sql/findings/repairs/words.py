@@ -6,6 +6,7 @@ from ...engines import Reader, Row
 from ...grammar import plural
 from ...presentation.formatting import figure
 from ...presentation.layout import filled, grid
+from ...problems import Problem, Wording
 from ...storage.record import Record
 from ..consistency.words import METRIC_WORDS
 from ..gaps.changes import change_sentence, gap_changes
@@ -21,14 +22,17 @@ STABLE = 0.9
 MOST_GAPS = 10
 
 
-def repair_with_warnings(reader: Reader, record: Record) -> Row:
-    """What `icx-sql fixout --json` prints."""
+def repair_with_gaps(reader: Reader, record: Record) -> Row:
     repair = load_repair(reader, record)
-    cautions = verdict_warnings(repair["contributions"], repair["top_k"], repair["min_sensitive"], repair["stability"])
     verdicts = repair_verdicts(reader, record)
     gaps = gap_changes(verdicts["original"], verdicts["ensemble"]) if {"original", "ensemble"} <= set(verdicts) else []
-    sentences = list(_gap_sentences(repair, verdicts, gaps))
-    return repair | {"gaps": gaps, "gap_sentences": sentences, "warnings": list(cautions)}
+    return repair | {"gaps": gaps, "gap_sentences": list(_gap_sentences(repair, verdicts, gaps))}
+
+
+def with_warnings(repair: Row, wording: Wording) -> Row:
+    """What `icx-sql fixout --json` prints. The warnings name parameters, which each front end spells in its own way."""
+    found = verdict_warnings(repair["contributions"], repair["top_k"], repair["min_sensitive"], repair["stability"])
+    return repair | {"warnings": [wording.sentence(warning) for warning in found]}
 
 
 def _gap_sentences(repair: Row, verdicts: dict[str, Verdicts], changes: list[Row]) -> Iterator[str]:
@@ -56,27 +60,17 @@ def _the_top(features: list[Row], top_k: int) -> str:
     return f"the top {top_k}" if top_k < len(features) else "the features that the model uses"
 
 
-def verdict_warnings(features: list[Row], top_k: int, min_sensitive: int, stability: float) -> Iterator[str]:
+def verdict_warnings(features: list[Row], top_k: int, min_sensitive: int, stability: float) -> Iterator[Problem]:
     """`features` are the rows of the table of contributions."""
     leaning, top = sensitive_in_top(features), _the_top(features, top_k)
     ordinary = sum(not row["sensitive"] for row in features)
     if 0 < len(leaning) < min_sensitive:
-        amount = "Exactly one sensitive feature is" if len(leaning) == 1 else f"{len(leaning)} sensitive features are"
-        yield (
-            f"{amount} among {top}: {', '.join(leaning)}. The rule asks for {min_sensitive}, "
-            "so the model passes although it relies on a sensitive feature. To repair it, "
-            "lower min_sensitive to 1 (--min-sensitive 1)."
-        )
+        count = "Exactly one sensitive feature is" if len(leaning) == 1 else f"{len(leaning)} sensitive features are"
+        yield Problem("passes_but_relies", how_many=count, top=top, names=leaning, needed=min_sensitive)
     if len(leaning) >= min_sensitive and ordinary + min_sensitive <= top_k:
-        yield (
-            f"Only {ordinary} of the features {'is' if ordinary == 1 else 'are'} not sensitive, so sensitive ones "
-            f"reach the top {top_k} however little they count. Set top_k (--top-k) to auto, or to a smaller number."
-        )
+        yield Problem("always_in_top", count=ordinary, verb="is" if ordinary == 1 else "are", top_k=top_k)
     if stability < STABLE:
-        yield (
-            f"The verdict is uncertain: it holds in only {100 * stability:g}% of resamples. "
-            "Raise explained_rows (--explained-rows)."
-        )
+        yield Problem("unstable_verdict", percent=100 * stability)
 
 
 def repair_verdict(repair: Row) -> list[str]:

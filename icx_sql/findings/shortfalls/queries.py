@@ -1,10 +1,11 @@
 """Those whose amount is worse than their neighbours' by more than the tolerance."""
 
+from ...columns import without_clashes
 from ...engines import Reader, Row
 from ...errors import AuditError
 from ...storage.record import Record
 
-_FIGURES = ("own_amount", "neighbours_amount", "difference", "shortfall", "expected", "supported")
+_FIGURES = ["own_amount", "neighbours_amount", "difference", "shortfall", "expected", "supported"]
 
 
 def worse_off_total(reader: Reader, record: Record) -> Row:
@@ -18,18 +19,11 @@ def worse_off_columns(record: Record) -> list[str]:
 
 def worse_off(reader: Reader, record: Record) -> list[Row]:
     if not record.spec.outcome.is_amount:
-        raise AuditError(
-            f"The outcome of {record.name!r} is yes or no, so no one has a shortfall. Its flagged people are in "
-            f"{record.name}_flagged. To audit an amount, give [outcome] the keys better and tolerance."
-        )
+        raise AuditError("no_shortfalls", name=record.name)
     return reader.rows(record.query(reader, "shortfalls/worse_off", total=False, figures=_figure_names(record)))
 
 
 def _figure_names(record: Record) -> dict[str, str]:
-    """The source's columns keep their names, so a figure of the same name gives way."""
-    taken, names = {name.lower() for name in record.model.stored}, {}
-    for figure in _FIGURES:
-        names[figure] = figure
-        while names[figure] in taken:
-            names[figure] += "_audit"
-    return names
+    """The source's columns keep their names, so a figure of the same name gets a suffix."""
+    taken = {name.lower() for name in record.model.stored}
+    return dict(zip(_FIGURES, without_clashes(_FIGURES, taken, "_audit"), strict=True))

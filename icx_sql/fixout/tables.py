@@ -10,10 +10,10 @@ from msgspec.structs import replace
 
 from ..compiler.steps import Names, Step, result_names
 from ..compiler.tables import ownership_mark
-from ..compiler.templates import purpose, render
+from ..compiler.templates import render
 from ..engines import DuckDBEngine, Row
 from ..errors import AuditError
-from ..findings.repairs.queries import audit_name, repair_name, repair_tables
+from ..findings.repairs.queries import CHOICES, audit_name, repair_name, repair_tables
 from ..findings.repairs.tables import MODELS, REPAIR_TABLES
 from ..runs.run import Run
 from ..sources.frames import frame_source
@@ -21,6 +21,7 @@ from ..sources.resolution import resolve
 from ..spec import Outcome
 from ..spec.loading import draft_spec
 from ..storage.origins import predictions_label
+from ..storage.ownership import require_own
 from ..storage.record import stored_records
 from .dataset import Dataset
 from .suggestions import suggestions
@@ -36,17 +37,17 @@ def check_names(engine: DuckDBEngine, label: str, name: str) -> None:
     wanted = [audit_name(name, model).lower() for model in MODELS]
     for record in stored_records(engine, label):
         if record.name.lower() in wanted and repair_name(record) is None:
-            raise AuditError(f"The audit {record.name!r} is not from FixOut, so it stays. Choose another --name.")
-    select = render("results/guard", engine.dialect, relation_names=repair_tables(name), mark=_mark(name))
-    engine.run(Step("ownership", "check", purpose("results/guard"), select, []))
+            raise AuditError("repair_name_taken", name=record.name)
+    require_own(engine, f"{name}_fixout", repair_tables(name))
 
 
 def store(engine: DuckDBEngine, label: str, data: Dataset, trial: Trial, settings: Row) -> None:
     name, dialect = data.model.spec.name, engine.dialect
+    mark = ownership_mark(f"{name}_fixout")
     check_names(engine, label, name)
     steps, references = list[Step](), dict[str, str]()
     for model in MODELS:
-        # The models' gaps compare only if all keep the reference groups that were chosen for the first.
+        # All three keep the first one's reference groups, so that their gaps can be compared.
         run = _audit(engine, data, trial, model, references)
         steps += run.compute()
         references = run.planner.references.groups
@@ -63,15 +64,11 @@ def store(engine: DuckDBEngine, label: str, data: Dataset, trial: Trial, setting
         select = f"SELECT * FROM icx_fixout_{relation}"
         if info.query:
             select = render(info.query[0], dialect, **context)
-        create = dialect.create_result("TABLE", target, select, f"{_mark(name)} {info.description}")
+        create = dialect.create_result("TABLE", target, select, f"{mark} {info.description}")
         steps.append(Step(table, "result", info.description, select, [dialect.drop("TABLE", target), *create]))
     with engine.publishing():
         for step in steps:
             engine.run(step)
-
-
-def _mark(name: str) -> str:
-    return ownership_mark(f"{name}_fixout")
 
 
 def _audit(engine: DuckDBEngine, data: Dataset, trial: Trial, model: str, references: dict[str, str]) -> Run:
@@ -107,10 +104,8 @@ def _computed(data: Dataset, trial: Trial, settings: Row) -> Iterator[tuple[str,
     classifier, name = trial.classifier, data.model.spec.name
     yield "contributions", pa.Table.from_pandas(classifier.contributions_, preserve_index=False)
     dropped = [", ".join(map(str, member.dropped)) for member in classifier.members_]
-    yield (
-        "members",
-        pa.table({"member": np.arange(len(dropped)) + 1, "dropped": dropped, "weight": classifier.weights_}),
-    )
+    numbers = np.arange(len(dropped)) + 1
+    yield "members", pa.table({"member": numbers, "dropped": dropped, "weight": classifier.weights_})
     yield "suggestions", pa.Table.from_pylist(list(suggestions(data)), _SUGGESTIONS)
 
     columns: dict[str, Any] = {"id": data.table[data.id].take(trial.test), "outcome": data.y[trial.test]}
@@ -130,10 +125,7 @@ def _computed(data: Dataset, trial: Trial, settings: Row) -> Iterator[tuple[str,
         "stability": classifier.stability_,
         "top_k": classifier.top_k_,
         "automatic_k": classifier.top_k == "auto",
-        **{
-            key: getattr(classifier, key)
-            for key in ("min_sensitive", "explainer", "sampling", "aggregation", "weighting")
-        },
+        **{key: getattr(classifier, key) for key in ("min_sensitive", *CHOICES)},
         **settings,
         "explained_rows": min(classifier.explained_rows, len(trial.training)),
         **{f"{part}_rows": len(getattr(trial, part)) for part in ("training", "validation", "test")},

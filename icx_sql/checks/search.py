@@ -90,10 +90,7 @@ class NeighbourFinder:
         for field in (field for field in self.model.within if field.stand_ins):
             shared = f"FROM {self._shared['levels']} WHERE field = {field.number} GROUP BY folded HAVING count(*) > 1"
             if self._engine.rows(f"SELECT folded {shared}"):
-                raise AuditError(
-                    f"New rows cannot be placed by {field.title}: it is under within, and its read_as gives two of "
-                    "its values the same number. Audit again with the column in one role."
-                )
+                raise AuditError("merged_strata", column=field.name)
 
     def _free_ids(self, needed: int) -> int:
         """A number such that the `needed` whole numbers just below it are no one's id."""
@@ -103,7 +100,7 @@ class NeighbourFinder:
         return top
 
     def _search(self, prefix: str, unranked: str, queries: int) -> tuple[Planner, list[str]]:
-        """Run one search. Returns the planner that names its tables, and the template of `counts` if it stored none."""
+        """Run one search. Returns the planner that names its tables, and any template still needed for `counts`."""
         engine, model = self._engine, self.model
         planner = planner_for(engine, model, prefix, self._shared)
         search = replace(planner.searches.all[0], queries="is_new", candidates="NOT is_new", also_finds=("counts",))
@@ -119,7 +116,7 @@ class NeighbourFinder:
             candidates, pairs = "shortlist", queries * count(engine, planner.scratch["shortlist"])
         engine.run(build.table("check/coded", candidates=candidates))
         if model.scale.is_amount and engine.rows(build.select("method/amount_problems")):
-            raise AuditError(f"Column {model.outcome.title} holds an amount that is too large to compare. Correct it.")
+            raise AuditError("new_amount_too_large", column=model.outcome.name)
         if pairs <= THRESHOLDS.plain_pairs:
             engine.run_all(plain_steps(planner, search))
             return planner, ["method/counts"]

@@ -6,13 +6,13 @@ from typing import Any
 from msgspec.structs import replace as changed
 
 from ..columns import TIME_KINDS, Column
-from ..compiler.model import Model, Notice, operand_columns, own_prefix
+from ..compiler.model import Model, operand_columns, own_prefix
 from ..compiler.plan import Planner
 from ..compiler.templates import render
 from ..engines import Engine, Row
 from ..engines.base import CheckFailed
 from ..errors import AuditError
-from ..grammar import plural
+from ..problems import Problem
 from ..sources.conditions import conditions_for, only_meeting
 from ..sources.dates import COMPACT
 from ..sources.readings import BOOLEAN, INTEGER, TIMESTAMP
@@ -38,36 +38,34 @@ class NewRows:
     outcomes: dict[int, str | None]
     # For each condition of `[where]` whose column is there, the places of the rows that do not meet it.
     unmet: dict[str, set[int]]
-    notices: list[Notice]
+    notices: list[Problem]
 
 
 def reading_spec(audited: Spec, id_column: str | None) -> Spec:
-    """The part of a spec that says how to read one row. It has no ranges, so that a number beyond one shows."""
+    """The part of a spec that says how to read one row. It has no ranges, so that no number is clamped yet."""
     audited = changed(audited, id=id_column)
     used = _used_columns(audited)
     attributes = {
         name: changed(attribute, range=None, better=None, tolerance=None)
         for name, attribute in (audited.attributes or {}).items()
     }
-    # What is missing in a protected column is missing in that column's other uses.
+    # A protected column's missing values also apply where it is an attribute, or under `within`.
     protected = {
         name: Protected(missing_values=column.missing_values)
         for name, column in audited.protected.items()
         if column.missing_values and name in used
     }
-    unused: dict[str, Any] = {"where": {}, "truth": None, "by": [], "situation": False, "scorecard": False}
-    unused |= {"sample_weight": None}
-    return changed(_with_formulas_of(audited, used), attributes=attributes, protected=protected, **unused)
+    # New rows need not have the columns of any other formula.
+    derived = {name: formula for name, formula in audited.derived.items() if name in used}
+    unused: dict[str, Any] = {"where": {}, "by": [], "truth": None, "sample_weight": None}
+    return changed(
+        audited, attributes=attributes, protected=protected, derived=derived, situation=False, scorecard=False, **unused
+    )
 
 
 def _used_columns(spec: Spec) -> list[str]:
     named = [spec.id, spec.person, spec.outcome.column, *spec.within, *(spec.attributes or {})]
     return with_operands(spec.derived, (name for name in named if name is not None))
-
-
-def _with_formulas_of(spec: Spec, used: list[str]) -> Spec:
-    """New rows need not have the columns of any other formula."""
-    return changed(spec, derived={name: formula for name, formula in spec.derived.items() if name in used})
 
 
 def read_new_rows(engine: Engine, source: Source, columns: list[NewColumn], audited: Spec) -> NewRows:
@@ -85,29 +83,13 @@ def read_new_rows(engine: Engine, source: Source, columns: list[NewColumn], audi
     if source.is_remote and id_column:
         # A warehouse's rows have no order.
         ids = dict(sorted(ids.items(), key=lambda item: (item[1] is None, item[1])))
-    return NewRows(
-        engine,
-        planner.scratch["prepared_rows"],
-        ids,
-        outcomes,
-        unmet,
-        model.notices + _amounts_without_logarithms(engine, planner),
-    )
-
-
-def _amounts_without_logarithms(engine: Engine, planner: Planner) -> list[Notice]:
-    model = planner.model
-    if not model.scale.is_relative or not (rows := count(engine, f"{planner.scratch['coded']} WHERE amount <= 0")):
-        return []
-    message = (
-        f"{plural(rows, 'row has', 'rows have')} an amount of 0 or less in {model.outcome.title}, and so no score or "
-        "flag: this audit compares amounts as ratios. Audit again with such rows, or with a tolerance in units."
-    )
-    return [("warning", message)]
+    if model.scale.is_relative and (rows := count(engine, f"{planner.scratch['coded']} WHERE amount <= 0")):
+        model.notices.append(Problem("new_amounts_not_positive", column=model.outcome.name, rows=rows))
+    return NewRows(engine, planner.scratch["prepared_rows"], ids, outcomes, unmet, model.notices)
 
 
 def _numbered(engine: Engine, source: Source, columns: list[NewColumn]) -> tuple[Source, Column]:
-    """A copy under the audit's names, and its column of row numbers. A new row's own id may be empty or repeated."""
+    """Copy the rows under the audit's column names, and number them, since their ids may be empty or repeated."""
     dialect, relation = engine.dialect, scratch_names(engine, "given")["rows"]
     place = f"{own_prefix(column.stored for column in columns)}place"
     query = render("check/renamed_rows", dialect, columns=columns, place=place, source=source)
@@ -124,8 +106,8 @@ def _model(engine: Engine, given: Source, columns: list[NewColumn], spec: Spec, 
     resolved = resolve(engine, source, draft_spec(spec), are_new_rows=True)
     by_name = {column.stored.name: column for column in columns}
     typed = [_typed_as_in_the_audit(engine, source, spec, by_name[read.name], read) for read in resolved.source_columns]
-    overruled = tuple(f"Column {read.name!r}" for read in resolved.source_columns if read not in typed)
-    notices = [(severity, message) for severity, message in resolved.notices if not message.startswith(overruled)]
+    overruled = {read.name for read in resolved.source_columns if read not in typed}
+    notices = [notice for notice in resolved.notices if notice.column not in overruled]
     return Model(changed(resolved.spec, id=place.name, outcome=spec.outcome), [*typed, place], notices)
 
 
@@ -160,7 +142,7 @@ def _typed_as_in_the_audit(engine: Engine, source: Source, spec: Spec, new: NewC
             return replace(read, kind=TIMESTAMP.kind, reading=TIMESTAMP)
         if count(engine, f"{source.relation} WHERE {cell} IS NOT NULL"):
             audited, given = ("dates", "numbers") if was_time else ("numbers", "dates")
-            raise AuditError(f"Column {name!r} holds {given}, but the audit's holds {audited}. Give {audited} here.")
+            raise AuditError("new_rows_of_other_kind", column=name, given=given, audited=audited)
     return read
 
 
@@ -172,22 +154,16 @@ def _prepare(engine: Engine, planner: Planner, source: Source) -> None:
             if step.name == "coded":
                 break
     except CheckFailed as failure:
-        raise AuditError(*sorted(_stray(row, planner.model, source) for row in failure.rows)) from None
+        raise AuditError(*(_stray(row, planner.spec, source) for row in failure.rows)) from None
     engine.run(planner.build.table("check/prepared_rows"))
 
 
-def _stray(problem: Row, model: Model, source: Source) -> str:
-    """Reword the error for a value that cannot be read. An audit advises changing the spec, which a check cannot."""
-    name = problem["column_name"]
-    column = next(column for column in model.columns if column.name == name)
-    place, attribute = source.locate(name, problem["written"]), (model.spec.attributes or {}).get(name)
-    sentences = [problem["message"].removesuffix(model.advice_on_strays(column)).strip()]
-    if place:
-        sentences.append(f"See {place}.")
-    sentences.append("Correct or empty the value.")
+def _stray(row: Row, spec: Spec, source: Source) -> Problem:
+    """The error for a value that cannot be read. An audit's fix is to change the spec, which a check cannot do."""
+    attribute, fix = (spec.attributes or {}).get(row["column_name"]), Problem("correct_stray")
     if attribute and attribute.read_as:
-        sentences.append(f"The audit also reads {', '.join(map(repr, attribute.read_as))[:300]}.")
-    return " ".join(sentences)
+        fix = Problem("correct_stray_or_respell", texts=", ".join(map(repr, attribute.read_as)))
+    return source.located(row, fix)
 
 
 def _locate(source: Source, columns: list[NewColumn], name: str, value: str) -> str | None:
@@ -209,15 +185,15 @@ def _ids_and_outcomes(
 
 def _refuse_bad_rows(engine: Engine, planner: Planner, ids: dict[int, Any]) -> None:
     """Refuse the values that an audit would have refused."""
-    causes = {"infinite_field": "holds an infinity, or a number beyond 1e300, first at id {}. Correct or empty it."}
+    codes = {"infinite_field": "new_infinity"}
     if planner.spec.missing == "error":
-        causes["lacking_field"] = 'is empty, first at id {}, and the audit\'s spec says missing = "error". Fill it in.'
-    titles, problems = {field.number: field.title for field in planner.model.fields}, []
-    for column, cause in causes.items():
+        codes["lacking_field"] = "new_missing"
+    names, problems = {field.number: field.name for field in planner.model.fields}, []
+    for column, code in codes.items():
         found = engine.rows(
             f"SELECT {column} AS field, min(place) AS place FROM {planner.scratch['prepared_rows']} "
             f"WHERE {column} IS NOT NULL GROUP BY 1 ORDER BY 1"
         )
-        problems += [f"Column {titles[row['field']]} {cause.format(ids[row['place']])}" for row in found]
+        problems += [Problem(code, column=names[row["field"]], first=ids[row["place"]]) for row in found]
     if problems:
         raise AuditError(*problems)

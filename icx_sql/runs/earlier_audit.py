@@ -1,4 +1,4 @@
-"""Before and after a run that takes the place of a stored audit."""
+"""The stored audit that a run replaces: whether it may be replaced, and erasing its rows afterwards."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -17,7 +17,7 @@ DEFAULT_NAME = "audit"
 QUICKLY_REWRITTEN_BYTES = 250e6
 
 
-def stored_as(engine: Engine, store: Store, name: str) -> Record | None:
+def earlier_audit(engine: Engine, store: Store, name: str) -> Record | None:
     # If the list of audits cannot be read, the run's own checks say why.
     with suppress(AuditError):
         return next((r for r in stored_records(engine, store.label) if r.name.lower() == name.lower()), None)
@@ -32,15 +32,13 @@ def check_replacement(store: Store, earlier: Record | None, model: Model, source
     if name in DEMOS and source == str(demo_files(name)[0]):
         # Each installation has the demo's file in another folder.
         if Path(before).name != Path(source).name:
-            raise AuditError(f"{store.label} has an audit of yours named {name!r}. Give the demo another --db.")
+            raise AuditError("demo_name_taken", db=store.label, name=name)
     elif name == DEFAULT_NAME:
         # An audit that FixOut made has the original outcome as its truth.
         outcome = (earlier.spec.truth if repair_name(earlier) else None) or earlier.spec.outcome
         if fold_name(outcome.column) != fold_name(model.spec.outcome.column):
             raise AuditError(
-                f"{store.label} already has {earlier.name!r}, an audit of {outcome.column!r} in {before}. To keep "
-                f"both, give this one a name, with --name or in the spec. To replace it, pass --name {name}, or "
-                f"name={name!r} in Python."
+                "default_name_taken", db=store.label, name=earlier.name, outcome=outcome.column, source=before
             )
 
 

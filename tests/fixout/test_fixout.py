@@ -48,7 +48,7 @@ def effect_of_sex(model, frame):
     return np.mean(model.predict_proba(frame.assign(sex="m"))[:, 1] - model.predict_proba(frame.assign(sex="f"))[:, 1])
 
 
-@pytest.mark.parametrize("sampling", ["random", "submodular"])
+@pytest.mark.parametrize("sampling", ["random", pytest.param("submodular", marks=pytest.mark.slow)])
 @pytest.mark.parametrize("explainer", ["shap", "lime"])
 def test_planted_reliance_is_found_and_repaired(explainer, sampling):
     frame, y = applicants(sex=6, race=5)
@@ -73,14 +73,16 @@ def test_a_model_without_reliance_is_left_alone(explainer):
 
 def test_exactly_one_sensitive_feature_is_announced_and_can_be_repaired():
     frame, y = applicants(sex=6)
-    with pytest.warns(AuditWarning, match="Exactly one sensitive feature is among the top 10: sex"):
+    with pytest.warns(
+        AuditWarning, match=r"Exactly one sensitive feature is among the top 10: sex.* set min_sensitive=1\.$"
+    ):
         assert not fixout().fit(frame, y).unfair_
     assert effect_of_sex(fixout(min_sensitive=1).fit(frame, y), frame) == 0
 
 
 def test_a_rule_that_every_model_would_fail_is_announced():
     frame, y = applicants()
-    with pytest.warns(AuditWarning, match="Only 3 of the features are not sensitive"):
+    with pytest.warns(AuditWarning, match='Only 3 of the features are not sensitive.*Set top_k="auto"'):
         assert fixout().fit(frame[["x1", "x2", "x3", *SENSITIVE]], y).unfair_
     assert not fixout(top_k="auto").fit(frame[["x1", "x2", "x3", *SENSITIVE]], y).unfair_
 
@@ -186,7 +188,7 @@ def test_arrays_name_sensitive_columns_by_position():
         ({"estimator": LinearSVC()}, None, "LinearSVC gives no probabilities"),
         ({"sensitive": ["sexe"]}, None, "no sensitive column 'sexe'. Did you mean 'sex'"),
         ({"explainer": "limes"}, None, "Did you mean 'lime'"),
-        ({"top_k": 0}, None, "top_k must be a whole number from 1 or auto"),
+        ({"top_k": 0}, None, "top_k= must be a whole number from 1 or auto"),
         ({}, ["yes"] * 30, "only one class"),
         ({}, [1, 2, 3] * 10, "3 classes"),
     ],

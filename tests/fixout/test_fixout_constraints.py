@@ -16,6 +16,7 @@ SPEC = {
     "outcome": {"column": "y", "positive": True},
     "attributes": {"city": "nominal", "income": "numeric", "debt": "numeric"},
     "protected": {"sex": {}},
+    "scorecard": False,
 }
 
 
@@ -60,6 +61,7 @@ def test_a_constraint_stays_on_its_column(estimator):
     check_only_income_is_constrained(pickle.loads(pickle.dumps(model)), rows.assign(city="unseen"))
 
 
+@pytest.mark.slow
 def test_from_a_spec_the_columns_are_its_attributes_and_then_the_protected():
     rows, y = applicants()
     result = run_fixout(rows[rows.columns[::-1]].assign(y=y), SPEC, xgboost((0, 1, 0, 0)), explained_rows=10)

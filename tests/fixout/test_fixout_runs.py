@@ -11,14 +11,15 @@ import pytest
 from helpers import cli, five
 from oracle import Oracle, metrics
 from site_helpers import Visitor
-from test_fixout import applicants
+from test_fixout import SENSITIVE, applicants
 
 import icx_sql
 from datasette_icx_sql import server
 from datasette_icx_sql.workspace import Workspace
 from icx_sql.fixout import trial
+from icx_sql.fixout.models import estimator_for
 
-pytestmark = [pytest.mark.filterwarnings("ignore::icx_sql.AuditWarning"), pytest.mark.xdist_group("fixout")]
+pytestmark = pytest.mark.filterwarnings("ignore::icx_sql.AuditWarning")
 SPEC = {
     "name": "loans",
     "outcome": {"column": "decision", "positive": "yes"},
@@ -111,13 +112,15 @@ def test_suggestions(first):
     assert found == [("<b>title", "proxy", "sex"), ("birth_year", "name", None)]
 
 
+@pytest.mark.slow
 def test_the_seed_and_not_the_order_of_rows_decides(first):
     rows = pd.read_csv(first[0] / "loans.csv").assign(key=range(600)).sample(frac=1, random_state=0)
-    again = icx_sql.run_fixout(rows, {**SPEC, "id": "key"}, "lr", explained_rows=30).findings
+    again = icx_sql.run_fixout(rows, {**SPEC, "id": "key", "scorecard": False}, "lr", explained_rows=30).findings
     assert again["accuracy_after"] == first[1]["accuracy_after"]
     assert again["contributions"] == [pytest.approx(row) for row in first[1]["contributions"]]
 
 
+@pytest.mark.slow
 def test_the_page_and_the_report(folder):
     icx_sql.audit(folder / "loans.csv", SPEC, db=folder / "a.duckdb")
     audit = icx_sql.open_audit(folder / "a.duckdb")
@@ -135,46 +138,63 @@ def test_the_page_and_the_report(folder):
     workspace.close()
 
 
-@pytest.mark.parametrize("model", ["rf", "ada", "bag"])
-def test_the_other_models_with_smote(folder, model):
-    printed = json.loads(
-        run(folder, "--smote", "--json", "--explained-rows", 10, "--top-k", "auto", model=model).stdout
-    )
-    assert (printed["unfair"], read(folder, "summary")["model"].tolist()) == (True, [model])
+def tried(rows, y, model, smote=False, tune=False):
+    """A run's training and testing, without its audits."""
+    settings = {"explained_rows": 10, "top_k": "auto", "random_state": 0}
+    classifier = icx_sql.FixOutClassifier(estimator_for(model, smote), SENSITIVE, **settings)
+    return trial.run_trial(classifier, rows, (y == "yes").astype(int), tune, lambda stage, share: None)
+
+
+@pytest.mark.slow
+def test_a_forest_with_smote_and_tuned_thresholds(folder):
+    flags = ["--smote", "--tune-threshold", "--explained-rows", 10, "--top-k", "auto", "--save", folder / "model.pkl"]
+    (folder / "loans.toml").write_text(icx_sql.Spec(**SPEC, scorecard=False).to_toml())
+    printed = json.loads(run(folder, *flags, "--json", model="rf").stdout)
+    assert (printed["unfair"], read(folder, "summary")["model"].tolist()) == (True, ["rf"])
+    assert (printed["smote"], printed["validation_rows"]) == (True, 105)
     assert printed["accuracy_before"] > 0.7
+    assert pickle.loads((folder / "model.pkl").read_bytes()).threshold == printed["comparison"][1]["threshold"] != 0.5
 
 
-def test_thresholds_are_tuned_without_the_test_rows(first):
-    rows = pd.read_csv(first[0] / "loans.csv")
-    training, validation, test = trial.split((rows["decision"] == "yes").to_numpy(int), 0, tune=True)
-    assert (len(training), len(validation), len({*training, *validation, *test})) == (315, 105, 600)
-    scrambled = rows.copy()
-    scrambled.loc[test, "x1"] *= -9
-    plain, other = (
-        icx_sql.run_fixout(r, SPEC, "lr", tune_threshold=True, explained_rows=20) for r in (rows, scrambled)
-    )
-    assert [row["threshold"] for row in plain.findings["comparison"]] == [
-        row["threshold"] for row in other.findings["comparison"]
+@pytest.mark.slow
+@pytest.mark.parametrize("model", ["ada", "bag"])
+def test_the_other_models_with_smote(model):
+    rows, y = applicants(sex=6, race=5, rows=600)
+    found = tried(rows, y, model, smote=True)
+    assert found.classifier.unfair_
+    assert (found.models["original"].predictions == (y[found.test] == "yes")).mean() > 0.7
+
+
+def test_thresholds_are_tuned_without_the_test_rows():
+    rows, y = applicants(sex=6, race=5, rows=600)
+    plain = tried(rows, y, "lr", tune=True)
+    everyone = {*plain.training, *plain.validation, *plain.test}
+    assert (len(plain.training), len(plain.validation), len(everyone)) == (315, 105, 600)
+    rows.loc[plain.test, "x1"] *= -9
+    thresholds = [
+        [model.threshold for model in each.models.values()] for each in (plain, tried(rows, y, "lr", tune=True))
     ]
-    assert plain.classifier.threshold == plain.findings["comparison"][1]["threshold"] != 0.5
+    assert thresholds[0] == thresholds[1] != [0.5] * 3
 
 
+@pytest.mark.slow
 def test_an_estimator_from_a_file_and_failures_that_change_nothing(folder):
+    (folder / "loans.toml").write_text(icx_sql.Spec(**SPEC, scorecard=False).to_toml())
     (folder / "my_models.py").write_text(
         "from sklearn import naive_bayes, svm, tree\n"
         "bayes, margin, broken = naive_bayes.GaussianNB, svm.LinearSVC(), tree.DecisionTreeClassifier(max_depth=-1)"
     )
     assert "The model is unfair" in run(folder, model=f"{folder}/my_models.py:bayes").stdout
     before = read(folder, "summary")
-    icx_sql.audit(folder / "loans.csv", SPEC, db=folder / "a.duckdb", name="mine_fixout_original")
+    icx_sql.audit(folder / "loans.csv", SPEC, db=folder / "a.duckdb", name="mine_fixout_original", scorecard=False)
     for model, flags, message in [
         (f"{folder}/my_models.py:margin", [], "gives no probabilities"),
         (f"{folder}/my_models.py:broken", [], "The model failed on these rows"),
         (f"{folder}/my_models.py:absent", [], "Cannot load the model"),
         ("fr", [], "There is no model 'fr'"),
-        ("lr", ["--top-k", "few"], "or auto"),
+        ("lr", ["--top-k", "few"], "--top-k must be a whole number from 1 or auto"),
         ("lr", ["--name", "mine"], "is not from FixOut"),
-        ("lr", ["--name", "n" * 25], "up to 24 bytes"),
+        ("lr", ["--name", "n" * 25], "up to 24 bytes with --name"),
     ]:
         result = run(folder, *flags, model=model)
         assert result.exit_code == 2

@@ -1,21 +1,21 @@
 """A FixOut run is shown only beside its own rows, and says no more than it found."""
 
-import gzip
 import shutil
 from dataclasses import replace
 from html import unescape
 
 import pytest
-from helpers import FORMAT_1, TESTS
+from helpers import FORMAT_1, TESTS, unpacked
 from test_fixout import applicants
 
 import icx_sql
 from icx_sql.findings.repairs.queries import related_repair
 from icx_sql.storage.record import read_records
 
-pytestmark = [pytest.mark.filterwarnings("ignore::icx_sql.AuditWarning"), pytest.mark.xdist_group("fixout_words")]
-EXAMPLES, RELEASED = TESTS.parent / "examples", FORMAT_1
-LOANS = EXAMPLES / "loans.csv", EXAMPLES / "loans.toml"
+pytestmark = pytest.mark.filterwarnings("ignore::icx_sql.AuditWarning")
+EXAMPLES = TESTS.parent / "examples"
+# The verdicts on groups are tested beside the runs.
+LOANS = EXAMPLES / "loans.csv", icx_sql.load_spec(EXAMPLES / "loans.toml", scorecard=False)
 
 
 def words(text):
@@ -41,8 +41,11 @@ def test_the_tutorials_loans_are_not_called_fair(with_defaults):
         assert "is fair" not in text
         assert "top 10" not in text
     assert "The line closes" not in report
+    assert "To repair it, set min_sensitive=1." in words(repr(result))
+    assert "To repair it, set --min-sensitive 1." in words(report)
 
 
+@pytest.mark.slow
 def test_a_run_is_shown_only_beside_an_audit_of_the_same_rows(with_defaults):
     folder, _ = with_defaults
     source, db = folder / "loans.csv", folder / "a.duckdb"
@@ -54,6 +57,7 @@ def test_a_run_is_shown_only_beside_an_audit_of_the_same_rows(with_defaults):
     assert "What the model relies on" in icx_sql.open_audit(db, "loans_fixout_dropped").report(0)
 
 
+@pytest.mark.slow
 def test_one_sensitive_feature_gives_one_member():
     result = icx_sql.run_fixout(*LOANS, "lr", top_k="auto", min_sensitive=1, explained_rows=30)
     assert result.findings["members"] == [{"member": 1, "dropped": "sex", "weight": 1}]
@@ -63,6 +67,7 @@ def test_one_sensitive_feature_gives_one_member():
     assert f"The line closes the original's top {result.classifier.top_k_}." in words(report)
 
 
+@pytest.mark.slow
 def test_a_top_without_sensitive_features_is_not_called_fair():
     rows, y = applicants(rows=300)
     attributes = {f"x{number}": "numeric" for number in range(12)}
@@ -70,15 +75,16 @@ def test_a_top_without_sensitive_features_is_not_called_fair():
         "outcome": {"column": "y", "positive": "yes"},
         "attributes": attributes,
         "protected": {"sex": {}, "race": {}},
+        "scorecard": False,
     }
     text = words(repr(icx_sql.run_fixout(rows.assign(y=y), spec, "lr", top_k=3, explained_rows=10)))
     assert "has no sensitive feature in the top 3 of its 14" in text
     assert "is fair" not in text
 
 
+@pytest.mark.slow
 def test_a_run_without_a_fingerprint_says_so_and_leaves_other_rows_alone(tmp_path):
-    (tmp_path / "a.duckdb").write_bytes(gzip.decompress((RELEASED / "audits.duckdb.gz").read_bytes()))
-    stored = icx_sql.open_audit(tmp_path / "a.duckdb", "loans")
+    stored = icx_sql.open_audit(unpacked(FORMAT_1, tmp_path) / "audits.duckdb", "loans")
     assert "stored without a fingerprint" in stored.report(0)
     with stored._store.reading() as engine:
         audit, *others = read_records(engine)

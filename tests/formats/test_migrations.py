@@ -13,12 +13,13 @@ from warehouses import load_postgres, postgres_rows
 
 import icx_sql
 from icx_sql.findings import TABLES, tables_of
+from icx_sql.storage.record import Record
 
 pytestmark = pytest.mark.filterwarnings("ignore::icx_sql.AuditWarning")
 FORMATS = Path(__file__).parent
 
 
-@pytest.fixture(params="12")
+@pytest.fixture(params=["1", pytest.param("2", marks=pytest.mark.slow)])
 def db(request, tmp_path):
     return unpacked(FORMATS / request.param, tmp_path) / "audits.duckdb"
 
@@ -39,19 +40,20 @@ def assert_only_added_to(before, after):
         assert [{key: row[key] for key in rows[0]} for row in after[name]] == rows if rows else not after[name], name
 
 
-def all_that_is_shown(db, **where):
-    audit = icx_sql.open_audit(db, "loans", **where)
+def all_that_is_shown(audit):
     return audit.summary(), audit.show(3), audit.funnel.to_dicts(), audit.components.to_dicts()
 
 
 def test_every_declared_column_is_added_once_and_no_stored_value_changes(db):
     before = contents(db)
     listed = icx_sql.list_audits(db)
-    assert_only_added_to(before, contents(db))
+    after = contents(db)
+    assert_only_added_to(before, after)
     with duckdb.connect(db, read_only=True) as connection:
-        columns = {name: connection.table(name).columns for name in contents(db)}
-    for row in listed:
-        for name, table in tables_of(icx_sql.open_audit(db, row["name"])._record).items():
+        columns = {name: connection.table(name).columns for name in after}
+    assert len(listed) == len(after["icx_audits"])
+    for row in after["icx_audits"]:
+        for name, table in tables_of(Record(row)).items():
             assert set(table.columns) <= set(columns[name]), name
     migrated = db.read_bytes()
     assert icx_sql.list_audits(db) == listed
@@ -73,23 +75,26 @@ def test_format_1_gains_each_persons_group_stratum_and_truth(first):
     assert [row["remaining"] for row in audit.funnel.to_dicts()] == [len(source), len(codes)]
 
 
+@pytest.mark.slow
 def test_a_database_that_another_process_is_reading_is_migrated_in_a_copy(db, monkeypatch):
     monkeypatch.setattr("icx_sql.engines.duckdb_files.LOCK_PATIENCE_SECONDS", 0)
     before = db.read_bytes()
     hold = f"import duckdb; held = duckdb.connect({str(db)!r}, read_only=True); print(flush=True); input()"
     with subprocess.Popen([sys.executable, "-c", hold], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as reader:
         reader.stdout.readline()
-        from_a_copy, listed, audit = all_that_is_shown(db), icx_sql.list_audits(db), icx_sql.open_audit(db, "loans")
+        audit = icx_sql.open_audit(db, "loans")
+        from_a_copy, listed = all_that_is_shown(audit), icx_sql.list_audits(db)
         assert "Größe is no reason." in audit.report()
         # Results must never go into the copy, where they would vanish.
         with pytest.raises(icx_sql.AuditError, match="is locked"):
             audit.rerun(audit.spec, name="again")
         reader.communicate(b"\n")
     assert db.read_bytes() == before
-    assert (from_a_copy, listed) == (all_that_is_shown(db), icx_sql.list_audits(db))
+    assert (from_a_copy, listed) == (all_that_is_shown(icx_sql.open_audit(db, "loans")), icx_sql.list_audits(db))
     assert db.read_bytes() != before
 
 
+@pytest.mark.slow
 def test_a_migration_that_is_killed_loses_nothing(first):
     before = contents(first)
     dying = (
@@ -103,6 +108,7 @@ def test_a_migration_that_is_killed_loses_nothing(first):
     assert_only_added_to(before, contents(first))
 
 
+@pytest.mark.slow
 def test_a_users_table_with_the_name_of_an_added_one_is_left_alone_and_never_read(first):
     with duckdb.connect(first) as connection:
         connection.execute("CREATE TABLE loans_gaps AS SELECT 'mine' AS verdict")

@@ -4,15 +4,20 @@ import json
 import re
 from pathlib import Path
 
+import duckdb
 import interface
 import pytest
 
 import icx_sql
 from datasette_icx_sql.routes import ROUTES
+from icx_sql.findings import TABLES
 
 FOLDERS = [Path(__file__).with_name(number) for number in "12"]
 RELEASES = {folder.name: json.loads((folder / "interface.json").read_text()) for folder in FOLDERS}
-pytestmark = pytest.mark.parametrize("release", RELEASES)
+pytestmark = pytest.mark.filterwarnings("ignore::icx_sql.AuditWarning")
+KINDS = {"BIGINT": "integer", "INTEGER": "integer", "DOUBLE": "double", "BOOLEAN": "boolean", "VARCHAR": "text"}
+# These go on with columns that depend on the source or the spec.
+WITH_MORE = ("individuals", "excluded", "flagged", "codes", "neighbours")
 # Each released route matches one of these at least.
 PATHS = [
     *("/-/icx/-/site.css", "/-/icx/-/site.js", "/-/icx/-/sign-in"),
@@ -46,14 +51,33 @@ PATHS = [
 ]
 
 
+@pytest.fixture(params=RELEASES)
+def release(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def audited_today(tmp_path_factory):
+    """Format 2's sources: a decision, with the columns of format 1's, and an amount."""
+    db = tmp_path_factory.mktemp("today") / "audits.duckdb"
+    for spec in FOLDERS[1].glob("*.toml"):
+        icx_sql.audit(spec.with_suffix(".csv"), spec, db=db)
+    return db
+
+
 def by_position(parameters):
     return [p["name"] for p in parameters if p["kind"] == "POSITIONAL_OR_KEYWORD"]
 
 
+def as_called(parameters):
+    """No caller can see the name of `*args` or `**kwargs`."""
+    return [p | {"name": ""} if p["kind"].startswith("VAR_") else p for p in parameters]
+
+
 def test_functions_take_what_they_took(release):
     today = interface.python_names()["functions"]
-    for name, old in RELEASES[release]["functions"].items():
-        new = today[name]
+    for name, released in RELEASES[release]["functions"].items():
+        old, new = as_called(released), as_called(today[name])
         # A parameter that had to be given may have become optional.
         or_required = [*new, *({**parameter, "default": None} for parameter in new)]
         assert [parameter for parameter in old if parameter not in or_required] == [], name
@@ -77,16 +101,26 @@ def test_commands_keep_their_arguments_flags_and_choices(release):
             assert set(choices) <= set(today[name]["flags"][flag]), (name, flag)
 
 
-@pytest.mark.filterwarnings("ignore::icx_sql.AuditWarning")
-def test_tables_keep_their_columns(release, tmp_path):
-    folder, db = Path(__file__).with_name(release), tmp_path / "audits.duckdb"
-    for spec in folder.glob("*.toml"):
-        icx_sql.audit(spec.with_suffix(".csv"), spec, db=db)
-    icx_sql.run_fixout(folder / "loans.csv", folder / "loans.toml", "lr", db=db, explained_rows=10)
-    today = interface.tables(db)
-    for table, columns in RELEASES[release]["tables"].items():
-        assert [column for column in today[table] if column in columns] == columns, table
-    assert today["icx_audits"] == RELEASES[release]["tables"]["icx_audits"]
+@pytest.mark.parametrize("name", ["loans", "pay"])
+def test_each_table_has_the_columns_that_it_declares(audited_today, name):
+    """The docs, the descriptions and the migrations all trust what a table declares."""
+    with duckdb.connect(audited_today, read_only=True) as connection:
+        id_kind = KINDS[str(connection.table(f"{name}_scores").types[0])]
+        for short_name, table in TABLES.items():
+            stored = connection.table(f"{name}_{short_name}")
+            found = [(column, KINDS.get(str(kind))) for column, kind in zip(stored.columns, stored.types, strict=True)]
+            declared = [(column, id_kind if kind == "id" else kind) for column, (kind, _) in table.columns.items()]
+            assert (found[: len(declared)] if short_name in WITH_MORE else found) == declared, short_name
+
+
+@pytest.mark.slow
+def test_tables_keep_their_columns(audited_today):
+    icx_sql.run_fixout(FOLDERS[1] / "loans.csv", FOLDERS[1] / "loans.toml", "lr", db=audited_today, explained_rows=5)
+    today = interface.tables(audited_today)
+    for released in RELEASES.values():
+        for table, columns in released["tables"].items():
+            assert [column for column in today[table] if column in columns] == columns, table
+        assert today["icx_audits"] == released["tables"]["icx_audits"]
 
 
 def test_routes_still_match_their_paths(release):

@@ -9,12 +9,11 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from helpers import HIRING, cli
+from helpers import HIRING, cli, shared_audit
 
 import icx_sql
 from icx_sql.findings.cases.amounts import is_pay
 
-pytestmark = pytest.mark.xdist_group("amount words")
 ROOT = Path(__file__).parent.parent.parent
 STAFF = ROOT / "examples/staff.csv", ROOT / "examples/staff.toml"
 NOT_OF_AN_AMOUNT = re.compile(r"refus|approv|positive|negative|\bNone\b|\bnan\b", re.IGNORECASE)
@@ -54,6 +53,7 @@ def test_the_planted_gap_is_placed_and_trips_the_gate(pay):
     assert "worse for sex = female, where job_category = Sales" in run.stderr
 
 
+@pytest.mark.slow
 def test_the_wages_demo_has_the_published_gap(tmp_path):
     run = cli("demo", "wages", "--no-serve", "--db", tmp_path / "a.duckdb")
     assert "Current Population Survey" in run.stderr
@@ -126,5 +126,5 @@ def test_what_does_not_apply_is_refused(pay, tmp_path):
     refused = cli("fixout", STAFF[0], "--spec", STAFF[1], "--model", "lr", "--db", tmp_path / "a.duckdb")
     assert (refused.exit_code, "does not apply to an amount" in refused.stderr) == (2, True)
     with pytest.raises(icx_sql.AuditError, match="yes or no, so no one has a shortfall"):
-        icx_sql.audit(*HIRING, scorecard=False).shortfalls()
+        icx_sql.open_audit(shared_audit(*HIRING)).shortfalls()
     assert "no hidden threshold" in flat(pay[1].stdout)

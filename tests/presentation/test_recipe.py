@@ -1,6 +1,5 @@
 """Follow the report's instructions to the letter, and get its audit again."""
 
-import gzip
 import re
 import shlex
 import shutil
@@ -13,12 +12,13 @@ import openpyxl
 import pandas as pd
 import pyarrow as pa
 import pytest
-from helpers import FORMAT_1, cli
+from helpers import FORMAT_1, cli, unpacked
 from warehouses import load_postgres, postgres_rows
 
 import icx_sql
 
 SPEC = {"k": 2, "outcome": {"column": "y", "positive": 1}, "attributes": {"x": "numeric", "income": "numeric"}}
+SPEC["scorecard"] = False
 ROWS = {"x": [1, 2, 4, 8, 9], "income": [1000, 2500, 900, 12000, 700], "y": [0, 1, 1, 0, 1]}
 
 
@@ -28,12 +28,13 @@ def in_the_folder_of_the_source(tmp_path, monkeypatch):
 
 
 def evidence(audit):
-    return re.search(r"Fingerprint</th><td>(\w+)", audit.report(0))[1], audit.scores.to_dicts()
+    return audit._record.facts["fingerprint"], audit.scores.to_dicts()
 
 
 def follow(audit, db, schema=None, table=None, url=None):
     """Checks every way that the report gives, and returns their languages."""
     html, expected = audit.report(0), evidence(audit)
+    assert f"Fingerprint</th><td>{expected[0]}" in html
     assert str(Path.cwd()) not in html
     Path("spec.toml").write_text(unescape(re.search(r"<pre>(.*?)</pre>", html, re.DOTALL)[1]), encoding="utf-8")
     ways = re.findall(r'<pre class="(\w+)">(.*?)</pre>', html, re.DOTALL)
@@ -67,6 +68,7 @@ def test_a_file_that_needed_a_decimal_mark(tmp_path):
     assert "does not say how the file was read" not in result.report(0)
 
 
+@pytest.mark.slow
 def test_one_sheet_of_several(tmp_path):
     book, db = openpyxl.Workbook(), tmp_path / "a.duckdb"
     for sheet, rows in ((book.active, 4), (book.create_sheet("Q2, final"), 5)):
@@ -76,6 +78,7 @@ def test_one_sheet_of_several(tmp_path):
     assert follow(icx_sql.audit(tmp_path / "book.xlsx", SPEC, db=db, sheet="Q2, final"), db) == ["shell", "python"]
 
 
+@pytest.mark.slow
 def test_a_duckdb_table_under_the_name_that_a_rerun_would_take(tmp_path):
     db = tmp_path / "bank.duckdb"
     with duckdb.connect(db) as connection:
@@ -83,6 +86,7 @@ def test_a_duckdb_table_under_the_name_that_a_rerun_would_take(tmp_path):
     assert follow(icx_sql.audit(db, SPEC, table="loans", name="rerun"), db) == ["shell", "python"]
 
 
+@pytest.mark.slow
 def test_a_frame(tmp_path):
     frame, db = pd.DataFrame(ROWS), tmp_path / "a.duckdb"
     assert follow(icx_sql.audit(frame, SPEC, db=db), db, table=frame) == ["python", "python"]
@@ -98,10 +102,9 @@ def test_a_warehouse_table_in_place_and_copied(postgres, tmp_path):
     assert follow(copied, db, url=postgres) == ["shell", "python"]
 
 
+@pytest.mark.slow
 def test_audits_of_format_1(tmp_path):
-    shutil.copytree(FORMAT_1, tmp_path, dirs_exist_ok=True)
-    db = tmp_path / "audits.duckdb"
-    db.write_bytes(gzip.decompress((tmp_path / "audits.duckdb.gz").read_bytes()))
+    db = unpacked(FORMAT_1, tmp_path) / "audits.duckdb"
     stored = icx_sql.open_audit(db, "loans")
     assert "tie-break" in stored.summary()
     assert "does not say how the file was read" in stored.report(0)
@@ -109,9 +112,12 @@ def test_audits_of_format_1(tmp_path):
     assert follow(icx_sql.open_audit(db, "loans_fixout_ensemble"), db) == ["python"]
 
 
+@pytest.mark.slow
 def test_an_audit_made_by_fixout(tmp_path):
     source, db = tmp_path / "loans.csv", tmp_path / "a.duckdb"
     for name in ("loans.csv", "loans.toml"):
         shutil.copy(FORMAT_1 / name, tmp_path)
-    assert cli("fixout", source, "--spec", "loans.toml", "--model", "lr", "--db", db).exit_code == 0
+    assert (
+        cli("fixout", source, "--spec", "loans.toml", "--model", "lr", "--explained-rows", 5, "--db", db).exit_code == 0
+    )
     assert follow(icx_sql.open_audit(db, "loans_fixout_original"), db) == ["python"]

@@ -1,14 +1,12 @@
 """The verdict's sentences, read back and checked against their rows."""
 
-import gzip
 import json
 import re
-import shutil
 
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import FORMAT_1, HIRING, cli
+from helpers import HIRING, cli
 
 import icx_sql
 from icx_sql.demo import demo_files
@@ -17,7 +15,6 @@ from icx_sql.findings.gaps.verdicts import Verdicts, worst_first
 from icx_sql.findings.gaps.words import breakdown, verdict_words, worded
 from icx_sql.presentation import outcomes
 
-pytestmark = pytest.mark.xdist_group("verdict words")
 APPROVED = icx_sql.Outcome("decision", "approved")
 SPEC = {
     "outcome": {"column": "decision", "positive": "approved"},
@@ -140,19 +137,7 @@ def test_refusing_a_whole_group(tmp_path):
     assert f"chance_consistency {old['chance_consistency']:.4f} {new['chance_consistency']:.4f}" in text
 
 
-def test_an_audit_of_the_release_must_be_rerun_to_have_a_verdict(tmp_path):
-    with gzip.open(FORMAT_1 / "audits.duckdb.gz") as packed, (db := tmp_path / "a.duckdb").open("wb") as file:
-        shutil.copyfileobj(packed, file)
-    old = icx_sql.open_audit(db, "loans")
-    assert "must be rerun to have a verdict" in flat(old.summary().split("\n\n")[1])
-    assert old.gaps.to_dicts() == []
-    new = old.rerun(old.spec, name="again")
-    assert new.gaps.to_dicts()
-    compared = old.compare("again")
-    assert {row["change"] for row in compared["gaps"]} == {None}
-    assert compared["gap_notes"][0].startswith("loans: An earlier release")
-
-
+@pytest.mark.slow
 def test_an_audit_without_a_verdict_says_why_and_trips_the_gate(tmp_path):
     applicants({"A": 0, "B": 0}, 8).to_csv(source := tmp_path / "a.csv", index=False)
     flags = ["--outcome", "decision", "--positive", "approved", "--protected", "group", "--no-scorecard"]

@@ -16,8 +16,11 @@ import icx_sql
 from datasette_icx_sql import server
 from datasette_icx_sql.workspace import Workspace
 from icx_sql.demo import demo_files
+from icx_sql.reviews.log import Reviews
 
 OUTCOME = {"column": "y", "positive": 1}
+# The scorecard has no say in these sentences.
+QUICK = {"scorecard": False}
 
 
 def flat(text):
@@ -29,15 +32,28 @@ def prose(html):
 
 
 @pytest.fixture(scope="module")
-def demos(tmp_path_factory):
-    db = tmp_path_factory.mktemp("demos") / "audits.duckdb"
-    icx_sql.audit(*demo_files("compas"), db=db)
-    icx_sql.audit(*demo_files("german"), db=db)
-    return db
+def compas(tmp_path_factory):
+    db = tmp_path_factory.mktemp("compas") / "audits.duckdb"
+    return db, icx_sql.audit(*demo_files("compas"), db=db, situation=True)
 
 
-def test_compas_says_how_many_of_the_tie_dependent_are_flagged(demos):
-    result = icx_sql.open_audit(demos, "compas")
+@pytest.mark.slow
+def test_the_report_stands_alone(compas, tmp_path):
+    (db, result), page = compas, tmp_path / "report.html"
+    Reviews(db).add("compas", "1", "open", "<script>ask</script>", "officer", "an earlier case")
+    assert cli("report", db, "-o", page).exit_code == 0
+    html = page.read_text()
+    assert not re.search(r"<script|<link|\bsrc=|\bhref=", html)
+    wanted = ["not proof of discrimination", "1,787", "For 948 people", "race × sex", "Situation testing"]
+    assert [text for text in [*wanted, "&lt;script&gt;ask", "case changed since"] if text not in html] == []
+    assert html.count('class="case"') == 10
+    assert cli("report", db, "-o", db).exit_code == 2
+    assert result.metrics.to_dicts()[0]["licc"] == 1787
+
+
+@pytest.mark.slow
+def test_compas_says_how_many_of_the_tie_dependent_are_flagged(compas):
+    _, result = compas
     doubtful = [row["flagged"] for row in result.scores.to_dicts() if row["tie_dependent"]]
     assert (len(doubtful), sum(doubtful)) == (948, 307)
     assert result.metrics.to_dicts()[0]["tie_dependent_flagged"] == 307
@@ -45,8 +61,9 @@ def test_compas_says_how_many_of_the_tie_dependent_are_flagged(demos):
         assert re.search(r"For 948 people, being flagged depends on a tie-break[^.]*\. Of these, 307 are flagged", text)
 
 
-def test_compas_sentences_count_everyone_tied(demos):
-    result = icx_sql.open_audit(demos, "compas")
+@pytest.mark.slow
+def test_compas_sentences_count_everyone_tied(compas):
+    _, result = compas
     flagged, not_flagged = flat(result.show(5546)), flat(result.show(534))
     assert "while 9 of the 15 who tie as most similar got a positive one" in flagged
     assert "10 more are not" in flagged
@@ -65,7 +82,7 @@ def share_with_the_other_outcome(text, k):
     return 1 if "while the most similar person" in text else 0
 
 
-@pytest.mark.parametrize("ties", ["share", "first"])
+@pytest.mark.parametrize("ties", ["share", pytest.param("first", marks=pytest.mark.slow)])
 @pytest.mark.parametrize(
     ("people", "values", "positive_rate", "k"),
     [(24, 8, 0.5, 4), (3, 1, 0.5, 1), (2, 2, 0.5, 1), (24, 6, 0.9, 3)],
@@ -74,7 +91,7 @@ def share_with_the_other_outcome(text, k):
 def test_every_case_reads_as_its_score(people, values, positive_rate, k, ties):
     rng = np.random.default_rng(people + k)
     x, y = rng.integers(values, size=people), [0, 1, *(rng.random(people - 2) < positive_rate).astype(int).tolist()]
-    result = audit_columns({"x": "numeric"}, y, {"k": k, "ties": ties}, x=x)
+    result = audit_columns({"x": "numeric"}, y, QUICK | {"k": k, "ties": ties}, x=x)
     for person, row in enumerate(result.scores.to_dicts()):
         text = flat(result.show(row["id"]))
         assert float(share_with_the_other_outcome(text, k)) == pytest.approx(1 - row["consistency"]), text
@@ -86,7 +103,7 @@ def test_every_case_reads_as_its_score(people, values, positive_rate, k, ties):
 
 def test_a_situation_test_explains_a_list_that_is_unlike_its_rate():
     # Six privileged people tie for two places. The two lowest ids were refused, and the other four were not.
-    spec = {"k": 2, "situation": True, "protected": {"g": {"privileged": ["p"]}}}
+    spec = QUICK | {"k": 2, "situation": True, "protected": {"g": {"privileged": ["p"]}}}
     result = audit_columns({"x": "numeric"}, [0] * 5 + [1] * 4, spec, x=[0, 1, 2] + [5] * 6, g=list("uuupppppp"))
     text = flat(result.show(1))
     assert "against 33% of the most similar in the reference group" in text
@@ -96,38 +113,36 @@ def test_a_situation_test_explains_a_list_that_is_unlike_its_rate():
 
 def test_a_weightless_attribute_is_not_said_to_be_in_the_distance():
     attributes = {"x": "numeric", "g": {"type": "nominal", "weight": 0}}
-    result = audit_columns(attributes, [0, 1, 1], {"protected": {"g": {}}}, x=[1, 1, 2], g=list("abb"))
+    result = audit_columns(attributes, [0, 1, 1], QUICK | {"protected": {"g": {}}}, x=[1, 1, 2], g=list("abb"))
     assert "g (not in the distance)" in prose(result.report())
     assert "(g) a b" in flat(result.show(1))
     assert "nothing differs" not in flat(result.show(1))
 
 
 def test_the_summary_allows_for_people_with_fewer_neighbours():
-    result = audit_columns({"x": "numeric"}, spec={"k": 2, "max_distance": 0.2}, x=[0, 1, 5, 10])
+    result = audit_columns({"x": "numeric"}, spec=QUICK | {"k": 2, "max_distance": 0.2}, x=[0, 1, 5, 10])
     assert "2 scored individuals, each compared with up to the 2 most similar" in flat(result.summary())
 
 
-def grouped(groups, y=None, privileged="p", **spec):
-    spec |= {"protected": {"g": {"privileged": [privileged]}}}
+def grouped(groups, y=None, privileged="p", scorecard=False):
+    spec = {"scorecard": scorecard, "protected": {"g": {"privileged": [privileged]}}}
     return audit_columns({"x": "numeric"}, y, spec, x=list(range(len(groups))), g=groups)
 
 
 def test_rates_are_not_rounded_to_none_or_all():
-    result = grouped(["u"] * 2500 + ["p"] * 2500, [1] + [0] * 2500 + [1] * 2499)
+    result = grouped(["u"] * 2500 + ["p"] * 2500, [1] + [0] * 2500 + [1] * 2499, scorecard=True)
     assert "(<0.1% against >99.9%)" in flat(result.summary())
 
 
-@pytest.mark.parametrize(("delta", "outlined"), [(0.33, False), (0, False), (0.35, True), (1, True)])
-def test_the_sweep_mentions_an_outline_only_if_it_has_one(delta, outlined):
-    html = audit_columns({"x": "numeric"}, spec={"delta": delta}, x=[1, 2, 4]).report()
+@pytest.mark.parametrize(
+    ("delta", "outlined", "k"), [(0.33, False, 12), (0, False, 13), (0.35, True, 13), (1, True, 12)]
+)
+def test_the_sweep_says_when_it_has_no_outline_or_leaves_out_a_k(delta, outlined, k):
+    html = audit_columns({"x": "numeric"}, spec=QUICK | {"delta": delta, "k": k}, x=list(range(20))).report(0)
     assert html.count('class="chosen"') == outlined
     assert ("is outlined" in html) == outlined
     assert (f"own delta, {float(delta)}, is not one of the columns" in html) != outlined
-
-
-@pytest.mark.parametrize("k", [12, 13])
-def test_the_sweep_says_when_it_leaves_out_a_k(k):
-    text = prose(audit_columns({"x": "numeric"}, spec={"k": k}, x=list(range(20))).report(0))
+    text = prose(html)
     assert len(re.findall(r"k = \d+", text.partition("To rerun")[0])) == 12
     assert re.findall(r"These are (\d+) of the (\d+) values of k", text) == ([("12", "13")] if k == 13 else [])
 
@@ -147,13 +162,6 @@ def test_tables_of_groups_say_when_they_are_cut(count, cuts):
     assert re.findall(r"40 largest (?:of )?(\w+)", text) == cuts
 
 
-def test_compare_warns_of_two_unrelated_data_sets(demos):
-    compared = cli("compare", demos, "compas", "german")
-    assert "may not be the same person" in compared.stderr
-    assert re.search(r"Of the \d[\d,]* ids in both audits, [\d,]+ hold different values", compared.stderr)
-    assert "ids in both whose flag changed" in compared.stdout
-
-
 QUARTERS = {
     "q1": {"id": [1, 2, 3, 4], "age": [30, 40, 50, None], "job": ["a", "b", "c", "d"], "y": [0, 1, 0, 1]},
     "restarted": {"id": [1, 2, 3, 9], "age": [31, 40, None, 60], "job": ["z", "b", "c", "d"], "y": [0, 1, 0, 1]},
@@ -166,7 +174,7 @@ QUARTERS = {
 
 def quarter_spec(name):
     attributes = {"height": "numeric"} if name == "unlike" else {"age": "numeric", "job": "nominal"}
-    return {"name": name, "id": "id", "k": 1, "outcome": OUTCOME, "attributes": attributes}
+    return QUICK | {"name": name, "id": "id", "k": 1, "outcome": OUTCOME, "attributes": attributes}
 
 
 def check_quarters(compared_with):
@@ -179,6 +187,7 @@ def check_quarters(compared_with):
     assert "no id in common" in found["later"]["warnings"][0]
 
 
+@pytest.mark.slow
 def test_compare_checks_who_is_behind_equal_ids_in_the_command_and_on_the_site(tmp_path):
     db = tmp_path / "audits.duckdb"
     for name, columns in QUARTERS.items():

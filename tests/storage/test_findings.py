@@ -1,4 +1,4 @@
-"""Situation testing, the sweep, opposites, reasons, comparison, gates and the report."""
+"""Situation testing, the sweep, opposites, reasons, comparison and gates."""
 
 import json
 import math
@@ -10,14 +10,13 @@ import pyarrow as pa
 import pytest
 from helpers import HIRING, audit_columns, cli, five
 from oracle import Oracle, metrics
-from random_cases import random_case
+from random_cases import random_case, seeds
 
 import icx_sql
 from icx_sql.demo import demo_files
-from icx_sql.reviews.log import Reviews
 
 
-@pytest.mark.parametrize("seed", range(500, 506))
+@pytest.mark.parametrize("seed", seeds(500, slow=range(501, 506)))
 def test_situation_tests_match_all_pairs(seed, tiny_leaves):
     rows, spec = random_case(seed)
     spec |= {"within": spec.get("within", [])[:1], "missing": "compare"}
@@ -47,12 +46,14 @@ def test_situation_tests_match_all_pairs(seed, tiny_leaves):
     assert result.relation("situation_summary").to_dicts()[0]["mirror_tested"] == mirrored
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("handicap", [0, 0.3])
 def test_planted_discrimination_is_found_and_chance_is_not(handicap):
     rng = np.random.default_rng(0)
     people = pd.DataFrame({"merit": rng.random(3000), "other": rng.random(3000), "sex": rng.choice(["f", "m"], 3000)})
     people["y"] = people["merit"] + rng.normal(0, 0.1, 3000) - handicap * (people["sex"] == "f") > 0.4
     spec = {"k": 10, "situation": True, "scorecard": False, "outcome": {"column": "y", "positive": True}}
+    spec["attributes"] = {"merit": "numeric", "other": "numeric"}
     result = icx_sql.audit(people, {**spec, "protected": {"sex": {"privileged": ["m"]}}})
     (row,) = result.relation("situation_summary").to_dicts()
     assert row["mirror_cases"] / row["mirror_tested"] < 0.03
@@ -60,7 +61,7 @@ def test_planted_discrimination_is_found_and_chance_is_not(handicap):
 
 
 def test_the_interval_keeps_its_width_when_each_side_is_unanimous():
-    spec = {"k": 5, "situation": True, "protected": {"g": {"privileged": ["p"]}}}
+    spec = {"k": 5, "situation": True, "scorecard": False, "protected": {"g": {"privileged": ["p"]}}}
     result = audit_columns({"x": "numeric"}, [0] * 6 + [1] * 5, spec, x=list(range(11)), g=["u"] * 6 + ["p"] * 5)
     # Wilson's interval for 0 of 5 ends at 0.4345, and that for 5 of 5 starts as far from 1.
     row = result.situation.to_dicts()[0]
@@ -73,7 +74,7 @@ def test_situation_testing_says_what_it_needs():
         audit_columns({"x": "numeric"}, spec={"situation": True}, x=[1, 2, 3])
 
 
-@pytest.mark.parametrize("seed", range(600, 606))
+@pytest.mark.parametrize("seed", seeds(600, 601, slow=range(602, 606)))
 def test_the_sweep_and_the_opposites_match_all_pairs(seed, tiny_leaves):
     rows, spec = random_case(seed, rows=120)
     result, oracle = icx_sql.audit(pa.Table.from_pylist(rows), spec, scorecard=False), Oracle(rows, spec)
@@ -93,7 +94,7 @@ def test_the_sweep_and_the_opposites_match_all_pairs(seed, tiny_leaves):
 
 
 def reasons_for_first(y, **columns):
-    text = audit_columns(dict.fromkeys(columns, "nominal"), y, {"k": len(y) - 1}, **columns).show(1)
+    text = audit_columns(dict.fromkeys(columns, "nominal"), y, {"k": len(y) - 1, "scorecard": False}, **columns).show(1)
     return [
         (name, float(strength)) for name, strength in re.findall(r"(\w+) = \w+ \(([\d.]+)\)", " ".join(text.split()))
     ]
@@ -110,10 +111,13 @@ def test_reasons_worked_by_hand():
     assert reasons_for_first([0, 0, 0], a=["x", "z", "x"]) == []
 
 
+@pytest.mark.slow
 def test_compare_counts_changes_among_those_in_both(tmp_path):
     db, rows = tmp_path / "a.duckdb", pd.read_csv(demo_files("german")[0])
-    first = icx_sql.audit(rows[:900], demo_files("german")[1], db=db, name="q1").scores.to_pandas()
-    second = icx_sql.audit(rows[100:], demo_files("german")[1], db=db, name="q2", k=9).scores.to_pandas()
+    first = icx_sql.audit(rows[:900], demo_files("german")[1], db=db, name="q1", scorecard=False).scores.to_pandas()
+    second = icx_sql.audit(
+        rows[100:], demo_files("german")[1], db=db, name="q2", k=9, scorecard=False
+    ).scores.to_pandas()
     both = first.merge(second, on="id")
     compared = json.loads(cli("compare", db, "q1", "q2", "--json").stdout)
     assert (compared["in_both"], compared["sric"]) == (800, (both.flagged_x != both.flagged_y).mean())
@@ -126,7 +130,7 @@ def test_compare_counts_changes_among_those_in_both(tmp_path):
 
 
 def test_an_exported_spec_keeps_its_scale_on_later_data(tmp_path):
-    spec = {"k": 1, "outcome": {"column": "y", "positive": 1}}
+    spec = {"k": 1, "scorecard": False, "outcome": {"column": "y", "positive": 1}}
     icx_sql.audit(pa.table({"x": [0, 5, 10], "y": [0, 1, 1]}), spec, db=tmp_path / "a.duckdb")
     (tmp_path / "fixed.toml").write_text(cli("spec", tmp_path / "a.duckdb").stdout)
     later = icx_sql.audit(pa.table({"x": [0, 5, 1000], "y": [0, 1, 1]}), tmp_path / "fixed.toml")
@@ -134,26 +138,17 @@ def test_an_exported_spec_keeps_its_scale_on_later_data(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("conditions", "status"),
-    [(["pcs < 0.8"], 0), (["licc>5", "pcs < 0.9"], 1), (["equal_accuracy < 0"], 1), (["pcz < 1"], 2), (["pcs"], 2)],
+    ("conditions", "status", "tripped"),
+    [
+        (["pcs < 0.8"], 0, []),
+        (["licc>5", "pcs < 0.9", "equal_accuracy < 0"], 1, ["pcs", "equal_accuracy"]),
+        (["pcz < 1"], 2, []),
+        (["pcs"], 2, []),
+    ],
 )
-def test_gates(conditions, status, tmp_path):
+def test_gates(conditions, status, tripped, tmp_path):
     gates = [part for condition in conditions for part in ("--fail-if", condition)]
     result = cli("audit", HIRING[0], "--spec", HIRING[1], "--db", tmp_path / "a.duckdb", *gates)
     assert result.exit_code == status
-    assert ("Gate tripped" in result.stderr) == (status == 1)
+    assert re.findall(r"Gate tripped: (\w+)", result.stderr) == tripped
     assert (tmp_path / "a.duckdb").exists() == (status != 2)
-
-
-def test_the_report_stands_alone(tmp_path):
-    db, page = tmp_path / "a.duckdb", tmp_path / "report.html"
-    result = icx_sql.audit(*demo_files("compas"), db=db, situation=True)
-    Reviews(db).add("compas", "1", "open", "<script>ask</script>", "officer", "an earlier case")
-    assert cli("report", db, "-o", page).exit_code == 0
-    html = page.read_text()
-    assert not re.search(r"<script|<link|\bsrc=|\bhref=", html)
-    wanted = ["not proof of discrimination", "1,787", "For 948 people", "race × sex", "Situation testing"]
-    assert [text for text in [*wanted, "&lt;script&gt;ask", "case changed since"] if text not in html] == []
-    assert html.count('class="case"') == 10
-    assert cli("report", db, "-o", db).exit_code == 2
-    assert result.metrics.to_dicts()[0]["licc"] == 1787

@@ -4,7 +4,7 @@ import pytest
 
 from icx_sql import AuditError
 from icx_sql.findings.groups.words import PARITY_MEASURES
-from icx_sql.gates.conditions import PARITY_COLUMNS, Gate
+from icx_sql.gates.conditions import Gate
 
 
 def test_a_gate_may_name_the_flags_that_depend_on_a_tie_break():
@@ -13,7 +13,7 @@ def test_a_gate_may_name_the_flags_that_depend_on_a_tie_break():
 
 
 def test_a_gate_may_name_every_parity_measure_that_is_shown():
-    assert tuple(PARITY_MEASURES) == PARITY_COLUMNS
+    assert {Gate.parse(f"{name} < 0").relation for name in PARITY_MEASURES} == {"parity"}
 
 
 @pytest.mark.parametrize(

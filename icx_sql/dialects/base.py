@@ -131,7 +131,7 @@ class Dialect(ReaderDialect):
         return f"TRY_CAST({value} AS {self.type_of(kind)})"
 
     def try_strptime(self, text: str, formats: Iterable[str], kind: Kind) -> str:
-        raise AuditError(f"On {self.name}, dates in text must be written like 2024-07-31. Store them as dates.")
+        raise AuditError("dates_in_text", engine=self.name)
 
     # Text
 
@@ -192,17 +192,17 @@ class Dialect(ReaderDialect):
     def unnest(self, values: str) -> str:
         return f"unnest({values})"
 
-    @abstractmethod
     def series(self, first: str, last: str) -> str:
         """In a select list: one row for each integer from `first` to `last`."""
+        return f"generate_series({first}, {last})"
 
     # Statements
 
-    def create_scratch(self, name: str, select: str) -> list[str]:
-        return [f"CREATE TEMPORARY TABLE {name} AS\n{select}"]
+    def create_scratch(self, name: str, select: str, kind: str = "TABLE") -> list[str]:
+        return [f"CREATE TEMPORARY {kind} {name} AS\n{select}", *(self.analyse(name) if kind == "TABLE" else [])]
 
     def create_scratch_view(self, name: str, select: str) -> list[str]:
-        return [f"CREATE TEMPORARY VIEW {name} AS\n{select}"]
+        return self.create_scratch(name, select, "VIEW")
 
     def drop(self, kind: str, name: str) -> str:
         return f"DROP {kind} IF EXISTS {name}"
@@ -220,7 +220,8 @@ class Dialect(ReaderDialect):
         return []
 
     def create_result(self, kind: str, name: str, select: str, comment: str) -> list[str]:
-        return [f"CREATE {kind} {name} AS\n{select}", f"COMMENT ON {kind} {name} IS {self.string(comment)}"]
+        create = [f"CREATE {kind} {name} AS\n{select}", f"COMMENT ON {kind} {name} IS {self.string(comment)}"]
+        return create + (self.analyse(name) if kind == "TABLE" else [])
 
     def create_register(self, table: str, row: str, comment: str) -> list[str]:
         """Statements that create the list of audits, with the columns of the query `row`, unless it exists."""

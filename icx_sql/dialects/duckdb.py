@@ -104,11 +104,8 @@ class DuckDBDialect(Dialect):
     def stored_order(self, columns: str) -> str:
         return f"ORDER BY {columns}"
 
-    def create_scratch(self, name: str, select: str) -> list[str]:
-        return [f"CREATE {'' if self.workspace else 'TEMPORARY '}TABLE {name} AS\n{select}"]
-
-    def create_scratch_view(self, name: str, select: str) -> list[str]:
-        return [f"CREATE {'' if self.workspace else 'TEMPORARY '}VIEW {name} AS\n{select}"]
+    def create_scratch(self, name: str, select: str, kind: str = "TABLE") -> list[str]:
+        return [f"CREATE {'' if self.workspace else 'TEMPORARY '}{kind} {name} AS\n{select}"]
 
     def drop_result(self, kind: str, name: str) -> list[str]:
         # A script cannot qualify a name, and DROP would search other schemas for it. CREATE OR REPLACE does not.

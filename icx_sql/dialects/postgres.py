@@ -112,12 +112,6 @@ class PostgresDialect(Dialect):
     def values_at_least(self, value: str, by: str, count: int) -> str:
         return f"(array_agg({value} ORDER BY {by}))[1:{count}]"
 
-    def series(self, first: str, last: str) -> str:
-        return f"generate_series({first}, {last})"
-
-    def create_scratch(self, name: str, select: str) -> list[str]:
-        return [*super().create_scratch(name, select), *self.analyse(name)]
-
     def analyse(self, table: str) -> list[str]:
         return [f"ANALYZE {table}"]
 
@@ -131,10 +125,6 @@ class PostgresDialect(Dialect):
         # Unless the path names pg_temp, temporary tables come first.
         pin = "set_config('search_path', quote_ident(current_schema()) || ', pg_temp', TRUE)"
         return [] if self.schema else [f"DO $icx$ BEGIN PERFORM {pin}; END $icx$"]
-
-    def create_result(self, kind: str, name: str, select: str, comment: str) -> list[str]:
-        create = super().create_result(kind, name, select, comment)
-        return [*create, *self.analyse(name)] if kind == "TABLE" else create
 
     def raise_if_any(self, messages: str) -> str:
         tag = next(tag for tag in (f"$icx{number}$" for number in count()) if tag not in messages)

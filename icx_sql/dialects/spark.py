@@ -38,7 +38,7 @@ class SparkDialect(Dialect):
 
     def for_audit(self, name: str) -> Self:
         if not re.fullmatch(r"\w+", name, re.ASCII):
-            raise AuditError(f"Spark cannot name a table after {name!r}. Use only A to Z, digits and underscores.")
+            raise AuditError("bad_name_for_spark", name=name)
         own = copy(self)
         own.scratch_prefix = f"icx_work_{sha256(name.lower().encode()).hexdigest()[:8]}_"
         return own
@@ -115,11 +115,8 @@ class SparkDialect(Dialect):
     def series(self, first: str, last: str) -> str:
         return f"explode(sequence({first}, {last}))"
 
-    def create_scratch(self, name: str, select: str) -> list[str]:
-        return self.create_result("TABLE", name, select, SCRATCH_COMMENT)
-
-    def create_scratch_view(self, name: str, select: str) -> list[str]:
-        return self.create_result("VIEW", name, select, SCRATCH_COMMENT)
+    def create_scratch(self, name: str, select: str, kind: str = "TABLE") -> list[str]:
+        return self.create_result(kind, name, select, SCRATCH_COMMENT)
 
     def create_result(self, kind: str, name: str, select: str, comment: str) -> list[str]:
         storage = " USING PARQUET" if kind == "TABLE" else ""
@@ -196,9 +193,6 @@ class SmallSparkDialect(SparkDialect):
     def staged_name(self, name: str) -> str:
         return super().scratch_name(name)
 
-    def create_scratch(self, name: str, select: str) -> list[str]:
-        # `SparkEngine` runs this as a local checkpoint, for which SQL has no statement.
-        return [f"CACHE TABLE {name} AS\n{select}"]
-
-    def create_scratch_view(self, name: str, select: str) -> list[str]:
-        return [f"CREATE TEMPORARY VIEW {name} AS\n{select}"]
+    def create_scratch(self, name: str, select: str, kind: str = "TABLE") -> list[str]:
+        # `SparkEngine` runs CACHE TABLE as a local checkpoint, for which SQL has no statement.
+        return [f"{'CACHE' if kind == 'TABLE' else 'CREATE TEMPORARY'} {kind} {name} AS\n{select}"]

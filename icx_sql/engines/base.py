@@ -35,22 +35,15 @@ class Reader(Protocol):
 
 
 class Engine(ABC):
-    """An open connection. A subclass may give an abstract property as a plain class attribute."""
+    """An open connection."""
 
+    # A subclass sets these two: the dialect for the schema that holds the results, and the driver's exceptions.
+    dialect: Dialect
+    failures: tuple[type[Exception], ...]
     # How many batches run at once.
     workers = 1
     # Roughly how many attributes of pairs one worker compares in a second.
     terms_per_second = 6e8
-
-    @property
-    @abstractmethod
-    def dialect(self) -> Dialect:
-        """For the schema that holds the results."""
-
-    @property
-    @abstractmethod
-    def failures(self) -> tuple[type[Exception], ...]:
-        """The exceptions that the driver raises."""
 
     @abstractmethod
     def rows(self, sql: str) -> list[Row]:
@@ -75,7 +68,7 @@ class Engine(ABC):
         """Around the steps that replace an audit: all of them take effect, or none."""
 
     @abstractmethod
-    def explain(self, error: Exception) -> str:
+    def explain(self, error: Exception) -> Problem | str:
         """A driver's error as a cause and a fix."""
 
     def find_table(self, written: str) -> str:
@@ -124,15 +117,18 @@ class Engine(ABC):
         try:
             yield
         except self.failures as error:
-            raise AuditError(f"{doing}: {self.explain(error)}") from None
+            raise AuditError("database_failed", doing=doing, cause=self.explain(error)) from None
 
     def run(self, step: Step) -> None:
         with self.explaining(f"Step {step.name!r} failed"):
             if step.kind != "check":
                 for statement in step.statements:
-                    self.rows(statement)
+                    self._execute(statement)
             elif problems := self.rows(step.select):
                 raise CheckFailed(problems)
+
+    def _execute(self, statement: str) -> None:
+        self.rows(statement)
 
     def run_all(self, steps: Iterable[Step], finished: Callable[[Step], None] = lambda step: None) -> None:
         for may_overlap, group in groupby(steps, key=lambda step: bool(step.table)):
@@ -153,8 +149,7 @@ class Engine(ABC):
         return [row["name"] for row in self.rows(f"SELECT name FROM {self.dialect.catalogue}")]
 
     def has_table(self, name: str) -> bool:
-        tables = f"(SELECT name FROM {self.dialect.catalogue}) AS existing"
-        return bool(self.rows(f"SELECT name FROM {tables} WHERE lower(name) = lower({self.dialect.string(name)})"))
+        return name.lower() in map(str.lower, self.table_names())
 
 
 def kind_of_type(type_name: str, kinds: Mapping[str, Kind]) -> Kind:

@@ -14,6 +14,7 @@ from ..columns import Column, Kind
 from ..compiler.steps import Step
 from ..dialects import DuckDBDialect
 from ..errors import AuditError
+from ..problems import Problem
 from ..scratch import Scratch
 from .base import Engine, Row, Store, kind_of_type
 from .duckdb_compaction import rewrite
@@ -40,6 +41,7 @@ _KINDS: dict[str, Kind] = {
 
 
 class DuckDBEngine(Engine):
+    dialect: DuckDBDialect
     failures = (duckdb.Error,)
 
     def __init__(self, connection: duckdb.DuckDBPyConnection, settings: dict[str, str] | None = None) -> None:
@@ -49,12 +51,8 @@ class DuckDBEngine(Engine):
         here = self.rows("SELECT current_database() AS database, current_schema() AS schema")[0]
         # A database is named after its file, so it may have the workspace's name.
         workspace = f"{WORKSPACE}_2" if here["database"].lower() == WORKSPACE else WORKSPACE
-        self._dialect = DuckDBDialect(here["schema"], workspace, here["database"])
+        self.dialect = DuckDBDialect(here["schema"], workspace, here["database"])
         self._settings = settings or {}
-
-    @property
-    def dialect(self) -> DuckDBDialect:
-        return self._dialect
 
     @property
     def file(self) -> Path | None:
@@ -201,17 +199,14 @@ class DuckDBEngine(Engine):
         if file := self.file:
             rewrite(self, file, self.connection.close)
 
-    def explain(self, error: Exception) -> str:
+    def explain(self, error: Exception) -> Problem | str:
         cause = str(error).strip().splitlines()[0]
         if isinstance(error, duckdb.OutOfMemoryException) and "offload" not in cause:
-            return (
-                f"{cause}. Raise --memory-limit: each of the --threads needs about 500MB, and more if k is large. "
-                "Any previous audit is intact."
-            )
+            return Problem("out_of_memory", cause=cause)
         if "sqlite_scanner" in cause:
-            return "it is a SQLite database. Give it as sqlite://PATH, with --table and --copy."
+            return Problem("source_is_sqlite")
         if re.search("No space left|File too large|Could not write|offload", cause):
-            return f"{cause}. Free some disk space and run again; the previous audit is intact."
+            return Problem("out_of_disk", cause=cause)
         return cause
 
 
@@ -231,10 +226,8 @@ class DuckDBStore(Store):
 
     @contextmanager
     def reading(self) -> Iterator[DuckDBEngine]:
-        connection = (
-            connect(self._existing_file(), self.label, read_only=True)[0] if self.path else self._memory.cursor()
-        )
-        with self._engine(connection) as engine:
+        opened = connect(self._existing_file(), self.label, read_only=True)[0] if self.path else self._memory.cursor()
+        with self._engine(opened) as engine:
             yield engine
 
     @contextmanager
@@ -260,15 +253,14 @@ class DuckDBStore(Store):
     def erasing(self) -> Iterator[DuckDBEngine]:
         # It must be the only connection. Any other would stay on the old file, and what it wrote would be lost.
         path = self._existing_file()
-        with (
-            sole_writer(path, self.label),
-            self._engine(connect(path, self.label, read_only=False, alone=True)[0]) as engine,
-        ):
-            yield engine
+        with sole_writer(path, self.label):
+            connection, _ = connect(path, self.label, read_only=False, alone=True)
+            with self._engine(connection) as engine:
+                yield engine
 
     def _existing_file(self) -> Path:
         if self.path is None or not self.path.is_file():
-            raise AuditError(f"There is no database at {self.label}. `icx-sql audit` creates one.")
+            raise AuditError("no_database", database=self.label)
         return self.path
 
     def ibis_table(self, name: str) -> "ibis.Table":
@@ -285,7 +277,7 @@ class DuckDBStore(Store):
             engine = DuckDBEngine(connection, self._settings)
             # Asked to open a CSV or Parquet file, DuckDB makes a database in memory, where results would vanish.
             if self.path and not engine.file:
-                raise AuditError(f"{self.label} is not a DuckDB database. Choose a file that ends in .duckdb.")
+                raise AuditError("not_duckdb", database=self.label)
             # The caller may have opened the database first, with downloads allowed.
             may_download = engine.setting("autoinstall_known_extensions") == "True"
             with engine.configured(OFFLINE if may_download else {}):

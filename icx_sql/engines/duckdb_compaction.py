@@ -58,7 +58,7 @@ def rewrite(engine: Reader, file: Path, close: Callable[[], None]) -> None:
                 close()
     except (OSError, duckdb.Error) as error:
         cause = getattr(error, "strerror", None) or str(error).strip().splitlines()[0]
-        raise AuditError(f"{file.name} could not be copied to a fresh file beside it: {cause.rstrip('.')}.") from None
+        raise AuditError("cannot_compact", file=file.name, cause=cause.rstrip(".")) from None
 
 
 def _copy_rows(engine: Reader, database: str) -> None:
@@ -98,4 +98,4 @@ def _require_the_same(engine: Reader, database: str) -> None:
     for kind, columns in _CATALOGUE.items():
         listed = f"SELECT schema_name, comment, {columns} FROM duckdb_{kind}() WHERE database_name ="
         if engine.rows(f"{listed} {engine.dialect.string(database)} EXCEPT {listed} {engine.dialect.string(_COPY)}"):
-            raise AuditError(f"DuckDB could not copy the database's {kind} exactly, so the file was not rewritten.")
+            raise AuditError("inexact_compaction", kind=kind)

@@ -32,7 +32,7 @@ def sole_writer(path: Path, label: str) -> Iterator[None]:
     """DuckDB's lock keeps other processes out. This one keeps out other threads."""
     lock = _writers.setdefault(os.path.realpath(path), threading.RLock())
     if not lock.acquire(timeout=LOCK_PATIENCE_SECONDS):
-        raise AuditError(f"Another audit is running on {label}; wait for it to finish.")
+        raise AuditError("audit_is_running", database=label)
     try:
         yield
     finally:
@@ -59,9 +59,7 @@ def create(path: Path, label: str) -> bool:
                 draft.rename(target)
     except (OSError, duckdb.Error) as error:
         cause = getattr(error, "strerror", None) or error
-        raise AuditError(
-            f"Cannot open {label} as a DuckDB database. {cause}. Check its folder, and the free disk space."
-        ) from None
+        raise AuditError("cannot_create_database", database=label, cause=cause) from None
     return True
 
 
@@ -118,18 +116,11 @@ def connect(path: Path, label: str, read_only: bool, alone: bool = False) -> tup
         except duckdb.Error as error:
             cause = str(error).replace(str(path), label)
             if "sqlite_scanner" in cause:
-                raise AuditError(f"{label} is a SQLite database, not a DuckDB one. Choose another file.") from None
+                raise AuditError("sqlite_not_duckdb", database=label) from None
             if not _is_open_here(error) and not any(phrase in cause for phrase in _LOCKED):
-                raise AuditError(f"Cannot open {label} as a DuckDB database. {cause}") from None
+                raise AuditError("cannot_open_database", database=label, cause=cause) from None
         if time.monotonic() > deadline:
-            raise AuditError(
-                f"The database {label} is locked: another program or audit has it open. "
-                + (
-                    "Close that, also if it is a connection of this program's."
-                    if alone
-                    else "Close that, or choose another file with --db."
-                )
-            )
+            raise AuditError("database_in_use" if alone else "database_locked", database=label)
         time.sleep(0.05)
 
 

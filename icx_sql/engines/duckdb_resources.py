@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import AuditError, SlowRunWarning
+from ..problems import Problem
 
 # The memory that a thread needs to run a batch, even if DuckDB spills to disk.
 BYTES_PER_THREAD = 250e6
@@ -50,11 +51,9 @@ def budget_for(values: int, threads: int) -> float:
 def check_memory(memory: float, values: int, threads: int) -> None:
     needed = threads * BYTES_PER_THREAD + values * UNSPILLED
     if memory < needed:
-        message = (
-            f"This audit may not fit in {_size(memory)} of memory. If it runs out, any previous audit stays whole. "
-            f"To be safe, give it --memory-limit {math.ceil(needed / 1e8) * 100}MB or more, with --threads {threads}."
-        )
-        warnings.warn(message, SlowRunWarning, stacklevel=1)
+        enough = f"{math.ceil(needed / 1e8) * 100}MB"
+        problem = Problem("little_memory", memory=_size(memory), needed=enough, threads=threads)
+        warnings.warn(SlowRunWarning(problem), stacklevel=1)
 
 
 def check_disk(database: Path, reusable: int, values: int, memory: float) -> None:
@@ -63,13 +62,10 @@ def check_disk(database: Path, reusable: int, values: int, memory: float) -> Non
     usual = values * USUALLY_STORED + max(values * SCRATCH - memory, 0) / 2
     if free >= usual:
         return
-    message = (
-        f"This audit is likely to need {_size(usual)} on the disk of {database.parent}, which has {_size(free)} free. "
-        "Free some disk space, or give --db a file on another disk."
-    )
+    need = Problem("disk_needed", needed=_size(usual), folder=database.parent, free=_size(free))
     if free < values * LEAST_STORED:
-        raise AuditError(f"{message} Nothing was changed.")
-    warnings.warn(f"{message} If it runs out, any previous audit stays whole.", SlowRunWarning, stacklevel=1)
+        raise AuditError("too_little_disk", need=need)
+    warnings.warn(SlowRunWarning(Problem("little_disk", need=need)), stacklevel=1)
 
 
 def _size(count: float) -> str:

@@ -32,10 +32,7 @@ def warehouse_of(source: Any, schema: str | None) -> Warehouse | None:
     store = next((warehouse.store for warehouse in WAREHOUSES if kind in warehouse.schemes), None)
     if store is None:
         *others, last = "DuckDB", *(warehouse.title for warehouse in WAREHOUSES)
-        raise AuditError(
-            f"icx-sql runs inside {', '.join(others)} and {last}, not {kind}. "
-            "To copy the rows into a local DuckDB and audit them there, pass --copy, or copy=True in Python."
-        )
+        raise AuditError("unsupported_engine", others=others, last=last, kind=kind)
     return store(url, schema, backend)
 
 
@@ -77,7 +74,5 @@ def local_store(source: Any, table: str | None, db: Location | None, **limits: A
     in_source = db is None and keeps_its_results(source, table)
     store = DuckDBStore(source if in_source else db, **limits)
     if in_source and store.path and not store.path.exists():
-        raise AuditError(
-            f"There is no database at {source}. Give a DuckDB file, or a URL such as postgresql://host/db."
-        )
+        raise AuditError("no_source_database", database=source)
     return store

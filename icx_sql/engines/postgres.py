@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from ..columns import Column, Kind
 from ..dialects.postgres import PostgresDialect
-from ..errors import AuditError, needed, suggestion
+from ..errors import AuditError, needed
+from ..problems import Problem
 from . import postgres_urls
 from .base import Engine, Row, Warehouse
 from .postgres_values import arrow_array, lenient
@@ -32,19 +33,16 @@ _TYPES: dict[int, tuple[Kind, str]] = {
     1184: ("timestamp", ""),
     **dict.fromkeys((19, 25, 1042, 1043), ("text", "string")),
 }
-_READ_ONLY = "A standby or a read-only session cannot run an audit. Use the primary, or audit a local copy with --copy."
-_TOO_WIDE = "PostgreSQL has room for about 500 numeric attributes. Use fewer, or audit a local copy with --copy."
-_FIXES = {
-    "25006": _READ_ONLY,
-    "54000": _TOO_WIDE,
-    "54011": _TOO_WIDE,
-    "22003": "PostgreSQL cannot compute with numbers beyond about 1e150, or as near to 0 as 1e-300. "
-    "Rescale the column, or audit a local copy with --copy.",
-    "42501": "Ask for USAGE on the source's schema, SELECT on its table, TEMPORARY on the database, "
-    "and CREATE on the schema for the results, which --schema chooses.",
-    "2BP01": "Drop what depends on the old audit, or give this one another name.",
-    "57014": "If no one cancelled it, raise statement_timeout.",
-    "53100": "Free some space on the server.",
+# The code of the advice on an error, by its SQLSTATE.
+_ADVICE = {
+    "25006": "read_only_session",
+    "54000": "too_wide_for_postgres",
+    "54011": "too_wide_for_postgres",
+    "22003": "beyond_postgres",
+    "42501": "ask_for_rights",
+    "2BP01": "drop_dependants",
+    "57014": "raise_timeout",
+    "53100": "free_server_space",
 }
 
 
@@ -52,20 +50,12 @@ class PostgresEngine(Engine):
     terms_per_second = 3e7
 
     def __init__(self, connection: Any, schema: str | None) -> None:
-        self.connection = connection
+        self.connection, self.failures = connection, (needed("psycopg", "postgres").Error,)
         with self.explaining("PostgreSQL failed"):
             here = self.rows("SELECT current_schema() AS schema, pg_backend_pid() AS process")[0]
-        self._dialect = PostgresDialect(schema or here["schema"])
+        self.dialect = PostgresDialect(schema or here["schema"])
         # A pooler such as PgBouncer announces a process id that is not the server's.
         self._is_pooled: bool = here["process"] != connection.info.backend_pid
-
-    @property
-    def dialect(self) -> PostgresDialect:
-        return self._dialect
-
-    @property
-    def failures(self) -> tuple[type[Exception], ...]:
-        return (needed("psycopg", "postgres").Error,)
 
     @contextmanager
     def session(self) -> Iterator[None]:
@@ -113,22 +103,19 @@ class PostgresEngine(Engine):
             "SELECT table_schema || '.' || table_name AS name FROM information_schema.tables "
             "WHERE table_schema NOT IN ('pg_catalog', 'information_schema') ORDER BY 1 LIMIT 2000"
         )
-        raise AuditError(f"There is no table {written!r}. {suggestion(written, (row['name'] for row in visible))}")
+        raise AuditError("no_postgres_table", table=written, known=[row["name"] for row in visible])
 
     def check_writable(self) -> None:
         if self.rows("SHOW transaction_read_only")[0]["transaction_read_only"] == "on":
-            raise AuditError(_READ_ONLY)
+            raise AuditError("read_only_session")
         schema = self.dialect.string(self.dialect.schema) if self.dialect.schema else "current_schema()"
         found = self.rows(
             f"SELECT nspname, has_schema_privilege(oid, 'CREATE') AS may FROM pg_namespace WHERE nspname = {schema}"
         )
         if not found:
-            raise AuditError(f"There is no schema {schema} for the results. Create it, or choose one with --schema.")
+            raise AuditError("no_results_schema", schema=schema)
         if not found[0]["may"]:
-            raise AuditError(
-                f"Permission denied: the results need CREATE on the schema {found[0]['nspname']!r}. "
-                "Ask for it, or choose another with --schema."
-            )
+            raise AuditError("schema_not_writable", schema=found[0]["nspname"])
 
     @contextmanager
     def working(self) -> Iterator[None]:
@@ -156,11 +143,12 @@ class PostgresEngine(Engine):
             self.rows("SELECT pg_advisory_xact_lock(hashtext('icx_audits'))")
             yield
 
-    def explain(self, error: Exception) -> str:
+    def explain(self, error: Exception) -> Problem:
         cause = str(error).strip().splitlines()[0].rstrip(".")
         if self.connection.closed:
-            return f"the connection was lost ({cause}). Nothing is half written; run it again."
-        return f"{cause}. {_FIXES.get(getattr(error, 'sqlstate', ''), '')}".strip()
+            return Problem("connection_lost", cause=cause)
+        code = _ADVICE.get(getattr(error, "sqlstate", ""))
+        return Problem("postgres_refused", cause=cause, advice=Problem(code) if code else "")
 
 
 class PostgresStore(Warehouse):
@@ -189,9 +177,9 @@ class PostgresStore(Warehouse):
     def reading(self) -> Iterator[PostgresEngine]:
         with nullcontext(self._backend.con) if self._backend else closing(self._connect()) as connection:
             if connection.info.server_version < OLDEST_VERSION * 10_000:
-                raise AuditError(f"icx-sql needs PostgreSQL {OLDEST_VERSION} or later. Upgrade, or pass --copy.")
+                raise AuditError("old_postgres", oldest=OLDEST_VERSION)
             if not connection.autocommit:
-                raise AuditError("A run manages its own transaction. Connect Ibis with autocommit=True.")
+                raise AuditError("needs_autocommit")
             engine = PostgresEngine(connection, self.schema)
             with engine.explaining(f"{self.label} failed"), engine.session():
                 yield engine
@@ -210,5 +198,4 @@ class PostgresStore(Warehouse):
             defaults = {"application_name": "icx-sql", "connect_timeout": 20}
             return psycopg.connect(**defaults | self._parts | {"client_encoding": "UTF8"}, autocommit=True)
         except psycopg.Error as error:
-            cause = " ".join(str(error).split())
-            raise AuditError(f"Cannot connect to {self.label}: {cause} Check the URL and the server.") from None
+            raise AuditError("cannot_connect", database=self.label, cause=" ".join(str(error).split())) from None

@@ -15,16 +15,12 @@ _SECRETS = ("password", "sslpassword", "oauth_client_secret", "scram_client_key"
 
 def parse(psycopg: Any, url: str) -> dict[str, Any]:
     # The driver's own complaints quote the URL, and it would take part of an unescaped password for the host.
-    refusal = AuditError(
-        "That is not a valid PostgreSQL URL. Write postgresql://user:password@host:port/database, "
-        "with any @, /, ? or % in the password percent-encoded, or set PGPASSWORD."
-    )
     try:
         parts: dict[str, Any] = psycopg.conninfo.conninfo_to_dict(re.sub(r"^[^:]+", "postgresql", url))
     except psycopg.Error:
-        raise refusal from None
+        raise AuditError("bad_postgres_url") from None
     if "@" in parts.get("host", "") + parts.get("dbname", "") or not re.fullmatch(r"[\d,]*", parts.get("port", "")):
-        raise refusal
+        raise AuditError("bad_postgres_url")
     return parts
 
 

@@ -16,6 +16,7 @@ from ..compiler.steps import Step
 from ..dialects import Dialect
 from ..dialects.spark import SmallSparkDialect, SparkDialect
 from ..errors import AuditError, needed
+from ..problems import Problem
 from .base import Engine, Row, Warehouse, kind_of_type
 from .scheduler import run_when_ready
 
@@ -37,28 +38,21 @@ SMALL_ROWS = 5_000
 
 
 class SparkEngine(Engine):
+    dialect: SparkDialect
     terms_per_second = 2e8
 
     def __init__(self, session: Any, schema: str | None) -> None:
-        self.session = session
+        from py4j.protocol import Py4JError
+        from pyspark.errors import PySparkException
+
+        self.session, self.failures = session, (PySparkException, Py4JError, ConnectionError)
         self._claimed: set[str] = set()
         self._until_done = ExitStack()
         with self.explaining("Spark failed"):
             here = self.rows("SELECT current_catalog() AS catalog, current_schema() AS schema")[0]
         # A fully qualified name cannot mean a temporary view, and does not depend on the session's current schema.
         schema = schema or here["schema"]
-        self._dialect = SparkDialect(schema if "." in schema else f"{here['catalog']}.{schema}")
-
-    @property
-    def dialect(self) -> SparkDialect:
-        return self._dialect
-
-    @property
-    def failures(self) -> tuple[type[Exception], ...]:
-        from py4j.protocol import Py4JError
-        from pyspark.errors import PySparkException
-
-        return PySparkException, Py4JError, ConnectionError
+        self.dialect = SparkDialect(schema if "." in schema else f"{here['catalog']}.{schema}")
 
     def rows(self, sql: str) -> list[Row]:
         return [row.asDict() for row in self.session.sql(sql).collect()]
@@ -82,12 +76,7 @@ class SparkEngine(Engine):
             values = ", ".join(f"({string(name)}, {string(comment)})" for name, comment in comments.items())
             listed = f"FROM (VALUES {values or ('', '')}) AS listed (name, comment)"
             step = replace(step, select=step.select.replace(f"FROM {self.dialect.catalogue}", listed))
-        if step.kind == "check":
-            super().run(step)
-            return
-        with self.explaining(f"Step {step.name!r} failed"):
-            for statement in step.statements:
-                self._execute(statement)
+        super().run(step)
 
     def _execute(self, statement: str) -> None:
         if cached := re.match(r"CACHE TABLE `(\w+)` AS\n", statement):
@@ -110,9 +99,6 @@ class SparkEngine(Engine):
 
     def table_names(self) -> list[str]:
         return [row["tableName"] for row in self._tables("*")]
-
-    def has_table(self, name: str) -> bool:
-        return bool(self._tables(name))
 
     def dialect_for(self, source: str) -> Dialect:
         with self.explaining("Cannot read the table"):
@@ -159,11 +145,11 @@ class SparkEngine(Engine):
     def publishing(self) -> Iterator[None]:
         yield
 
-    def explain(self, error: Exception) -> str:
+    def explain(self, error: Exception) -> Problem | str:
         lines = [line.lstrip(": ") for line in str(error).strip().splitlines()]
         cause = next((line for line in lines if not line.startswith("An error occurred while")), repr(error))[:600]
         if "ALREADY_EXISTS" in cause and SparkDialect.scratch_prefix in cause:
-            return f"{cause} If an interrupted run of an earlier release left it, drop it and the others like it."
+            return Problem("scratch_left_over", cause=cause)
         return cause
 
     def _tables(self, pattern: str, kinds: str = "TABLES", temporary: bool = False) -> list[Row]:
@@ -220,7 +206,7 @@ class SparkStore(Warehouse):
         except Exception as error:
             # The driver's message may quote the URL's secrets.
             cause = type(error).__name__ if self._url != self.label else str(error).strip().splitlines()[0]
-            raise AuditError(f"Cannot start a session on {self.label} ({cause}). Check the URL, and Java.") from None
+            raise AuditError("no_spark_session", server=self.label, cause=cause) from None
 
 
 def _connect_session(builder: Any, url: str) -> Any:

@@ -54,8 +54,14 @@ class Condition:
     def labels(self) -> list[Label]:
         return [] if isinstance(self.rule, Bounds) else as_list(self.rule)
 
-    def keys(self, labels: list[Label] | None = None) -> list[str]:
-        return keys_of(labels or self.labels, self.column.kind)
+    @property
+    def keys(self) -> list[str]:
+        return keys_of(self.labels, self.column.kind)
+
+    @property
+    def matches(self) -> list[tuple[str, str, None]]:
+        """As `StandIns.matches_of_read_as`. Here no label matches by its number."""
+        return [(repr(label), key, None) for label in self.labels for key in keys_of([label], self.column.kind)]
 
     @property
     def description(self) -> str:

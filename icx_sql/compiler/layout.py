@@ -7,7 +7,7 @@ from ..dialects import Dialect
 from ..spec import Spec
 from .census import Census, Pilot
 from .fields import Field
-from .masks import WORD_BITS, bits_for, packed, wide_mask
+from .masks import WORD_BITS, Mask, MaskMember, bits_for, packed
 from .ordering import SortOrder
 from .searches import Search
 
@@ -72,7 +72,7 @@ class Layout:
         self.wide = [a for a in self.attributes if a.is_wide]
         widths = {a: bits_for(census.levels[a.number]) for a in self.attributes if not a.scaled and not a.is_wide}
         self.masks = packed(widths | dict.fromkeys(self.nullable, 2))
-        self.wide_masks = [wide_mask(a) for a in self.wide]
+        self.wide_masks = [Mask(f"wide_{a.number}", a.weight, [MaskMember(a, 0, WORD_BITS)]) for a in self.wide]
         self.all_masks = self.masks + self.wide_masks
         self.masked_nominals = [member for mask in self.masks for member in mask.members if not member.field.scaled]
         # `codes` are the coded columns that a point keeps unchanged. `point_columns` are all that locate it.
@@ -112,19 +112,10 @@ class Layout:
         self.tree = [f"boxes_{number}" for number in range(1, height + 1) if census.rows >= tuning.smallest_tree]
 
     @property
-    def sorted_numbers(self) -> list[Field]:
-        return [a for a in self.order.bits if a.scaled]
-
-    @property
     def sort_columns(self) -> dict[str, float]:
         """Each column of the sort order, with a factor that makes a difference in it outweigh any in the next."""
-        columns = [*self._search.strata, *(key.name for key in self.order.keys)]
+        columns = [*self._search.strata, *self.order.keys]
         return {name: 2.0 ** (WORD_BITS * min(len(columns) - 1 - place, 3)) for place, name in enumerate(columns)}
-
-    @property
-    def complete_columns(self) -> list[str]:
-        """The search's columns that are never NULL."""
-        return [column for column in self._search.columns if column not in {a.slot for a in self.nullable}]
 
     @property
     def in_ranges(self) -> bool:

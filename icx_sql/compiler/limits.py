@@ -30,10 +30,6 @@ class Limit:
         return f"{self.name}_most"
 
 
-def must_be_equal(attribute: Field) -> bool:
-    return attribute.type == "nominal"
-
-
 def attribute_limits(attribute: Field) -> list[Limit]:
     """The limits in both directions. If the attribute has `better`, the first rules out those who are better."""
     written = attribute.attribute.parsed_tolerance
@@ -49,7 +45,8 @@ def attribute_limits(attribute: Field) -> list[Limit]:
 def comparator_limits(model: Model) -> list[Limit]:
     limits = [_better_amount(model)] if model.scale.is_amount else []
     for attribute in model.limiting:
-        if not must_be_equal(attribute):
+        # A nominal must be equal, so it is a stratum and needs no limit.
+        if attribute.type != "nominal":
             limits += attribute_limits(attribute)[: 1 if attribute.attribute.better else 2]
     return limits
 

@@ -45,7 +45,7 @@ class StandIns:
     @classmethod
     def of(cls, listed: list[StandIn], column: Column, prefix: str) -> "StandIns":
         """`prefix` starts the names of the three columns, so that they clash with no other."""
-        entries = [entry for entry in listed if _can_occur(entry.label, column)]
+        entries = [entry for entry in listed if column.reading or code_of(entry.label, column.kind) is not None]
         return cls(column, entries, f"{prefix}key", f"{prefix}value", f"{prefix}listed")
 
     @classmethod
@@ -60,8 +60,10 @@ class StandIns:
         return [entry for entry in self.entries if entry.number is not None]
 
     @property
-    def matches_of_read_as(self) -> list[tuple[Label, list[str], float | None]]:
-        return [(label, keys_of([label]), code_of(label, self.column.kind)) for label, _ in self.read_as]
+    def matches_of_read_as(self) -> list[tuple[str, str, float | None]]:
+        """Each label as a message shows it, once with each of its keys, and with the number that it spells."""
+        kind = self.column.kind
+        return [(repr(label), key, code_of(label, kind)) for label, _ in self.read_as for key in keys_of([label])]
 
     @property
     def by_key(self) -> list[tuple[list[str], float | None]]:
@@ -114,7 +116,3 @@ def code_of(label: Label, kind: Kind) -> float | None:
     except ValueError:
         return None
     return None if math.isnan(code) else code
-
-
-def _can_occur(label: Label, column: Column) -> bool:
-    return column.reading is not None or code_of(label, column.kind) is not None

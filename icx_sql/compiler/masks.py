@@ -50,7 +50,3 @@ def packed(widths: dict[Field, int]) -> list[Mask]:
             masks.append(mask)
         mask.members.append(MaskMember(attribute, mask.used, width))
     return masks
-
-
-def wide_mask(attribute: Field) -> Mask:
-    return Mask(f"wide_{attribute.number}", attribute.weight, [MaskMember(attribute, 0, WORD_BITS)])

@@ -1,6 +1,6 @@
 """A spec joined to a source's columns: what the templates are written against."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import combinations
 from typing import Any, NamedTuple
@@ -58,6 +58,9 @@ class Model:
         self.notices = notices or []
         self.band_readings = band_readings or {}
         self._conditions, self._is_numbered = list(conditions), is_numbered
+        # Starts the names of the audit's own columns. No column of the source starts with it.
+        self.own_prefix = own_prefix(columns)
+        self.decides_readings_late = any(column.reading_if_all_fit for column in columns)
         self._by_name = {column.name: column for column in columns}
         self.id = self._by_name[spec.id] if spec.id is not None else None
         self.id_is_text = self.id is not None and self.id.kind not in NUMBER_KINDS
@@ -71,6 +74,7 @@ class Model:
         others = [column for column in columns if column is not self.id or column.name.lower() != "id"]
         self.stored = dict(zip(without_clashes([c.name for c in others], {"id"}), others, strict=True))
         self._stored_names = {column.name: name for name, column in self.stored.items()}
+        self.stored_derived = [self.stored_name(name) for name in spec.derived]
 
         # By column. They never apply to the id.
         self.stand_ins: dict[str, StandIns] = {}
@@ -90,6 +94,22 @@ class Model:
         self.protected = [self._add_protected(name, protected) for name, protected in spec.protected.items()]
         self.by = [self._add("by", name, []) for name in spec.by]
         self.scale = Scale.of(spec.outcome)
+
+        self.labelled = [field for field in self.fields if field.coding]
+        # A row is left out if one of these is missing.
+        self.required = [] if spec.missing == "compare" else self.attributes + self.within
+        # The attributes that count, by name, so that the order of columns cannot change a sum.
+        self.weighted = _by_name(attribute for attribute in self.attributes if attribute.weight > 0)
+        self.numbers = [attribute for attribute in self.weighted if attribute.scaled]
+        # The attributes of the distance between groups, in gaps and situation tests.
+        self.unprotected = [attribute for attribute in self.weighted if attribute.name not in self.protected_attributes]
+        # The attributes with `better` or `tolerance`, which limit who can be a comparator.
+        self.limiting = [field for field in self.attributes if field.attribute.limits_comparators]
+        self.banded = [field for field in self.protected if field.edges]
+        self.intersections = list(combinations(self.protected, 2))
+        # The protected columns that have no privileged value, and those that get situation tests.
+        self.choosing_reference = [field for field in self.protected if not field.labels]
+        self.tested = self.protected if spec.situation and not self.scale.is_amount else []
         # With only protected attributes, nothing is left to say who is similar.
         self.has_scorecard = spec.scorecard is not False and bool(self.unprotected)
 
@@ -124,10 +144,6 @@ class Model:
     def stored_name(self, column: str) -> str:
         return self._stored_names.get(column, "id")
 
-    @property
-    def stored_derived(self) -> list[str]:
-        return [self.stored_name(name) for name in self.spec.derived]
-
     @cached_property
     def formulas(self) -> list[Formula]:
         return formulas_for(self.spec, self.spec.derived, self._by_name)
@@ -157,11 +173,6 @@ class Model:
             found |= {a.name: protected for a in self.attributes if needed <= origins(derived, a.name)}
         return found | {name: name for name in found if name in self.spec.protected}
 
-    @cached_property
-    def own_prefix(self) -> str:
-        """A prefix for the audit's own columns, with which no column of the source starts."""
-        return own_prefix(self.columns)
-
     @property
     def where(self) -> Where:
         needs_numbers = self.id is None or self.keeps_row_order
@@ -186,11 +197,6 @@ class Model:
         return f"{self.own_prefix}code_{field.number}"
 
     @property
-    def required(self) -> list[Field]:
-        """A row is left out if one of these is missing."""
-        return [] if self.spec.missing == "compare" else self.attributes + self.within
-
-    @property
     def exclusions(self) -> list[Exclusion]:
         """In the order in which they are tested. `prepare/coded.sql` has the tests."""
         found = [Exclusion("no outcome", self.outcome, "no outcome")]
@@ -207,31 +213,6 @@ class Model:
     def notice_rows(self) -> list[dict[str, str | None]]:
         """What Python found as it read the source, as rows of `N_notices`."""
         return [SPEC.row(notice) for notice in self.notices]
-
-    @property
-    def further_notices(self) -> list[str]:
-        """The templates in `prepare/notices/` that only some specs need."""
-        needed = {
-            "about_conditions": self.where.tested,
-            "about_amounts": self.spec.outcome.is_amount,
-            "about_stand_ins": self.stand_ins,
-            "about_formulas": self.spec.derived,
-            "about_lists": any(field.edges or field.checked_lists for field in self.fields),
-        }
-        return [name for name, is_needed in needed.items() if is_needed]
-
-    @property
-    def limiting(self) -> list[Field]:
-        """The attributes with `better` or `tolerance`, which limit who can be a comparator."""
-        return [field for field in self.attributes if field.attribute.limits_comparators]
-
-    @property
-    def banded(self) -> list[Field]:
-        return [field for field in self.protected if field.edges]
-
-    @property
-    def decides_readings_late(self) -> bool:
-        return any(column.reading_if_all_fit for column in self.columns)
 
     @property
     def retyped(self) -> list[Column]:
@@ -262,38 +243,6 @@ class Model:
         return names
 
     @property
-    def names_beside_reason(self) -> dict[str, str]:
-        return self.names_beside(["id", "reason"])
-
-    @property
-    def intersections(self) -> list[tuple[Field, Field]]:
-        return list(combinations(self.protected, 2))
-
-    @property
-    def numbers(self) -> list[Field]:
-        return [attribute for attribute in self.weighted if attribute.scaled]
-
-    @property
-    def weighted(self) -> list[Field]:
-        """The attributes that count, by name, so that the order of columns cannot change a sum."""
-        return _by_name(a for a in self.attributes if a.weight > 0)
-
-    @property
-    def tested(self) -> list[Field]:
-        """The protected columns that get situation tests."""
-        return self.protected if self.spec.situation and not self.scale.is_amount else []
-
-    @property
-    def unprotected(self) -> list[Field]:
-        """The attributes of the distance between groups, in gaps and situation tests."""
-        return [attribute for attribute in self.weighted if attribute.name not in self.protected_attributes]
-
-    @property
-    def choosing_reference(self) -> list[Field]:
-        """The protected columns with no privileged value."""
-        return [field for field in self.protected if not field.labels]
-
-    @property
     def has_gaps(self) -> bool:
         return self.has_scorecard and bool(self.protected)
 
@@ -318,10 +267,6 @@ class Model:
         return list(dict.fromkeys([*self.scorecard_columns, *design, *(f.slot for f in self.within + self.by)]))
 
     @property
-    def labelled(self) -> list[Field]:
-        return [field for field in self.fields if field.coding]
-
-    @property
     def declared(self) -> list[tuple[int, int, str]]:
         """Each value that the spec names: its field, its place in the list, and its text."""
         return [
@@ -334,13 +279,18 @@ class Model:
     @property
     def meanings(self) -> list[tuple[int, str, str, str | None, str | None]]:
         """Each listed value: its field, its key, the spec's key that lists it, and its group as named and folded."""
-        return list(_meanings(self.fields))
+        first: dict[tuple[int, str], tuple[str, str | None, str | None]] = {}
+        for field in self.fields:
+            for label, under, group in field.listed:
+                for key in map(label_key, spellings_of(label, field.kind)):
+                    first.setdefault((field.number, key), (under, group, group and folded(group)))
+        return [(*listed, *meaning) for listed, meaning in first.items()]
 
     @property
-    def expected_values(self) -> list[tuple[int, str, Label, str]]:
+    def expected_values(self) -> list[tuple[int, str, str, str]]:
         """Each listed value that should occur: its field, the spec's key that lists it, itself, and its key."""
         return [
-            (field.number, under, label, label_key(text))
+            (field.number, under, repr(label), label_key(text))
             for field in self.fields
             for under in field.checked_lists
             for label in field.listed_under(under)
@@ -375,16 +325,6 @@ def own_prefix(columns: Iterable[Column]) -> str:
     while any(name.startswith(prefix) for name in names):
         prefix += "_"
     return prefix
-
-
-def _meanings(fields: Iterable[Field]) -> Iterator[tuple[int, str, str, str | None, str | None]]:
-    for field in fields:
-        seen = set()
-        for label, under, group in field.listed:
-            for key in (label_key(text) for text in spellings_of(label, field.kind)):
-                if key not in seen:
-                    seen.add(key)
-                    yield field.number, key, under, group, group and folded(group)
 
 
 def _by_name(fields: Iterable[Field]) -> list[Field]:

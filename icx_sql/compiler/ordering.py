@@ -1,6 +1,5 @@
 """The sort order of profiles: a Z-order curve that splits first where the split stands for the most distance."""
 
-from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
@@ -25,28 +24,15 @@ class Split(NamedTuple):
     depth: int = 0
 
 
-@dataclass(frozen=True)
-class KeyPart:
-    """Bits of an attribute's cell, and how far left they move to reach their place in a key."""
-
-    bits: str
-    shift: int
-
-
-@dataclass(frozen=True)
-class Key:
-    name: str
-    parts: list[KeyPart]
-
-
 class SortOrder:
     def __init__(self, attributes: list[Field], census: Census, has_limits: bool) -> None:
         words = _in_words(_chosen(attributes, census, has_limits))
         # The attributes that are sorted on. For a number, how many times its scale is halved.
         self.bits = {split.attribute: split.depth for word in words for split in word}
-        self.keys = [Key(f"key_{number}", self._parts(word)) for number, word in enumerate(words, start=1)]
+        self.keys = {f"key_{number}": self._parts(word) for number, word in enumerate(words, start=1)}
 
-    def _parts(self, word: list[Split]) -> list[KeyPart]:
+    def _parts(self, word: list[Split]) -> list[tuple[str, int]]:
+        """Some bits of each attribute's cell, and how far left they move to reach their place in the key."""
         moves, free = [], WORD_BITS
         for split in word:
             free -= split.width
@@ -54,7 +40,7 @@ class SortOrder:
             moves.append((split.attribute, free - origin, (2**split.width - 1) << origin))
         # Adjacent bits of one attribute move together.
         return [
-            KeyPart(f"({attribute.cell} & {sum(mask for _, _, mask in alike)})", shift)
+            (f"({attribute.cell} & {sum(mask for _, _, mask in alike)})", shift)
             for (attribute, shift), alike in groupby(moves, key=lambda move: move[:2])
         ]
 

@@ -14,8 +14,6 @@ from .searches import Searches
 from .steps import Names, Step
 from .verdict import FEWEST_PEOPLE, verdict_steps
 
-_NOTICE_PARTS = ("fields", "titled_levels", "about_rows", "about_labels", "about_spellings", "about_columns")
-
 
 class References(NamedTuple):
     """The reference group of each protected column that has no privileged value."""
@@ -91,12 +89,24 @@ class Planner:
         table = self.build.table
         yield table("prepare/attributes")
         yield from self.steps_with_references()
-        parts = (*_NOTICE_PARTS, *self.model.further_notices)
-        yield table(*(f"prepare/notices/{part}" for part in parts), "prepare/notices")
+        yield self._notices()
         yield table("method/spans")
         yield self.build.check("problems", "prepare/problems")
         if self.model.scale.is_amount:
             yield self.build.check("amount_problems", "method/amount_problems")
+
+    def _notices(self) -> Step:
+        model = self.model
+        needed = dict.fromkeys(("about_rows", "about_labels", "about_spellings", "about_columns"), True) | {
+            "about_conditions": model.where.tested,
+            "about_amounts": model.scale.is_amount,
+            "about_stand_ins": model.stand_ins,
+            "about_formulas": model.spec.derived,
+            "about_lists": any(field.edges or field.checked_lists for field in model.fields),
+        }
+        parts = [name for name, is_needed in needed.items() if is_needed]
+        templates = (f"prepare/notices/{part}" for part in ("titled_levels", "values_found", *parts))
+        return self.build.table(*templates, "prepare/notices", parts=parts)
 
     def census_query(self, rare_people: int) -> str:
         return self.build.select("prepare/census", rare_people=rare_people)
@@ -107,16 +117,19 @@ class Planner:
         by_k = [*([Part("method/counts_by_radius")] if plain else []), Part("method/sweep_shared", "by_k")]
         if self.spec.ties == "first":
             by_k = [Part("method/sweep_first", "by_k")]
-        yield table("method/tallies")
         if not self.model.scale.is_amount:
             if plain:
                 yield table("method/opposite")
             yield table("method/chance")
         yield table(*by_k, "method/sweep")
-        yield table("method/group_tallies", "method/groups")
-        yield table("method/group_tallies", "method/rates")
-        yield table("method/parity")
-        yield table("method/situation_tests")
+        if self.model.protected:
+            yield table("method/tallies")
+            yield table("method/group_tallies", "method/groups")
+            if not self.model.scale.is_amount:
+                yield table("method/group_tallies", "method/rates")
+                yield table("method/parity")
+        if self.model.tested:
+            yield table("method/situation_tests")
         yield from advice_steps(self.build, self.model)
         if self.scorecard:
             yield from verdict_steps(self.build, self.model, self.scorecard)

@@ -8,7 +8,7 @@ from .descent import Descent
 from .layout import Layout
 from .plan import Planner
 from .searches import Search, scoring
-from .steps import Step
+from .steps import Step, StepKind
 
 
 class PrunedSearch:
@@ -103,8 +103,7 @@ class PrunedSearch:
     def _union_of_batches(self, name: str, numbers: range) -> Iterator[Step]:
         union = "\nUNION ALL ".join(f"SELECT * FROM {self._for_batch(n).table_name(name)}" for n in numbers)
         step_name, whole, purpose = self._build.step_name(name), self._build.table_name(name), "The batches together."
-        if len(numbers) <= self._dialect.most_batches_in_view:
-            yield Step(step_name, "view", purpose, union, self._dialect.create_scratch_view(whole, union), whole)
-        else:
-            yield Step(step_name, "table", purpose, union, self._dialect.create_scratch(whole, union), whole)
+        kind: StepKind = "view" if len(numbers) <= self._dialect.most_batches_in_view else "table"
+        yield Step(step_name, kind, purpose, union, self._dialect.create_scratch(whole, union, kind.upper()), whole)
+        if kind == "table":
             yield from (replace(self._for_batch(n).drop(name), batch=n) for n in numbers)

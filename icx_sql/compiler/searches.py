@@ -8,7 +8,7 @@ import msgspec
 from ..spec import Spec
 from .assembly import Part
 from .fields import Field
-from .limits import Limit, comparator_limits, must_be_equal, unmeasured_limit
+from .limits import Limit, comparator_limits, unmeasured_limit
 from .model import Model
 from .steps import Names
 
@@ -113,16 +113,16 @@ class Searches:
 
     def _comparison(self, model: Model, column: Field | None) -> Comparison:
         refused, approved = ("TRUE", "TRUE") if model.scale.is_amount else ("outcome = 0", "outcome = 1")
-        equal = [attribute for attribute in model.limiting if must_be_equal(attribute)]
+        equal = [attribute for attribute in model.limiting if attribute.type == "nominal"]
         # A missing value rules a pair out, and so does a level that no one else has.
         present = [f"{a.slot} > 0" if a in equal else f"{a.unclamped} IS NOT NULL" for a in model.limiting]
         queries, candidates = [refused, *present], [approved, *present]
         if column:
             queries.append(self._among(column, "known"))
             candidates.append(self._among(column, _REFERENCE))
-        search = Search(
-            self._unprotected.attributes,
-            [*self._unprotected.strata, *(attribute.slot for attribute in equal)],
+        search = replace(
+            self._unprotected,
+            strata=[*self._unprotected.strata, *(attribute.slot for attribute in equal)],
             stage="Finding comparators",
             prefix=f"comparing_{column.number if column else 0}_",
             queries=f"({' AND '.join(queries)})",
@@ -130,7 +130,6 @@ class Searches:
             finds="comparators",
             limits=tuple(comparator_limits(model)),
             unmeasured_limit=unmeasured_limit(model),
-            has_persons=self._unprotected.has_persons,
         )
         return Comparison(column, search, refused)
 
@@ -156,7 +155,4 @@ class Searches:
 
 def scoring(spec: Spec) -> list[Part | str]:
     """The templates that turn a search's `counts` into its `scores`."""
-    return [
-        Part("method/ties_first" if spec.ties == "first" else "method/ties_shared", "ties"),
-        Part("method/amount_scores" if spec.outcome.is_amount else "method/scores", "scores"),
-    ]
+    return [Part("method/ties_first" if spec.ties == "first" else "method/ties_shared", "ties"), "method/scores"]

@@ -12,6 +12,7 @@ import jinja2
 from jinja2.runtime import Context
 
 from ..dialects import DuckDBDialect, ReaderDialect
+from .notices import notice
 
 # A longer chain of terms would overflow an engine's parser, so it is bracketed in parts.
 LONGEST_CHAIN = 32
@@ -60,6 +61,7 @@ def _environment(dialect: DialectClass) -> jinja2.Environment:
     )
     environment.globals.update(
         d=dialect(),
+        notice=notice,
         kind_of=lambda field: attribute_kind(field.attribute_kind, dialect),
         sum_over=partial(_over, "\n    + "),
         bits_over=partial(_over, " | "),
@@ -68,7 +70,11 @@ def _environment(dialect: DialectClass) -> jinja2.Environment:
             [first, *(caller(item).strip() for item in items)]
         ),
     )
-    environment.filters.update(sql=_literal, name=_identifier, summed=_summed)
+    environment.filters.update(sql=_literal, name=_identifier, values=_values, summed=_summed)
+    # As in dbt, any template can call any macro. With shared globals, a macro can call those that are loaded later.
+    for name in environment.list_templates(filter_func=lambda name: "/formulas/" in name):
+        module = environment.get_template(name).make_module(environment.globals, shared=True)
+        environment.globals.update({key: macro for key, macro in vars(module).items() if not key.startswith("_")})
     return environment
 
 
@@ -87,6 +93,14 @@ def _literal(context: Context, value: str | bool | float | None) -> str:
 def _identifier(context: Context, name: str) -> str:
     dialect: ReaderDialect = context["d"]
     return dialect.quote(name)
+
+
+@jinja2.pass_context
+def _values(context: Context, rows: Iterable[Iterable[Any]], numbered: bool = False) -> str:
+    """Rows of literals, in which an integer stays an integer. `numbered` puts each row's place, from 1, in front."""
+    rows = [(place, *row) for place, row in enumerate(rows, start=1)] if numbered else rows
+    lines = (", ".join(str(value) if type(value) is int else _literal(context, value) for value in row) for row in rows)
+    return "(VALUES\n" + ",\n".join(f"    ({line})" for line in lines) + "\n  )"
 
 
 def _over(operator: str, items: Iterable[Any], caller: Callable[[Any], str]) -> str:

@@ -1,5 +1,6 @@
 """The SQL fragments that reading a stored audit needs."""
 
+import math
 from abc import ABC, abstractmethod
 
 from ..columns import Column, Kind
@@ -39,6 +40,8 @@ class ReaderDialect(ABC):
 
     def number(self, value: float) -> str:
         """With an exponent, a literal is a double and not a decimal."""
+        if math.isinf(value):
+            return f"CAST('{'-' if value < 0 else ''}Infinity' AS {self.double})"
         digits = repr(float(value))
         return digits if "e" in digits else digits.removesuffix(".0") + "e0"
 

@@ -2,7 +2,6 @@
   The levels that the audit saw, each with its code. One person's text shows what a code stands for. But everyone who is
   alone in their level has the code -1, so each of those people is listed.
 #}
-{% from "prepare/formulas/text.sql" import folded %}
 WITH found AS (
   SELECT 0 AS field, 0 AS code, CAST(0 AS BIGINT) AS people, id, {{ d.null("text") }} AS written
   FROM {{ r.codes }} WHERE FALSE

@@ -2,7 +2,6 @@
   The audit's code for each spelling in the new rows. A level that it never saw gets -1, which matches no one. A level
   that only one stored person had was also -1, and now needs a code of its own. That person is its `holder`.
 #}
-{% from "prepare/formulas/text.sql" import folded %}
 WITH spellings AS (
   SELECT 0 AS field, {{ d.null("text") }} AS written WHERE FALSE
 {% for field in categories %}

@@ -1,6 +1,4 @@
 {# The new rows, numbered, under the audit's column names, with each label spelled as the audit would have stored it. #}
-{% from "prepare/formulas/source.sql" import respelled %}
-{% from "prepare/formulas/text.sql" import fits, is_missing %}
 SELECT
 {% for column in columns %}
 {% set text = d.as_text(d.cell(column.found), column.found.kind) if column.found %}

@@ -1,7 +1,4 @@
 {# For each new row: its neighbours' mean outcome, and its own score if it has an outcome. #}
-{% from "method/formulas/amounts.sql" import amount_of, reported %}
-{% from "method/formulas/score.sql" import is_flagged %}
-{% from "method/formulas/sums.sql" import ratio %}
 {% set scale, mean = model.scale, ratio("ties.total", "ties.weight") %}
 {% macro if_decided(value) -%}
 CASE WHEN queries.outcome IS NOT NULL THEN {{ value }} END

@@ -2,7 +2,6 @@
   The stored people who could be a neighbour of some new row. For a few new rows, two scans cost less than a tree: the
   first finds each row's k-th smallest distance, and the second keeps everyone within it.
 #}
-{% from "method/formulas/distance.sql" import and_another_person, and_same_stratum, distance %}
 WITH radii AS (
   SELECT q.id, {{ d.nth_smallest(distance(search.attributes), spec.k|string, spec.k) }} AS radius
   FROM {{ t.stored_people }} AS c

@@ -1,5 +1,4 @@
 {# Outcomes that count as negative only because they are not positive, and that no one in the audit had. #}
-{% from "prepare/formulas/text.sql" import folded, label, spelling %}
 {% set field = model.outcome %}
 WITH seen AS (
   SELECT {{ spelling(d.as_text(field.stored|name, field.kind)) }} AS written

@@ -4,10 +4,4 @@ SELECT
 {% set type = "INTEGER" if column.kind == "integer" and column.name != "person" else d.type_of(column.kind) %}
   CAST({{ column.name }} AS {{ type }}) AS {{ column.name }}{{ "," if not loop.last }}
 {% endfor %}
-FROM (VALUES
-{# A person's digest has more digits than a double holds. #}
-{% for row in rows %}
-  ({% for value in row %}{{ value if value is integer else value|sql }}{{ ", " if not loop.last }}{% endfor %})
-  {{- "," if not loop.last }}
-{% endfor %}
-) AS uploaded ({{ columns|map(attribute="name")|join(", ") }})
+FROM {{ rows|values }} AS uploaded ({{ columns|map(attribute="name")|join(", ") }})

@@ -44,11 +44,7 @@ CASE WHEN {{ is_rare(a) }} THEN -1 ELSE {{ a.slot }} END
 
 {# The code to sort by. All rare levels sort as one, or they would scatter the attributes that are sorted after them. #}
 {% macro cell(a, bits) -%}
-{% if a.is_wide %}
-CAST({{ pooled_code(a) }} + 1 AS BIGINT)
-{%- else %}
-CAST({{ a.slot }} + 1 AS BIGINT)
-{%- endif %}
+CAST({{ pooled_code(a) if a.is_wide else a.slot }} + 1 AS BIGINT)
 {%- endmacro %}
 
 {#

@@ -1,6 +1,5 @@
 {# Stop at an amount whose steps are too many to add up. #}
-{% from "method/formulas/amounts.sql" import y_of %}
-SELECT {{ model.notice("amount_too_large", column=model.outcome.name|sql, largest=d.to_text("max(abs(amount))")) }}
+SELECT {{ notice("amount_too_large", column=model.outcome.name|sql, largest=d.to_text("max(abs(amount))")) }}
 FROM {{ t.coded }}
 WHERE CASE WHEN reason IS NULL{{ " AND amount > 0" if model.scale.is_relative }}
   THEN abs(amount) > 1e18 OR abs({{ y_of("amount", model.scale) }}) > {{ (1e27 / model.scale.steps)|sql }} END

@@ -1,7 +1,4 @@
 {# The figures of a pay-transparency report: each group's mean and median, and its share of each pay quartile. #}
-{% from "method/formulas/amounts.sql" import sum_of_amounts %}
-{% from "method/formulas/sums.sql" import stable_sum %}
-{% from "method/formulas/surveys.sql" import relative_weight, running_weight, weighted_median %}
 {% set quartiles = ("lower_quartile", "lower_middle_quartile", "upper_middle_quartile", "upper_quartile") %}
 {% macro averages(rows, keys) -%}
 {% if model.sample_weight %}

@@ -2,7 +2,6 @@
   The consistency to expect if the outcomes were shuffled within each stratum. Any neighbour is then a random other
   person, so each score is on average the chance that two different people of the stratum have the same outcome.
 #}
-{% from "method/formulas/sums.sql" import exact_sum, ratio, tally %}
 WITH strata AS (
   SELECT count(*) AS people, {{ tally("scores.outcome = 1") }} AS positives, count(consistency) AS scored
   FROM {{ t.scores }} AS scores

@@ -1,6 +1,4 @@
 {# The share of each group's refused people who have a comparator, beside that of the reference group. #}
-{% from "method/formulas/intervals.sql" import difference_high, difference_low, wilson %}
-{% from "method/formulas/surveys.sql" import counts_and_rates, person_columns %}
 {# Who has a comparator depends on who else is in the table, so these shares are not weighted. #}
 {% macro shares(rows, keys) -%}
 {% set counts = {"refused": "is_refused", "with_comparator": "has_comparator"} %}

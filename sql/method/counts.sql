@@ -1,6 +1,4 @@
 {# For each person: the radius, how many lie inside it and on it, and the total outcome of each of those two sets. #}
-{% from "method/formulas/amounts.sql" import total_type %}
-{% from "method/formulas/sums.sql" import tally %}
 {% macro total(condition) -%}
 CAST(sum(CASE WHEN {{ condition }} THEN neighbour_outcome ELSE 0 END) AS {{ total_type(model.scale) }})
 {%- endmacro %}

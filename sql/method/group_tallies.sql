@@ -2,12 +2,9 @@
 {% set tallied -%}
 outcome, truth, consistency, people{{ ", weight" if model.sample_weight }}{{ ", person, lone_id" if model.person }}
 {%- endset %}
-SELECT {{ d.to_text("''") }} AS attribute, {{ d.to_text("''") }} AS value,
-  FALSE AS is_intersection, FALSE AS privileged, FALSE AS known, {{ tallied }}
-FROM {{ t.tallies }} WHERE FALSE
 {% for column in model.protected %}
-
-UNION ALL SELECT {{ column.name|sql }}, value, FALSE, privileged, known, {{ tallied }}
+{{ "UNION ALL " if not loop.first }}SELECT {{ d.to_text(column.name|sql) }} AS attribute, value,
+  FALSE AS is_intersection, privileged, known, {{ tallied }}
 FROM {{ t.tallies }}
 JOIN {{ t.group_names }} ON field = {{ column.number }} AND code = {{ column.slot }}
 {% endfor %}

@@ -1,7 +1,4 @@
 {# The five metrics for each protected group, and for each intersection of two. #}
-{% from "method/formulas/intervals.sql" import ratio_high, wilson %}
-{% from "method/formulas/metrics.sql" import five_metrics, flags_by_outcome, is_small %}
-{% from "method/formulas/sums.sql" import ratio, ratio_of_shares, stable_sum, tally %}
 {% set positives = stable_sum("outcome * weight") if model.sample_weight else tally("outcome = 1", "people") %}
 {% set whole = stable_sum("weight") if model.sample_weight else tally("TRUE", "people") %}
 {% set keys = "attribute, value, is_intersection, privileged" %}

@@ -1,7 +1,4 @@
 {# The five metrics over everyone who has a score. The site runs this again to try another delta or penalty. #}
-{% from "method/formulas/metrics.sql" import five_metrics, flags_by_outcome %}
-{% from "method/formulas/score.sql" import depends_on_tie_break, is_flagged %}
-{% from "method/formulas/sums.sql" import tally %}
 {% set delta, penalty = spec.delta|sql, spec.penalty|sql %}
 WITH scores AS (
   SELECT outcome, consistency, individuals AS people,

@@ -1,5 +1,4 @@
 {# Each person's k nearest, and all who tie with the k-th: everyone who has fewer than k people closer than them. #}
-{% from "method/formulas/distance.sql" import is_near_enough %}
 WITH ranked AS (
   SELECT *,
     rank() OVER (PARTITION BY id ORDER BY distance) - 1 AS people_closer,

@@ -1,5 +1,4 @@
 {# For each flagged person, the nearest one with the other outcome. A flag means that there is one within the radius. #}
-{% from "method/formulas/score.sql" import is_flagged %}
 WITH ranked AS (
   SELECT *, row_number() OVER (PARTITION BY id ORDER BY rank) AS place
   FROM {{ t.nearest }}

@@ -1,6 +1,4 @@
 {# Each query q beside every other candidate c, with the distance between them. #}
-{% from "method/formulas/distance.sql" import and_another_person, and_same_stratum, distance %}
-{% from "method/formulas/limits.sql" import most %}
 SELECT q.id, q.outcome, c.id AS neighbour_id, c.outcome AS neighbour_outcome,
   {{ distance(search.attributes) }} AS distance
 FROM {{ t.people }} AS q

@@ -1,7 +1,4 @@
 {# Each unprivileged group u, and all of them together, against the privileged p. A difference is u minus p. #}
-{% from "method/formulas/intervals.sql" import difference_high, difference_low, ratio_high, ratio_low %}
-{% from "method/formulas/metrics.sql" import is_small %}
-{% from "method/formulas/sums.sql" import ratio_of_shares %}
 {% macro ratio_of(rate, count) -%}
 {% if model.sample_weight %}u.{{ rate }} / nullif(p.{{ rate }}, 0)
 {%- else %}{{ ratio_of_shares(count.format("u"), "u.individuals", count.format("p"), "p.individuals") }}{% endif %}

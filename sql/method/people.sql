@@ -1,8 +1,8 @@
 {# Who takes part in a search: queries get neighbours, and candidates can be neighbours. #}
-{% from "method/formulas/amounts.sql" import outcome_in_steps %}
-{% from "method/formulas/limits.sql" import value_of %}
+{# The search adds outcomes up, so an amount is taken in whole steps. #}
+{% set outcome = whole_steps(y_of("amount", model.scale), model.scale.steps) if model.scale.is_amount else "outcome" %}
 SELECT id, {{ search.coded_columns|join(", ") }},
-  {{ outcome_in_steps(model.scale) if search.finds == "scores" else "0" }} AS outcome,
+  {{ outcome if search.finds == "scores" else "0" }} AS outcome,
 {% if search.has_persons %}
   -- A row that names no one is its own person. Its number is negative, so it cannot equal a named person's digest.
   coalesce(person, -1 - {{ d.hash60(d.to_text("id")) }}) AS person,

@@ -1,7 +1,4 @@
 {# The counts and rates, with intervals, of each group, of the reference group, and of all other groups together. #}
-{% from "method/formulas/intervals.sql" import wilson %}
-{% from "method/formulas/score.sql" import is_flagged %}
-{% from "method/formulas/surveys.sql" import counts_and_rates %}
 {% set counts = {"individuals": "TRUE", "positives": "outcome = 1"} %}
 {# Each rate has two conditions. Of the rows that meet the first, it is the share that also meet the second. #}
 {% set rates = {
@@ -30,10 +27,6 @@ WITH sides AS (
   CROSS JOIN (VALUES (TRUE), (FALSE)) AS pooling (together)
   -- People of unknown group may belong to either side, so they are pooled with neither.
   WHERE NOT is_intersection AND NOT (together AND value = '(unknown)')
-{% if model.scale.is_amount %}
-    -- An amount has no rates.
-    AND FALSE
-{% endif %}
 ),
 
 counted AS (

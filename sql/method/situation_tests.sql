@@ -2,16 +2,11 @@
   Situation testing. People with a negative outcome have been scored against each side of each protected
   column. For them, consistency is the neighbours' rate of negative outcomes.
 #}
-{% from "method/formulas/intervals.sql" import difference_high, difference_low, wilson %}
 WITH paired AS (
-  SELECT {{ d.to_text("''") }} AS attribute, {{ d.to_text("''") }} AS value, id, FALSE AS privileged,
-    consistency AS own_rate, neighbour_count AS own_neighbours,
-    consistency AS other_rate, neighbour_count AS other_neighbours
-  FROM {{ t.scores }} WHERE FALSE
 {% for test in situation_tests %}
-
-  UNION ALL SELECT {{ test.column.name|sql }}, value, own.id, privileged,
-    own.consistency, own.neighbour_count, other.consistency, other.neighbour_count
+  {{ "UNION ALL " if not loop.first }}SELECT {{ d.to_text(test.column.name|sql) }} AS attribute, value, own.id,
+    privileged, own.consistency AS own_rate, own.neighbour_count AS own_neighbours,
+    other.consistency AS other_rate, other.neighbour_count AS other_neighbours
   FROM {{ t[test.own.prefix ~ "scores"] }} AS own
   JOIN {{ t[test.other.prefix ~ "scores"] }} AS other ON other.id = own.id
   JOIN {{ t.coded }} AS coded ON coded.id = own.id

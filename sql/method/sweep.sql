@@ -1,7 +1,4 @@
 {# The five metrics at each k up to the audit's, and at each delta. They need no further search. #}
-{% from "method/formulas/metrics.sql" import five_metrics %}
-{% from "method/formulas/score.sql" import consistency, is_flagged %}
-{% from "method/formulas/sums.sql" import high_bits, low_bits %}
 WITH scored AS (
   SELECT k, {{ consistency(model.scale) }} AS consistency, people FROM {{ t.by_k }}
 ),

@@ -1,5 +1,4 @@
 {# Under ties = "share": the neighbours' outcomes as they would be at each k up to the audit's. #}
-{% from "method/formulas/score.sql" import places, shared_total_and_weight %}
 WITH with_last_k AS (
   -- A distance is the radius for each k whose k-th neighbour is at it. The last is also that of every larger k.
   SELECT *, CASE WHEN is_last OR closer + tied > {{ spec.k }} THEN {{ spec.k }} ELSE closer + tied END AS last_k

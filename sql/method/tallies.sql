@@ -2,7 +2,6 @@
   Count together the people who have the same groups, outcome, truth and score. Rows that have a sample weight or a
   person are not merged.
 #}
-{% from "method/formulas/surveys.sql" import relative_weight, person_columns %}
 WITH people AS (
   SELECT scores.outcome, scores.consistency,
 {% for column in model.protected %}

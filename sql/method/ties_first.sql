@@ -1,5 +1,4 @@
 {# Under ties = "first", the lowest ids on the radius take the places, so the listed neighbours are all who count. #}
-{% from "method/formulas/score.sql" import places %}
 WITH listed AS (
   SELECT id, sum(neighbour_outcome) AS total, count(*) AS weight
   FROM {{ t.neighbours }}

@@ -1,5 +1,4 @@
 {# Each row as numbers and codes, with the reason, if any, why it is left out. #}
-{% from "prepare/formulas/person.sql" import person_digest %}
 {% macro number(field) -%}
 {{ d.as_number(field.stored|name, field.kind) }}
 {%- endmacro %}
@@ -26,7 +25,14 @@ WITH coded AS (
     {{ number(model.outcome) }} AS amount,
 {% endif %}
 {% if model.person %}
-    {{ person_digest(model) }} AS person,
+{% set written = text_of(model.stored_name(model.person.name), model.person.kind, none) %}
+    -- A digest, so that it is the same whatever other rows there are, and for 17 and 17.0. It is NULL where the cell is
+    -- missing: such a row is a person by itself.
+    CASE WHEN {{ is_missing(written) }} THEN NULL
+{% if model.missing_person_keys %}
+      WHEN {{ is_among(key(written), model.missing_person_keys) }} THEN NULL
+{% endif %}
+      ELSE {{ d.hash60(without_zeros(d.trim(written))) }} END AS person,
 {% endif %}
 {% if model.sample_weight %}
     {{ d.as_number(model.stored_name(model.sample_weight.name)|name, model.sample_weight.kind) }} AS sample_weight,

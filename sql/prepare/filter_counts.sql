@@ -1,15 +1,12 @@
 {# Count the source's rows by which conditions of `[where]` they meet, and by the values that decide it. #}
-{% from "prepare/formulas/conditions.sql" import is_listed, is_within, value_of, with_values, written %}
-{% from "prepare/formulas/derived.sql" import unread_operand %}
-{% from "prepare/formulas/stand_ins.sql" import cell_text, listed_text %}
 WITH tested AS (
   SELECT
 {% for c in where.tested %}
 {% if c.bounds %}
-    {{ is_within(where, c) }} AS met_{{ c.number }}, {{ value_of(where, c) }} AS value_{{ c.number }},
+    {{ is_within(where, c) }} AS met_{{ c.number }}, {{ bounded_value(where, c) }} AS value_{{ c.number }},
 {% if c.column.reading %}
     -- Text that could not be read.
-    CASE WHEN {{ value_of(where, c) }} IS NULL AND {{ listed_text(where.stand_ins(c)) }} IS NULL
+    CASE WHEN {{ bounded_value(where, c) }} IS NULL AND {{ listed_text(where.stand_ins(c)) }} IS NULL
       THEN {{ cell_text(c.column) }} END
 {% elif c.formulas %}
     {{ unread_operand(where.operands(c)) }}

@@ -1,9 +1,5 @@
 {# The rows that meet every condition of `[where]`. They are numbered first, so each keeps its number in the source. #}
-{% from "prepare/formulas/conditions.sql" import is_listed, is_within, with_values, written %}
-SELECT
-{% for column in where.columns %}
-  {{ column.name|name }}{{ "," if not loop.last }}
-{% endfor %}
+SELECT {{ where.columns|map(attribute="name")|map("name")|join(", ") }}
 {% if where.needs_numbers %}
   , {{ where.row_column }}
 {% endif %}

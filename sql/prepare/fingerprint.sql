@@ -1,5 +1,4 @@
 {# A digest of the rows that meet `[where]`. It is a sum of their digests, so it does not depend on their order. #}
-{% from "prepare/formulas/stand_ins.sql" import text_of %}
 {# Derived columns are left out, so that adding a formula does not change the digest. #}
 {% set given = model.stored|reject("in", model.stored_derived)|list %}
 {% set row %}

@@ -1,5 +1,4 @@
 {# The groups of each protected or `by` column, named by their commonest spelling. Code 0 is the missing value. #}
-{% from "prepare/formulas/groups.sql" import frequency, group_name, name_or_missing %}
 WITH sizes AS (
   SELECT 0 AS field, 0 AS code, FALSE AS declared, CAST(0 AS BIGINT) AS people WHERE FALSE
 {% for field in model.protected + model.by %}

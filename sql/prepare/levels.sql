@@ -1,6 +1,5 @@
 {# The code of each spelling: 1 or 0 for an outcome, a rank for an ordinal, and otherwise from 1 for the commonest. #}
 {% from "kinds/binned.sql" import band %}
-{% from "prepare/formulas/text.sql" import is_marker, label %}
 {% set no_text = d.null("text") %}
 {# In a column with bands, a listed 8888 must also match "8,888", which would otherwise fall in a band. #}
 {% macro key_of_spelling() -%}
@@ -30,12 +29,8 @@ WITH with_groups AS (
 {% endfor %}
       END AS band
     FROM {{ t.spellings }} AS spellings
-    LEFT JOIN (VALUES
-{% for row in model.meanings %}
-      ({% for value in row %}{{ value if loop.first else value|sql }}{{ ", " if not loop.last }}{% endfor %}),
-{% endfor %}
-      (0, '', '', '', '')
-    ) AS listed (field, listed_key, under, group_name, folded_name)
+    LEFT JOIN {{ (model.meanings + [(0, "", "", "", "")])|values }}
+      AS listed (field, listed_key, under, group_name, folded_name)
       ON listed.field = spellings.field AND listed_key = {{ key_of_spelling() }}
     WHERE folded IS NOT NULL AND coalesce(under, '') <> 'missing_values'
   ) AS with_meanings

@@ -2,7 +2,6 @@
   Keep what a rerun needs and `source` loses: each cell's text where its typed value is spelled differently, and each
   row's number where the ids do not give the order.
 #}
-{% from "prepare/formulas/source.sql" import id_of_row, lost_spelling, numbered_rows, row_number %}
 WITH compared AS (
   SELECT {{ id_of_row(model, t[model.rows]) }} AS id,
 {% for column in model.retyped %}

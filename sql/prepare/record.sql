@@ -8,11 +8,7 @@ WITH ranges AS (
 
 -- The spec's JSON, in pieces. After each comes the range of the attribute at `position`.
 pieces AS (
-  SELECT * FROM (VALUES
-{% for text, position in spec_pieces %}
-    ({{ loop.index }}, {{ text|sql }}, {{ position }}){{ "," if not loop.last }}
-{% endfor %}
-  ) AS named (place, piece, position)
+  SELECT * FROM {{ spec_pieces|values(numbered=true) }} AS named (place, piece, position)
 )
 
 SELECT

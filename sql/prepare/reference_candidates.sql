@@ -2,7 +2,6 @@
   The raw mean outcome of each group that could be the reference, the largest group first. `size` is how many people of
   equal weight would give a mean as precise (Kish's formula).
 #}
-{% from "method/formulas/amounts.sql" import y_of %}
 {% set y = y_of("amount", model.scale) if model.scale.is_amount else "CAST(outcome AS " ~ d.double ~ ")" %}
 WITH audited AS (
   SELECT *, {{ y }} AS y, {{ "sample_weight" if model.sample_weight else "1e0" }} AS weight

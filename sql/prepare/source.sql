@@ -1,6 +1,4 @@
 {# One copy of the source, typed and with an id, so that every later step sees the same rows. #}
-{% from "prepare/formulas/source.sql" import id_of_row, numbered_rows, stored_value %}
-{% from "prepare/formulas/stand_ins.sql" import listed_text %}
 SELECT {{ id_of_row(model, t[model.rows]) }} AS id
 {% for stored, column in model.stored.items() %}
   , {{ stored_value(model, column, t[model.rows]) }} AS {{ stored|name }}

@@ -1,6 +1,4 @@
 {# Every spelling in every column that is compared as text, with how many people have it. #}
-{% from "prepare/formulas/stand_ins.sql" import text_of %}
-{% from "prepare/formulas/text.sql" import folded, number_in, plain_form, spelling %}
 {# The number that a spelling stands for, in a protected column that has bands. #}
 {% macro number(field) -%}
 {% if not field.edges %}

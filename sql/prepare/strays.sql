@@ -1,10 +1,8 @@
 {# Text that is read as a number or a date must be one, be plainly missing, or be listed in the spec. #}
-{% from "prepare/formulas/stand_ins.sql" import cell_text %}
-{% from "prepare/formulas/text.sql" import fits, is_among, is_missing, key, listed, quoted, spelling %}
 {% for column in model.columns if column.may_have_strays %}
 {% set stand_ins = model.stand_ins.get(column.name) %}
 {% set cell = cell_text(column) if stand_ins else d.cell(column) %}
-SELECT {{ model.notice({"stray_values": "count(*) > 1", "stray_repeats": "sum(people) > 1", "stray_value": "TRUE"},
+SELECT {{ notice({"stray_values": "count(*) > 1", "stray_repeats": "sum(people) > 1", "stray_value": "TRUE"},
   column=column.name|sql, reading=column.reading.name|sql, written="min(written)", more="sum(people) - 1",
   found=listed(quoted("written")), fix=model.fix_for_strays(column)) }},
   min(written) AS written

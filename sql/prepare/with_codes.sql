@@ -1,5 +1,4 @@
 {# Add each row's code in each of `fields`. It is repeated for a few at a time, since hundreds of joins plan slowly. #}
-{% from "prepare/formulas/stand_ins.sql" import text_of %}
 SELECT source.*
 {% for field in fields %}
   , level_{{ field.number }}.code AS {{ model.code_column(field) }}

@@ -1,15 +1,12 @@
 {# Each attribute's weighted share of the distance of each pair. As a table, it would dwarf the source. #}
 SELECT pairs.id, pairs.neighbour_id, attributes.attribute,
+{% for side, name in (("own.", "value"), ("other.", "neighbour_value")) %}
   CASE attributes.position
 {% for a in model.attributes %}
-    WHEN {{ a.number }} THEN {{ d.as_text("own." ~ a.stored|name, a.kind) }}
+    WHEN {{ a.number }} THEN {{ d.as_text(side ~ a.stored|name, a.kind) }}
 {% endfor %}
-  END AS value,
-  CASE attributes.position
-{% for a in model.attributes %}
-    WHEN {{ a.number }} THEN {{ d.as_text("other." ~ a.stored|name, a.kind) }}
+  END AS {{ name }},
 {% endfor %}
-  END AS neighbour_value,
   attributes.weight * CASE attributes.position
 {% for a in model.attributes %}
     WHEN {{ a.number }} THEN {{ kind_of(a).component(a, "attributes.span") }}

@@ -1,6 +1,6 @@
 {# The rows left out, and why. #}
 SELECT source.id, left_out.reason
-{% for stored, shown in model.names_beside_reason.items() %}
+{% for stored, shown in model.names_beside(["id", "reason"]).items() %}
   , source.{{ stored|name }} AS {{ shown|name }}
 {% endfor %}
 FROM {{ t.source }} AS source

@@ -1,8 +1,5 @@
 {# The flagged individuals' scores beside their source columns. #}
-SELECT
-{% for column in table.columns %}
-  scores.{{ column }}{{ "," if not loop.last }}
-{% endfor %}
+SELECT scores.{{ table.columns|join(", scores.") }}
 {% for stored, shown in model.names_beside_scores.items() %}
   , individuals.{{ stored|name }} AS {{ shown|name }}
 {% endfor %}

@@ -6,7 +6,6 @@ replace({{ d.lower(text) }}, 'ς', 'σ')
 {% macro plain(text) -%}
 translate({{ text }}, {{ capitals|sql }}, {{ capitals|lower|sql }})
 {%- endmacro %}
-SELECT concat('The database has an audit named ', min(name), ', which differs from ', {{ spec.name|sql }},
-  ' only in case. Spell it the same way to replace it, or choose another name.') AS message
+SELECT {{ notice("name_differs_in_case", stored="min(name)", name=spec.name|sql) }}
 FROM {{ audits }} WHERE {{ caseless("name") }} = {{ caseless(spec.name|sql) }}
 HAVING count(*) > 0 AND count(CASE WHEN {{ plain("name") }} = {{ plain(spec.name|sql) }} THEN 1 END) = 0

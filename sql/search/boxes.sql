@@ -1,5 +1,4 @@
 {# Store one level of the tree: its boxes, each with its parent node. #}
-{% from "search/formulas/nodes.sql" import cuts, node %}
 WITH cuts AS (
   {{ cuts(t.nodes, "node", "first_split", layout.fan_out) }}
 )

@@ -2,10 +2,6 @@
   Go one level down the tree, keeping the boxes that may hold a neighbour of each query. A box is dropped only if its
   lower bound is beyond the query's reach, or its least value is beyond a limit. Then so is everyone in it.
 #}
-{% from "method/formulas/distance.sql" import and_same_stratum %}
-{% from "method/formulas/limits.sql" import and_within_limits %}
-{% from "search/formulas/bounds.sql" import lower_bound %}
-{% from "search/formulas/pairs.sql" import query_columns %}
 SELECT * FROM (
   SELECT {{ query_columns(layout) }}, q.reach, b.node, b.width,
     {{ lower_bound(layout) }} AS bound

@@ -1,7 +1,4 @@
 {# Pair each query with each candidate in its remaining leaves, and estimate their distance. #}
-{% from "method/formulas/distance.sql" import and_same_stratum %}
-{% from "search/formulas/batches.sql" import among %}
-{% from "search/formulas/pairs.sql" import may_be_neighbour, pair_columns %}
 SELECT {{ pair_columns(search, layout) }}
 FROM {{ t[leaves] }} AS q
 JOIN (SELECT * FROM {{ t.points }} WHERE is_candidate AND {{ among("leaf", "node", t[leaves], layout.in_ranges) }}) AS c

@@ -2,7 +2,6 @@
   For each person: the radius, and how many lie inside it and on it. The radius is the shell that holds their k-th
   neighbour, or their last shell if they have fewer.
 #}
-{% from "search/formulas/own_shell.sql" import counts_without_self, own_rows %}
 WITH at_radius AS (
   SELECT m.id, m.outcome, s.distance,
     {{ counts_without_self(search) }}

@@ -1,5 +1,4 @@
 {# For the sweep over k: what `counts` would hold if each shell in turn were the radius. Equal rows are merged. #}
-{% from "search/formulas/own_shell.sql" import counts_without_self %}
 WITH each_shell AS (
   SELECT m.outcome, s.is_last,
     {{ counts_without_self(search) }}

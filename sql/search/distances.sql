@@ -1,6 +1,4 @@
 {# The exact distance of each remaining pair, by the method's own formula. No estimate is used from here on. #}
-{% from "method/formulas/distance.sql" import distance %}
-{% from "search/formulas/batches.sql" import among %}
 WITH query_profiles AS (
   SELECT * FROM {{ t.profiles }} WHERE is_query = 1 AND {{ in_batch }}
 ),

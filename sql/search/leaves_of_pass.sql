@@ -1,5 +1,4 @@
 {# The leaves to compare in this pass, beside their queries. The second pass skips any beyond the shortened reach. #}
-{% from "search/formulas/pairs.sql" import query_columns %}
 SELECT {{ query_columns(layout) }}, q.reach, node
 FROM {{ t.leaves_by_pass }} AS leaves
 JOIN {{ t[reaches] }} AS q ON q.profile = leaves.profile

@@ -3,9 +3,6 @@
   that may hold someone within their limits. Such a query has few candidates within its limits, or is surrounded by the
   rows of its own person.
 #}
-{% from "method/formulas/distance.sql" import and_same_stratum %}
-{% from "method/formulas/limits.sql" import and_within_limits %}
-{% from "search/formulas/pairs.sql" import query_columns %}
 WITH
 {% for level in levels|reverse %}
 within_{{ level }} AS (

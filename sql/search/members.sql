@@ -6,7 +6,7 @@ SELECT people.id, people.outcome, people.is_query, people.is_candidate, profiles
   {{ "pools.profile" if layout.has_pools else d.null("integer") }} AS pool
 FROM {{ t.people }} AS people
 JOIN {{ t.profiles }} AS profiles ON {{ "NOT profiles.is_pool" if layout.has_pools else "TRUE" }}
-{% for column in layout.complete_columns %}
+{% for column in search.columns|reject("in", layout.nullable|map(attribute="slot")|list) %}
   AND people.{{ column }} = profiles.{{ column }}
 {% endfor %}
 {# No number is as large as 1e308, so that can stand for a missing one. #}

@@ -1,5 +1,4 @@
 {# Merge the people who have the same attributes into one row, so that duplicates cost nothing. #}
-{% from "method/formulas/amounts.sql" import total_type %}
 {% set columns = (search.columns + ["person"] if search.has_persons else search.columns)|join(", ") %}
 SELECT {{ columns }},
   max(is_query) AS is_query,

@@ -1,5 +1,4 @@
 {# List each person's k nearest others, by distance and then id. #}
-{% from "search/formulas/batches.sql" import among %}
 WITH within_radius AS (
   SELECT distances.profile, distances.distance, shells.before, lowest_ids.id, lowest_ids.outcome
   FROM {{ t.distances }} AS distances

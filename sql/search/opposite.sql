@@ -1,5 +1,4 @@
 {# For each flagged person, the nearest person with the other outcome. A shell holds its lowest id of each outcome. #}
-{% from "method/formulas/score.sql" import is_flagged %}
 WITH flagged AS (
   SELECT * FROM {{ t.query_rows }}
   WHERE id IN (SELECT id FROM {{ t.scores }} WHERE {{ is_flagged("consistency", spec.delta|sql) }})

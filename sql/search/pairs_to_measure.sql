@@ -1,6 +1,4 @@
 {# Shorten each reach to little more than the true radius, using all the pairs found, and keep the pairs within it. #}
-{% from "search/formulas/bounds.sql" import reach %}
-{% from "search/formulas/persons.sql" import estimate_to_others %}
 WITH final_reaches AS (
   SELECT pairs.profile,
     {{ reach(d.nth_smallest(estimate_to_others(search), "max(needed)", spec.k + 1), "max(max_error)", layout) }}

@@ -1,10 +1,6 @@
 {# Each profile as a point, the compact form that estimates and bounds use, with the leaf of the tree that holds it. #}
 {% import "kinds/nominal.sql" as nominal %}
 {% import "kinds/numeric.sql" as numeric %}
-{% from "method/formulas/limits.sql" import most %}
-{% from "method/formulas/scales.sql" import side_by_side %}
-{% from "search/formulas/nodes.sql" import cuts, is_in_tree, node %}
-{% from "search/formulas/persons.sql" import bit_of %}
 WITH centres AS (
   {{ side_by_side("centre", layout.numbers, t.attributes) }}
 ),

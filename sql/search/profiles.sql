@@ -1,5 +1,4 @@
 {# Number the merged rows in sort order. Each is a profile: one combination of attribute values. #}
-{% from "search/formulas/nodes.sql" import is_in_tree %}
 {% set numbering = d.numbering(t.sort_keys, layout.sort_columns|join(", ")) %}
 WITH numbered AS ({{ numbering.select }})
 

@@ -1,7 +1,5 @@
 {# Pair each query with the few candidates who share one of its rare levels. The tree leaves rare levels out. #}
 {% import "kinds/nominal.sql" as nominal %}
-{% from "method/formulas/distance.sql" import and_same_stratum %}
-{% from "search/formulas/pairs.sql" import may_be_neighbour, pair_columns %}
 {% for a in layout.wide %}
 {{ "UNION ALL " if not loop.first }}SELECT {{ pair_columns(search, layout) }}
 FROM (SELECT * FROM {{ t.points }} WHERE has_candidates AND {{ nominal.is_rare(a) }}) AS c

@@ -3,11 +3,6 @@
   k nearest others. They are looked for in a few adjacent leaves, and looking at so few can only lengthen the reach. A
   query that finds too few has no limit to its reach.
 #}
-{% from "method/formulas/distance.sql" import and_same_stratum %}
-{% from "search/formulas/batches.sql" import among %}
-{% from "search/formulas/bounds.sql" import estimate, reach %}
-{% from "search/formulas/pairs.sql" import may_be_neighbour %}
-{% from "search/formulas/persons.sql" import has_other_person %}
 {% macro run(side="") -%}
 {{ d.divide(side ~ "run", layout.merged_runs) if layout.merged_runs > 1 else side ~ "run" }}
 {%- endmacro %}

@@ -3,8 +3,6 @@
   to the one with the (k + 1)-th person, which leaves k others, with their ties, for each of its members. With `person`,
   each query row has shells of its own, which hold only other people.
 #}
-{% from "method/formulas/amounts.sql" import total_type %}
-{% from "method/formulas/distance.sql" import is_near_enough %}
 {% set query = search.shells_of %}
 WITH shells AS (
   SELECT {{ query }}, distance,

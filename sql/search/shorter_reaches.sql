@@ -1,7 +1,4 @@
 {# Shorten each query's reach, if enough of the candidates just compared are nearer than it. #}
-{% from "search/formulas/bounds.sql" import reach %}
-{% from "search/formulas/pairs.sql" import query_columns %}
-{% from "search/formulas/persons.sql" import estimate_to_others %}
 WITH estimated AS (
   SELECT profile, {{ d.nth_smallest(estimate_to_others(search), layout.needed|string, layout.needed) }} AS radius
   FROM {{ t[pairs] }}

@@ -1,7 +1,6 @@
 {# Sort keys that put similar rows side by side: the bits of all attributes, interleaved, the most important first. #}
-{% from "method/formulas/scales.sql" import side_by_side %}
 WITH lows AS (
-  {{ side_by_side("low", layout.sorted_numbers, t.attributes) }}
+  {{ side_by_side("low", layout.order.bits|selectattr("scaled"), t.attributes) }}
 ),
 
 cells AS (
@@ -16,8 +15,8 @@ cells AS (
 )
 
 SELECT
-{% for key in layout.order.keys %}
-  {% call(part) bits_over(key.parts) %}{{ d.shifted(part.bits, part.shift) }}{% endcall %} AS {{ key.name }},
+{% for name, parts in layout.order.keys.items() %}
+  {% call(part) bits_over(parts) %}{{ d.shifted(*part) }}{% endcall %} AS {{ name }},
 {% endfor %}
   {{ (search.columns + search.summary_columns)|join(", ") }}
   {{- ", pool, is_pool" if layout.has_pools }}

@@ -3,7 +3,6 @@
   Where there are many such rows, one extra row, their pool, stands for them in the tree. So the search counts a large
   tie without pairing the query with everyone in it.
 #}
-{% from "method/formulas/amounts.sql" import total_type %}
 {% import "kinds/nominal.sql" as nominal %}
 {% set others = search.columns|reject("in", layout.wide|map(attribute="slot")|list)|list %}
 {% set pool_columns %}

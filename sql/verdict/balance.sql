@@ -2,7 +2,6 @@
   How far each group is from the reference group on each attribute, before and after weighting: the difference in
   means over their pooled standard deviation before weighting. For a category, it is that of the level furthest apart.
 #}
-{% from "method/formulas/distance.sql" import rounded %}
 {% macro own(sum) %}sum(CASE WHEN is_member THEN {{ sum }} ELSE 0 END){% endmacro %}
 {% macro theirs(sum) %}sum(CASE WHEN is_member THEN 0 ELSE {{ sum }} END){% endmacro %}
 {% macro over_levels(weight) %}nullif(sum({{ weight }}) OVER (PARTITION BY field, code, position), 0){% endmacro %}

@@ -2,7 +2,6 @@
   The rows behind the balance table. First come all rows with their sample weights, the reference group under code 0.
   Then, for each group, come the rows that its gap compares, with their weights in that gap.
 #}
-{% from "verdict/formulas/cells.sql" import in_groups, stratum %}
 {% set slots = model.unprotected|map(attribute="slot")|join(", ") %}
 {{ in_groups(t.model_inputs, ["NOT privileged AS is_member", "TRUE AS is_raw", slots], model, t.group_names) }}
 UNION ALL SELECT field, code, weight * factor, is_member, FALSE, {{ slots }}

@@ -1,5 +1,4 @@
 {# Weighted sums of each attribute on each side. A number counts as a share of its span, and a level as 1 or 0. #}
-{% from "method/formulas/scales.sql" import side_by_side %}
 {% set keys = "field, code, is_member, is_raw" %}
 {# One pass over the rows serves many attributes, but an engine allows only so many columns. #}
 {% set chunks = model.unprotected|batch(200)|list %}

@@ -1,5 +1,4 @@
 {# The levels and groups that can have a term in the scorecard, under their commonest spelling. #}
-{% from "prepare/formulas/groups.sql" import frequency %}
 WITH spellings AS (
   SELECT field, code, folded, {{ d.trim("written") }} AS value,
     {{ frequency() }} AS frequency

@@ -3,8 +3,6 @@
   every reference group. Each `predicted` treats them as a member of one column's reference group, and leaves their
   other groups as they are.
 #}
-{% from "method/formulas/amounts.sql" import amount_of %}
-{% from "verdict/formulas/scorecard.sql" import estimate, level_points, tree_points %}
 WITH summed AS {{ d.materialized }}(
   SELECT id,
 {% for column in model.protected %}
@@ -23,7 +21,7 @@ WITH summed AS {{ d.materialized }}(
 
 SELECT id,
 {% for column in model.protected %}
-  {{ estimate("points + other_groups_" ~ column.number, model.scale) }} AS predicted_{{ column.number }},
+  {{ prediction("points + other_groups_" ~ column.number, model.scale) }} AS predicted_{{ column.number }},
 {% endfor %}
-  {{ amount_of(estimate("points", model.scale), model.scale) }} AS expected
+  {{ amount_of(prediction("points", model.scale), model.scale) }} AS expected
 FROM summed

@@ -1,5 +1,4 @@
 {# Each gap with its standard errors, or the reason why it cannot be tested. #}
-{% from "verdict/formulas/errors.sql" import raw_z, side_variance %}
 {% macro same_cell(left, right) -%}
 {{ left }}.field = {{ right }}.field AND {{ left }}.by_field = {{ right }}.by_field
     AND {{ left }}.by_code = {{ right }}.by_code

@@ -1,6 +1,4 @@
 {# Test each gap. A weighted Holm correction is applied across the overall gaps, and separately across those of `by`. #}
-{% from "method/formulas/metrics.sql" import is_small %}
-{% from "verdict/formulas/errors.sql" import normal_of, student_of, two_sided_p %}
 {# Two rates differ by 1 at most. #}
 {% macro possible(end) -%}
 {% if model.scale.is_amount %}{{ end }}

@@ -1,6 +1,4 @@
 {# The size and the mean of each known group, in all and under each value of `by`. Code 0 is the reference group. #}
-{% from "method/formulas/sums.sql" import stable_sum %}
-{% from "verdict/formulas/cells.sql" import in_cells, in_groups %}
 WITH grouped AS (
 {{ in_groups(t.model_inputs, ["person", "y"] + model.by|map(attribute="slot")|list, model, t.group_names) }}
 )

@@ -2,9 +2,6 @@
   Add to each row what the trees split on: the scorecard's points, and the formulas that fitting found. From here until
   `named_gaps`, y is in multiples of the scorecard's `unit`, so that its squares add up exactly.
 #}
-{% from "method/formulas/amounts.sql" import y_of %}
-{% from "prepare/formulas/derived.sql" import worked_out %}
-{% from "verdict/formulas/scorecard.sql" import additive_points %}
 SELECT *,
 {% for name, formula in scorecard.formulas.items() %}
   {{ worked_out(formula) }} AS {{ name }},

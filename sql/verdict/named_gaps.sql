@@ -1,21 +1,11 @@
 {# The gaps, under the names of their columns and groups, and in the outcome's own units. #}
-{% from "method/formulas/amounts.sql" import amount_of, as_share, reported, shortfall %}
 {% macro y(value) %}({{ value }}) * {{ scorecard.unit|sql }}{% endmacro %}
 {% set scale = model.scale %}
 {% set share = as_share(y("reference_mean"), scale) %}
 SELECT by_field,
-  CASE verdicts.field
-{% for column in model.protected %}
-    WHEN {{ column.number }} THEN {{ column.name|sql }}
-{% endfor %}
-  END AS attribute,
+  {{ name_of("verdicts.field", model.protected) }} AS attribute,
   own.value,
-  CASE by_field
-    WHEN 0 THEN {{ d.null("text") }}
-{% for breakdown in model.by %}
-    WHEN {{ breakdown.number }} THEN {{ breakdown.name|sql }}
-{% endfor %}
-  END AS by_column,
+  {{ name_of("by_field", model.by) }} AS by_column,
   place.value AS by_value,
   individuals, compared, reference_individuals, people, reference_people,
   {{ amount_of(y("own_mean"), scale) }} AS own_mean,

@@ -2,10 +2,5 @@
 SELECT position, field, {{ d.to_text("attribute") }} AS attribute, {{ d.to_text("term") }} AS term,
   {{ d.to_text("level") }} AS level, {{ d.to_text("label") }} AS label,
   CAST(code AS INTEGER) AS code, CAST(number AS INTEGER) AS number, CAST(knot AS {{ d.double }}) AS knot, points
-FROM (VALUES
-{% for term in scorecard.terms %}
-  ({{ loop.index }}, {{ term.field }}, {{ term.attribute|sql }}, {{ term.kind|sql }}, {{ term.level|sql }},
-    {{ term.label|sql }}, {{ term.code|sql }}, {{ term.number|sql }}, {{ term.knot|sql }},
-    {{ term.points|sql }}){{ "," if not loop.last }}
-{% endfor %}
-) AS terms (position, field, attribute, term, level, label, code, number, knot, points)
+FROM {{ scorecard.terms|values(numbered=true) }}
+  AS terms (position, term, points, field, attribute, level, label, code, knot, number)

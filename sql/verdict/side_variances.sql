@@ -2,8 +2,6 @@
   The variance of each side's mean residual, where the sides are a group and its reference group. A person's `pull` on
   that mean is the sum, over their rows, of weight × (residual - mean).
 #}
-{% from "method/formulas/sums.sql" import stable_sum %}
-{% from "verdict/formulas/cells.sql" import side, stratum %}
 {% set weight = "(weight * factor)" %}
 {% set of_row = {
   "weight": weight,

@@ -3,9 +3,6 @@
   sides count, and in each the reference group's weight is scaled to the members'. Multiplied by their stratum's
   `factor`, a side's weights average 1.
 #}
-{% from "method/formulas/amounts.sql" import sum_of_amounts %}
-{% from "method/formulas/sums.sql" import stable_sum %}
-{% from "verdict/formulas/cells.sql" import side, stratum %}
 WITH summed AS (
   SELECT {{ stratum(model, scorecard) }}, count(*) AS individuals,
     {{ stable_sum("weight") }} AS weight,

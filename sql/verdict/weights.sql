@@ -5,8 +5,6 @@
   cap has no counterparts, and is left out. `full_weight` shows what capping costs: it scales no member down, and lets a
   reference row reach five times the cap.
 #}
-{% from "method/formulas/distance.sql" import rounded %}
-{% from "verdict/formulas/scorecard.sql" import additive_points %}
 WITH tested AS (
   SELECT own.field, own.code, number
   FROM {{ t.group_means }} AS own

@@ -271,7 +271,7 @@ def test_a_pooler_in_transaction_mode_works_and_keeps_nothing(url):
 def test_a_read_only_server_points_to_copy(url):
     standby = f"{url}?options=-c%20default_transaction_read_only%3Don"
     for run in (icx_sql.audit, icx_sql.compile_sql):
-        with pytest.raises(AuditError, match=r"standby.*--copy"):
+        with pytest.raises(AuditError, match=r"standby.*copy=True"):
             run(standby, HIRING[1], table="Hiring", name="audit")
     assert column(icx_sql.audit(standby, HIRING[1], table="Hiring", copy=True).flagged, "id") == [0]
 
@@ -315,5 +315,5 @@ def test_its_limits_are_named(url, columns, scale, limit, tiny_leaves):
     cells = ", ".join(f"id * {scale}::float8 AS {name}" for name in names)
     postgres_rows(url, f"CREATE TABLE results.big AS SELECT id, id % 2 AS y, {cells} FROM generate_series(1, 24) id")
     spec = {"id": "id", "k": 1, "outcome": {"column": "y", "positive": 1}}
-    with pytest.raises(AuditError, match=f"{limit}.*--copy"):
+    with pytest.raises(AuditError, match=f"{limit}.*copy=True"):
         icx_sql.audit(url, spec | {"attributes": dict.fromkeys(names, "numeric")}, table="results.big", name="big")

@@ -132,12 +132,12 @@ def test_removal_leaves_a_namesake(spark, audit):
 
 @pytest.mark.spark
 def test_spark_sql_runs_the_plain_script_unaided(tmp_path):
-    """The pruned search is the same in a script as in the direct audits, so this one runs the method's own SQL."""
+    """The pruned search and the verdict are as in the direct audits, so this one runs only the method's own SQL."""
     require_spark()
     import pyspark
 
     table, spec = awkward_table()
-    table, spec = table[:120], spec | {"name": "audit", "situation": False}
+    table, spec = table[:120], spec | {"name": "audit", "situation": False, "scorecard": False}
     pyarrow.parquet.write_table(table, source := tmp_path / "people.parquet")
     load = f"CREATE TEMPORARY VIEW people USING PARQUET OPTIONS (path '{source}');\n"
     theirs = "CREATE TABLE audit_scores AS SELECT 'precious' AS kept; CREATE SCHEMA results; USE results;\n"
@@ -155,7 +155,7 @@ def test_spark_sql_runs_the_plain_script_unaided(tmp_path):
     assert "temporary view `audit_flagged` because it already exists" in done.stderr, done.stderr[-3000:]
 
     expected = icx_sql.audit(table, spec)
-    assert expected.gaps.to_dicts() and expected.relation("comparators").to_dicts()
+    assert expected.parity.to_dicts() and expected.relation("comparators").to_dicts()
     for relation in (name for name, info in TABLES.items() if info.kind == "TABLE"):
         found = pyarrow.parquet.read_table(tmp_path / f"spark-warehouse/results.db/audit_{relation}")
         assert_same_rows(relation, found.to_pylist(), expected.relation(relation).to_dicts())

@@ -78,7 +78,7 @@ def test_no_more_threads_run_than_fit_in_the_limit(limit, threads):
 def test_a_disk_without_room_is_reported_before_the_search(tmp_path, large, monkeypatch):
     db, stages = tmp_path / "audits.duckdb", set()
     monkeypatch.setattr(shutil, "disk_usage", lambda folder: SimpleNamespace(free=0))
-    with pytest.raises(icx_sql.AuditError, match=r"which has 0 MB free\. .* give --db a file on another disk"):
+    with pytest.raises(icx_sql.AuditError, match=r"which has 0 MB free\. .* give db= a file on another disk"):
         icx_sql.audit(*HIRING, db=db, progress=lambda stage, share: stages.add(stage))
     assert stages == {"Reading the source", "Preparing the rows"}
     assert not db.exists()

@@ -37,6 +37,7 @@ TABLES = {
             "impact_ratio_high": number("The upper end of its 95% interval."),
         },
         "is_intersection, attribute, value",
+        applies=lambda model: model.protected,
         filters=("attribute", "value"),
     ),
     "parity": ResultTable(
@@ -44,6 +45,7 @@ TABLES = {
         COPIED,
         _PARITY,
         "attribute, value",
+        applies=lambda model: model.protected and not model.scale.is_amount,
         filters=("attribute", "value"),
     ),
     "amounts": ResultTable(

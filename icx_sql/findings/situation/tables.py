@@ -21,6 +21,7 @@ TABLES = {
             "value": GROUP["value"],
         },
         "id, attribute",
+        applies=lambda model: model.tested,
         filters=("attribute", "value"),
         indexes=("significant DESC, difference DESC, id, attribute",),
     ),
@@ -35,11 +36,13 @@ TABLES = {
             "mirror_cases": count("How many of those tests are significant."),
         },
         "attribute",
+        applies=lambda model: model.tested,
     ),
     "situation_neighbours": ResultTable(
         "The people behind the two rates of each situation test.",
         ("situation/situation_neighbours",),
         _TEST | {"privileged": flag("Whether the neighbour is in the reference group.")} | RANK | NEIGHBOUR,
         "id, attribute, privileged, rank",
+        applies=lambda model: model.tested,
     ),
 }

@@ -34,11 +34,6 @@ CASE WHEN {{ scale.sign }} * ({{ difference }}) >= 0 THEN 0e0
     ELSE abs({{ total if scale.is_relative else people }} * {{ reported(change, scale) }}) END
 {%- endmacro %}
 
-{# What the search adds up: 1 or 0, or the steps of y. #}
-{% macro outcome_in_steps(scale) -%}
-{% if scale.is_amount %}{{ whole_steps(y_of("amount", scale), scale.steps) }}{% else %}outcome{% endif %}
-{%- endmacro %}
-
 {# The type of a sum of outcomes in steps. #}
 {% macro total_type(scale) -%}
 {{ d.wide_integer if scale.is_amount else "INTEGER" }}

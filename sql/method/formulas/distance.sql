@@ -2,16 +2,11 @@
 
 {# Between the rows q and c: the sum of the weighted components. It needs the one row of `spans`. #}
 {% macro distance(attributes) -%}
-{% set total %}{% call(a) sum_over(attributes) %}{{ weighted_component(a) }}{% endcall %}{% endset %}
+{% set total %}{% call(a) sum_over(attributes) %}
+{% set component = kind_of(a).component(a, a.span) %}
+{{ component if a.weight == 1 else "%s * (%s)" % (a.weight|sql, component) }}
+{% endcall %}{% endset %}
 {{ rounded(total) }}
-{%- endmacro %}
-
-{% macro weighted_component(a) -%}
-{% if a.weight == 1 %}
-{{ kind_of(a).component(a, a.span) }}
-{%- else %}
-{{ a.weight|sql }} * ({{ kind_of(a).component(a, a.span) }})
-{%- endif %}
 {%- endmacro %}
 
 {# Distances that are equal on paper can differ in their last bits. Rounded to a multiple of 2^-30, they tie. #}

@@ -1,6 +1,4 @@
 {# Aggregates over rows that each have a `consistency`, and stand for as many individuals as `people` says. #}
-{% from "method/formulas/score.sql" import is_flagged %}
-{% from "method/formulas/sums.sql" import exact_sum, ratio, tally %}
 
 {% macro five_metrics(delta, penalty, people, bits=none) -%}
 {% set scored = tally("consistency IS NOT NULL", people) %}

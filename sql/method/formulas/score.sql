@@ -1,5 +1,4 @@
 {# One person's score, and their flag. An outcome is 1 if it is positive and 0 if not, or an amount in whole steps. #}
-{% from "method/formulas/amounts.sql" import y_of %}
 
 {#
   How many of the `k` places go to the `tied`: all that the `closer` leave, unless the tied are too few to fill them.

@@ -1,5 +1,4 @@
 {# Rates and medians of rows that have a `sample_weight`, or of which several are one `person`. #}
-{% from "method/formulas/sums.sql" import ratio, stable_sum, tally %}
 
 {# A row's weight as a share of the largest, so that the weights' unit does not matter. #}
 {% macro relative_weight(coded) -%}

@@ -1,7 +1,4 @@
 {# Whether a row of the source meets a condition `c` of `[where]`. A missing number meets no bounds. #}
-{% from "prepare/formulas/derived.sql" import with_derived %}
-{% from "prepare/formulas/stand_ins.sql" import keys_and_values, stood_in %}
-{% from "prepare/formulas/text.sql" import is_among, key %}
 
 {# The relation `raw`, with the value of each column that has bounds. #}
 {% macro with_values(where, raw, numbered=false) -%}
@@ -9,7 +6,7 @@
 (
   SELECT *
 {% for c in bounded %}
-    , {{ stood_in(where.stand_ins(c)) }} AS {{ value_of(where, c) }}
+    , {{ stood_in(where.stand_ins(c)) }} AS {{ bounded_value(where, c) }}
 {% endfor %}
   FROM (
     SELECT *
@@ -24,12 +21,12 @@
 ) AS with_values
 {%- endmacro %}
 
-{% macro value_of(where, c) -%}
+{% macro bounded_value(where, c) -%}
 {{ where.prefix }}where_{{ c.number }}
 {%- endmacro %}
 
 {% macro is_within(where, c) -%}
-{% set number = d.as_number(value_of(where, c), where.stand_ins(c).column.kind) %}
+{% set number = d.as_number(bounded_value(where, c), where.stand_ins(c).column.kind) %}
 {% set low, high = c.bounds.ends %}
 coalesce(
   {%- if low is not none %}{{ number }} >= {{ low|sql }}{% endif %}
@@ -42,5 +39,5 @@ coalesce(
 {%- endmacro %}
 
 {% macro is_listed(c, text) -%}
-{{ is_among(key(text), c.keys()) }}
+{{ is_among(key(text), c.keys) }}
 {%- endmacro %}

@@ -1,6 +1,4 @@
 {# The columns of `[derived]`. Only quoted names, numbers and the signs + - * / reach the SQL from a user's formula. #}
-{% from "prepare/formulas/stand_ins.sql" import cell_text, keys_and_values, listed_text, stood_in %}
-{% from "prepare/formulas/text.sql" import is_missing %}
 
 {# The relation `raw`, with a column for each formula in `layers`, so that later queries read it like any other. #}
 {% macro with_derived(layers, raw, may_not_fit=false) -%}

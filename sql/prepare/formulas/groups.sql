@@ -1,5 +1,15 @@
-{# How a group gets its name from its rows of `levels`: the spec's name for it, or else its commonest spelling. #}
+{# The names of columns and groups. #}
 
+{# The column of whichever of `fields` has this number, or NULL. #}
+{% macro name_of(number, fields) -%}
+CASE {{ number }} WHEN 0 THEN {{ d.null("text") }}
+{% for field in fields %}
+    WHEN {{ field.number }} THEN {{ field.name|sql }}
+{% endfor %}
+  END
+{%- endmacro %}
+
+{# From a group's rows of `levels`: the spec's name for it, or else its commonest spelling. #}
 {% macro group_name() -%}
 coalesce(group_name, {{ d.trim("written") }})
 {%- endmacro %}

@@ -1,7 +1,4 @@
 {# How a row of the source, which is the relation `raw`, gets its id, and how its cells get their types. #}
-{% from "prepare/formulas/derived.sql" import with_derived %}
-{% from "prepare/formulas/text.sql" import fits, is_missing, parsed %}
-{% from "prepare/formulas/stand_ins.sql" import keys_and_values, listed_text, stood_in %}
 
 {# A column as it is stored, in a query of `numbered_rows`. #}
 {% macro stored_value(model, column, raw) -%}

@@ -2,7 +2,6 @@
   Cells that stand for something else in a column of numbers or dates: those under `missing_values` and `read_as`. `s`
   is the column's `StandIns`.
 #}
-{% from "prepare/formulas/text.sql" import is_among, key, parsed, parsed_if_fit %}
 
 {# For a select list: what the other macros read of a cell, worked out once. #}
 {% macro keys_and_values(s, may_not_fit=false) -%}
@@ -29,7 +28,7 @@ CASE WHEN FALSE THEN NULL
     WHEN {{ is_among(s.key, keys) }} THEN {{ literal(stands_for, s.column.kind) }}
 {% endfor %}
 {% for code, stands_for in s.by_code %}
-    WHEN {{ number }} = {{ double(code) }} THEN {{ literal(stands_for, s.column.kind) }}
+    WHEN {{ number }} = {{ code|sql }} THEN {{ literal(stands_for, s.column.kind) }}
 {% endfor %}
     ELSE {{ number if s.read_as and s.column.kind != "integer" else s.value }}
   END
@@ -39,20 +38,11 @@ CASE WHEN FALSE THEN NULL
 {{ number|int if number is not none and kind == "integer" else number|sql }}
 {%- endmacro %}
 
-{% macro double(number) -%}
-{% if number|abs < 1.7976931348623157e308 %}
-{{ number|sql }}
-{%- else %}
-CAST('{{ "-" if number < 0 }}Infinity' AS {{ d.double }})
-{%- endif %}
-{%- endmacro %}
-
 {# The cell's own text if it stands for something else, and otherwise NULL. #}
 {% macro listed_text(s) -%}
 CASE WHEN {{ is_among(s.key, s.keys) if s.keys else "FALSE" }}
 {% if s.by_code %}
-    OR {{ d.as_number(s.value, s.column.kind) }}
-      IN ({% for code, _ in s.by_code %}{{ double(code) }}{{ ", " if not loop.last }}{% endfor %})
+    OR {{ is_among(d.as_number(s.value, s.column.kind), s.by_code|map("first")) }}
 {% endif %}
     THEN {{ cell_text(s.column) if s.column.reading else d.as_text(s.value, s.column.kind) }} END
 {%- endmacro %}

@@ -32,8 +32,8 @@ CASE WHEN {{ d.matches(text, "[0-9A-Za-z_-]*|[0-9A-Za-z_.-]*[1-9A-Za-z]") }} THE
 {{ d.replace(text, '^(-?[0-9]+)[.,]0{1,2}$', '\\1') }}
 {%- endmacro %}
 
-{% macro is_among(value, texts) -%}
-{{ value }} IN ({% for text in texts %}{{ text|sql }}{{ ", " if not loop.last }}{% endfor %})
+{% macro is_among(value, options) -%}
+{{ value }} IN ({{ options|map("sql")|join(", ") }})
 {%- endmacro %}
 
 {# What exports write where a number, a date or a decision is missing. #}

@@ -17,29 +17,29 @@ counts AS (
   FROM {{ t.coded }} CROSS JOIN typical
 )
 
-SELECT {{ model.notice("missing_amounts", column=name, rows="missing") }}
+SELECT {{ notice("missing_amounts", column=name, rows="missing") }}
 FROM counts WHERE missing > 0
 
-UNION ALL SELECT {{ model.notice("zero_amounts", column=name, rows="zero") }}
+UNION ALL SELECT {{ notice("zero_amounts", column=name, rows="zero") }}
 FROM counts WHERE zero > 0
 
-UNION ALL SELECT {{ model.notice("negative_amounts", column=name, rows="negative") }}
+UNION ALL SELECT {{ notice("negative_amounts", column=name, rows="negative") }}
 FROM counts WHERE negative > 0
 
-UNION ALL SELECT {{ model.notice("huge_amounts", column=name, rows="huge", largest=d.as_text("largest", "double")) }}
+UNION ALL SELECT {{ notice("huge_amounts", column=name, rows="huge", largest=d.as_text("largest", "double")) }}
 FROM counts WHERE huge > 0
 {% if model.scale.mean_size %}
 
-UNION ALL SELECT {{ model.notice("gaps_as_shares", column=name,
+UNION ALL SELECT {{ notice("gaps_as_shares", column=name,
   in_units=spec.outcome.parsed_tolerance|string|sql, percentage=spec.outcome.tolerance|sql) }}
 {% elif model.scale.is_relative %}
 
-UNION ALL SELECT {{ model.notice("compiled_for_positive_amounts", column=name, rows="zero + negative") }}
+UNION ALL SELECT {{ notice("compiled_for_positive_amounts", column=name, rows="zero + negative") }}
 FROM counts WHERE lowest <= 0
 
-UNION ALL SELECT {{ model.notice("tiny_amounts", column=name, rows="tiny", lowest=d.as_text("lowest", "double")) }}
+UNION ALL SELECT {{ notice("tiny_amounts", column=name, rows="tiny", lowest=d.as_text("lowest", "double")) }}
 FROM counts WHERE tiny > 0
 {% endif %}
 
-UNION ALL SELECT {{ model.notice("equal_amounts") }}
+UNION ALL SELECT {{ notice("equal_amounts") }}
 FROM counts WHERE lowest = highest

@@ -1,15 +1,14 @@
 {# Attributes that add nothing to the distance, and reference groups that have no rows. #}
-{% from "prepare/formulas/text.sql" import listed, quoted %}
-SELECT {{ model.notice({"always_missing": "missing = individuals", "always_equal": "TRUE"}, column="attribute") }}
+SELECT {{ notice({"always_missing": "missing = individuals", "always_equal": "TRUE"}, column="attribute") }}
 FROM {{ t.attributes }}
 WHERE missing = individuals OR (missing = 0 AND lowest = highest AND NOT (type = 'nominal' AND lowest = -1))
 
-UNION ALL SELECT {{ model.notice("beyond_range", column="attribute") }}
+UNION ALL SELECT {{ notice("beyond_range", column="attribute") }}
 FROM {{ t.attributes }}
 WHERE type = 'numeric' AND low < high AND lowest = highest AND lowest IN (low, high)
 {% for field in model.protected if field.labels %}
 
-UNION ALL SELECT {{ model.notice("empty_reference", column=field.name|sql, found=listed(quoted("value")),
+UNION ALL SELECT {{ notice("empty_reference", column=field.name|sql, found=listed(quoted("value")),
   labels=field.labels|map("pprint")|join(" or ")|truncate(200)|sql) }}
 FROM (
   SELECT *, row_number() OVER (ORDER BY code) AS place FROM {{ t.group_names }} WHERE field = {{ field.number }}

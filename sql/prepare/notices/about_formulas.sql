@@ -3,7 +3,7 @@
 {{ d.as_number(model.stored_name(operand.column.name)|name, operand.column.kind) }}
 {%- endmacro %}
 {% for formula in model.formulas %}
-SELECT {{ model.notice("division_by_zero", column=formula.name|sql, rows="count(*)") }}
+SELECT {{ notice("division_by_zero", column=formula.name|sql, rows="count(*)") }}
 FROM {{ t.source }}
 WHERE {{ model.stored_name(formula.name)|name }} IS NULL
 {% if formula.name in model.stand_ins %}
@@ -14,7 +14,7 @@ WHERE {{ model.stored_name(formula.name)|name }} IS NULL
 {% endfor %}
 HAVING count(*) > 0
 
-UNION ALL SELECT {{ model.notice("infinite_operand", column=formula.name|sql, first="min(id)") }}
+UNION ALL SELECT {{ notice("infinite_operand", column=formula.name|sql, first="min(id)") }}
 FROM {{ t.source }}
 WHERE {% call(operand) any_over(formula.operands.values()) %}abs({{ number(operand) }}) > 1e300{% endcall %}
 

@@ -1,5 +1,4 @@
 {# Spellings that were merged, and values that may not mean what they are taken for. #}
-{% from "prepare/formulas/text.sql" import is_marker, label, listed, quoted %}
 WITH merged AS (
   SELECT name, {{ d.joined(quoted("written"), " = ", d.by_code_point("written")) }} AS spellings,
     row_number() OVER (PARTITION BY name ORDER BY min(folded)) AS place
@@ -10,7 +9,7 @@ WITH merged AS (
 
 doubtful AS (
   SELECT name, coding = 'verdict' AS is_negative,
-    concat({{ quoted("min(written)") }}, ' (', CAST(sum(people) AS BIGINT), ')') AS counted,
+    {{ with_count("min(written)", "CAST(sum(people) AS BIGINT)") }} AS counted,
     count(*) OVER (PARTITION BY field) AS kinds,
     row_number() OVER (PARTITION BY field ORDER BY sum(people) DESC, {{ d.by_code_point("min(written)") }}) AS place
   FROM {{ t.titled_levels }}
@@ -32,14 +31,14 @@ equal_as_numbers AS (
   HAVING count(DISTINCT folded) > 1
 )
 
-SELECT {{ model.notice("merged_spellings", column="name", spellings=listed("spellings")) }}
+SELECT {{ notice("merged_spellings", column="name", spellings=listed("spellings")) }}
 FROM merged GROUP BY name
 
 -- A spec that was written for two outcomes says nothing of a third, such as a withdrawal or a new kind of approval.
-UNION ALL SELECT {{ model.notice({"counted_as_negative": "is_negative", "counted_as_category": "TRUE"}, column="name",
+UNION ALL SELECT {{ notice({"counted_as_negative": "is_negative", "counted_as_category": "TRUE"}, column="name",
   counted=listed("counted")) }}
 FROM (SELECT DISTINCT name, is_negative, counted, place FROM doubtful WHERE NOT is_negative OR kinds > 1) AS doubts
 GROUP BY name, is_negative
 
-UNION ALL SELECT {{ model.notice("equal_as_numbers", column="name", example="min(example)") }}
+UNION ALL SELECT {{ notice("equal_as_numbers", column="name", example="min(example)") }}
 FROM equal_as_numbers GROUP BY name

@@ -1,7 +1,4 @@
 {# What the steps share that pair a query's point q with a candidate's point c, or with a box. #}
-{% from "method/formulas/limits.sql" import and_within_limits %}
-{% from "search/formulas/bounds.sql" import estimate %}
-{% from "search/formulas/persons.sql" import has_other_person %}
 
 {# The columns that a query carries down the tree. #}
 {% macro query_columns(layout) -%}

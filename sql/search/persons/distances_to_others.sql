@@ -1,5 +1,4 @@
 {# Each query row with the profiles that were measured for it, counted without the rows of its own person. #}
-{% from "search/formulas/batches.sql" import among %}
 SELECT m.id, pairs.candidate, pairs.distance{{ ", pairs.pool, pairs.is_pool" if layout.has_pools }}
 {% for column in ("people", "total", "first_positive", "first_negative") %}
   , CASE WHEN rest.person IS NULL THEN pairs.{{ column }} ELSE rest.{{ column }} END AS {{ column }}

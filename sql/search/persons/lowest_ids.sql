@@ -1,5 +1,4 @@
 {# The rows of each profile whose ids are low enough to be listed as neighbours, whichever person is left out. #}
-{% from "search/formulas/persons.sql" import candidate_rows, first_for_anyone %}
 WITH candidates AS (
   {{ candidate_rows(t.members, layout) }}
 ),

@@ -1,6 +1,4 @@
 {# Merge the rows with the same attributes across people, and note whose rows each profile holds. #}
-{% from "method/formulas/amounts.sql" import total_type %}
-{% from "search/formulas/persons.sql" import bit_of %}
 {% set query_person = "CASE WHEN is_query = 1 THEN person END" %}
 {% set is_one_person = "min(" ~ query_person ~ ") = max(" ~ query_person ~ ")" %}
 SELECT {{ search.columns|join(", ") }},

@@ -1,7 +1,4 @@
 {# List each row's k nearest rows of other people, by distance and then id. #}
-{% from "method/formulas/distance.sql" import is_near_enough %}
-{% from "search/formulas/batches.sql" import among %}
-{% from "search/formulas/persons.sql" import first_for_anyone %}
 WITH nearby AS (
   SELECT distances.profile, lowest_ids.id, lowest_ids.person, lowest_ids.outcome,
     {{ "min(distance) AS distance" if layout.has_pools else "distance" }}

@@ -1,6 +1,4 @@
 {# For each profile and each person in it: the count, total and lowest ids of everyone else's rows. #}
-{% from "method/formulas/amounts.sql" import total_type %}
-{% from "search/formulas/persons.sql" import candidate_rows %}
 {% set firsts = {"first_positive": 1, "first_negative": 0} %}
 WITH candidates AS (
   {{ candidate_rows(t.members, layout) }}

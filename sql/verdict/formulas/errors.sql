@@ -1,5 +1,4 @@
 {# How uncertain a gap is. `docs/verdict.md` gives the reasons. #}
-{% from "method/formulas/metrics.sql" import is_small %}
 
 {#
   The variance of one side's mean, from a row of `verdict/side_variances.sql`. A few people can have small residuals by

@@ -1,5 +1,4 @@
 {# The points that the fitted models give a row. `compiler/scorecard.py` describes the models. #}
-{% from "method/formulas/distance.sql" import rounded %}
 
 {% macro additive_points(additive) -%}
 ({{ additive.intercept|sql }}
@@ -37,7 +36,7 @@ WHEN {{ split.column }} {{ split.test }} {{ value }} THEN {{ tree_points(split.t
 {%- endmacro %}
 
 {# Points are the log-odds of a positive outcome, or an amount's y. Engines differ in exp(), so a chance is rounded. #}
-{% macro estimate(points, scale) -%}
+{% macro prediction(points, scale) -%}
 {% set chance %}1e0 / (1e0 + exp(-least(greatest({{ points }}, -40e0), 40e0))){% endset %}
 {{ points if scale.is_amount else rounded(chance) }}
 {%- endmacro %}

@@ -58,3 +58,9 @@ def test_perfect_scores_from_a_misspelt_positive_value_do_not_pass_a_gate(tmp_pa
 def test_a_connection_string_in_the_wrong_place_keeps_its_password(arguments):
     result = cli(*arguments)
     assert (result.exit_code, "bank" in result.output, "s3cret" in result.output) == (2, True, False)
+
+
+def test_a_named_value_that_never_occurs_is_listed_beside_those_that_do():
+    spec = {"scorecard": False, "outcome": {"column": "y", "positive": ["yes", "si"]}}
+    with pytest.warns(icx_sql.AuditWarning, match=r"^The value 'si' never occurs in 'y'. Values found: 'no', 'yes'\.$"):
+        audit_columns({"x": "numeric"}, ["yes", "no", "no"], spec, x=[1, 2, 3])

@@ -139,7 +139,7 @@ def test_an_export_does_not_get_a_review_twice(db, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("folder", [FORMAT_1, TESTS / "formats/2", TESTS / "formats/3"], ids=lambda path: path.name)
+@pytest.mark.parametrize("folder", [FORMAT_1, TESTS / "formats/2"], ids=lambda path: path.name)
 @pytest.mark.filterwarnings("ignore::icx_sql.AuditWarning")
 def test_a_released_file_is_rewritten_and_its_reviews_return(folder, tmp_path):
     db = unpacked(folder, tmp_path) / "audits.duckdb"

@@ -263,6 +263,7 @@ def test_the_report_has_its_parts_in_order_and_the_leading_pair_with_its_review(
         "To rerun",
     ]
     assert re.findall(rf"<h2>\d\. ({'|'.join(titles)})", report) == titles
+    assert report.index("<h3>Sensitivity") < report.index('<div class="leading-pair">')
     leading = prose(report.split('<div class="leading-pair">')[1])
     assert all(text in leading for text in (pair["id"], pair["comparator_id"], "unjustified No reason on file."))
     assert "1 person has a review that counts: 1 unjustified." in prose(report)

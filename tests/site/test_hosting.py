@@ -108,7 +108,7 @@ def test_a_snapshot_in_another_layout_is_copied_afresh(db, tmp_path):
 def test_the_similarity_form_keeps_how_the_file_was_read(tmp_path):
     source, db = tmp_path / "people.csv", tmp_path / "audits.duckdb"
     source.write_text("x;income;y\n1;1.000;1\n2;2.500;0\n3;900;1\n4;12.000;0\n")
-    spec = SPEC | {"name": "loans", "k": 1, "attributes": {"x": "numeric"}}
+    spec = SPEC | {"name": "loans", "k": 1, "scorecard": False, "attributes": {"x": "numeric"}}
     icx_sql.audit(source, spec, db=db, decimal=",")
     with visiting(db) as officer:
         path = "/-/icx/loans/similarity"

@@ -1,11 +1,9 @@
-"""The examples in the docs run, and the references cover what the code offers."""
+"""The docs' examples run, their links lead somewhere, and the generated reference is fresh."""
 
-import inspect
 import re
+import runpy
 import shlex
 import shutil
-import tomllib
-from collections import Counter
 from pathlib import Path
 
 import click
@@ -16,194 +14,71 @@ from click.testing import CliRunner
 
 import icx_sql
 from icx_sql.cli import main
-from icx_sql.demo import demo_files
-from icx_sql.findings import TABLES
 
 ROOT = Path(__file__).parent.parent
-PAGES = ["README.md", "CHANGELOG.md", *sorted(f"docs/{path.name}" for path in (ROOT / "docs").glob("*.md"))]
+DOCS = sorted(str(path.relative_to(ROOT)) for path in (ROOT / "docs").rglob("*.md"))
+PAGES = ["README.md", "CHANGELOG.md", "sql/README.md", *DOCS]
 
 
 def text_of(page):
     return (ROOT / page).read_text(encoding="utf-8")
 
 
-def blocks(text, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", text, re.M | re.S)
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", text_of(page), re.M | re.S)
 
 
-def examples(language):
-    return [
-        pytest.param(code, id=f"{page}-{number}")
-        for page in PAGES
-        # That guide is about another table, and has a test of its own.
-        if page != "docs/amounts.md"
-        for number, code in enumerate(blocks(text_of(page), language), start=1)
-    ]
+def anchors(page):
+    titles = re.findall(r"^#+ (.*)", text_of(page), re.M)
+    return [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]
 
 
-def sections(page):
-    """The text under each heading below the title."""
-    parts = re.split(r"^##+ (.*)\n", text_of(page), flags=re.M)
-    return dict(zip(parts[1::2], parts[2::2], strict=True))
-
-
-def unmentioned(names, text):
-    return [name for name in names if not re.search(rf"`{re.escape(name)}[` (]", text)]
+def slow(*values):
+    return pytest.param(*values, marks=pytest.mark.slow)
 
 
 def run(*arguments):
-    result = CliRunner().invoke(main, arguments, catch_exceptions=False)
-    assert result.exit_code == 0, result.output
-    return result.stdout
+    return CliRunner().invoke(main, arguments, input="y\n", catch_exceptions=False)
 
 
 @pytest.fixture
-def loans(tmp_path, monkeypatch):
-    """A working folder with the table that the examples speak of."""
-    monkeypatch.chdir(tmp_path)
-    for name in ("loans.csv", "loans.toml", "register.csv"):
-        shutil.copy(ROOT / "examples" / name, name)
-    return tmp_path
+def examples(tmp_path, monkeypatch):
+    """A working folder with the tables that the docs speak of."""
+    monkeypatch.chdir(shutil.copytree(ROOT / "examples", tmp_path / "examples"))
 
 
 @pytest.fixture(scope="module")
-def demo_db(tmp_path_factory):
+def boston(tmp_path_factory):
     path = tmp_path_factory.mktemp("docs") / "audits.duckdb"
-    run("demo", "--no-serve", "--db", str(path))
+    printed = run("demo", "boston", "--no-serve", "--db", str(path)).stdout
     with duckdb.connect(path, read_only=True) as connection:
-        yield connection
+        yield connection, printed
 
 
-@pytest.fixture(scope="module")
-def german():
-    """The demo's rows by id, with scores from a comparison of all pairs."""
-    data, spec = demo_files("german")
-    rows = pd.read_csv(data, index_col="id", keep_default_na=False)
-    components = {}
-    for name, attribute in tomllib.loads(spec.read_text())["attributes"].items():
-        attribute = {"type": attribute} if isinstance(attribute, str) else attribute
-        order = attribute.get("order")
-        values = (rows[name].map(order.index) if order else rows[name]).to_numpy()
-        if attribute["type"] == "nominal":
-            component = values[:, None] != values
-        else:
-            component = abs(values[:, None] - values) / (len(order) - 1 if order else values.max() - values.min())
-        components[name] = attribute.get("weight", 1) * component
-    distances = sum(components.values())
-    distances[range(len(rows)), range(len(rows))] = float("inf")
-    nearest = distances.argsort(axis=1, kind="stable")[:, :5]
-    risk = rows["risk"].to_numpy()
-    rows["consistency"] = (risk[nearest] == risk[:, None]).mean(axis=1)
-    rows["radius"] = distances[range(len(rows)), nearest[:, -1]]
-    rows["nearest"] = rows.index[nearest[:, 0]]
-    return rows
+def test_the_reference_is_fresh():
+    pages = runpy.run_path(str(ROOT / "scripts/reference"))["pages"]()
+    stale = [page.name for page, text in pages.items() if page.read_text(encoding="utf-8") != text]
+    assert stale == [], "Run .venv/bin/python scripts/reference"
 
 
-def check_refusals(found, german):
-    refused = german.query("risk == 'bad' and consistency < 0.5").sort_values(["consistency", "radius", "id"])
-    expected = refused[["consistency", "radius", "purpose", "amount"]].head(10).itertuples(name=None)
-    assert found == [pytest.approx(row) for row in expected]
+def test_every_command_and_option_has_help():
+    options = [own for command in main.commands.values() for own in command.params if isinstance(own, click.Option)]
+    assert [own.name for own in [*main.commands.values(), *options] if not own.help] == []
 
 
-def check_differences(found, german):
-    own, other = german.loc[2], german.loc[german.loc[2, "nearest"]]
-
-    def row(name, weight):
-        span = german[name].max() - german[name].min()
-        return pytest.approx((name, str(own[name]), str(other[name]), weight * abs(own[name] - other[name]) / span))
-
-    assert found == [row("duration_months", 1), row("amount", 2)]
+def test_the_references_written_parts_are_complete(boston):
+    columns, page = boston[0].table("icx_audits").columns, text_of("docs/reference/tables.md")
+    assert [column for column in columns if f"`{column}`" not in page.partition("<!--")[0]] == []
+    page = text_of("docs/reference/python.md")
+    assert [name for name in icx_sql.__all__ if not re.search(rf"`{name}[`(]|### {name}\n", page)] == []
 
 
-def check_groups(found, german):
-    people, flagged = Counter(german["sex"]), Counter(german.query("consistency < 0.5")["sex"])
-    assert found == [(sex, people[sex], flagged[sex]) for sex in ("female", "male")]
-
-
-def check_threshold(found, german):
-    assert found == [((german["consistency"] < 0.8).sum(),)]
-
-
-RECIPE_CHECKS = {
-    "Refusals to review first": check_refusals,
-    "Why two people are apart": check_differences,
-    "Flags by group": check_groups,
-    "Another threshold": check_threshold,
-}
-RECIPES = [(title, sql) for title, text in sections("docs/tables.md").items() for sql in blocks(text, "sql")]
-
-
-def test_every_recipe_has_one_check():
-    assert [title for title, _ in RECIPES] == list(RECIPE_CHECKS)
-
-
-@pytest.mark.parametrize(("title", "sql"), RECIPES, ids=[title for title, _ in RECIPES])
-def test_recipe(title, sql, demo_db, german):
-    RECIPE_CHECKS[title](demo_db.execute(sql).fetchall(), german)
-
-
-def test_every_result_column_is_documented(demo_db):
-    page = text_of("docs/tables.md")
-    assert unmentioned([f"N_{relation}" for relation in TABLES], page) == []
-    own_columns_only = set(TABLES) - {"individuals", "flagged", "excluded", "codes"}
-    for table in ["icx_audits", *(f"german_{relation}" for relation in own_columns_only)]:
-        columns = demo_db.table(table).columns
-        if table == "german_parity":
-            columns = [re.sub("^privileged_|_low$|_high$", "", column) for column in columns]
-        assert unmentioned(columns, page + text_of("docs/findings.md")) == [], table
-
-
-@pytest.mark.filterwarnings("error::icx_sql.AuditWarning")
-@pytest.mark.parametrize("example", examples("toml"))
-def test_toml_example_audits_the_loans(example, loans):
-    Path("example.toml").write_text(example, encoding="utf-8")
-    assert icx_sql.audit("loans.csv", "example.toml").metrics.to_dicts()[0]["individuals"] == 400
-
-
-@pytest.mark.filterwarnings("error::icx_sql.AuditWarning")
-@pytest.mark.parametrize("example", examples("python"))
-def test_python_example_runs(example, loans, capsys):
-    exec(example, {})
-    assert capsys.readouterr().out.strip()
-
-
-@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md"])
-def test_walkthrough(page, loans):
-    commands = re.findall(r"^icx-sql (.*)", "".join(blocks(text_of(page), "sh")), re.M)
-    outputs = [run(*shlex.split(command, comments=True)) for command in commands if not command.startswith("serve")]
-    assert any(output.startswith("Individual 1") for output in outputs)
-
-
-def test_worked_example_of_a_tie():
-    people = pd.DataFrame({"x": [0, 1, 1, 1, 2, 2, 2, 2], "y": [1, 1, 1, 0, 1, 0, 0, 0]})
-    spec = {"outcome": {"column": "y", "positive": 1}, "attributes": {"x": "numeric"}}
-    you = icx_sql.audit(people, spec).scores.to_dicts()[0]
-    columns = ("consistency_low", "consistency", "consistency_high", "tie_dependent")
-    assert [you[column] for column in columns] == [0.4, 0.5, 0.6, True]
-
-
-@pytest.mark.parametrize("name", main.commands)
-def test_command_has_help_and_a_reference(name):
-    command = main.commands[name]
-    (reference,) = [text for title, text in sections("docs/commands.md").items() if f"`icx-sql {name} " in title]
-    reference += sections("docs/commands.md")["Shared options"]
-    options = [parameter for parameter in command.params if isinstance(parameter, click.Option)]
-    assert command.help
-    assert [option.name for option in options if not option.help] == []
-    assert unmentioned([flag for option in options for flag in option.opts], reference) == []
-
-
-def test_public_names_and_spec_keys_are_documented():
-    reference = text_of("docs/commands.md")
-    assert unmentioned(icx_sql.__all__, reference) == []
-    for function in filter(inspect.isfunction, (getattr(icx_sql, name) for name in icx_sql.__all__)):
-        listed = (
-            re.search(rf"`{function.__name__}\((.*?)\)`", reference)[1].replace("*, ", "").replace("*", "").split(", ")
-        )
-        assert list(filter(None, listed)) == list(inspect.signature(function).parameters)
-    assert unmentioned(inspect.signature(icx_sql.FixOutClassifier).parameters, text_of("docs/fixout.md")) == []
-    for kind in (icx_sql.Spec, icx_sql.Outcome, icx_sql.Attribute, icx_sql.Protected):
-        assert unmentioned(kind.__struct_fields__, text_of("docs/spec.md")) == []
+@pytest.mark.parametrize("page", PAGES)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", text_of(page)):
+        target = (ROOT / page).parent / path if path else ROOT / page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
 
 
 def test_architecture_names_real_paths():
@@ -212,10 +87,67 @@ def test_architecture_names_real_paths():
     assert [path for path in paths if not (ROOT / path).exists()] == []
 
 
-@pytest.mark.parametrize("page", PAGES)
-def test_links_lead_somewhere(page):
-    for path, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", text_of(page)):
-        target = (ROOT / page).parent / path if path else ROOT / page
-        assert target.exists(), path
-        if anchor:
-            assert anchor in [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in sections(target)]
+@pytest.mark.parametrize(
+    ("pages", "statuses"),
+    [
+        ("README.md", [0, 0, 0, 0]),
+        slow("docs/tutorial.md", [0, 0, 0, 0, 0, 0]),
+        slow("docs/spec.md docs/warehouses.md", [0, 0, 0]),
+        slow("docs/amounts.md", [0, 0, 0]),
+        # The loans penalise women, so the gate trips. The later pages use the audit that it stores.
+        slow("docs/pipelines.md docs/site.md docs/privacy.md", [1, 0, 0, 0, 0]),
+        slow("docs/fixout.md", [0]),
+    ],
+)
+def test_commands_run(pages, statuses, examples):
+    """All but those that start a server or need a warehouse."""
+    lines = [line for page in pages.split() for block in blocks(page, "sh") for line in block.splitlines()]
+    results = []
+    for line in lines:
+        if head := re.fullmatch(r"head -n (\d+) (\S+) > (\S+)", line):
+            Path(head[3]).write_bytes(b"".join(Path(head[2]).read_bytes().splitlines(keepends=True)[: int(head[1])]))
+        elif line.startswith("icx-sql ") and not re.search(r"^icx-sql serve|://", line):
+            arguments = shlex.split(line.partition(" > ")[0], comments=True)[1:]
+            results.append(run(*arguments))
+    assert [result.exit_code for result in results] == statuses, [result.stderr for result in results]
+
+
+@pytest.mark.filterwarnings("error::icx_sql.AuditWarning")
+def test_the_example_spec_audits_the_loans(examples):
+    (spec,) = blocks("docs/spec.md", "toml")
+    Path("example.toml").write_text(spec, encoding="utf-8")
+    assert icx_sql.audit("loans.csv", "example.toml").metrics.to_dicts()[0]["individuals"] == 400
+
+
+@pytest.mark.filterwarnings("error::icx_sql.AuditWarning")
+@pytest.mark.parametrize("page", ["README.md", slow("docs/fixout.md")])
+def test_python_runs(page, examples, capsys):
+    (code,) = blocks(page, "python")
+    exec(code, {})
+    assert capsys.readouterr().out.strip()
+
+
+def test_the_quoted_verdict_is_what_the_demo_prints(boston):
+    quote = " ".join(re.findall(r"^> (.*)", text_of("docs/findings.md"), re.M))
+    assert quote.startswith("race = Black: worse.")
+    assert quote in " ".join(boston[1].split())
+
+
+def test_queries_give_what_the_docs_say(boston):
+    connection = boston[0]
+    worse_off, flags, gaps = (
+        connection.execute(sql).fetchall()
+        for sql in blocks("docs/findings.md", "sql") + blocks("docs/method.md", "sql")
+    )
+    assert worse_off == [("race", "Black", pytest.approx(-0.066, abs=0.0005))]
+    assert gaps == [pytest.approx(worse_off[0])]
+    assert flags
+    assert all(consistency < 0.5 for _, consistency, _ in flags)
+
+
+def test_worked_example_of_a_tie():
+    people = pd.DataFrame({"x": [0, 1, 1, 1, 2, 2, 2, 2], "y": [1, 1, 1, 0, 1, 0, 0, 0]})
+    spec = {"outcome": {"column": "y", "positive": 1}, "attributes": {"x": "numeric"}}
+    you = icx_sql.audit(people, spec).scores.to_dicts()[0]
+    columns = ("consistency_low", "consistency", "consistency_high", "tie_dependent")
+    assert [you[column] for column in columns] == [0.4, 0.5, 0.6, True]

@@ -10,7 +10,7 @@ from ..spec.writing import toml_line
 Section = Literal["attributes", "protected", "outcome", "where", "by", "id", "person", "sample_weight"]
 # These sections are one key each, which names a column.
 KEY_SECTIONS = ("person", "sample_weight")
-# `docs/init.md` says when each is given.
+# `docs/reference/python.md` lists these too. `problems/advice.toml` and `drafts.toml` have the reasons.
 AdviceKind = Literal[
     "person",
     "sample_weight",

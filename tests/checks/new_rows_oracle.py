@@ -1,4 +1,4 @@
-"""A check as `docs/check.md` defines it, over all pairs in plain Python. It shares no code with the package."""
+"""A check of new rows, over all pairs in plain Python. It shares no code with the package."""
 
 import bisect
 import math

@@ -1,4 +1,4 @@
-"""The verdict as `docs/verdict.md` states it, in NumPy. It takes the fitted models from the audit, and applies them."""
+"""The verdict as `docs/method.md` states it, in NumPy. It takes the fitted models from the audit, and applies them."""
 
 import bisect
 import math

@@ -20,7 +20,7 @@ QUARTILES = {
 }
 PARITY_MEASURES = {
     "demographic_parity": ("Demographic parity", "The difference in rates of positive outcomes."),
-    "disparate_impact": ("Disparate impact", "The ratio of those rates."),
+    "disparate_impact": ("Disparate impact", "The ratio of the rates of positive outcomes."),
     "equal_opportunity": ("Equal opportunity", "The difference in true-positive rates, TP / (TP + FN)."),
     "predictive_equality": ("Predictive equality", "The difference in false-positive rates, FP / (FP + TN)."),
     "equal_accuracy": ("Equal accuracy", "The difference in the share of correct decisions."),

@@ -1,4 +1,4 @@
-{# How uncertain a gap is. `docs/verdict.md` gives the reasons. #}
+{# How uncertain a gap is. `docs/method.md` gives the reasons. #}
 
 {#
   The variance of one side's mean, from a row of `verdict/side_variances.sql`. A few people can have small residuals by

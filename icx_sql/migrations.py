@@ -1,4 +1,4 @@
-"""Bring audits that an earlier release stored up to today's tables. No other code knows of earlier formats.
+"""Bring audits that an earlier release stored up to today's tables.
 
 A migration only adds: a table that the audit lacks, with no rows, and a column that it lacks, with no values. So a
 new table or column needs nothing here, no stored value changes, and an earlier release and its scripts still work on

@@ -1,7 +1,8 @@
 """Join the conditions of `[where]` to a source, which may hold only the rows that met earlier ones."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from ..columns import NUMBER_KINDS, TIME_KINDS, Column
@@ -15,9 +16,9 @@ from ..errors import SpecError
 from ..problems import Problem
 from ..spec import Spec
 from .conventions import Conventions, survey_further
-from .formulas import formula_problems
 from .numbers import without_listed
 from .readings import TIMESTAMP
+from .roles import formula_problems
 from .source import Source
 from .survey import survey
 
@@ -34,25 +35,23 @@ class _Read(NamedTuple):
 def conditions_for(
     engine: Engine, source: Source, spec: Spec, notices: list[Problem], are_new_rows: bool = False
 ) -> list[Condition]:
-    """The spec must name columns exactly as the source does. What is found of their readings joins `notices`."""
+    """The spec must name columns exactly as the source does. Notices of how they are read are added to `notices`."""
     conditions = Condition.all_of(spec, source.columns)
     if problems := list(_lost_rows(source.conditions, conditions)):
         raise SpecError(*problems)
     earlier = {condition.name: condition for condition in source.conditions}
     conditions = [_after(earlier.get(condition.name), condition) for condition in conditions]
-    # Rows that fail a list of values have no say in how numbers are read.
-    with_listed_values = only_meeting(
-        engine, source, [condition for condition in conditions if condition.labels and not condition.formulas]
-    )
-    operands = _read_operands(engine, with_listed_values, spec, conditions, notices)
-    conditions = [
-        c if c.is_settled else _with_readings(engine, with_listed_values, spec, c, operands, notices)
-        for c in conditions
-    ]
+    # Apply the lists of values first, so that the rows they remove do not affect how numbers are read.
+    kept = only_meeting(engine, source, [c for c in conditions if c.labels and not c.formulas])
+    read = partial(_read, engine, kept, spec, notices)
+    formulas = (formula for condition in conditions if not condition.is_settled for formula in condition.formulas)
+    unread = {name: operand for formula in formulas for name, operand in formula.operands.items()}
+    operands = {name: read(*operand, None) for name, operand in unread.items()}
+    conditions = [c if c.is_settled else _with_readings(c, operands, read) for c in conditions]
     problems = list(_kind_problems(conditions))
     if not are_new_rows:
-        formulas = {formula.name: formula for c in conditions if not c.is_settled for formula in c.formulas}
-        problems += formula_problems(formulas.values(), {name: own.word for name, own in operands.items() if own.word})
+        tested = {formula.name: formula for c in conditions if not c.is_settled for formula in c.formulas}
+        problems += formula_problems(tested.values(), {name: own.word for name, own in operands.items() if own.word})
     if problems:
         raise SpecError(*problems)
     return conditions
@@ -80,6 +79,7 @@ def _lost_rows(earlier: list[Condition], conditions: list[Condition]) -> Iterato
 
 
 def _after(old: Condition | None, new: Condition) -> Condition:
+    """The new condition, with what is known from an earlier one on its column."""
     if old is None:
         return new
     if old.implies(new):
@@ -87,17 +87,7 @@ def _after(old: Condition | None, new: Condition) -> Condition:
     return replace(new, removed_earlier=old.removed_earlier)
 
 
-def _read_operands(
-    engine: Engine, source: Source, spec: Spec, conditions: list[Condition], notices: list[Problem]
-) -> dict[str, _Read]:
-    formulas = (formula for condition in conditions if not condition.is_settled for formula in condition.formulas)
-    operands = {name: operand for formula in formulas for name, operand in formula.operands.items()}
-    return {name: _read(engine, source, spec, *operand, None, notices) for name, operand in operands.items()}
-
-
-def _with_readings(
-    engine: Engine, source: Source, spec: Spec, condition: Condition, operands: dict[str, _Read], notices: list[Problem]
-) -> Condition:
+def _with_readings(condition: Condition, operands: dict[str, _Read], read: Callable[..., _Read]) -> Condition:
     if condition.formulas:
         formulas = [
             replace(f, operands={name: Operand(operands[name].column, o.listed) for name, o in f.operands.items()})
@@ -106,8 +96,8 @@ def _with_readings(
         is_guessed = any(operands[name].mark_is_guessed for formula in formulas for name in formula.operands)
         return replace(condition, formulas=formulas, mark_is_guessed=is_guessed)
     if condition.bounds:
-        read = _read(engine, source, spec, condition.column, condition.listed, condition.bounds.is_of_dates, notices)
-        return replace(condition, column=read.column, mark_is_guessed=read.mark_is_guessed)
+        found = read(condition.column, condition.listed, condition.bounds.is_of_dates)
+        return replace(condition, column=found.column, mark_is_guessed=found.mark_is_guessed)
     return condition
 
 
@@ -115,10 +105,10 @@ def _read(
     engine: Engine,
     source: Source,
     spec: Spec,
+    notices: list[Problem],
     column: Column,
     listed: list[StandIn],
     is_of_dates: bool | None,
-    notices: list[Problem],
 ) -> _Read:
     """`is_of_dates` is None where only the values can tell."""
     if column.kind != "text":

@@ -18,7 +18,7 @@ from .source import Source
 from .survey import Contents, survey
 
 _ORDERS = ("dmy", "mdy")
-# Any first year shows whether a column would be dates once one is given.
+# Stands in for the option `first_year`, to find columns that would be dates if it were given.
 _SOME_FIRST_YEAR = 1950
 
 
@@ -70,8 +70,8 @@ class Conventions:
         self._marks_used, self._orders_used = set[str](), set[str | None]()
 
     def used(self) -> ReadOptions | None:
-        """The source's options, and what its values settled. A guess is left out, so that it is warned of again."""
-        # With a mark given, a sheet's own numbers are spelled in it. So one that was found stays unsaid.
+        """The options to store: the source's, and those that its values showed. A guess is not, so it warns again."""
+        # A mark found in a sheet is not stored: as an option, it would also change how the sheet's numbers are spelled.
         found = {
             "decimal": self.mark if self._marks_used == {self.mark} and not self.source.is_sheet else None,
             "date_order": self.order if self._orders_used == {self.order} else None,
@@ -118,17 +118,11 @@ class Conventions:
         return not any(1e7 < bound < 1e8 for bound in [*(attribute.range or ()), *(attribute.edges or ())])
 
     def _lossless(self, name: str) -> Reading | None:
+        """For a column that the spec does not read as numbers: a reading that keeps every value distinct."""
         spec, found = self.spec, self.contents[name]
         # As labels, 1.1 and 1.10 differ, so a column of labels is typed only if it holds whole numbers.
-        is_label = name in (
-            spec.id,
-            spec.person,
-            spec.outcome.column,
-            *spec.within,
-            *spec.by,
-            *spec.protected,
-            *(spec.attributes or {}),
-        )
+        labels = [spec.id, spec.person, spec.outcome.column, *spec.within, *spec.by, *spec.protected]
+        is_label = name in labels or name in (spec.attributes or {})
         options = (INTEGER, readings.WHOLE) if is_label else readings.LOSSLESS
         if name == spec.id and 0.8 * found.present <= found.count(INTEGER) <= found.count(NUMBER) < found.present:
             self.notices.append(Problem("text_among_ids", example=found.last_example))
@@ -173,7 +167,7 @@ class Conventions:
         if not has_points and self._has_text_like(column, "$%", "£%"):
             return "."
         if has_points:
-            # Beside 850, 1.234 may well be the larger. Where all have the point, only the unit is in doubt.
+            # Beside 850, misreading 1.234 reverses their order. If all have a point, it only changes the unit.
             may_guess = delimiter != ";" and not is_contested and not (delimiter and found.count(INTEGER))
         else:
             # Where commas are decimal marks, files are not separated by commas.

@@ -1,4 +1,4 @@
-"""The other spellings of dates, which DuckDB's strptime reads."""
+"""Spellings of dates other than ISO, which DuckDB's strptime reads."""
 
 from functools import cache
 
@@ -49,7 +49,7 @@ def date_readings(order: str | None, first_year: int | None) -> tuple[Reading, .
         f"{_MONTH}{_GAP}{_DAY}{_GAP}{year}",
         *[f"{_SMALL}{_GAP}{_SMALL}{_GAP}{year}"] * len(numeric),
     ]
-    # Down to three parts with a space between each, then the time.
+    # These leave the date's three parts, separated by spaces, and then the time.
     rewrites = (
         ("^ +| +$", ""),
         ("([0-9])(?:st|nd|rd|th)", r"\1"),

@@ -12,8 +12,9 @@ from ..engines.locations import is_sqlite_or_zip
 from ..errors import AuditError
 from .source import Source, typed_source
 
-# DuckDB names a database after its file, and no file has a slash in its name.
+# No other database can have this name: DuckDB names them after their files, and no file's name has a slash.
 _ATTACHED = "icx/source"
+_ENUM = r"(?s)ENUM\(.*\)"
 
 
 @contextmanager
@@ -58,11 +59,7 @@ def database_table(engine: DuckDBEngine, database: str, label: str, table: str |
     within = f"{dialect.quote(found['s'])}.{dialect.quote(found['t'])}"
     source = typed_source(engine, f"{label}, table {table}", f"{dialect.quote(database)}.{within}")
     source.standalone = within
-    source.categories = enums_of(engine, source.relation)
+    # An ENUM lists its values whether or not they are ranked, so it has no order here.
+    described = engine.rows(f"DESCRIBE SELECT * FROM {source.relation}")
+    source.categories = {row["column_name"]: None for row in described if re.fullmatch(_ENUM, row["column_type"])}
     return source
-
-
-def enums_of(engine: DuckDBEngine, relation: str) -> dict[str, list[str] | None]:
-    """An ENUM lists its values whether or not they are ranked, so it has no order here."""
-    described = engine.rows(f"DESCRIBE SELECT * FROM {relation}")
-    return {row["column_name"]: None for row in described if re.fullmatch(r"(?s)ENUM\(.*\)", row["column_type"])}

@@ -9,26 +9,25 @@ from ..engines import DuckDBEngine
 from ..errors import AuditError
 from ..problems import Problem
 from ..spec.loading import Draft
+from ..spec.types import ReadOptions
 from .conditions import conditions_for
 from .names import with_source_names
-from .options import ReadOptions
 from .source import Source
 
 
 @dataclass(frozen=True)
 class Keep:
-    """A spec with conditions, and what is known of the source before its rows are stored."""
+    """A spec with conditions, and how its cells are to be read."""
 
     draft: Draft
     options: ReadOptions
     for_script: bool
-    delimiter: str | None = None
 
 
 def store_matching(engine: DuckDBEngine, source: Source, rows: str, keep: Keep) -> None:
-    """Point `source` at those of the relation `rows` that match, each with its number among them all."""
+    """Store the matching rows of the relation `rows`, each with its original row number, and point `source` at them."""
     dialect, spec = engine.dialect, with_source_names(keep.draft, source)
-    whole = replace(source, relation=rows, options=keep.options, delimiter=keep.delimiter)
+    whole = replace(source, relation=rows, options=keep.options)
     conditions = conditions_for(engine, whole, spec, source.notices)
     where = Where(conditions, source.columns, own_prefix(source.columns), needs_numbers=True)
     counted, stored = dialect.scratch_name("first_filter_counts"), dialect.scratch_name("raw")

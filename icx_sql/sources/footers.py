@@ -33,5 +33,5 @@ def _is_remark(cells: list[str], width: int) -> bool:
         return False
     if not others or _TOTAL.fullmatch(first):
         return True
-    # Such as "Source: the registry, 2024". A row with few values may still be someone's, so that alone is not enough.
+    # Such as "Source: the registry, 2024". Having few values is not enough, since a person's row may too.
     return bool(_CAPTION.fullmatch(first)) and 2 * len(others) < width and 1 + len(others) < width

@@ -8,18 +8,19 @@ from pathlib import Path
 from typing import Any
 
 import duckdb
+import pyarrow
+from pyarrow import types
 
 from ..engines import DuckDBEngine
 from ..errors import AuditError
-from .source import Source, unique_headers
+from ..problems import Problem
+from .source import Source, common_order, typed_source, unique_headers
 
-# Of a decimal in DuckDB.
+# The most that a decimal has in DuckDB.
 MAX_DIGITS = 38
 
 
-def frame_source(engine: DuckDBEngine, frame: Any) -> Source:
-    import pyarrow
-
+def frame_source(engine: DuckDBEngine, frame: Any, label: str = "", notices: Iterable[Problem] = ()) -> Source:
     library = type(frame).__module__.split(".")[0].lstrip("_")
     try:
         given = _as_arrow(frame, library)
@@ -30,27 +31,21 @@ def frame_source(engine: DuckDBEngine, frame: Any) -> Source:
     if not names:
         raise AuditError("empty_frame", library=library)
     engine.connection.register("icx_frame", arrow.rename_columns(names))
-    categories = {
-        name: _order_of(column)
-        for name, column in zip(names, given.columns, strict=True)
-        if pyarrow.types.is_dictionary(column.type)
-    }
-    with engine.explaining(f"Cannot read the {library} table"):
-        columns = engine.columns("icx_frame")
-    return Source(f"{library} table", "icx_frame", columns, repeated=repeated, categories=categories)
+    source = typed_source(engine, label or f"{library} table", "icx_frame")
+    source.repeated, source.notices = repeated, list(notices)
+    for name, column in zip(names, given.columns, strict=True):
+        if types.is_dictionary(column.type):
+            source.categories[name] = _order_of(column)
+    return source
 
 
 def read_arrow_file(engine: DuckDBEngine, path: Path, label: str) -> Source:
-    import pyarrow.ipc
-
     try:
         with path.open("rb") as file:
             table = pyarrow.ipc.open_file(file).read_all()
     except (pyarrow.ArrowException, OSError) as error:
         raise AuditError("damaged_arrow", source=label, cause=error) from None
-    source = frame_source(engine, table)
-    source.label = label
-    return source
+    return frame_source(engine, table, label)
 
 
 def number_among_text(number: Any, decimal: str | None = None) -> str:
@@ -59,19 +54,7 @@ def number_among_text(number: Any, decimal: str | None = None) -> str:
     return re.sub(r"^-?[1-9][0-9]{0,2}\.[0-9]{3}$", r"\g<0>0", text).replace(".", decimal or ".")
 
 
-def common_order(orders: list[list[str]]) -> list[str] | None:
-    """The order that holds those of all the parts of a table, if one does."""
-    longest = max(orders, key=len, default=[])
-    for order in orders:
-        members = set(order)
-        if [value for value in longest if value in members] != order:
-            return None
-    return longest or None
-
-
 def _order_of(column: Any) -> list[str] | None:
-    import pyarrow
-
     if not column.type.ordered:
         return None
     levels = (_plain(pyarrow.chunked_array([part.dictionary])).drop_null().to_pylist() for part in column.chunks)
@@ -79,8 +62,6 @@ def _order_of(column: Any) -> list[str] | None:
 
 
 def _as_arrow(frame: Any, library: str) -> Any:
-    import pyarrow
-
     if library == "ibis":
         frame = frame.to_pyarrow()
     elif library == "polars":
@@ -93,17 +74,15 @@ def _as_arrow(frame: Any, library: str) -> Any:
 
 
 def _plain(column: Any) -> Any:
-    """An Arrow column in a type that DuckDB reads, and reads rightly."""
-    import pyarrow
-
-    kind, types = column.type, pyarrow.types
+    """An Arrow column in a type that DuckDB reads without changing its values."""
+    kind = column.type
     if types.is_dictionary(kind):
         # Categories are compared by their values.
         return _plain(pyarrow.chunked_array([part.dictionary_decode() for part in column.chunks], kind.value_type))
     if getattr(kind, "extension_name", "").startswith("pandas."):
         return _series_as_arrow(column.to_pandas())
     if types.is_float16(kind):
-        # Through its digits, so that 0.1 stays 0.1.
+        # Convert by way of text, so that 0.1 stays 0.1.
         return pyarrow.array(column.to_numpy().astype(str).astype(float), from_pandas=True)
     if types.is_decimal256(kind) and kind.precision <= MAX_DIGITS:
         return column.cast(pyarrow.decimal128(kind.precision, kind.scale))
@@ -113,23 +92,17 @@ def _plain(column: Any) -> Any:
 
 
 def _has_unreadable_part(kind: Any) -> bool:
-    import pyarrow
-
     parts = (kind.field(place).type for place in range(kind.num_fields))
-    return pyarrow.types.is_decimal256(kind) or pyarrow.types.is_float16(kind) or any(map(_has_unreadable_part, parts))
+    return types.is_decimal256(kind) or types.is_float16(kind) or any(map(_has_unreadable_part, parts))
 
 
 def _as_text(values: Iterable[Any]) -> Any:
-    import pyarrow
-
     spelled = (number_among_text(value) if isinstance(value, float) else value for value in values)
     texts = [None if value is None else str(value).encode(errors="backslashreplace") for value in spelled]
     return pyarrow.array(texts, pyarrow.string())
 
 
 def _pandas_as_arrow(frame: Any) -> Any:
-    import pyarrow
-
     # A named index is data, and often the id.
     if any(frame.index.names) and not set(frame.index.names) & set(frame.columns):
         frame = frame.reset_index()
@@ -139,7 +112,6 @@ def _pandas_as_arrow(frame: Any) -> Any:
 
 def _series_as_arrow(values: Any) -> Any:
     import pandas
-    import pyarrow
 
     if isinstance(values.dtype, pandas.CategoricalDtype):
         codes = pyarrow.array(values.cat.codes.to_numpy(), mask=values.isna().to_numpy())
@@ -156,5 +128,5 @@ def _series_as_arrow(values: Any) -> Any:
     if held != "interval":
         with suppress(pyarrow.ArrowException, OverflowError, TypeError, ValueError):
             return pyarrow.array(values, from_pandas=True)
-    # Such as numbers mixed with words, or too long for 64 bits. As text, they can be read or the stray named.
+    # Such as numbers mixed with words, or too long for 64 bits. As text, they can be read, or an error can quote them.
     return _as_text(None if is_missing else value for value, is_missing in zip(values, values.isna(), strict=True))

@@ -13,14 +13,15 @@ from ..errors import AuditError
 from ..grammar import plural
 from ..problems import Problem
 from ..scratch import scratch_folder
-from .filters import Keep, store_matching
+from .filters import store_matching
 from .footers import Record, without_footer
+from .options import Request
 from .source import Source, check_width, unique_headers
 
 Records = Callable[[], Iterator[Record]]
 
 SAMPLE_ROWS = 200
-# No header gives a column a name that ends in a space.
+# A name for the row number that no column can have, since headers are stripped of spaces.
 _PLACE = '"place "'
 
 
@@ -28,21 +29,29 @@ _PLACE = '"place "'
 class Grid:
     label: str
     records: Records
-    header: Record
-    # What lies above and below the header, of the first rows that are not blank.
+    # None for a sheet.
+    delimiter: str | None
+    # The header's line, and its cells.
+    line: int
+    header: list[str]
+    # Of the first records that are not blank, those above the header and those below it.
     titles: list[Record]
     body: list[Record]
-    # What the source calls a record: a line or a row.
-    unit: str
+    # The option `header_row`, if it was given or if titles made it necessary.
+    stated_header_row: int | None
     # Known once `rows_below` has run to its end.
     footer: list[Record] = field(default_factory=list)
+
+    @property
+    def unit(self) -> str:
+        return "line" if self.delimiter else "row"
 
     @property
     def notices(self) -> list[Problem]:
         notices = []
         if self.titles:
             first = next(cell for cell in self.titles[0][1] if cell.strip())
-            skipped, place = plural(len(self.titles), self.unit), f"{self.unit} {self.header[0]}"
+            skipped, place = plural(len(self.titles), self.unit), f"{self.unit} {self.line}"
             notices.append(Problem("skipped_titles", skipped=skipped, first=first[:60], place=place))
         if self.footer:
             lines = [", ".join(filter(str.strip, cells))[:60] for _, cells in self.footer]
@@ -50,14 +59,9 @@ class Grid:
             notices.append(Problem("skipped_footer", skipped=skipped, place=place, lines=lines))
         return notices
 
-    @property
-    def header_row(self) -> int | None:
-        """Where the header is, if that took finding."""
-        return self.header[0] if self.titles else None
-
     def rows_below(self) -> Iterator[Record]:
-        below = (record for record in self.records() if record[0] > self.header[0])
-        return without_footer(below, _used(self.header[1]), self.footer)
+        below = (record for record in self.records() if record[0] > self.line)
+        return without_footer(below, _used(self.header), self.footer)
 
 
 def filled(cells: list[str]) -> int:
@@ -72,8 +76,9 @@ def names_all(cells: list[str], wanted: Set[str]) -> bool:
     return bool(wanted) and wanted <= set(map(fold_name, cells))
 
 
-def find_grid(label: str, records: Records, unit: str, header_row: int | None, wanted: Set[str]) -> Grid:
+def find_grid(request: Request, label: str, records: Records, delimiter: str | None) -> Grid:
     """The header is the first row with every column that the spec names, or else the first that is not a title."""
+    header_row, wanted = request.options.header_row, request.wanted
     rows = sample(records, header_row)
     if not rows:
         raise AuditError("empty_file", source=label, where=" from there on" if header_row else "")
@@ -85,18 +90,19 @@ def find_grid(label: str, records: Records, unit: str, header_row: int | None, w
         return count < usual and (count <= 2 or 2 * count <= usual)
 
     untitled = next(place for place, (_, cells) in enumerate(rows) if not is_title(cells))
-    # A line such as "Outcome:,decision" names a column too.
+    # A title such as "Outcome:,decision" may name the spec's column, and is still no header.
     named = (place for place, (_, cells) in enumerate(rows) if names_all(cells, wanted) and not is_title(cells))
     place = 0 if header_row else next(named, untitled)
-    grid = Grid(label, records, rows[place], rows[:place], rows[place + 1 :], unit)
-    if not header_row and wanted.isdisjoint(map(fold_name, grid.header[1])):
-        _refuse_a_row_for_a_header(grid)
+    line, header = rows[place]
+    grid = Grid(label, records, delimiter, line, header, rows[:place], rows[place + 1 :], line if place else header_row)
+    if not header_row and wanted.isdisjoint(map(fold_name, header)):
+        _refuse_data_as_header(grid)
     return grid
 
 
-def _refuse_a_row_for_a_header(grid: Grid) -> None:
+def _refuse_data_as_header(grid: Grid) -> None:
     """Refuse a first row that looks like data: mostly numbers, or values that recur in their columns."""
-    line, header = grid.header
+    line, header = grid.line, grid.header
     values = {pair for _, cells in grid.body if cells != header for pair in enumerate(cells)}
     names = [(place, cell) for place, cell in enumerate(header) if cell.strip()]
     like_values = [name for name in names if name in values or _is_figure(name[1])]
@@ -111,25 +117,27 @@ def _is_figure(cell: str) -> bool:
     return not any(map(str.isalpha, cell))
 
 
-def load_tidied(engine: DuckDBEngine, grid: Grid, keep: Keep | None, ragged_is_fine: bool = False) -> Source:
-    """Through a plain copy, with no blank rows and no empty cells past the header's last name."""
-    header = grid.header[1]
-    named = max(place for place, cell in enumerate(header, start=1) if cell.strip())
-    header = header[: max([named, *(_used(cells) for _, cells in grid.body)])]
+def load_tidied(request: Request, grid: Grid) -> Source:
+    """Load through a plain copy, with no blank rows and no empty cells past the header's last name."""
+    named = _used(grid.header)
+    width = max([named, *(_used(cells) for _, cells in grid.body)])
+    # A sheet does not store the empty cells that end a row, so there a short row is not damaged.
+    if grid.delimiter:
+        width = min(width, len(grid.header))
+    grid.header = (grid.header + [""] * width)[:width]
     with scratch_folder() as folder:
         path = folder / "rows.csv"
         with path.open("w", encoding="utf-8", newline="") as file:
             writer = csv.writer(file)
             for line, cells in grid.rows_below():
-                if len(cells) != len(header):
-                    if _used(cells) > len(header) or (len(cells) < named and not ragged_is_fine):
-                        raise _ragged(grid, line, cells, len(header))
-                    cells = cells[: len(header)] + [""] * (len(header) - len(cells))
+                if len(cells) != width:
+                    if _used(cells) > width or (len(cells) < named and grid.delimiter):
+                        raise _ragged(grid, line, cells, width)
+                    cells = cells[:width] + [""] * (width - len(cells))
                 writer.writerow(cells)
-        layout = {"delimiter": ",", "new_line": r"\r\n", "skip": 0, "is_gzip": False, "headers": None}
-        query = render("sources/cells", engine.dialect, path=path, names=unique_headers(header)[0], **layout)
-        source = load(engine, grid, header, query, keep)
-    # It names the copy, which is gone.
+        layout = {"path": path, "is_gzip": False, "delimiter": ",", "names": unique_headers(grid.header)[0]}
+        source = load(request, grid, render("sources/cells", request.engine.dialect, **layout))
+    # No script can run a query that names the temporary copy.
     source.load = None
     return source
 
@@ -139,12 +147,13 @@ def _used(cells: list[str]) -> int:
 
 
 def _ragged(grid: Grid, line: int, cells: list[str], width: int) -> AuditError:
-    row = {"unit": grid.unit, "line": line, "cells": ", ".join(cells), "header": grid.header[0], "width": width}
+    row = {"unit": grid.unit, "line": line, "cells": ", ".join(cells), "header": grid.line, "width": width}
     return AuditError("ragged_row", source=grid.label, more_or_fewer="more" if len(cells) > width else "fewer", **row)
 
 
-def load(engine: DuckDBEngine, grid: Grid, header: list[str], cells: str, keep: Keep | None) -> Source:
-    """Store the rows of the query `cells`, whose columns are those of `header`."""
+def load(request: Request, grid: Grid, cells: str) -> Source:
+    """Store the rows of the query `cells`, whose columns are those of the grid's header."""
+    engine, keep, header = request.engine, request.keep, grid.header
     check_width(grid.label, len(header))
     names, repeated, unnamed = unique_headers(header)
     dialect, relation = engine.dialect, engine.dialect.scratch_name("raw")
@@ -175,7 +184,8 @@ def load(engine: DuckDBEngine, grid: Grid, header: list[str], cells: str, keep: 
         unnamed=unnamed,
         notices=grid.notices,
         locate=locate,
-        header_place=f"{grid.unit} {grid.header[0]}",
+        header_place=f"{grid.unit} {grid.line}",
+        delimiter=grid.delimiter,
     )
     with engine.explaining(f"Cannot read {grid.label}"):
         if not keep:
@@ -199,7 +209,7 @@ def load(engine: DuckDBEngine, grid: Grid, header: list[str], cells: str, keep: 
 
 
 def _are_totals(engine: DuckDBEngine, rows: str, says_total: str, cells: list[str], blank: str) -> bool:
-    """Totals end a table. Several must also all lack a column that most rows have, since words have no sum."""
+    """Whether the last row says "Total". If several do, all must also be empty in a column that most rows fill."""
     lacked = " OR ".join(
         f"(bool_and({cell} = '') FILTER ({says_total}) AND avg(CAST({cell} <> '' AS INTEGER)) > 0.5)" for cell in cells
     )

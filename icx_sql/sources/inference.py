@@ -17,7 +17,7 @@ from .survey import Contents
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid|ssn|email)$|^(id[\W_]|index$|row$|unnamed|column_\d+$))|[a-z]I[dD]$")
 _SERIAL_NAME = re.compile(r"(?i)(^|[\W_])(no|nr|num|number|key|ref|reference|code)\.?$|#")
 _POSTCODE_NAME = re.compile(r"(?i)(^|[\W_])(zip|post(al)?[\W_]?code|zipcode|plz)([\W_]|$)")
-# What a column may well be, though it has each of the numbers from 1 on just once.
+# A column with such a name may hold 1 to n, each once, and still be a quantity.
 _QUANTITY_WORD = re.compile(
     r"\b(rank\w*|place|position|percentile|score|rating|level|age|years?|months?|days?|hours?|tenure|experience"
     r"|income|salary|pay|amount|value|price|debt|balance|size)\b"
@@ -90,7 +90,7 @@ def _can_be_declared(order: list[str]) -> bool:
 
 
 def _holds_numbers(contents: Contents) -> bool:
-    """Nearly all is enough: a stray word should be reported, not turn amounts into categories."""
+    """Four in five is enough: a stray word should be reported, not turn amounts into categories."""
     if not contents.present:
         return False
     # Whole numbers with leading zeros are codes, and only the most lenient reading takes them.

@@ -1,4 +1,4 @@
-"""Find the columns that a spec names among a source's, and its own derived ones."""
+"""Match the names in a spec to the source's columns and to the spec's derived columns."""
 
 import msgspec
 

@@ -1,9 +1,8 @@
-"""Make any supported source readable by an engine."""
+"""Make any supported source readable by an engine. Readers that need a slow import are imported on first use."""
 
 import os
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -13,37 +12,18 @@ from ..columns import fold_name
 from ..engines import DuckDBEngine, Engine, Store, is_url
 from ..errors import AuditError
 from ..problems import Problem
+from ..scratch import scratch_folder
 from ..spec import Spec
 from ..spec.loading import Draft
-from .archives import holds_workbook, tables_in_zip, unpacked
-from .delimited import TextFile, read_delimited, shows_utf_8
+from .archives import files_in_zip, is_document, unpack
+from .delimited import TextFile, read_delimited
 from .duckdb_tables import attached, database_table
 from .filters import Keep, store_matching
-from .frames import frame_source, read_arrow_file
-from .kinds import GZIP_MARK, head_of, kind_of
-from .options import ReadOptions, read_options
+from .kinds import FileKind, head_of, kind_of_head
+from .options import Request, read_options
 from .parquet import is_collection, read_collection, read_parquet
 from .remote import fetched, warehouse_source
-from .source import Source, check_width
-from .sqlite import read_sqlite, tables_in_sqlite
-from .statistical import read_statistical
-from .workbooks import read_workbook, sheet_names
-
-
-@dataclass
-class _Request:
-    """How a local source is to be read."""
-
-    engine: DuckDBEngine
-    options: ReadOptions
-    # The columns that the spec names, folded.
-    wanted: Set[str]
-    for_script: bool
-    keep: Keep | None
-    # If there is a whole one.
-    spec: Spec | None
-    # Whether the encoding is the spec's, which may have been found in another file.
-    is_encoding_stored: bool
+from .source import Source, check_width, pick_table
 
 
 @contextmanager
@@ -59,7 +39,7 @@ def opened(
     """`reading` has the keys of `ReadOptions`, and overrides those of `draft`, whose columns help to find a header.
 
     Of a local source, only the rows that meet the draft's `[where]` are stored: see `Source.conditions`.
-    `spec` is for a draft that is only part of one.
+    `spec` is the whole spec, where `draft` has only a part of it.
     """
     options = read_options(reading).over(draft.reading if draft else None)
     wanted = _wanted(draft) if draft else set()
@@ -68,8 +48,11 @@ def opened(
         spec = draft.spec()
     with store.writing() as engine, engine.working(), ExitStack() as stack:
         if isinstance(engine, DuckDBEngine):
-            request = _Request(engine, options, wanted, for_script, keep, spec, not reading.get("encoding"))
-            rows = stack.enter_context(_local_source(request, source, table))
+            request = Request(engine, options, wanted, for_script, keep, spec, not reading.get("encoding"))
+            if isinstance(source, str | os.PathLike) and not is_url(source):
+                rows = _at_path(request, Path(source).expanduser(), str(source), table, stack)
+            else:
+                rows = _in_memory(engine, source, table)
             # Text and sheets are filtered as they are loaded.
             if keep and rows.row_column is None:
                 store_matching(engine, rows, rows.relation, keep)
@@ -77,10 +60,27 @@ def opened(
             rows = warehouse_source(engine, store.label, source, table)
         check_width(rows.label, len(rows.columns))
         # A file's reader has already said which sheet, header and encoding it used. Other sources have none.
-        rows.options = replace(
-            rows.options, decimal=options.decimal, date_order=options.date_order, first_year=options.first_year
-        )
+        rows.options = rows.options.over(replace(options, sheet=None, header_row=None, encoding=None))
         yield engine, rows
+
+
+def sheets_or_tables(path: Path, label: str) -> list[str]:
+    """What the option `sheet` can pick in a file: a workbook's sheets, or one of a zip's or SQLite file's tables."""
+    from .sqlite import tables_in_sqlite
+    from .xlsx import Workbook
+
+    kind = _kind_of(path, label)
+    if kind == "SQLite":
+        return tables_in_sqlite(path, label)
+    if kind == "workbook":
+        return list(Workbook(path, label).sheets)
+    if kind != "zip":
+        return []
+    if len(tables := files_in_zip(path, label)[0]) > 1:
+        return tables
+    with scratch_folder() as folder:
+        member = unpack(path, label, pick_table(label, tables, None), folder)
+        return sheets_or_tables(member, label) if _kind_of(member, label) == "workbook" else []
 
 
 def _wanted(draft: Draft) -> set[str]:
@@ -88,96 +88,81 @@ def _wanted(draft: Draft) -> set[str]:
     return set(map(fold_name, names)) - set(map(fold_name, draft.derived))
 
 
-def is_workbook(path: Path) -> bool:
-    return kind_of(path, str(path)) == "zip" and holds_workbook(path, str(path))
+def _kind_of(path: Path, label: str) -> FileKind:
+    kind = kind_of_head(head_of(path))
+    return "workbook" if kind == "zip" and is_document(path, label) else kind
 
 
-def sheets_or_tables(path: Path, label: str) -> list[str]:
-    """What the option `sheet` can pick in a file: a workbook's sheets, or one of a zip's or SQLite file's tables."""
-    kind = kind_of(path, label)
-    if kind == "SQLite":
-        return tables_in_sqlite(path, label)
-    if kind != "zip":
-        return []
-    if holds_workbook(path, label):
-        return sheet_names(path, label)
-    if len(tables := tables_in_zip(path, label)) > 1:
-        return tables
-    with unpacked(path, label, None, None) as member:
-        return sheet_names(member.path, label) if is_workbook(member.path) else []
+def _in_memory(engine: DuckDBEngine, source: Any, table: str | None) -> Source:
+    from .frames import frame_source
+
+    if not is_url(source):
+        return frame_source(engine, source)
+    label, rows = fetched(source, table)
+    return frame_source(engine, rows, label, [Problem("rows_copied", source=label)])
 
 
-@contextmanager
-def _local_source(request: _Request, source: Any, table: str | None) -> Iterator[Source]:
-    engine = request.engine
-    if is_url(source):
-        label, rows = fetched(source, table)
-        copied = frame_source(engine, rows)
-        copied.label, copied.notices = label, [Problem("rows_copied", source=label)]
-        yield copied
-        return
-    if not isinstance(source, str | os.PathLike):
-        yield frame_source(engine, source)
-        return
-    path, label = Path(source).expanduser(), str(source)
+def _at_path(request: Request, path: Path, label: str, table: str | None, stack: ExitStack) -> Source:
+    """`stack` holds an attached database, or an unpacked file, for as long as the source is in use."""
     if table is None and is_collection(path):
-        yield read_collection(engine, path, label, request.for_script)
-        return
-    # A database is not peeked into: closing any handle on a file drops this process's lock on it.
-    if table is not None or kind_of(path, label) == "DuckDB":
-        with attached(engine, path) as database:
-            if database:
-                yield database_table(engine, database, str(path), table)
-                return
-    if kind_of(path, label) == "zip" and not holds_workbook(path, label):
-        with _zipped_table(request, path, label, table) as rows:
-            yield rows
-    else:
-        yield _file(request, path, label, table)
+        return read_collection(request.engine, path, label, request.for_script)
+    # With a table named, the file is attached unread: closing any handle on a database drops this process's lock on it.
+    may_be_database = table is not None or _kind_of(path, label) == "DuckDB"
+    if may_be_database and (database := stack.enter_context(attached(request.engine, path))):
+        return database_table(request.engine, database, str(path), table)
+    if _kind_of(path, label) == "zip":
+        return _zipped_table(request, path, label, table, stack.enter_context(scratch_folder()))
+    return _file(request, path, label, table)
 
 
-@contextmanager
-def _zipped_table(request: _Request, path: Path, label: str, table: str | None) -> Iterator[Source]:
+def _zipped_table(request: Request, path: Path, label: str, table: str | None, folder: Path) -> Source:
+    """`table` names a file in the zip. Among several, the option `sheet` may do so instead."""
     if request.for_script:
         raise AuditError("no_script_for_zip", source=label)
-    with unpacked(path, label, table, request.options.sheet) as member:
-        picked_by_sheet = member.was_picked and table is None
-        if picked_by_sheet:
-            request.options = replace(request.options, sheet=None)
-        try:
-            rows = _file(request, member.path, label if table is None else f"{label}, table {table}", None)
-        except AuditError as error:
-            error.replace(str(member.path), member.name)
-            raise
-        # The query that loaded it names a copy that is about to go.
-        rows.load = None
-        if member.was_picked and (picked_by_sheet or not rows.is_sheet):
-            rows.options = replace(rows.options, sheet=member.name)
-        if not rows.untyped and table is None:
-            rows.label = label
-        code = "read_one_from_zip" if member.others else "read_from_zip"
-        rows.notices.insert(0, Problem(code, name=member.name, others=len(member.others)))
-        yield rows
+    tables, others = files_in_zip(path, label)
+    is_picked_by_sheet = len(tables) > 1 and table is None
+    name = pick_table(label, tables, request.options.sheet if is_picked_by_sheet else table)
+    if is_picked_by_sheet:
+        request.options = replace(request.options, sheet=None)
+    member = unpack(path, label, name, folder)
+    try:
+        rows = _file(request, member, label if table is None else f"{label}, table {table}", None)
+    except AuditError as error:
+        error.replace(str(member), name)
+        raise
+    # No script can run a query that names the temporary copy.
+    rows.load = None
+    if is_picked_by_sheet or (len(tables) > 1 and not rows.is_sheet):
+        rows.options = replace(rows.options, sheet=name)
+    if not rows.untyped and table is None:
+        rows.label = label
+    unread = len(tables) - 1 + len(others)
+    rows.notices.insert(0, Problem("read_one_from_zip" if unread else "read_from_zip", name=name, others=unread))
+    return rows
 
 
-def _file(request: _Request, path: Path, label: str, table: str | None) -> Source:
-    engine, options, kind = request.engine, request.options, kind_of(path, label)
+def _file(request: Request, path: Path, label: str, table: str | None) -> Source:
+    kind = _kind_of(path, label)
     if kind == "Parquet":
-        return read_parquet(engine, path, label)
-    if kind == "text":
-        file = TextFile(path, label, is_gzip=head_of(path).startswith(GZIP_MARK))
-        if options.encoding and request.is_encoding_stored and shows_utf_8(file):
-            options = replace(options, encoding=None)
-        return read_delimited(engine, file, options, request.wanted, request.for_script, request.keep)
-    if kind == "DuckDB" or (kind == "zip" and not holds_workbook(path, label)):
+        return read_parquet(request.engine, path, label)
+    # Another kind may yet be text in the encoding that the user named. If it is not, the reader refuses it.
+    if kind in ("text", "gzip", "other"):
+        return read_delimited(request, TextFile(path, label, is_gzip=kind == "gzip"))
+    if kind in ("DuckDB", "zip"):
         raise AuditError("zip_holds_container", source=label, kind=kind)
-    if kind == "zip":
-        options = replace(options, sheet=table or options.sheet)
-        return read_workbook(engine, path, label, options, request.wanted, request.keep)
+    if kind == "workbook":
+        from .workbooks import read_workbook
+
+        return read_workbook(request, path, label, table or request.options.sheet)
     if request.for_script:
         raise AuditError("no_script", source=label)
+
+    from .frames import read_arrow_file
+    from .sqlite import read_sqlite
+    from .statistical import read_statistical
+
     if kind == "SQLite":
-        return read_sqlite(engine, path, label, table, options, request.wanted)
+        return read_sqlite(request, path, label, table)
     if kind == "Arrow":
-        return read_arrow_file(engine, path, label)
-    return read_statistical(engine, path, label, kind, options, request.spec)
+        return read_arrow_file(request.engine, path, label)
+    return read_statistical(request, path, label, kind)

@@ -1,16 +1,36 @@
-"""What a user can say about a source that would otherwise be ambiguous."""
+"""How a source is to be read: the user's options, and what the spec asks of a reader."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
+from dataclasses import dataclass
 from typing import Any
 
 import msgspec
 
+from ..engines import DuckDBEngine
 from ..errors import AuditError
 from ..problems import suggestion
 from ..spec.keys import ROOT
-from ..spec.types import ReadOptions
+from ..spec.types import ReadOptions, Spec
+from .filters import Keep
 
-__all__ = ["ReadOptions", "read_options"]
+__all__ = ["ReadOptions", "Request", "read_options"]
+
+
+@dataclass
+class Request:
+    """What the reader of a file is given."""
+
+    engine: DuckDBEngine
+    options: ReadOptions
+    # The columns that the spec names, after `fold_name`.
+    wanted: Set[str]
+    # Whether a compiled script will read the file again, with DuckDB alone.
+    for_script: bool
+    keep: Keep | None
+    # None if there is no spec yet, or it has mistakes.
+    spec: Spec | None
+    # Whether `options.encoding` comes from the spec, and so may have been found in another file.
+    is_encoding_stored: bool
 
 
 def read_options(given: Mapping[str, Any]) -> ReadOptions:

@@ -6,6 +6,7 @@ import re
 from datetime import date
 from itertools import takewhile
 from pathlib import Path
+from typing import Any
 from urllib.parse import unquote
 
 from ..columns import fold_name
@@ -14,7 +15,7 @@ from ..errors import AuditError
 from ..problems import SPEC, Problem
 from . import readings
 from .kinds import head_of, kind_of_head
-from .parquet_types import categories_in, check_types_agree, periods_in, schemas_of
+from .parquet_types import categories_in, check_types_agree, periods_in, schema_of
 from .source import Source, typed_source
 
 # How Hive, Spark and DuckDB name the folder of a missing value.
@@ -34,26 +35,28 @@ def is_collection(path: Path) -> bool:
 
 
 def read_parquet(engine: DuckDBEngine, path: Path, label: str) -> Source:
-    return _source(engine, label, [path], f"read_parquet({engine.dialect.file(path)}, hive_partitioning = false)")
+    schemas = {path: schema_of(path)}
+    return _source(engine, label, schemas, f"read_parquet({engine.dialect.file(path)}, hive_partitioning = false)")
 
 
 def read_collection(engine: DuckDBEngine, path: Path, label: str, for_script: bool) -> Source:
     dialect = engine.dialect
     folder, files, notices = _listed(path, label)
-    check_types_agree(label, files)
+    schemas = {file: schema_of(file) for file in files}
+    check_types_agree(label, schemas)
     listed = ",\n  ".join(map(dialect.file, files))
     # DuckDB's own partitioning would also take columns from the folders above the one that was named.
     scan = (
         f"read_parquet([\n  {listed}\n], union_by_name = true, hive_partitioning = false, filename = '{_FILE_COLUMN}')"
     )
-    stored = [{fold_name(name) for name in schema.names} for schema in schemas_of(files)]
+    stored = [{fold_name(name) for name in schema.names} for schema in schemas.values()]
     in_any, in_all = set.union(*stored), set.intersection(*stored)
     partitions = {key: values for key, values in _partitions(folder, files).items() if fold_name(key) not in in_all}
     if clashing := [key for key in partitions if fold_name(key) in in_any]:
         raise AuditError("mixed_layouts", source=label, column=clashing[0])
     selected = [f"* EXCLUDE ({_FILE_COLUMN})"]
     selected += [f"{_partition_value(engine, values)} AS {dialect.quote(key)}" for key, values in partitions.items()]
-    source = _source(engine, label, files, f"(SELECT {', '.join(selected)}\nFROM {scan})")
+    source = _source(engine, label, schemas, f"(SELECT {', '.join(selected)}\nFROM {scan})")
     source.label += COLLECTION_MARK
     if for_script:
         source.relation = _with_no_file_added(engine, source, path, folder, files)
@@ -66,7 +69,7 @@ def read_collection(engine: DuckDBEngine, path: Path, label: str, for_script: bo
 
 
 def _with_no_file_added(engine: DuckDBEngine, source: Source, path: Path, folder: Path, files: list[Path]) -> str:
-    """A script lists the files, so it must stop where it would leave out a newer one."""
+    """A script lists today's files. This relation raises an error if more are there when it runs."""
     dialect = engine.dialect
     pattern = Path(glob.escape(str(folder))) / path.relative_to(folder)
     patterns = ", ".join(dialect.string(str(place)) for place in (pattern, pattern / "**"))
@@ -86,12 +89,12 @@ def _with_no_file_added(engine: DuckDBEngine, source: Source, path: Path, folder
     )
 
 
-def _source(engine: DuckDBEngine, label: str, files: list[Path], relation: str) -> Source:
-    source = typed_source(engine, label, relation)
-    if periods := periods_in(engine, files):
+def _source(engine: DuckDBEngine, label: str, schemas: dict[Path, Any], relation: str) -> Source:
+    if periods := periods_in(engine, schemas):
         replaced = ", ".join(f"{start} AS {engine.dialect.quote(name)}" for name, start in periods.items())
-        source = typed_source(engine, label, f"(SELECT * REPLACE ({replaced}) FROM {relation})")
-    source.categories = categories_in(files)
+        relation = f"(SELECT * REPLACE ({replaced}) FROM {relation})"
+    source = typed_source(engine, label, relation)
+    source.categories = categories_in(schemas)
     return source
 
 

@@ -9,23 +9,22 @@ from typing import Any
 from ..columns import fold_name
 from ..engines import DuckDBEngine
 from ..errors import AuditError
-from .frames import common_order
+from .source import common_order
 
 _MONTHS_IN_PERIOD = {"M": 1, "Q": 3, "Y": 12, "A": 12}
 _POLARS_ENUM = b"_PL_ENUM_VALUES2"
 
 
-def schemas_of(files: list[Path]) -> Iterator[Any]:
-    for file in files:
-        with _opened(file) as parquet:
-            yield parquet.schema_arrow
+def schema_of(file: Path) -> Any:
+    with _opened(file) as parquet:
+        return parquet.schema_arrow
 
 
-def check_types_agree(label: str, files: list[Path]) -> None:
-    """DuckDB would make one type of several, in which true is not "yes", and 2 is not 2.0."""
+def check_types_agree(label: str, schemas: dict[Path, Any]) -> None:
+    """DuckDB would cast a column's types to one, after which true would not match "yes", nor "2" match "2.0"."""
     # By column and by what it holds: the files, each with its own spelling of the name.
     found: dict[str, dict[str, dict[Path, str]]] = {}
-    for file, schema in zip(files, schemas_of(files), strict=True):
+    for file, schema in schemas.items():
         for field in schema:
             found.setdefault(fold_name(field.name), {}).setdefault(_held(field.type), {})[file] = field.name
     for kinds in found.values():
@@ -50,7 +49,7 @@ def _held(kind: Any) -> str:
         "true or false": types.is_boolean(kind),
         "whole numbers": types.is_integer(kind),
         "numbers": types.is_float64(kind) or types.is_decimal(kind),
-        # As a double, a single's 0.1 is another number.
+        # A single-precision 0.1, cast to a double, does not equal 0.1.
         "single-precision numbers": types.is_floating(kind),
         "dates": types.is_date(kind) or types.is_timestamp(kind),
         "text": str(kind) in ("string", "large_string", "string_view"),
@@ -60,39 +59,36 @@ def _held(kind: Any) -> str:
 
 
 def _has_values(place: tuple[Path, str]) -> bool:
-    with _opened(place[0]) as parquet:
-        return any(batch[0].null_count < len(batch) for batch in parquet.iter_batches(columns=[place[1]]))
+    return any(part.null_count < len(part) for part in _parts(*place))
 
 
-def categories_in(files: list[Path]) -> dict[str, list[str] | None]:
-    import pyarrow
+def categories_in(schemas: dict[Path, Any]) -> dict[str, list[str] | None]:
+    from pyarrow import types
 
     orders: dict[str, list[list[str]]] = {}
-    # The files of ordered categories that are not text. Parquet keeps only their values, so they are taken to ascend.
+    # Ordered categories that are not text. Parquet keeps only their values, so those are taken to ascend.
     ascending: dict[str, set[Any]] = {}
-    for file in files:
-        with _opened(file) as parquet:
-            noted = _pandas_columns(parquet.schema_arrow)
-            for field in parquet.schema_arrow:
-                note = noted.get(field.name, {})
-                if pyarrow.types.is_dictionary(field.type):
-                    orders.setdefault(field.name, []).extend(_orders(parquet, field))
-                elif note.get("pandas_type") == "categorical":
-                    orders.setdefault(field.name, [])
-                    if note["metadata"]["ordered"]:
-                        for batch in parquet.iter_batches(columns=[field.name]):
-                            ascending.setdefault(field.name, set()).update(batch[0].drop_null().unique().to_pylist())
+    for file, schema in schemas.items():
+        noted = {column.get("field_name"): column for column in (schema.pandas_metadata or {}).get("columns", [])}
+        for field in schema:
+            note = noted.get(field.name, {})
+            if types.is_dictionary(field.type):
+                orders.setdefault(field.name, []).extend(_orders(file, field))
+            elif note.get("pandas_type") == "categorical":
+                orders.setdefault(field.name, [])
+                for part in _parts(file, field.name) if note["metadata"]["ordered"] else ():
+                    ascending.setdefault(field.name, set()).update(part.drop_null().unique().to_pylist())
     for name, values in ascending.items():
         orders[name].append([str(value) for value in sorted(values)])
     return {name: common_order(found) for name, found in orders.items()}
 
 
-def _orders(parquet: Any, field: Any) -> list[list[str]]:
+def _orders(file: Path, field: Any) -> list[list[str]]:
     if listed := (field.metadata or {}).get(_POLARS_ENUM):
         return [_polars_order(listed)]
     if not field.type.ordered:
         return []
-    found = {tuple(batch[0].dictionary.to_pylist()) for batch in parquet.iter_batches(columns=[field.name])}
+    found = {tuple(part.dictionary.to_pylist()) for part in _parts(file, field.name)}
     return [[str(value) for value in order] for order in found]
 
 
@@ -106,10 +102,10 @@ def _polars_order(listed: bytes) -> list[str]:
     return order
 
 
-def periods_in(engine: DuckDBEngine, files: list[Path]) -> dict[str, str]:
+def periods_in(engine: DuckDBEngine, schemas: dict[Path, Any]) -> dict[str, str]:
     """For each column of pandas periods, which are stored as counts from 1970, SQL for when each starts."""
     units: dict[str, set[str | None]] = {}
-    for schema in schemas_of(files):
+    for schema in schemas.values():
         for field in schema:
             units.setdefault(field.name, set()).add(_period_unit(field))
     starts = {}
@@ -148,8 +144,9 @@ def _period_start(engine: DuckDBEngine, name: str, unit: str) -> str:
     return start if base in ("h", "min", "s") else f"CAST({start} AS DATE)"
 
 
-def _pandas_columns(schema: Any) -> dict[str, Any]:
-    return {column.get("field_name"): column for column in (schema.pandas_metadata or {}).get("columns", [])}
+def _parts(file: Path, column: str) -> Iterator[Any]:
+    with _opened(file) as parquet:
+        yield from (batch[0] for batch in parquet.iter_batches(columns=[column]))
 
 
 @contextmanager

@@ -7,7 +7,7 @@ INTEGER = Reading("whole numbers", "integer", r"0|-?[1-9][0-9]{0,17}")
 PLAIN_DECIMAL = Reading("decimal numbers", "double", r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?(?:[eE][-+][0-9]+)?")
 _EXPONENT = "(?:[eE][-+]?[0-9]{1,3})?"
 NUMBER = Reading("numbers", "double", rf"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+){_EXPONENT}")
-# How a table that once had a missing value writes its codes and ids.
+# pandas writes whole numbers so once their column has had a missing value.
 WHOLE = Reading("whole numbers, such as 1.0", "integer", rf"(?:{INTEGER.pattern})(?:\.0)?", ((r"\.0", ""),))
 # Ids stay exact beyond 18 digits, and still order as numbers.
 LONG_IDS = (
@@ -30,7 +30,7 @@ SURVEYED = (*PLAIN, WHOLE, EITHER_WAY)
 
 _SPACE = "[ \t\u00a0\u2009\u202f]"
 _CURRENCY = r"(?:(?:US|R|A|C)?\$|[€£¥₹₩₽₺₪]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|kr|zł)"
-# What remains of a number without this is its unit.
+# Removing this from a number leaves its unit.
 NOT_UNIT = rf"[-−+0-9.,'’()]|{_SPACE}|[eE][-+0-9]"
 
 

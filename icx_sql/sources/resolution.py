@@ -17,12 +17,11 @@ from ..spec import Attribute, Spec, load_spec
 from ..spec.loading import Draft
 from .conditions import conditions_for, only_meeting
 from .conventions import Conventions, survey_further
-from .formulas import formula_problems
 from .inference import attribute_for, check_attribute_count, inferred_notice
 from .names import with_source_names
 from .numbers import band_readings, without_listed
 from .readings import INTEGER, LONG_IDS
-from .roles import doubts
+from .roles import doubts, formula_problems
 from .source import Source
 from .survey import Contents, survey
 
@@ -36,7 +35,7 @@ def resolve(
         raise AuditError("needs_id")
     notices = list(source.notices)
     conditions = conditions_for(engine, source, spec, notices)
-    # Rows that fail a condition have no say in how the others are read.
+    # Rows that fail a condition must not affect how the others are read.
     kept = only_meeting(engine, source, conditions)
     if rows_may_change:
         conditions = [replace(condition, removed_earlier=0, is_settled=False) for condition in conditions]

@@ -1,11 +1,13 @@
-"""Roles that one column cannot have together, whether it has them itself or through a formula."""
+"""What a column cannot be used for: two roles that clash, directly or through a formula, or arithmetic on words."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
+from ..compiler.derived import Formula
 from ..compiler.model import Model
 from ..problems import KeyPath, Problem
 from ..spec import Spec
 from ..spec.derived import origins, with_operands
+from ..spec.formulas import Expression, Operation
 from ..spec.keys import ROOT
 
 _NOT_THE_OUTCOME = {
@@ -51,7 +53,7 @@ def formula_clashes(spec: Spec) -> Iterator[Problem]:
 
 
 def _sharing_the_outcomes_origins(spec: Spec) -> list[str]:
-    """Of the columns that say who is similar."""
+    """The attributes and `within` columns that come from a source column which the outcome comes from too."""
     own = origins(spec.derived, spec.outcome.column)
     return [
         name for name in dict.fromkeys([*(spec.attributes or {}), *spec.within]) if own & origins(spec.derived, name)
@@ -59,7 +61,7 @@ def _sharing_the_outcomes_origins(spec: Spec) -> list[str]:
 
 
 def why_not_inferred(spec: Spec, name: str) -> str | None:
-    """For a column with no role of its own, which a formula may tie to one that has."""
+    """Why a column with no role must not become an attribute: a formula ties it to the outcome or to a group."""
     own = origins(spec.derived, name)
     for rule in filter(None, (spec.outcome, spec.truth)):
         if own & origins(spec.derived, rule.column):
@@ -76,3 +78,26 @@ def doubts(model: Model) -> Iterator[Problem]:
     for name, protected in model.protected_attributes.items():
         if name != protected:
             yield Problem("tied_to_protected", column=name, protected=protected)
+
+
+def formula_problems(formulas: Iterable[Formula], words: Mapping[str, str]) -> Iterator[Problem]:
+    """`words` has an example from each column of text in which nothing is a number or a date."""
+    for formula in formulas:
+        for name, operand in formula.operands.items():
+            if name in words or operand.column.kind == "other":
+                holds = f"text, such as {words[name][:60]!r}" if name in words else "neither numbers nor dates"
+                yield Problem("formula_uses_text", column=formula.name, operand=name, holds=holds)
+                break
+        else:
+            if date := next(_misused_dates(formula, formula.expression), None):
+                yield Problem("formula_misuses_dates", column=formula.name, operand=date)
+
+
+def _misused_dates(formula: Formula, part: Expression) -> Iterator[Expression]:
+    if formula.is_date(part):
+        yield part
+    elif isinstance(part, Operation):
+        sign, *sides = part
+        if sign != "-" or not all(map(formula.is_date, sides)):
+            for side in sides:
+                yield from _misused_dates(formula, side)

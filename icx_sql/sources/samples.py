@@ -1,4 +1,4 @@
-"""From a sample file to the warehouse's table that it stands for."""
+"""Turn the model of a sample file into that of the warehouse table from which it was exported."""
 
 from dataclasses import replace
 

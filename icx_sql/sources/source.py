@@ -10,7 +10,7 @@ from ..compiler.conditions import Condition
 from ..engines import Engine, Row
 from ..errors import AuditError
 from ..problems import Problem
-from .options import ReadOptions
+from ..spec.types import ReadOptions
 
 # The results repeat every column, and PostgreSQL's tables end at 1,600.
 MAX_COLUMNS = 1_500
@@ -27,7 +27,7 @@ class Source:
     untyped: bool = False
     # The query that filled `relation`, if a script can run it too.
     load: str | None = None
-    # Headers that stand more than once, and names given to columns that have none.
+    # Headers that occur more than once, and the names that were made up for columns with no header.
     repeated: set[str] = field(default_factory=set)
     unnamed: set[str] = field(default_factory=set)
     notices: list[Problem] = field(default_factory=list)
@@ -43,10 +43,10 @@ class Source:
     options: ReadOptions = field(default_factory=ReadOptions)
     # The columns that the source marks as categories, each with its order if it is ordered.
     categories: dict[str, list[str] | None] = field(default_factory=dict)
-    # If only the rows that met `[where]` were stored: its conditions, and what testing them brought to light.
+    # If only the rows that met `[where]` were stored: its conditions, and the notices from testing them.
     conditions: list[Condition] = field(default_factory=list)
     condition_notices: list[Problem] = field(default_factory=list)
-    # Then also the column of `relation`, not among `columns`, that has each row's number among them all, from 1.
+    # In that case, an extra column of `relation`: each row's number in the whole source, from 1.
     row_column: str | None = None
 
     @property
@@ -108,3 +108,13 @@ def unique_headers(headers: list[str]) -> tuple[list[str], set[str], set[str]]:
         seen.add(fold_name(header))
         names.append(name)
     return names, repeated, unnamed
+
+
+def common_order(orders: list[list[str]]) -> list[str] | None:
+    """The longest of the orders that a table's parts give, if all the others agree with it."""
+    longest = max(orders, key=len, default=[])
+    for order in orders:
+        members = set(order)
+        if [value for value in longest if value in members] != order:
+            return None
+    return longest or None

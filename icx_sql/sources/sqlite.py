@@ -2,19 +2,20 @@
 
 import shutil
 import sqlite3
-from collections.abc import Iterator, Set
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+import pyarrow
+
 from ..columns import fold_name
-from ..engines import DuckDBEngine
 from ..errors import AuditError
 from ..problems import Problem
 from ..scratch import scratch_folder
 from .frames import frame_source, number_among_text
 from .kinds import head_of
-from .options import ReadOptions
+from .options import Request
 from .source import Source, pick_table
 
 # A double holds every whole number up to this.
@@ -23,12 +24,8 @@ _EXACT_IN_DOUBLE = 2**53
 _MODE_BYTES, _WAL_MODE = slice(18, 20), b"\x02\x02"
 
 
-def read_sqlite(
-    engine: DuckDBEngine, path: Path, label: str, table: str | None, options: ReadOptions, wanted: Set[str]
-) -> Source:
-    """`wanted` has the columns that the spec names, folded."""
-    import pyarrow
-
+def read_sqlite(request: Request, path: Path, label: str, table: str | None) -> Source:
+    engine, options = request.engine, request.options
     with _connected(path, label) as connection:
         # The upload form has a field for the sheet, and none for a table.
         if table is None and len(_names(connection, with_views=False)) > 1:
@@ -43,13 +40,12 @@ def read_sqlite(
     for place, header in enumerate(headers):
         values = [row[place] for row in rows]
         if damaged := next((v for v in values if isinstance(v, str) and v != _legible(v)), None):
-            if fold_name(header) in wanted:
+            if fold_name(header) in request.wanted:
                 raise AuditError("text_not_utf_8", column=header, source=label, example=_legible(damaged))
             notices.append(Problem("bytes_shown_as_codes", column=header, source=label, example=_legible(damaged)[:60]))
         columns.append(_in_one_type(values, options.decimal))
-    source = frame_source(engine, pyarrow.Table.from_arrays(columns, names=headers))
-    source.label, source.standalone = f"{label}, table {name}", engine.dialect.quote(name)
-    source.notices += notices
+    source = frame_source(engine, pyarrow.Table.from_arrays(columns, names=headers), f"{label}, table {name}", notices)
+    source.standalone = engine.dialect.quote(name)
     return source
 
 
@@ -69,9 +65,7 @@ def _legible(text: str) -> str:
 
 
 def _in_one_type(values: list[Any], decimal: str | None) -> Any:
-    """SQLite types each value, not the column. A mixture becomes text, which can be read or its stray named."""
-    import pyarrow
-
+    """SQLite types each value, not the column. A mixture becomes text, which is then read as a file's is."""
     # An import writes an empty cell as '', even among numbers.
     filled = [None if isinstance(value, str) and not value.strip() else value for value in values]
     types = {type(value) for value in filled if value is not None}

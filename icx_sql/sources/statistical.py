@@ -5,13 +5,11 @@ import mmap
 from pathlib import Path
 from typing import Any
 
-from ..engines import DuckDBEngine
 from ..errors import AuditError
 from ..problems import Problem
-from ..spec import Spec
 from .date_formats import converter_for
 from .frames import frame_source, number_among_text
-from .options import ReadOptions
+from .options import ReadOptions, Request
 from .source import Source
 from .value_labels import codes_that_are_numbers, labels_in_use
 
@@ -22,9 +20,8 @@ _TRANSPORT_RECORD_BYTES = 80
 _MOST_LABELS_SHOWN = 12
 
 
-def read_statistical(
-    engine: DuckDBEngine, path: Path, label: str, kind: str, options: ReadOptions, spec: Spec | None
-) -> Source:
+def read_statistical(request: Request, path: Path, label: str, kind: str) -> Source:
+    options = request.options
     frame, about = _read_whole(path, label, kind, options.encoding)
     categories: dict[str, list[str] | None] = {}
     notices: list[Problem] = []
@@ -35,7 +32,7 @@ def read_statistical(
         if dates := _as_dates(name, present - set(labels), kind, about.original_variable_types[name], notices):
             frame[name] = values.map(dates | labels)
             continue
-        if labels and (numbers := codes_that_are_numbers(name, labels, present, spec)):
+        if labels and (numbers := codes_that_are_numbers(name, labels, present, request.spec)):
             shown = [f"{labels[code]!r} as {number_among_text(code)}" for code in numbers[:_MOST_LABELS_SHOWN]]
             notices.append(Problem("labels_read_as_numbers", column=name, readings=shown))
             labels = {code: text for code, text in labels.items() if code in present and code not in numbers}
@@ -48,7 +45,7 @@ def read_statistical(
         if not present <= set(labels):
             notices.append(Problem("some_codes_labelled", column=name, labels=order[:_MOST_LABELS_SHOWN]))
             continue
-        # Only SPSS says whether codes have an order. Stata numbers races just as it numbers grades.
+        # Only SPSS says whether codes have an order. In Stata, unordered categories have codes too.
         categories[name] = order if about.variable_measure.get(name) == "ordinal" else None
         if categories[name] is None and 2 < len(order) <= _MOST_LABELS_SHOWN:
             notices.append(Problem("labels_may_be_ranked", column=name, order=json.dumps(order, ensure_ascii=False)))
@@ -57,9 +54,8 @@ def read_statistical(
     lost = [name for name, labels in about.variable_to_label.items() if labels not in about.value_labels]
     if lost and kind == "Stata":
         notices.append(Problem("labels_lost", columns=lost[:_MOST_LABELS_SHOWN]))
-    source = frame_source(engine, frame)
-    source.label, source.categories, source.options = label, categories, ReadOptions(encoding=options.encoding)
-    source.notices += notices
+    source = frame_source(request.engine, frame, label, notices)
+    source.categories, source.options = categories, ReadOptions(encoding=options.encoding)
     return source
 
 
@@ -92,7 +88,7 @@ def _as_text(values: Any, narrowed: Any, decimal: str | None) -> dict[Any, str]:
 
 
 def _read_whole(path: Path, label: str, kind: str, encoding: str | None) -> tuple[Any, Any]:
-    """The reader itself notices a file of SPSS or a .sas7bdat that is cut short, but not the others."""
+    """Refuse a file that is cut short, which pyreadstat notices only for SPSS and .sas7bdat."""
     import pyreadstat
 
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
@@ -100,7 +96,7 @@ def _read_whole(path: Path, label: str, kind: str, encoding: str | None) -> tupl
         if kind == "SAS transport" and content.find(_TRANSPORT_MEMBER) != content.rfind(_TRANSPORT_MEMBER):
             raise AuditError("several_transport_tables", source=label)
         try:
-            # It knows only a few of the formats of dates.
+            # pyreadstat converts only a few formats of dates, so `date_formats.py` converts them all.
             frame, about = getattr(pyreadstat, READERS[kind])(
                 str(path), encoding=encoding, disable_datetime_conversion=True
             )
@@ -116,7 +112,7 @@ def _read_whole(path: Path, label: str, kind: str, encoding: str | None) -> tupl
 
 
 def _is_whole_transport(content: mmap.mmap, rows: int, row_bytes: int) -> bool:
-    """Blanks fill up its last record. Only version 8 may also state how many rows there are."""
+    """A whole file pads its last record with blanks. Only version 8 may also state how many rows there are."""
     header = content.find(_TRANSPORT_ROWS)
     first_row = header + _TRANSPORT_RECORD_BYTES
     stated = content[header:first_row].rpartition(b"!")[2].split()[:1]

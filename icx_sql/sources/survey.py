@@ -17,7 +17,7 @@ class Contents:
     distinct: int = 0
     with_digits: int = 0
     mean_length: float = 0.0
-    # The first and the last in order.
+    # The first and the last in alphabetical order.
     example: str = ""
     last_example: str = ""
     # How many of them each reading understands.
@@ -46,15 +46,7 @@ def survey(
     query = render("sources/survey", engine.dialect, relation=relation, columns=columns, readings=tried)
     with engine.explaining("Cannot read the source"):
         for row in engine.rows(query):
-            contents[columns[row["position"]].name] = Contents(
-                row["present"],
-                row["distinct_values"],
-                row["with_digits"],
-                float(row["mean_length"]),
-                row["example"],
-                row["last_example"],
-                {reading: row[f"fitting_{place}"] for place, reading in enumerate(tried)},
-                row["lowest_whole"],
-                row["highest_whole"],
-            )
+            name = columns[row.pop("position")].name
+            fitting = {reading: row.pop(f"fitting_{place}") for place, reading in enumerate(tried)}
+            contents[name] = Contents(**row, fitting=fitting)
     return contents

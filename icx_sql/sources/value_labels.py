@@ -17,7 +17,7 @@ NO_ANSWER = (
     r"|unknown|unk|missing|undisclosed|unspecified|no (answer|response|data)|(prefer|declined?|do not wish).*|refused"
     r"|n/a|niu\b.*|not in universe|inap\b.*|inapplicable|(do not|don.t) know"
 )
-# The codes that they give it, apart from negative ones.
+# The usual codes for no answer, apart from negative ones.
 _USUAL_CODE = r"9+[6-9]|77+|88+"
 # As in "99. Refused" or "[99] Refused".
 _CODE_IN_FRONT = r"^[\[(]?-?\d+[.:=)\]](?!\d)\s*"
@@ -51,7 +51,7 @@ def codes_that_are_numbers(name: str, labels: dict[Any, str], present: Set[Any],
         for code in answers
         if code == 0 or _states(words[code], code) or (plain and plain[0] - step <= code <= plain[-1] + step)
     }
-    # A spec may name either the label or its code, and then finds what it names.
+    # Keep the label if the spec names it, and the code if the spec names that.
     named = set(map(label_key, _values_named(spec, name))) if spec else set()
     return [
         code for code in words if label_key(labels[code]) not in named and (code in numbers or _spelled(code) in named)

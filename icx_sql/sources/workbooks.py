@@ -1,103 +1,56 @@
-"""xlsx files. openpyxl is slow, but it streams, and it keeps errors such as #DIV/0! apart from empty cells."""
+"""Find the table in a workbook."""
 
-import re
-import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Set
-from contextlib import contextmanager
-from datetime import datetime
-from decimal import Decimal
-from functools import cache, partial
+from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Any
+
+from openpyxl.utils import get_column_letter
 
 from ..columns import fold_name
-from ..engines import DuckDBEngine
 from ..errors import AuditError
 from ..problems import Problem
-from .archives import check_unpacked_size
-from .filters import Keep
 from .footers import Record
-from .grid import Grid, filled, find_grid, load_tidied, names_all, sample
-from .options import ReadOptions
+from .grid import filled, find_grid, load_tidied, names_all, sample
+from .options import ReadOptions, Request
 from .source import Source
-from .xlsx import Bounds, merged_ranges, unsaved_formulas, with_usual_namespaces
-
-# The parts of a number format that show or make room for a character, and do not scale the number.
-_LITERALS = re.compile(r'"[^"]*"|[\\_*].|\[[^]]*\]')
-# Stands in for the value of a formula that has none, so that its cell does not pass for empty.
-_UNSAVED = "(formula)"
+from .xlsx import Bounds, Workbook
 
 
-def read_workbook(
-    engine: DuckDBEngine, path: Path, label: str, options: ReadOptions, wanted: Set[str], keep: Keep | None
-) -> Source:
-    check_unpacked_size(path, label)
-
-    @cache
-    def unsaved(sheet: str) -> dict[int, list[int]]:
-        with _workbook(path, label) as book:
-            return unsaved_formulas(book[sheet])
-
-    def records(sheet: str) -> Iterator[Record]:
-        formulas = unsaved(sheet)
-        with _workbook(path, label) as book:
-            # The size that a file states is often wrong, and would cut the rows short.
-            book[sheet].reset_dimensions()
-            for line, cells in enumerate(book[sheet].iter_rows(), start=1):
-                texts = [_text(cell, options.decimal or ".") for cell in cells]
-                for column in formulas.get(line, ()):
-                    texts[column - 1] = _UNSAVED
-                yield line, texts
-
-    with _workbook(path, label) as book:
-        sheets = [sheet.title for sheet in book.worksheets]
-        hidden = [sheet.title for sheet in book.worksheets if sheet.sheet_state != "visible"]
+def read_workbook(request: Request, path: Path, label: str, sheet: str | None) -> Source:
+    book = Workbook(path, label)
+    sheets, records = list(book.sheets), partial(book.records, decimal=request.options.decimal or ".")
+    hidden = [name for name in sheets if book.sheets[name].sheet_state != "visible"]
     if not sheets:
         raise AuditError("no_sheet", source=label)
-    if options.sheet is None:
-        fitting = _fitting_sheets({name: sample(partial(records, name), None) for name in sheets}, wanted)
-    elif not (fitting := [name for name in sheets if fold_name(name) == fold_name(options.sheet)]):
-        raise AuditError("no_such_sheet", source=label, sheet=options.sheet, known=sheets)
+    if sheet is None:
+        fitting = _fitting_sheets({name: sample(partial(records, name), None) for name in sheets}, request.wanted)
+    elif not (fitting := [name for name in sheets if fold_name(name) == fold_name(sheet)]):
+        raise AuditError("no_such_sheet", source=label, sheet=sheet, known=sheets)
     chosen, *others = [name for name in fitting if name not in hidden] or fitting
     if others:
         listed = [f"{name} (hidden)" if name in hidden else name for name in fitting]
         raise AuditError("several_sheets", source=label, sheets=listed)
 
-    grid = find_grid(f"{label}, sheet {chosen}", partial(records, chosen), "row", options.header_row, wanted)
-    if unsaved(chosen):
-        _refuse_unsaved(grid, unsaved(chosen))
-    line, header = grid.header
-    # A sheet does not store the empty cells that end a row.
-    grid.header = line, header + [""] * (max((len(cells) for _, cells in grid.body), default=0) - len(header))
-    with _workbook(path, label) as book:
-        merged = [bounds for bounds in merged_ranges(book[chosen]) if bounds[1] > line]
-    grid.records = lambda: _unmerged(records(chosen), merged, len(header))
-    source = load_tidied(engine, grid, keep, ragged_is_fine=True)
+    grid = find_grid(request, f"{label}, sheet {chosen}", partial(records, chosen), delimiter=None)
+    if unsaved := book.unsaved_formulas(chosen):
+        # Those in a title or a footer do no harm.
+        lines = chain([grid.line], (line for line, _ in grid.rows_below()))
+        if line := next((line for line in lines if line in unsaved), None):
+            raise AuditError("unsaved_formulas", source=grid.label, cell=f"{get_column_letter(unsaved[line][0])}{line}")
+    merged, width = [bounds for bounds in book.merged_ranges(chosen) if bounds[1] > grid.line], len(grid.header)
+    grid.records = lambda: _unmerged(records(chosen), merged, width)
+    source = load_tidied(request, grid)
 
     if len(sheets) > 1:
         source.notices.append(Problem("sheet_chosen", sheet=chosen))
-    for name in fitting:
-        if name in hidden:
-            source.notices.append(
-                Problem("hidden_sheet_read" if name == chosen else "hidden_sheet_skipped", sheet=name)
-            )
+    for name in (name for name in fitting if name in hidden):
+        source.notices.append(Problem("hidden_sheet_read" if name == chosen else "hidden_sheet_skipped", sheet=name))
     if merged:
         source.notices.append(Problem("merged_cells"))
-    source.options = ReadOptions(
-        sheet=chosen if len(sheets) > 1 or options.sheet else None, header_row=options.header_row or grid.header_row
-    )
+    source.options = ReadOptions(sheet=chosen if len(sheets) > 1 or sheet else None, header_row=grid.stated_header_row)
     return source
-
-
-def _refuse_unsaved(grid: Grid, unsaved: dict[int, list[int]]) -> None:
-    """Those in a title or a footer do no harm."""
-    from openpyxl.utils import get_column_letter
-
-    for line, _ in chain([grid.header], grid.rows_below()):
-        if line in unsaved:
-            raise AuditError("unsaved_formulas", source=grid.label, cell=f"{get_column_letter(unsaved[line][0])}{line}")
 
 
 def _fitting_sheets(samples: dict[str, list[Record]], wanted: Set[str]) -> list[str]:
@@ -126,35 +79,3 @@ def _unmerged(records: Iterator[Record], merged: list[Bounds], width: int) -> It
             for place, (value, _) in carried.items():
                 cells[place] = value
         yield line, cells
-
-
-def sheet_names(path: Path, label: str) -> list[str]:
-    check_unpacked_size(path, label)
-    with _workbook(path, label) as book:
-        return [sheet.title for sheet in book.worksheets]
-
-
-@contextmanager
-def _workbook(path: Path, label: str) -> Iterator[Any]:
-    import openpyxl
-
-    # It warns of styles and extensions that it would lose on saving.
-    warnings.filterwarnings("ignore", module="openpyxl")
-    with path.open("rb") as file:
-        try:
-            yield openpyxl.load_workbook(with_usual_namespaces(file), read_only=True, data_only=True)
-        except Exception as error:
-            # A damaged workbook can raise nearly anything.
-            raise AuditError("damaged_workbook", source=label, cause=f"{type(error).__name__}: {error}") from None
-
-
-def _text(cell: Any, decimal: str) -> str:
-    value = cell.value
-    # A cell that shows 45% holds 0.45. It is read as it would be saved in a CSV.
-    if type(value) in (int, float) and "%" in _LITERALS.sub("", cell.number_format):
-        return f"{Decimal(repr(value)).scaleb(2):f}%".replace(".", decimal)
-    if isinstance(value, float):
-        return repr(value).removesuffix(".0").replace(".", decimal)
-    if isinstance(value, datetime):
-        return str(value).removesuffix(" 00:00:00")
-    return "" if value is None else str(value)

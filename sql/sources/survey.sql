@@ -17,9 +17,9 @@ present AS (
 )
 SELECT
   position,
-  count(*) AS distinct_values,
+  count(*) AS {{ "distinct"|name }},
   CAST(sum(people) AS BIGINT) AS present,
-  avg(length(written)) AS mean_length,
+  CAST(avg(length(written)) AS {{ d.type_of("double") }}) AS mean_length,
 {% for reading in readings %}
   CAST(sum(CASE WHEN NOT has_digits THEN 0 WHEN {{ fits("written", reading) }} THEN people ELSE 0 END)
     AS BIGINT) AS fitting_{{ loop.index0 }},

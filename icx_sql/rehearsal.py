@@ -1,27 +1,29 @@
-"""Run the steps with which an audit prepares its rows, and count what they made."""
+"""Look at the rows before an audit: their values, and what its preparing steps make of them. Nothing is stored."""
 
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from ..columns import Kind
-from ..compiler.fields import Field
-from ..compiler.model import Model
-from ..compiler.plan import Planner
-from ..drafts.drafting import with_attributes
-from ..engines import DuckDBStore, Engine, Row, open_store
-from ..engines.base import CheckFailed
-from ..errors import AuditError
-from ..migrations import migrated_audit
-from ..problems import PYTHON, Problem
-from ..runs.rerun import resolve_stored
-from ..sources.opening import opened
-from ..sources.preview import levels_of
-from ..sources.resolution import resolve
-from ..sources.source import Source
-from ..spec import SpecLike
-from ..spec.loading import draft_spec
-from ..spec.values import MISSING_GROUP, band_names
+from .columns import Kind
+from .compiler.fields import Field
+from .compiler.model import Model
+from .compiler.plan import Planner
+from .drafts.drafting import with_attributes
+from .engines import DuckDBStore, Engine, Row, open_store
+from .engines.base import CheckFailed
+from .errors import AuditError
+from .migrations import migrated_audit
+from .problems import PYTHON, Problem
+from .runs.rerun import resolve_stored
+from .sources.opening import opened
+from .sources.preview import FoundValues, levels_of, values_of
+from .sources.resolution import resolve
+from .sources.source import Source
+from .spec import SpecLike
+from .spec.loading import Draft, draft_spec
+from .spec.values import MISSING_GROUP, band_names
 
 
 @dataclass
@@ -48,6 +50,17 @@ class Counts:
     kinds: dict[str, Kind]
 
 
+def found_values(
+    source: Any, *, table: str | None = None, rows_of: str | None = None, schema: str | None = None, **reading: Any
+) -> FoundValues:
+    """Each column's commonest values. With `rows_of`, `source` is a database, and the rows are that audit's."""
+    if rows_of is None:
+        with opened(DuckDBStore(None), source, table, reading) as (engine, rows):
+            return values_of(engine, rows)
+    with _stored_rows(source, schema, rows_of, None) as (engine, rows, _):
+        return values_of(engine, rows)
+
+
 def rehearse(
     source: Any, spec: SpecLike, *, table: str | None = None, rows_of: str | None = None, schema: str | None = None
 ) -> Counts:
@@ -60,11 +73,17 @@ def rehearse(
     if rows_of is None:
         with opened(DuckDBStore(None), source, table, {}, draft) as (engine, rows):
             return _counted(engine, rows, resolve(engine, rows, with_attributes(engine, rows, draft)))
-    store, record = migrated_audit(open_store(source, schema), rows_of)
+    with _stored_rows(source, schema, rows_of, draft) as (engine, rows, model):
+        return _counted(engine, rows, model)
+
+
+@contextmanager
+def _stored_rows(db: Any, schema: str | None, name: str, draft: Draft | None) -> Iterator[tuple[Engine, Source, Model]]:
+    """An audit's rows, under `draft` or else under its own spec."""
+    store, record = migrated_audit(open_store(db, schema), name)
     with store.writing() as engine, engine.working():
-        return _counted(
-            engine, *resolve_stored(engine, record, draft, not isinstance(store, DuckDBStore), with_attributes)
-        )
+        draft, is_remote = draft or draft_spec(record.declared_spec), not isinstance(store, DuckDBStore)
+        yield engine, *resolve_stored(engine, record, draft, is_remote, with_attributes)
 
 
 def _counted(engine: Engine, source: Source, model: Model) -> Counts:
@@ -79,12 +98,13 @@ def _counted(engine: Engine, source: Source, model: Model) -> Counts:
     audited = f"(SELECT * FROM {scratch['source']} WHERE id IN ({kept})) AS audited"
     outcomes = [field for field in (model.outcome, model.truth) if field and not (field.rule and field.rule.is_amount)]
     binned = [attribute for attribute in model.attributes if attribute.attribute.edges]
+    texts = [field for field in model.labelled if not field.edges]
     with engine.explaining("The rows could not be counted"):
         codes = engine.rows(select("queries/rehearsed_codes", fields=[*outcomes, *binned, *model.protected]))
         funnel = sorted(engine.rows(select("funnel/funnel")), key=lambda stage: stage["position"])
         causes = [Problem.of_row(row) for row in engine.rows(f"SELECT * FROM {scratch['notices']} ORDER BY 1, 2")]
         scales = engine.rows(select("queries/rehearsed_scales", audited=audited))
-        levels = {field.name: levels_of(engine, audited, field.column, field.stored) for field in _as_text(model)}
+        levels = {field.name: levels_of(engine, audited, field.column, field.stored) for field in texts}
 
     def sizes(field: Field) -> dict[int | None, int]:
         return {row["code"]: row["people"] for row in codes if row["field"] == field.number}
@@ -112,10 +132,6 @@ def _prepare(engine: Engine, planner: Planner) -> None:
         # The problems are returned among the notices, beside the counts that explain them.
         if step.name != "problems":
             engine.run(step)
-
-
-def _as_text(model: Model) -> list[Field]:
-    return [field for field in model.labelled if not field.edges]
 
 
 def _named(sizes: dict[int | None, int], names: dict[int, str], *missing_codes: int | None) -> dict[str, int]:

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
+import msgspec
+
 from ..columns import Column, Reading
 from ..compiler.model import NUMBER_TYPES, number_columns, operand_columns
 from ..compiler.templates import render
@@ -10,9 +12,9 @@ from ..engines import DuckDBEngine, Engine
 from ..errors import AuditError
 from ..problems import Problem
 from ..spec import Spec
+from ..spec.types import ReadOptions
 from . import readings
 from .dates import COMPACT, date_readings
-from .options import ReadOptions, read_options
 from .readings import EITHER_WAY, FORMATTED, INTEGER, NUMBER
 from .source import Source
 from .survey import Contents, survey
@@ -76,7 +78,7 @@ class Conventions:
             "decimal": self.mark if self._marks_used == {self.mark} and not self.source.is_sheet else None,
             "date_order": self.order if self._orders_used == {self.order} else None,
         }
-        used = self.source.options.over(read_options(found))
+        used = self.source.options.over(msgspec.convert(found, ReadOptions))
         return None if used == ReadOptions() else used
 
     def typed(self, column: Column, rows_may_change: bool) -> Column:

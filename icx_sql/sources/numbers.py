@@ -8,8 +8,8 @@ from ..compiler.listed import keys_of, missing_values_of
 from ..compiler.templates import render
 from ..engines import Engine
 from ..spec import Label
+from ..spec.types import ReadOptions
 from .conventions import Conventions, survey_further
-from .options import ReadOptions
 from .source import Source
 from .survey import survey
 

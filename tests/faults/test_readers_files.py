@@ -9,8 +9,8 @@ import duckdb
 import openpyxl
 import pandas as pd
 import pytest
-from helpers import cli, column, notices
-from tables_as_files import script_rows, written, zipped
+from helpers import cli, column
+from tables_as_files import read, script_rows, written, zipped
 
 import icx_sql
 from icx_sql import AuditError
@@ -21,7 +21,7 @@ X_AND_Z = {**X, "attributes": {"x": "numeric", "z": "numeric"}}
 
 
 def xs(source, spec=X, **options):
-    return column(icx_sql.audit(source, spec, **options).individuals, "x")
+    return read(source, spec, **options).column("x")
 
 
 def workbook(folder, rows, replacing=None):
@@ -91,15 +91,20 @@ def test_any_file_with_no_header_gets_that_advice(tmp_path):
     with pytest.raises(AuditError, match="export the file with its header"):
         xs(written(tmp_path, "Ann,Leeds\nBo,York\n"))
     numbered = {**X, "outcome": {"column": "1", "positive": 1}, "attributes": None}
-    assert column(icx_sql.audit(written(tmp_path, "0,1\n0,1\n5,0\n"), numbered).individuals, "0") == [0, 5]
+    assert read(written(tmp_path, "0,1\n0,1\n5,0\n"), numbered).column("0") == [0, 5]
 
 
 @pytest.mark.parametrize("totals", ["Total,60,2,\n", "Grand total:,60,2,all\n", "Subtotal,30,1,\nTotal,60,2,\n"])
 def test_totals_are_no_ones_row(totals, tmp_path):
     path = written(tmp_path, "name,x,y,town\nAnn,10,0,Ely\nBo,20,1,Ely\nCy,30,1,Rye\n" + totals)
     assert xs(path) == xs(path, {**X, "where": {"x": {"at_least": 0}}}) == [10, 20, 30]
+    assert "starting with 'Total'" in read(path, X).notices
+
+
+@pytest.mark.slow
+def test_a_script_skips_totals_too(tmp_path):
+    path = written(tmp_path, "name,x,y,town\nAnn,10,0,Ely\nBo,20,1,Ely\nCy,30,1,Rye\nSubtotal,30,1,\nTotal,60,2,\n")
     assert [row["x"] for row in script_rows(path, X)] == [10, 20, 30]
-    assert "starting with 'Total'" in notices(icx_sql.audit(path, X))
 
 
 def test_an_employer_named_total_keeps_its_rows(tmp_path):
@@ -122,9 +127,9 @@ def test_a_point_that_could_reverse_an_order_is_not_guessed(delimiter, tmp_path)
 
 def test_a_stored_encoding_does_not_garble_a_file_in_utf_8(tmp_path):
     text, spec = "x,y\n1,bestätigt\n2,nein\n", {**X, "outcome": {"column": "y", "positive": "bestätigt"}}
-    stored = icx_sql.audit(written(tmp_path, text.encode("cp1252")), spec).spec
+    stored = read(written(tmp_path, text.encode("cp1252")), spec).spec
     assert stored.reading.encoding == "cp1252"
-    assert column(icx_sql.audit(written(tmp_path, text), stored).scores, "outcome") == [1, 0]
+    assert read(written(tmp_path, text), stored).column("y") == ["bestätigt", "nein"]
 
 
 def database(folder, rows):
@@ -134,9 +139,10 @@ def database(folder, rows):
 
 
 @pytest.mark.parametrize("gap", ["", "n/a"])
+@pytest.mark.slow
 def test_sqlites_own_numbers_are_never_taken_for_thousands(gap, tmp_path):
     path = database(tmp_path, f"(70.125, '0,5', 0), ('{gap}', '1,5', 1), (71.375, '2,5', 1)")
-    first = icx_sql.audit(path, {**X, "attributes": {"z": "numeric"}})
+    first = read(path, {**X, "attributes": {"z": "numeric"}})
     expected = [70.125, None, 71.375]
     assert xs(path, X_AND_Z) == xs(path, X_AND_Z, decimal=",") == xs(path, {**X_AND_Z, "reading": first.spec.reading})
     assert xs(path, X_AND_Z) == column(icx_sql.audit(path, X).rerun(X_AND_Z).individuals, "x") == expected
@@ -149,7 +155,7 @@ def test_nor_are_those_of_a_frame():
 
 def test_a_stray_byte_stops_only_a_run_that_needs_its_column(tmp_path):
     path = database(tmp_path, "(1, CAST(x'5afc72' AS TEXT), 0), (2, 'Bern', 1)")
-    assert column(icx_sql.audit(path, X).individuals, "z") == [r"Z\xfcr", "Bern"]
+    assert read(path, X).column("z") == [r"Z\xfcr", "Bern"]
     with pytest.raises(AuditError, match=r"Column 'z' .* not UTF-8"):
         xs(path, {**X, "within": ["z"]})
 
@@ -190,9 +196,9 @@ def test_files_that_disagree_on_a_type_are_named(first, second, tmp_path):
 
 def test_2_and_2_point_0_are_one_value(tmp_path):
     parts = {"grade=2/a": [2, 3], "grade=2.0/b": [2.0, 3.0], "grade=3/empty": [None, None]}
-    rows = icx_sql.audit(parquet_files(tmp_path, **parts), X).individuals
-    assert column(rows, "z") == [2, 3, 2, 3, None, None]
-    assert column(rows, "grade") == [2, 2, 2, 2, 3, 3]
+    typed = read(parquet_files(tmp_path, **parts), X)
+    assert typed.column("z") == [2, 3, 2, 3, None, None]
+    assert typed.column("grade") == [2, 2, 2, 2, 3, 3]
 
 
 @pytest.mark.parametrize("log", ["_delta_log/0.json", ".hoodie/hoodie.properties", "metadata/v1.metadata.json"])
@@ -207,6 +213,7 @@ def test_no_part_of_a_table_with_a_log_is_read(log, named, tmp_path):
 
 
 @pytest.mark.parametrize("named", ["rows", "rows/*/*.parquet", "rows/year=*"])
+@pytest.mark.slow
 def test_a_script_stops_at_a_file_that_it_does_not_list(named, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     folder = parquet_files(tmp_path / "rows", **{"year=1/a": [1, 2]})

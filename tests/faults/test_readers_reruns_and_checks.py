@@ -2,7 +2,7 @@
 
 import pandas as pd
 import pytest
-from helpers import cli, column
+from helpers import cli, column, shared_audit
 from tables_as_files import LOANS, SPEC, written
 
 import icx_sql
@@ -36,12 +36,14 @@ def rows_with(folder, values):
         ),
     ],
 )
+@pytest.mark.slow
 def test_a_rerun_that_reads_a_condition_otherwise_is_refused(values, keys, before, after, tmp_path):
     first = icx_sql.audit(rows_with(tmp_path, values), {**X, **keys}, **before)
     with pytest.raises(AuditError, match=f"another {next(iter(after))} could keep other rows. Audit the source again"):
         first.rerun({**X, **keys, "reading": after})
 
 
+@pytest.mark.slow
 def test_a_condition_that_removed_no_row_is_tested_again(tmp_path):
     path = rows_with(tmp_path, ["03/08/2024", "07/09/2024", "11/12/2024"])
     first = icx_sql.audit(path, {**X, **SINCE_JUNE}, date_order="dmy")
@@ -57,11 +59,13 @@ def test_a_condition_that_removed_no_row_is_tested_again(tmp_path):
         (["13/01/2024", "03/07/2024", "01/08/2024"], {"decimal": ","}),
     ],
 )
+@pytest.mark.slow
 def test_an_option_that_changes_no_condition_may_be_added(values, after, tmp_path):
     first = icx_sql.audit(rows_with(tmp_path, values), {**X, **SINCE_JUNE})
     assert column(first.rerun({**X, **SINCE_JUNE, "reading": after}).individuals, "x") == [2, 3]
 
 
+@pytest.mark.slow
 def test_a_rerun_that_finds_a_decimal_comma_asks_as_an_audit_does(tmp_path):
     path = written(tmp_path, 'x,y,w,z\n1,0,1.500,"0,5"\n2,1,2.500,"1,5"\n3,0,3.500,"2,5"\n')
     where = {"where": {"w": {"at_least": 2}}}
@@ -70,8 +74,9 @@ def test_a_rerun_that_finds_a_decimal_comma_asks_as_an_audit_does(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["id", "approved"])
+@pytest.mark.slow
 def test_a_check_names_the_column_that_it_expected(name, tmp_path):
-    icx_sql.audit(LOANS, SPEC, db=(db := tmp_path / "audits.duckdb"))
+    db = shared_audit(LOANS, SPEC)
     LOANS.rename(columns={name: "other"}).to_csv(path := tmp_path / "new.csv", index=False)
     result = cli("check", db, path)
     assert result.exit_code == 0
@@ -80,6 +85,7 @@ def test_a_check_names_the_column_that_it_expected(name, tmp_path):
     assert icx_sql.open_audit(db).check(LOANS.drop(columns=name)).notices == []
 
 
+@pytest.mark.slow
 def test_a_check_of_a_large_audit_keeps_to_its_budget(tmp_path, monkeypatch):
     people = pd.DataFrame({"x": [n * 7 % 1009 for n in range(1000)], "y": [n % 2 for n in range(1000)]})
     audit = icx_sql.audit(people, X, db=tmp_path / "audits.duckdb")

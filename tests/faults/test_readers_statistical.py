@@ -6,7 +6,8 @@ import faulty_tables
 import pandas as pd
 import pyreadstat
 import pytest
-from helpers import cli, column, notices
+from helpers import cli
+from tables_as_files import read
 
 import icx_sql
 from icx_sql import AuditError
@@ -27,20 +28,19 @@ def saved(folder, kind, values, **options):
     return path
 
 
-@pytest.mark.parametrize("kind", ["dta", "sav"])
-@pytest.mark.parametrize("role", [[], ["--protected", "age"]])
+@pytest.mark.parametrize(("kind", "role"), [("dta", []), ("sav", ["--protected", "age"])])
+@pytest.mark.slow
 def test_a_labelled_top_code_gives_what_the_csv_gives(kind, role, tmp_path):
     text, labelled = faulty_tables.saved("top_code", tmp_path), tmp_path / f"top_code.{kind}"
     WRITERS[kind](faulty_tables.table("top_code"), labelled, variable_value_labels={"age": {80: "80 or older"}})
-    audits = []
+    typed = []
     for path in (text, labelled):
         spec = tmp_path / f"{path.suffix[1:]}.toml"
         drafted = cli("init", path, "--outcome", "hired", "--positive", 1, *role, "-o", spec)
         assert drafted.exit_code == 0, drafted.stderr
-        audits.append(icx_sql.audit(path, spec, name="ages"))
-    assert audits[1].spec == audits[0].spec
-    for relation in ("individuals", "scores", "gaps"):
-        assert getattr(audits[1], relation).to_dicts() == getattr(audits[0], relation).to_dicts()
+        typed.append(read(path, icx_sql.load_spec(spec, name="ages")))
+    assert typed[1].spec == typed[0].spec
+    assert typed[1].rows == typed[0].rows
 
 
 @pytest.mark.parametrize(
@@ -60,7 +60,7 @@ def test_a_labelled_top_code_gives_what_the_csv_gives(kind, role, tmp_path):
 )
 def test_which_labelled_codes_are_numbers(values, labels, expected, tmp_path):
     path = saved(tmp_path, "sav", values, variable_value_labels={"x": labels})
-    assert column(icx_sql.audit(path, BY_Z).individuals, "x") == expected
+    assert read(path, BY_Z).column("x") == expected
 
 
 @pytest.mark.parametrize(
@@ -75,12 +75,13 @@ def test_which_labelled_codes_are_numbers(values, labels, expected, tmp_path):
 def test_a_spec_finds_the_label_or_the_code_that_it_names(keys, expected, tmp_path):
     labels = {"x": {80: "80 or older", 99: "Refused"}}
     path = saved(tmp_path, "dta", [30, 41, 52, 80, 99], variable_value_labels=labels)
-    result = icx_sql.audit(path, {**OUTCOME, "attributes": {"x": {"type": "numeric", **keys}}})
-    assert column(result.individuals, "x") == expected
+    result = read(path, {**OUTCOME, "attributes": {"x": {"type": "numeric", **keys}}})
+    assert result.column("x") == expected
     with pytest.raises(AuditError, match="'Refused'"):
-        icx_sql.audit(path, {**OUTCOME, "attributes": {"x": "numeric"}})
+        read(path, {**OUTCOME, "attributes": {"x": "numeric"}})
 
 
+@pytest.mark.slow
 def test_a_check_reads_labels_as_its_audit_did(tmp_path):
     labels = {"variable_value_labels": {"x": {80: "80 or older"}}}
     path = saved(tmp_path, "dta", [30, 41, 52, 80, 80], **labels)
@@ -112,15 +113,20 @@ DATES = [
 ]
 
 
-@pytest.mark.parametrize(("kind", "form", "stored", "expected"), DATES, ids=[f"{d[0]} {d[1]}" for d in DATES])
-def test_each_family_of_date_formats(kind, form, stored, expected, tmp_path):
-    path = saved(tmp_path, kind, [float(stored), None], variable_format={"x": form})
-    assert column(icx_sql.audit(path, BY_Z).individuals, "x") == [expected, None]
+@pytest.mark.parametrize("kind", WRITERS)
+def test_each_family_of_date_formats(kind, tmp_path):
+    cases = {f"x{n}": case[1:] for n, case in enumerate(DATES) if case[0] == kind}
+    frame = pd.DataFrame({name: [float(stored), None] for name, (_, stored, _) in cases.items()})
+    formats = {name: form for name, (form, _, _) in cases.items()}
+    WRITERS[kind](frame.assign(y=[0, 1], z=[0, 1]), path := tmp_path / "rows", variable_format=formats)
+    typed = read(path, BY_Z)
+    found = {form: typed.column(name) for name, form in formats.items()}
+    assert found == {form: [expected, None] for form, _, expected in cases.values()}
 
 
 def test_a_count_that_is_no_date_is_said(tmp_path):
     path = saved(tmp_path, "xpt", [1e12, 2.0], variable_format={"x": "MMYY7."})
-    assert "'x' has the date format MMYY7" in notices(icx_sql.audit(path, BY_Z))
+    assert "'x' has the date format MMYY7" in read(path, BY_Z).notices
 
 
 @pytest.mark.parametrize(
@@ -130,10 +136,10 @@ def test_a_count_that_is_no_date_is_said(tmp_path):
 )
 def test_a_transport_file_that_is_cut_short_is_refused(version, lost, tmp_path):
     path = saved(tmp_path, "xpt", range(100), file_format_version=version)
-    assert len(icx_sql.audit(path, BY_Z).individuals.to_dicts()) == 100
+    assert len(read(path, BY_Z).rows) == 100
     path.write_bytes(path.read_bytes()[:-lost])
     with pytest.raises(AuditError, match="cut short"):
-        icx_sql.audit(path, BY_Z)
+        read(path, BY_Z)
 
 
 def test_a_stata_file_that_is_cut_in_its_labels(tmp_path):
@@ -141,7 +147,7 @@ def test_a_stata_file_that_is_cut_in_its_labels(tmp_path):
     path = saved(tmp_path, "dta", [30, 41, 99], **labels)
     path.write_bytes(path.read_bytes()[:-40])
     with pytest.raises(AuditError, match="cut short"):
-        icx_sql.audit(path, BY_Z)
+        read(path, BY_Z)
     path = saved(tmp_path, "dta", [30, 41, 99], version=12, **labels)
     path.write_bytes(path.read_bytes()[:-4])
-    assert "lacks the value labels that it names for x" in notices(icx_sql.audit(path, BY_Z))
+    assert "lacks the value labels that it names for x" in read(path, BY_Z).notices

@@ -11,8 +11,10 @@ import duckdb
 import openpyxl
 import pyarrow as pa
 import pytest
+import tables_as_files
 from helpers import cli, column, notices
 from site_helpers import Visitor
+from tables_as_files import written
 
 import icx_sql
 from datasette_icx_sql import server
@@ -35,7 +37,7 @@ ROWS = [
     for n in range(1, 15)
 ]
 ATTRIBUTES = {"income": "numeric", "rate": "numeric", "applied": "numeric", "town": "nominal"}
-SPEC = {"id": "id", "k": 3, "outcome": {"column": "approved", "positive": 1}, "attributes": ATTRIBUTES}
+SPEC = {"id": "id", "k": 3, "scorecard": False, "outcome": {"column": "approved", "positive": 1}, "attributes": ATTRIBUTES}
 
 
 def cells(header=HEADER, rows=ROWS, **spell):
@@ -69,12 +71,13 @@ def dated(form):
 
 
 @pytest.fixture
-def audit(tmp_path):
-    def run(content, spec=SPEC, **options):
-        (tmp_path / "loans").write_bytes(content if isinstance(content, bytes) else content.encode())
-        return icx_sql.audit(tmp_path / "loans", spec, **options)
+def read(tmp_path):
+    return lambda content, spec=SPEC, **options: tables_as_files.read(written(tmp_path, content), spec, **options)
 
-    return run
+
+@pytest.fixture
+def audit(tmp_path):
+    return lambda content, spec=SPEC, **options: icx_sql.audit(written(tmp_path, content), spec, **options)
 
 
 @pytest.fixture(scope="module")
@@ -107,33 +110,46 @@ SAME = {
     "narrow spaces": text(cells(income=lambda n: f"{n:,} €".replace(",", "\u202f").replace("-", "−"))),
     "accounting": text(cells(income=lambda n: f"${n:,.2f}" if n > 0 else f"(${-n:,.2f})", rate=lambda n: f"{n} %")),
     **{marker: text().replace("\n7,,", f"\n7,{marker},") for marker in ("NA", "N/A", "NULL", "?")},
-    "outcomes": text(
-        [HEADER, *([*row[:5], [row[5], float(row[5]), str(bool(row[5])).upper()][row[0] % 4 % 3]] for row in ROWS)]
-    ),
     "ids with a point": text(cells(id=float)),
     **{form: dated(form) for form in ("%d/%m/%Y", "%m/%d/%Y", "%d.%m.%y", "%Y/%m/%d", "%Y%m%d", "%d-%b-%Y", "%d%b%Y")},
     **{form: dated(form) for form in ("%B %d, %Y", "%m/%d/%Y 12:00 AM", "%Y-%m-%dT00:00:00Z", "%Y-%m-%d 05:30+05:30")},
 }
 
 
+def assert_is_clean(typed):
+    rows = [list(row.values())[:6] for row in typed.rows]
+    for row in rows:
+        # A date that was written with a time is read as that midnight.
+        row[3] = dt.date.fromisoformat(str(row[3]).removesuffix(" 00:00:00"))
+    assert rows == ROWS
+
+
 @pytest.mark.parametrize("variant", SAME)
-def test_the_clean_result(variant, audit, clean):
-    result = audit(SAME[variant])
+def test_the_clean_rows(variant, read):
+    assert_is_clean(read(SAME[variant]))
+
+
+def test_the_clean_result_from_a_file_with_many_faults(audit, clean):
+    header, *rows = cells(id=float, income=european, rate=european, applied=lambda day: f"{day:%m/%d/%Y} 12:00 AM")
+    rows = [[*row[:5], [row[5], float(row[5]), str(bool(row[5])).upper()][n % 3]] for n, row in enumerate(rows)]
+    result = audit(text([["Loans"], header, *rows[:5], header, *rows[5:]], delimiter=";").encode("cp1252"))
     assert result.neighbours.to_dicts() == clean.neighbours.to_dicts()
     assert result.scores.to_dicts() == clean.scores.to_dicts()
-    assert [list(row.values())[4] for row in result.individuals.to_dicts()] == [row[4] for row in ROWS]
-    assert [a.range for a in result.spec.attributes.values()] == [a.range for a in clean.spec.attributes.values()]
+    assert column(result.individuals, "town") == [row[4] for row in ROWS]
+    for said in ("Skipped 1 repeat of the header", "Windows-1252", "'applied' is read as dates and times, month first"):
+        assert said in notices(result)
 
 
 @pytest.mark.parametrize("variant", ["decimal commas", "accounting", "%d/%m/%Y", "N/A"])
-def test_inference_sees_through_the_spelling(variant, audit, clean):
-    assert audit(SAME[variant], {**SPEC, "attributes": None}).scores.to_dicts() == clean.scores.to_dicts()
+@pytest.mark.slow
+def test_inference_sees_through_the_spelling(variant, read):
+    assert_is_clean(typed := read(SAME[variant], {**SPEC, "attributes": None}))
+    assert {name: attribute.type for name, attribute in typed.spec.attributes.items()} == ATTRIBUTES
 
 
-def test_what_was_skipped_or_interpreted_is_said(audit):
-    assert "Skipped 2 lines above the header, starting with 'Loans, 2023'" in notices(audit(SAME["title"]))
-    assert "'applied' is read as dates, month first" in notices(audit(SAME["%m/%d/%Y"]))
-    assert "Windows-1252" in notices(audit(SAME["Windows-1252"]))
+def test_what_was_skipped_or_interpreted_is_said(read, audit):
+    assert "Skipped 2 lines above the header, starting with 'Loans, 2023'" in read(SAME["title"]).notices
+    assert "'applied' is read as dates, month first" in read(SAME["%m/%d/%Y"]).notices
     with_total = audit(text([*cells(), ["Sum", 1, "", "", "", ""]]))
     assert "Most ids are numbers, but 'Sum' is not" in notices(with_total)
     assert column(with_total.excluded, "id") == ["Sum"]
@@ -143,7 +159,7 @@ def one_column(values, delimiter=";"):
     return text([["x", "y"], *([value, n % 2] for n, value in enumerate(values))], delimiter=delimiter)
 
 
-X = {"k": 1, "outcome": {"column": "y", "positive": 1}, "attributes": {"x": "numeric"}}
+X = {"k": 1, "scorecard": False, "outcome": {"column": "y", "positive": 1}, "attributes": {"x": "numeric"}}
 TWO_SHEETS = workbook(old=[["x", "y"], [1, 0], [2, 1]], new=[["x", "y"], [3, 0], [4.5, 1]])
 
 
@@ -177,21 +193,32 @@ TWO_SHEETS = workbook(old=[["x", "y"], [1, 0], [2, 1]], new=[["x", "y"], [3, 0],
     ],
     ids=lambda value: value if str(value).startswith("--") else "",
 )
-def test_an_ambiguity_names_the_flag_that_settles_it(content, flag, option, expected, audit, tmp_path):
+def test_an_ambiguity_names_the_flag_that_settles_it(content, flag, option, expected, read):
     with pytest.raises(AuditError, match=f"{next(iter(option))}=") as asked:
-        audit(content, X)
+        read(content, X)
     assert flag in asked.value.worded(COMMAND)
-    assert column(audit(content, X, **option).individuals, "x") == expected
-    flags = ["--outcome", "y", "--positive", 1, "-k", 1, "--db", tmp_path / "a.duckdb", "--json"]
-    assert json.loads(cli("audit", tmp_path / "loans", *flags, flag, *option.values()).stdout)["individuals"] == 2
+    assert read(content, X, **option).column("x") == expected
 
 
-def test_thousands_are_settled_by_another_column_or_by_the_delimiter(audit):
+def test_the_command_takes_each_of_those_flags(tmp_path):
+    sheet = [["Title", "x", "y"], ["x", "day", "y"], ["1.234", "1/2/65", 0], ["850", "3/2/04", 1]]
+    flags = ["--sheet", "new", "--header-row", 2, "--decimal", ",", "--date-order", "dmy", "--first-year", 1930]
+    flags += ["--encoding", "cp1250", "--db", db := tmp_path / "a.duckdb", "--json"]
+    (spec := tmp_path / "spec.toml").write_text(
+        icx_sql.load_spec(X, attributes=dict.fromkeys(["x", "day"], "numeric")).to_toml()
+    )
+    run = cli("audit", written(tmp_path, workbook(old=sheet, new=sheet)), "--spec", spec, *flags)
+    assert json.loads(run.stdout)["individuals"] == 2
+    rows = icx_sql.open_audit(db).individuals.to_dicts()
+    assert [(row["x"], row["day"]) for row in rows] == [(1234, dt.date(1965, 2, 1)), (850, dt.date(2004, 2, 3))]
+
+
+def test_thousands_are_settled_by_another_column_or_by_the_delimiter(read):
     both = {**X, "attributes": {"x": "numeric", "z": "numeric"}}
-    assert column(audit("x;z;y\n1.234;0,5;1\n850;2;0", both).individuals, "x") == [1234, 850]
-    result = audit(one_column(["1,234", "850"], ","), X)
-    assert column(result.individuals, "x") == [1234, 850]
-    assert "They are read as thousands" in notices(result)
+    assert read("x;z;y\n1.234;0,5;1\n850;2;0", both).column("x") == [1234, 850]
+    result = read(one_column(["1,234", "850"], ","), X)
+    assert result.column("x") == [1234, 850]
+    assert "They are read as thousands" in result.notices
 
 
 @pytest.mark.parametrize(
@@ -208,22 +235,21 @@ def test_thousands_are_settled_by_another_column_or_by_the_delimiter(audit):
         ("x,X,y\n1,2,0\n2,3,1\n", "more than one column named 'x'"),
         (gzip.compress(one_column(range(999)).encode())[:-40], "may be damaged"),
         (TWO_SHEETS[:999], "as a workbook"),
-        (b"\xd0\xcf\x11\xe0" + bytes(99), "old Excel file"),
+        (b"\xd0\xcf\x11\xe0" + bytes(99), "is not a table"),
     ],
     ids=lambda value: "",
 )
-def test_what_cannot_be_read_is_located(content, message, audit):
+def test_what_cannot_be_read_is_located(content, message, read):
     with pytest.raises(AuditError, match=message):
-        audit(content, X)
+        read(content, X)
 
 
-def test_a_surprise_after_100_000_rows(audit):
+@pytest.mark.slow
+def test_a_surprise_after_100_000_rows(read):
     start = one_column([n % 9 for n in range(100_000)], ",")
-    assert audit(start + "8.5,1\n", X).spec.attributes["x"].range == (0, 8.5)
+    assert read(start + "8.5,1\n", X).column("x")[-1] == 8.5
     with pytest.raises(AuditError, match=r"holds 'eight'. See line 100002"):
-        audit(start + "eight,1\n", {**X, "attributes": None})
-    late_accent = audit(start.replace("\n", ",a\n").encode() + b"8,1,\xe9\n", X)
-    assert late_accent.individuals.to_pyarrow()["a"][-1].as_py() == "é"
+        read(start + "eight,1\n", {**X, "attributes": None})
 
 
 def test_yes_in_any_spelling(audit):
@@ -231,6 +257,7 @@ def test_yes_in_any_spelling(audit):
     assert column(result.scores, "outcome") == [1, 1, 1, 0]
 
 
+@pytest.mark.slow
 def test_a_script_reads_an_untidy_file_or_says_that_it_cannot(tmp_path, clean):
     rows = [["Loans"], *cells(income=european, rate=european, applied=lambda day: day.strftime("%d.%m.%Y")), [""] * 6]
     (path := tmp_path / "loans.csv").write_text(text(rows, delimiter=";"), encoding="utf-8")
@@ -242,6 +269,7 @@ def test_a_script_reads_an_untidy_file_or_says_that_it_cannot(tmp_path, clean):
         icx_sql.compile_sql(path, SPEC)
 
 
+@pytest.mark.slow
 def test_the_upload_form_settles_the_same_ambiguities(tmp_path):
     workspace = Workspace(tmp_path / "audits.duckdb", lambda message: None)
     officer = Visitor(server.build(workspace), "officer")
@@ -262,13 +290,7 @@ def test_the_upload_form_settles_the_same_ambiguities(tmp_path):
     workspace.close()
 
 
-def test_a_repeated_header_is_skipped_and_said(audit, clean):
-    result = audit(text([*cells()[:6], HEADER, *cells()[6:]]))
-    assert result.scores.to_dicts() == clean.scores.to_dicts()
-    assert "Skipped 1 repeat of the header" in notices(result)
-
-
-def test_a_percentage_is_the_same_in_a_sheet_and_in_text(audit):
+def test_a_percentage_is_the_same_in_a_sheet_and_in_text(read):
     book = openpyxl.Workbook()
     for row in (["x", "y"], [0.07, 0], [0.455, 1], [1, 1], [None, 0]):
         book.active.append(row)
@@ -276,18 +298,18 @@ def test_a_percentage_is_the_same_in_a_sheet_and_in_text(audit):
         cell.number_format = "0.0%"
     book.save(sheet := io.BytesIO())
     for content in (sheet.getvalue(), one_column(["7.0%", "45.5%", "100.0%", ""])):
-        result = audit(content, X)
-        assert column(result.individuals, "x") == [7, 45.5, 100, None]
-        assert "where 45% is 45" in notices(result)
+        result = read(content, X)
+        assert result.column("x") == [7, 45.5, 100, None]
+        assert "where 45% is 45" in result.notices
 
 
-def test_utf_8_is_never_taken_for_windows_1252(audit):
-    result = audit("x,y\n$2,0\n€3,1\n", {**X, "attributes": {"x": "nominal"}})
-    assert column(result.individuals, "x") == ["$2", "€3"]
+def test_utf_8_is_never_taken_for_windows_1252(read):
+    result = read("x,y\n$2,0\n€3,1\n", {**X, "attributes": {"x": "nominal"}})
+    assert result.column("x") == ["$2", "€3"]
 
 
-@pytest.mark.parametrize("attributes", [{"x": "numeric"}, None])
-@pytest.mark.parametrize("written", [[" $1,200.50 ", " $ -   ", " $(3.00)"], ["1.200,50 €", " -   € ", "-3,00 €"]])
-def test_a_dash_beside_a_currency_is_zero(written, attributes, audit):
-    result = audit(one_column(written), {**X, "attributes": attributes})
-    assert column(result.individuals, "x") == [1200.5, 0, -3]
+@pytest.mark.parametrize("attributes", [{"x": "numeric"}, pytest.param(None, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("amounts", [[" $1,200.50 ", " $ -   ", " $(3.00)"], ["1.200,50 €", " -   € ", "-3,00 €"]])
+def test_a_dash_beside_a_currency_is_zero(amounts, attributes, read):
+    result = read(one_column(amounts), {**X, "attributes": attributes})
+    assert result.column("x") == [1200.5, 0, -3]

@@ -5,11 +5,11 @@ import sys
 
 import duckdb
 import pytest
-from helpers import column
 from tables_as_files import CSV, LOANS, OUTCOME, saved, written, zipped
 
 import icx_sql
 from icx_sql.engines import open_store
+from icx_sql.sources import delimited
 from icx_sql.sources.opening import opened
 from icx_sql.spec.loading import draft_spec
 
@@ -48,6 +48,7 @@ with opened(DuckDBStore(None, threads=2), sys.argv[1], None, {}, draft) as (engi
 
 
 @pytest.mark.parametrize("form", ["csv", "parquet"])
+@pytest.mark.slow
 def test_a_table_larger_than_the_memory_is_filtered(form, tmp_path):
     rows = "SELECT n AS id, n % 250 AS lender, repeat('x', 1400) || n AS note FROM range(1, 500001) AS t(n)"
     duckdb.connect().execute(
@@ -58,10 +59,10 @@ def test_a_table_larger_than_the_memory_is_filtered(form, tmp_path):
     assert run.stdout == "2000 2000\n", run.stderr
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
-def test_no_character_is_cut_where_the_encoding_is_found(encoding, tmp_path):
-    words = ["€😀" * (9_001 + n) for n in range(5)]
-    path = written(
-        tmp_path, ("x,approved\n" + "".join(f"{word},{len(word) % 4 // 2}\n" for word in words)).encode(encoding)
-    )
-    assert column(icx_sql.audit(path, {**OUTCOME, "attributes": {"x": "nominal"}}).individuals, "x") == words
+@pytest.mark.parametrize(("encoding", "letters"), [("utf-8", "€😀"), ("utf-16", "€😀"), ("cp1252", "é")])
+def test_the_encoding_is_found_from_a_late_block_that_ends_inside_a_character(encoding, letters, tmp_path, monkeypatch):
+    words = ["plain"] * 12 + [letters * 3] * 12
+    path = written(tmp_path, ("x,approved\n" + "".join(f"{word},1\n" for word in words)).encode(encoding))
+    for size in range(40, 64, 4):
+        monkeypatch.setattr(delimited, "_BLOCK_BYTES", size)
+        assert icx_sql.preview(path).levels["x"] == ["plain", letters * 3]

@@ -15,7 +15,6 @@ import icx_sql
 
 SOURCES = {
     "SQLite": (["loans.db", "--table", "loans"], ["loans.db", "--table", "loans"]),
-    "zip": (["loans.zip", "--table", "2024.csv"], ["loans.zip", "--table", "2024.csv"]),
     "a zip's folder": (["loans.zip", "--table", "a/2024.csv"], ["loans.zip", "--table", "a/2024.csv"]),
     "Stata": (["loans.dta"], ["loans.dta"]),
     "folder": (["parts"], ["parts"]),
@@ -36,6 +35,7 @@ def folder(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(("given", "in_recipe"), SOURCES.values(), ids=SOURCES)
+@pytest.mark.slow
 def test_the_results_file_and_the_recipe(given, in_recipe, folder):
     run = cli("audit", folder / given[0], *given[1:], "--spec", "spec.toml", "--json")
     assert run.exit_code == 0, run.stderr

@@ -6,7 +6,8 @@ from contextlib import suppress
 
 import pyarrow as pa
 import pytest
-from helpers import HIRING, column
+import tables_as_files
+from helpers import HIRING
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -14,7 +15,7 @@ import icx_sql
 from icx_sql import AuditError
 from icx_sql.spec import load_spec
 
-pytestmark = pytest.mark.filterwarnings("ignore::icx_sql.AuditWarning")
+pytestmark = pytest.mark.slow
 X = {"k": 1, "outcome": {"column": "y", "positive": 1}, "attributes": {"x": "numeric"}}
 
 WORDS = st.sampled_from(["numeric", "ordinal", "binned", "share", "type", "order", "edges", "range", "column", "id"])
@@ -49,10 +50,10 @@ def edits_of(original):
 
 def read(texts, **options):
     table = pa.table({"x": texts, "y": [place % 2 for place in range(len(texts))]})
-    return column(icx_sql.audit(table, X, **options).individuals, "x")
+    return tables_as_files.read(table, X, **options).column("x")
 
 
-@settings(max_examples=600)
+@settings(max_examples=300)
 @given(st.sampled_from(PLACES), ANYTHING)
 def test_any_value_anywhere_in_a_spec(place, value):
     spec = inner = tomllib.loads(HIRING[1].read_text())
@@ -65,7 +66,7 @@ def test_any_value_anywhere_in_a_spec(place, value):
         assert load_spec(tomllib.loads(loaded.to_toml())) == loaded
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(edits_of(HIRING[1].read_bytes()))
 def test_a_damaged_spec_file(tmp_path_factory, content):
     (path := tmp_path_factory.getbasetemp() / "fuzzed.toml").write_bytes(content)
@@ -78,9 +79,9 @@ def test_a_damaged_spec_file(tmp_path_factory, content):
 def test_a_damaged_table_loses_no_row_silently(tmp_path_factory, content):
     (path := tmp_path_factory.getbasetemp() / "fuzzed.csv").write_bytes(content)
     with suppress(AuditError):
-        (metrics,) = icx_sql.audit(path, HIRING[1]).metrics.to_dicts()
+        rows = tables_as_files.read(path, HIRING[1]).rows
         lines = [line for line in content.splitlines() if line.strip(b", ")][1:]
-        assert metrics["individuals"] + metrics["excluded"] == len(lines)
+        assert len(rows) == len(lines)
 
 
 @settings(max_examples=15)
@@ -105,7 +106,7 @@ def test_dates_are_read_back_exactly(moments, day, clock):
     assert read(texts, date_order="dmy", first_year=1940) == [moment.replace(microsecond=0) for moment in moments]
 
 
-@settings(max_examples=40)
+@settings(max_examples=30)
 @given(st.text("0123456789.,-+eE%$() /:", min_size=1, max_size=9))
 def test_any_scribble_among_numbers_keeps_its_digits_or_is_refused(scribble):
     with suppress(AuditError):

@@ -4,6 +4,8 @@ import datetime as dt
 import gzip
 import io
 import lzma
+import pickle
+import random
 import sqlite3
 import tarfile
 import zipfile
@@ -13,7 +15,7 @@ import pandas as pd
 import pyreadstat
 import pytest
 from helpers import column, notices
-from tables_as_files import CSV, LOANS, OUTCOME, SPEC, assert_is_loans, saved, written, zipped
+from tables_as_files import CSV, LOANS, OUTCOME, SPEC, assert_is_loans, read, saved, written, zipped
 
 import icx_sql
 from icx_sql import AuditError
@@ -39,11 +41,11 @@ WRITERS = {
 
 
 @pytest.mark.parametrize("kind", WRITERS)
-def test_the_same_audit_from_each_kind(kind, tmp_path):
+def test_the_same_rows_from_each_kind(kind, tmp_path):
     WRITERS[kind](LOANS, path := tmp_path / "loans.csv")
-    result = icx_sql.audit(path, SPEC)
+    result = read(path, SPEC)
     assert_is_loans(result)
-    assert [repr(value) for value in column(result.individuals, "id")] == [str(n) for n in range(1, 13)]
+    assert [repr(value) for value in result.column("id")] == [str(n) for n in range(1, 13)]
     with pytest.raises(AuditError, match="A script cannot read"):
         icx_sql.compile_sql(path, SPEC)
 
@@ -53,7 +55,7 @@ def test_half_a_file_is_refused(kind, tmp_path):
     WRITERS[kind](pd.concat([LOANS] * 300, ignore_index=True), path := tmp_path / "loans")
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     with pytest.raises(AuditError, match="Cannot read"):
-        icx_sql.audit(path, SPEC)
+        read(path, SPEC)
 
 
 def test_stata_labels_dates_and_singles(tmp_path):
@@ -93,11 +95,11 @@ def test_sqlite_tables_and_mixed_types(tmp_path):
         )
         before = path.read_bytes()
         with pytest.raises(AuditError, match=r"several tables: mixed, my loans. Pick one with table="):
-            icx_sql.audit(path, SPEC)
-        assert_is_loans(icx_sql.audit(path, SPEC, table="My Loans"))
-        result = icx_sql.audit(path, {**OUTCOME, "attributes": {"x": "numeric"}}, table="mixed")
-    assert column(result.individuals, "x") == [1, 2.5, 4, None]
-    assert column(result.individuals, "note") == ["a", "7", "ff", None]
+            read(path, SPEC)
+        assert_is_loans(read(path, SPEC, table="My Loans"))
+        result = read(path, {**OUTCOME, "attributes": {"x": "numeric"}}, table="mixed")
+    assert result.column("x") == [1, 2.5, 4, None]
+    assert result.column("note") == ["a", "7", "ff", None]
     assert path.read_bytes() == before
     assert [file.name for file in tmp_path.iterdir()] == ["loans.db"]
 
@@ -108,34 +110,53 @@ def tarred():
     return content.getvalue()
 
 
-UNREAD = [
-    (LOANS.to_json(orient="records", indent=2), "is JSON"),
-    (LOANS.to_json(orient="records", lines=True), "is JSON"),
-    (LOANS.to_html(), "is a web page"),
-    ('<?xml version="1.0"?><rows/>', "is XML"),
-    ("%PDF-1.7\n", "is a PDF"),
-    (b"\x89PNG\r\n\x1a\n", "is an image"),
-    (b"7z\xbc\xaf\x27\x1c", "is a 7z archive"),
-    (lzma.compress(CSV.encode()), "is compressed with xz"),
-    (tarred(), "is a tar archive"),
-    (gzip.compress(tarred()), "is a tar archive"),
-    (gzip.compress(b"RDX3\nX\n"), "is an R data file"),
-    (gzip.compress(saved("to_parquet")), "is a gzipped Parquet file"),
-    (zipped({"[Content_Types].xml": "x", "word/document.xml": "x"}), "is a Word document"),
-    (zipped({"content.xml": "x", "META-INF/manifest.xml": "x"}), "such as ods"),
-    (zipped({"scan.pdf": "%PDF-1.7"}), r"scan.pdf in .* is a PDF"),
+NO_TABLES = {
+    "JSON": LOANS.to_json(orient="records", indent=2),
+    "JSON lines": LOANS.to_json(orient="records", lines=True),
+    "HTML": LOANS.to_html(),
+    "XML": '<?xml version="1.0"?><rows/>',
+    "PDF": "%PDF-1.7\n",
+    "PNG": b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01\0\0\0\x01",
+    "7z": b"7z\xbc\xaf\x27\x1c",
+    "xz": lzma.compress(CSV.encode()),
+    "tar": tarred(),
+    "gzipped tar": gzip.compress(tarred()),
+    "R": gzip.compress(b"RDX3\nX\n\0\0\0\x03\0\x04\x03\x01"),
+    "gzipped Parquet": gzip.compress(saved("to_parquet")),
+    "pickle": pickle.dumps(CSV),
+    "zipped PDF": zipped({"scan.pdf": "%PDF-1.7"}),
+    **{f"junk {seed}": b"a,b\n" + random.Random(seed).randbytes(600) for seed in range(3)},
+}
+
+
+@pytest.mark.parametrize("kind", NO_TABLES)
+def test_another_kind_is_never_read_as_a_table(kind, tmp_path):
+    for encoding in (None, "latin-1"):
+        with pytest.raises(AuditError, match=r"is not a table .* It reads CSV, .* save the table as CSV or xlsx"):
+            icx_sql.preview(written(tmp_path, NO_TABLES[kind]), encoding=encoding)
+
+
+UNREAD_ZIPS = [
+    (zipped({"[Content_Types].xml": "x", "word/document.xml": "x"}), "Save the table as xlsx"),
+    (zipped({"mimetype": "x", "META-INF/manifest.xml": "x"}), "Save the table as xlsx"),
+    (zipped({"scan.pdf": "%PDF-1.7"}), "scan.pdf in "),
     (zipped({"t.csv": CSV}, zipfile.ZIP_BZIP2), "Unzip it"),
     (zipped({"inner.zip": zipped({"t.csv": CSV})}), "holds a zip file"),
     (zipped({}), "has no table in it"),
 ]
 
 
-@pytest.mark.parametrize(("content", "message"), UNREAD, ids=[message for _, message in UNREAD])
-def test_another_kind_is_refused_as_what_it_is(content, message, tmp_path):
+@pytest.mark.parametrize(("content", "message"), UNREAD_ZIPS, ids=[message for _, message in UNREAD_ZIPS])
+def test_a_zip_that_cannot_be_read(content, message, tmp_path):
     with pytest.raises(AuditError, match=message):
-        icx_sql.audit(written(tmp_path, content), SPEC)
+        icx_sql.preview(written(tmp_path, content))
+
+
+def test_text_with_control_bytes_is_still_text(tmp_path):
+    assert_is_loans(read(written(tmp_path, CSV.encode("utf-16-le")), SPEC, encoding="utf-16-le"))
+    assert icx_sql.preview(written(tmp_path, "x,y\n1,a\x02b\n2,c\n")).rows == 2
 
 
 @pytest.mark.parametrize("title", ["[Loans]", "{draft}", "<5 means few", "ORCHARD BANK", "BZh"])
 def test_text_that_starts_like_another_kind(title, tmp_path):
-    assert_is_loans(icx_sql.audit(written(tmp_path, f"{title}\n{CSV}"), SPEC))
+    assert_is_loans(read(written(tmp_path, f"{title}\n{CSV}"), SPEC))

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-import tomli_w
 from helpers import start
+from tables_as_files import written
 
 import icx_sql
 
@@ -12,6 +12,7 @@ OUTCOME = {"outcome": {"column": "y", "positive": 1}}
 
 
 @pytest.mark.parametrize(("rows", "numbers", "labels", "k"), [(60, 300, 300, 5), (1_100, 3, 1, 1_000)])
+@pytest.mark.slow
 def test_the_most_attributes_and_a_thousand_neighbours(rows, numbers, labels, k, tmp_path):
     rng = np.random.default_rng(0)
     x, codes, y = rng.random((rows, numbers)), rng.choice(list("abc"), (rows, labels)), rng.integers(2, size=rows)
@@ -35,20 +36,29 @@ def columns(count):
         (columns(1), {"k": 10**9}, "Give a whole number from 1 to 2,000"),
         (columns(601), {}, "601 possible attributes; the limit is 600"),
         (columns(601), {"attributes": {f"x{n}": "numeric" for n in range(601)}}, "the limit is 600"),
-        (columns(100_000), {}, "100,001 columns; the limit is 1,500"),
         (columns(30), {"protected": {f"x{n}": {} for n in range(21)}}, "the limit is 20"),
-        (columns(1), {"attributes": {"x0": {"type": "ordinal", "order": list(range(10_001))}}}, "length <= 10000"),
+        (columns(1), {"attributes": {"x0": {"type": "ordinal", "order": list(range(10_001))}}}, "10,000"),
         ("y,x\n1," + "a" * 3_000_000, {}, "field larger than field limit"),
-        (None, {}, "the limit is 2 GB"),
     ],
     ids=lambda value: "",
 )
-def test_refusal_under_a_memory_cap(content, spec, message, tmp_path):
+@pytest.mark.slow
+def test_refusal(content, spec, message, tmp_path):
+    with pytest.raises(icx_sql.AuditError, match=message):
+        icx_sql.audit(written(tmp_path, content), OUTCOME | spec)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [(columns(100_000), "100,001 columns; the limit is 1,500"), (None, "the limit is 2 GB")],
+    ids=["wide", "long"],
+)
+@pytest.mark.slow
+def test_refusal_under_a_memory_cap(content, message, tmp_path):
     with (tmp_path / "t.csv").open("w") as file:
         file.write(content) if content else file.truncate(3 * 10**9)
-    (tmp_path / "t.toml").write_text(tomli_w.dumps(OUTCOME | spec))
     capped = "resource.setrlimit(resource.RLIMIT_DATA, (10**9, 10**9))"
-    run = start("audit", "t.csv", "--spec", "t.toml", "--threads", 2, before=capped, cwd=tmp_path)
+    run = start("audit", "t.csv", "--outcome", "y", "--positive", 1, "--threads", 2, before=capped, cwd=tmp_path)
     errors = run.communicate()[1]
     assert run.returncode == 2
     assert message in errors

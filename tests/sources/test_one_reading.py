@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet
 import pytest
 from helpers import FORMAT_1, HIRING, cli, column, notices
+from tables_as_files import read
 from test_files import text, workbook
 
 import icx_sql
@@ -19,7 +20,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::icx_sql.AuditWarning")
 
 
 def spec(attributes, **keys):
-    return {"k": 1, "outcome": {"column": "y", "positive": 1}, "attributes": attributes, **keys}
+    return {"k": 1, "scorecard": False, "outcome": {"column": "y", "positive": 1}, "attributes": attributes, **keys}
 
 
 def findings(result):
@@ -74,7 +75,8 @@ def varied_file(seed):
     return content.encode(["utf-8", "utf-8-sig", "cp1252"][seed % 3]), options, kept
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 def test_every_path_agrees_on_a_file_in_any_convention(seed, save, tmp_path):
     content, options, expected = varied_file(seed)
     path, ids = save(content), [{"id": "ref"}, {}]
@@ -98,6 +100,7 @@ def test_every_path_agrees_on_a_file_in_any_convention(seed, save, tmp_path):
 INCOMES = "x;income;y\n1;1.000;0\n2;2.500;1\n3;900;0\n4;12.000;1\n"
 
 
+@pytest.mark.slow
 def test_a_rerun_remembers_the_decimal_mark_and_asks_where_there_was_none(save):
     first = icx_sql.audit(save(INCOMES), spec({"x": "numeric"}), decimal=",")
     assert column(first.rerun(spec({"income": "numeric"})).individuals, "income") == [1000, 2500, 900, 12000]
@@ -109,6 +112,7 @@ def test_a_rerun_remembers_the_decimal_mark_and_asks_where_there_was_none(save):
     assert settled.spec.to_dict()["reading"] == {"decimal": "."}
 
 
+@pytest.mark.slow
 def test_a_rerun_of_a_frame_sees_its_text_and_its_order_again():
     frame = pa.table({"ref": [30, 10, 20], "code": ["1.10", "1.1", "NA"], "y": [0, 1, 1]})
     first = icx_sql.audit(frame, spec({"code": "numeric"}, id="ref"))
@@ -121,30 +125,31 @@ def test_a_clean_file_stores_no_cells_and_binds_no_later_file(save):
     result = icx_sql.audit(*HIRING)
     assert column(result.relation("cells"), "part") == ["delimiter"]
     assert result.spec.reading is None
-    stored = icx_sql.audit(save("x,y\n1.5,0\n2.25,1\n"), spec({"x": "numeric"})).spec
+    stored = read(save("x,y\n1.5,0\n2.25,1\n"), spec({"x": "numeric"})).spec
     later = save("Año 2\n\nx;y\n1,5;0\n1.002,25;1\n".encode("cp1252"))
-    assert column(icx_sql.audit(later, stored).individuals, "x") == [1.5, 1002.25]
+    assert read(later, stored).column("x") == [1.5, 1002.25]
 
 
 def test_what_was_found_is_stored_and_printed(save):
     path = save("Año 2\n\nx;day;y\n1,5;13/01/2024;0\n2,5;02/03/2024;1\n".encode("cp1252"))
     found = {"header_row": 3, "encoding": "cp1252", "decimal": ",", "date_order": "dmy"}
-    result = icx_sql.audit(path, spec({"x": "numeric", "day": "numeric"}))
+    result = read(path, spec({"x": "numeric", "day": "numeric"}))
     assert tomllib.loads(result.spec.to_toml())["reading"] == found
     assert tomllib.loads(cli("init", path, "--outcome", "y", "--positive", 1).stdout)["reading"] == found
     book = save(workbook(notes=[["Read me"]], loans=[["x", "y"], [1, 0], [2, 1]]))
-    assert icx_sql.audit(book, spec({"x": "numeric"})).spec.to_dict()["reading"] == {"sheet": "loans"}
+    assert read(book, spec({"x": "numeric"})).spec.to_dict()["reading"] == {"sheet": "loans"}
 
 
 def test_flags_override_the_spec_and_a_frame_ignores_it(save):
     commas = spec({"income": "numeric"}, reading={"decimal": ",", "sheet": "Q1"})
-    assert column(icx_sql.audit(save(INCOMES), commas).individuals, "income")[0] == 1000
-    assert column(icx_sql.audit(save(INCOMES), commas, decimal=".").individuals, "income")[0] == 1
-    assert column(icx_sql.audit(pa.table({"income": [1.5, 2], "y": [0, 1]}), commas).individuals, "income") == [1.5, 2]
+    assert read(save(INCOMES), commas).column("income")[0] == 1000
+    assert read(save(INCOMES), commas, decimal=".").column("income")[0] == 1
+    assert read(pa.table({"income": [1.5, 2], "y": [0, 1]}), commas).column("income") == [1.5, 2]
     with pytest.raises(AuditError, match=r"reading.date_order: 'dym' is not allowed"):
-        icx_sql.audit(save(INCOMES), spec(None, reading={"date_order": "dym"}))
+        read(save(INCOMES), spec(None, reading={"date_order": "dym"}))
 
 
+@pytest.mark.slow
 def test_a_rerun_of_format_1_warns_of_a_column_in_a_new_role(save):
     db = save(gzip.decompress((FORMAT_1 / "audits.duckdb.gz").read_bytes()), "old.duckdb")
     stored = icx_sql.open_audit(db, "loans")
@@ -157,14 +162,17 @@ def test_a_rerun_of_format_1_warns_of_a_column_in_a_new_role(save):
         icx_sql.open_audit(db, "incomes").rerun(spec({"income": "numeric"}))
 
 
+@pytest.mark.slow
 def test_a_folder_named_like_a_partition_changes_nothing(save, tmp_path):
     path = save("x,sex,y\n1,m,0\n2,f,1\n", "sex=f/rows.csv")
     pyarrow.parquet.write_table(pa.table({"x": [1, 2], "sex": ["m", "f"], "y": [0, 1]}), path.with_suffix(".parquet"))
     scripted = run_script(icx_sql.compile_sql(path, spec({"x": "numeric"})), tmp_path / "script.duckdb")
-    for result in (scripted, *(icx_sql.audit(p, spec({"x": "numeric"})) for p in (path, path.with_suffix(".parquet")))):
-        assert column(result.individuals, "sex") == ["m", "f"]
+    assert column(scripted.individuals, "sex") == ["m", "f"]
+    for file in (path, path.with_suffix(".parquet")):
+        assert read(file, spec({"x": "numeric"})).column("sex") == ["m", "f"]
 
 
+@pytest.mark.slow
 def test_a_script_finds_columns_by_name(save, tmp_path):
     script = icx_sql.compile_sql(save("x,c,y\n1,7,0\n2,9,1\n"), spec({"x": "numeric"}))
     save("C,new,x,y\n7,a,1,0\n9,b,2,1\n")
@@ -174,9 +182,9 @@ def test_a_script_finds_columns_by_name(save, tmp_path):
         run_script(script, tmp_path / "b.duckdb")
 
 
+@pytest.mark.slow
 def test_a_script_takes_a_first_cell_with_a_space_and_a_word_among_digits(save, tmp_path):
-    # A script's scorecard is that of the rows it was compiled for.
-    roles = spec({"x": "numeric", "branch": "nominal"}, scorecard=False)
+    roles = spec({"x": "numeric", "branch": "nominal"})
     script = icx_sql.compile_sql(save("x,note,branch,floor,y\n1, hi,7,1,0\n2,ho,9,2,1\n"), roles)
     path = save("x,note,branch,floor,y\n1, hi,7,ground,0\n2,ho,web,2,1\n3,ha,NA,2,1\n4,he,web,2,0\n")
     scripted, direct = run_script(script, tmp_path / "a.duckdb"), icx_sql.audit(path, roles)

@@ -9,7 +9,9 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from helpers import column, distances_from, notices
+import tables_as_files
+from helpers import column, distances_from
+from tables_as_files import written
 from test_files import X, workbook
 
 import icx_sql
@@ -19,12 +21,8 @@ pytestmark = pytest.mark.filterwarnings("ignore::icx_sql.AuditWarning")
 
 
 @pytest.fixture
-def audit(tmp_path):
-    def run(content, spec, **options):
-        (tmp_path / "loans").write_bytes(content if isinstance(content, bytes) else content.encode())
-        return icx_sql.audit(tmp_path / "loans", spec, **options)
-
-    return run
+def read(tmp_path):
+    return lambda content, spec, **options: tables_as_files.read(written(tmp_path, content), spec, **options)
 
 
 def edited(content, edit):
@@ -34,50 +32,57 @@ def edited(content, edit):
 
 
 @pytest.mark.parametrize("long_id", [1234567890123456789, 9999999999999999999, 10**30 + 1])
-def test_long_ids_are_exact_and_order_as_numbers(long_id, audit):
-    result = audit(f"id,x,y\n{long_id},1,0\n9,1,1\n10,1,0\n{long_id - 1},1,0\n", {**X, "id": "id", "ties": "first"})
+def test_long_ids_are_exact_and_order_as_numbers(long_id, read):
+    typed = read(f"id,x,y\n{long_id},1,0\n9,1,1\n10,1,0\n{long_id - 1},1,0\n", {**X, "id": "id"})
+    assert typed.column("id") == [9, 10, long_id - 1, long_id]
+
+
+def test_an_audit_keeps_long_ids(tmp_path):
+    long_id = 10**30 + 1
+    path = written(tmp_path, f"id,x,y\n{long_id},1,0\n9,1,1\n10,1,0\n{long_id - 1},1,0\n")
+    result = icx_sql.audit(path, {**X, "id": "id", "ties": "first"})
     assert column(result.scores, "id") == [9, 10, long_id - 1, long_id]
     assert column(result.neighbours, "neighbour_id") == [10, 9, 9, 9]
     assert str(long_id) in result.show(long_id)
 
 
-def test_a_merged_cell_counts_in_each_row_but_a_footnote_is_no_value(audit):
+def test_a_merged_cell_counts_in_each_row_but_a_footnote_is_no_value(read):
     def merge(book):
         for cells in ("A1:C1", "A3:A4", "B4:B5", "A7:C7"):
             book.active.merge_cells(cells)
 
     rows = [["Loans"], ["town", "x", "y"], ["Bern", 1, 0], [None, 2, 1], ["Chur", None, 0], [None, 4, 1], ["Draft"]]
-    result = audit(edited(workbook(a=rows), merge), X)
-    found = [(row["town"], row["x"]) for row in result.individuals.to_dicts()]
+    result = read(edited(workbook(a=rows), merge), X)
+    found = [(row["town"], row["x"]) for row in result.rows if row["y"] is not None]
     assert found == [("Bern", 1), ("Bern", 2), ("Chur", 2), (None, 4)]
 
 
 @pytest.mark.parametrize("code", ["0.0_%", "0.0*%", r"0.0\%"])
-def test_a_percent_sign_that_only_pads_does_not_scale(code, audit):
+def test_a_percent_sign_that_only_pads_does_not_scale(code, read):
     def format_cells(book):
         book.active["A2"].number_format = book.active["A3"].number_format = code
 
     content = edited(workbook(a=[["x", "y"], [1.5, 0], [2, 1]]), format_cells)
-    assert column(audit(content, X).individuals, "x") == [1.5, 2]
+    assert read(content, X).column("x") == [1.5, 2]
 
 
 @pytest.mark.parametrize(
     ("visible", "expected", "said"),
     [([["Read me"]], [1, 2], "is the one that was read"), ([["x", "y"], [3, 0], [4, 1]], [3, 4], "has such a table")],
 )
-def test_a_hidden_sheet_that_fits_is_mentioned(visible, expected, said, audit):
+def test_a_hidden_sheet_that_fits_is_mentioned(visible, expected, said, read):
     content = workbook(new=visible, old=[["x", "y"], [1, 0], [2, 1]])
-    result = audit(edited(content, lambda book: setattr(book["old"], "sheet_state", "hidden")), X)
-    assert column(result.individuals, "x") == expected
-    assert f"The hidden sheet 'old' {said}" in notices(result)
+    result = read(edited(content, lambda book: setattr(book["old"], "sheet_state", "hidden")), X)
+    assert result.column("x") == expected
+    assert f"The hidden sheet 'old' {said}" in result.notices
 
 
-def test_a_line_break_in_the_first_row_of_a_sheet(audit):
-    result = audit(workbook(a=[["note", "x", "y"], ["two\nlines", 1, 0], ["one", 2, 1]]), X)
-    assert column(result.individuals, "note") == ["two\nlines", "one"]
+def test_a_line_break_in_the_first_row_of_a_sheet(read):
+    result = read(workbook(a=[["note", "x", "y"], ["two\nlines", 1, 0], ["one", 2, 1]]), X)
+    assert result.column("note") == ["two\nlines", "one"]
 
 
-def test_strict_open_xml(audit):
+def test_strict_open_xml(read):
     usual = zipfile.ZipFile(io.BytesIO(workbook(a=[["x", "y"], [1.5, 0], [2, 1]])))
     with zipfile.ZipFile(content := io.BytesIO(), "w") as strict:
         for name in usual.namelist():
@@ -85,15 +90,15 @@ def test_strict_open_xml(audit):
             for standard in ("spreadsheetml", "officeDocument"):
                 part = part.replace(f"schemas.openxmlformats.org/{standard}/2006", f"purl.oclc.org/ooxml/{standard}")
             strict.writestr(name, part)
-    assert column(audit(content.getvalue(), X).individuals, "x") == [1.5, 2]
+    assert read(content.getvalue(), X).column("x") == [1.5, 2]
 
 
-def test_an_encoding_by_any_of_its_names(audit):
+def test_an_encoding_by_any_of_its_names(read):
     for name in ("utf-8-sig", "UTF8"):
-        assert column(audit("x,y\n1,0\n2,1\n".encode("utf-8-sig"), X, encoding=name).individuals, "x") == [1, 2]
+        assert read("x,y\n1,0\n2,1\n".encode("utf-8-sig"), X, encoding=name).column("x") == [1, 2]
     for name, message in [("utf-9", "no encoding 'utf-9'"), ("base64", "no encoding"), ("utf-8", "not text in utf-8")]:
         with pytest.raises(AuditError, match=message):
-            audit(b"x,y\n1,0\n\xe9,1\n", X, encoding=name)
+            read(b"x,y\n1,0\n\xe9,1\n", X, encoding=name)
 
 
 MONTHS = pd.PeriodIndex(["2024-01", "2024-03", None], freq="M")
@@ -118,7 +123,7 @@ COLUMNS = {
 def test_a_column_of_a_frame(case):
     values, kind, expected = COLUMNS[case]
     frame = pd.DataFrame({"x": pd.Series(values, dtype=object if isinstance(values, list) else None), "y": [0, 1, 0]})
-    assert column(icx_sql.audit(frame, {**X, "attributes": {"x": kind}}).individuals, "x") == expected
+    assert tables_as_files.read(frame, {**X, "attributes": {"x": kind}}).column("x") == expected
 
 
 def test_no_unused_column_stops_a_run():
@@ -137,11 +142,12 @@ def test_no_unused_column_stops_a_run():
     assert column(result.scores, "consistency") == [1, 1, 0]
 
 
-def test_a_column_may_have_any_name_of_ours(audit):
+@pytest.mark.slow
+def test_a_column_may_have_any_name_of_ours(tmp_path):
     ours = "icx__code_2 icx_row source written written_1 code people field position source_row kept reason"
     names = [*ours.split(), "level_1", "originals", "stored_rows", "rowid", *(f"c{n}" for n in range(17)), "icx_code_1"]
     rows = [["7"] * 34, ["7"] * 33 + ["8"], ["8"] * 34]
     content = "\n".join(",".join(row) for row in [[*names, "y"], *([*row, "1"] for row in rows)])
     spec = {**X, "k": 2, "attributes": dict.fromkeys(names, "nominal")}
-    result = audit(content, spec)
+    result = icx_sql.audit(written(tmp_path, content), spec)
     assert distances_from(result, 1) == distances_from(result.rerun(spec, name="again"), 1) == {2: 1, 3: 34}

@@ -4,10 +4,8 @@ import datetime as dt
 
 import pandas as pd
 import pytest
-from helpers import column, notices
-from tables_as_files import LOANS, OUTCOME, SPEC, assert_is_loans, script_rows
+from tables_as_files import LOANS, OUTCOME, SPEC, assert_is_loans, read, script_rows
 
-import icx_sql
 from icx_sql import AuditError
 
 pytestmark = pytest.mark.filterwarnings("ignore::icx_sql.AuditWarning")
@@ -31,22 +29,22 @@ def folder(tmp_path):
 
 
 def test_partitions_order_and_differing_schemas(folder):
-    result = icx_sql.audit(folder, BY_ROW)
-    rows = result.individuals.to_dicts()
-    assert column(result.scores, "id") == [row["id_source"] for row in rows] == list(range(1, 13))
+    result = read(folder, BY_ROW)
+    rows = result.rows
+    assert result.column("id") == [row["id_source"] for row in rows] == list(range(1, 13))
     assert [(row["year"], row["state"], row["day"], row["town"]) for row in rows[::4]] == [
         (2023, "06", dt.date(2023, 1, 1), "Zürich"),
         (2023, "12", dt.date(2023, 2, 1), "Bern"),
         (2024, None, dt.date(2024, 3, 1), None),
     ]
     assert "owner" not in rows[0]
-    assert "Only some files have town" in notices(result)
+    assert "Only some files have town" in result.notices
     assert script_rows(folder, BY_ROW) == rows
 
 
 def test_only_folders_below_the_named_one_give_columns(folder):
     def columns(source):
-        return {"year", "state", "day"} & set(icx_sql.audit(source, BY_ROW).individuals.to_dicts()[0])
+        return {"year", "state", "day"} & set(read(source, BY_ROW).rows[0])
 
     assert columns(f"{folder}/year=2023/*/*/part*") == columns(folder / "year=2023") == {"state", "day"}
     assert columns(folder / "year=2023/state=06/day=2023-01-01/part[0]") == set()
@@ -54,26 +52,27 @@ def test_only_folders_below_the_named_one_give_columns(folder):
 
 def test_what_pandas_partitions(tmp_path):
     LOANS.to_parquet(tmp_path / "loans", partition_cols=["town"])
-    assert_is_loans(icx_sql.audit(tmp_path / "loans", SPEC))
+    assert_is_loans(read(tmp_path / "loans", SPEC))
 
 
 def test_no_file_is_left_out_in_silence(folder):
     (folder / "late.csv").write_text("a,b\n")
-    assert "Skipped 1 file of another kind than Parquet: late.csv" in notices(icx_sql.audit(folder, BY_ROW))
+    assert "Skipped 1 file of another kind than Parquet: late.csv" in read(folder, BY_ROW).notices
     with pytest.raises(AuditError, match=r"name one file, such as late.csv"):
-        icx_sql.audit(folder / "*.csv", BY_ROW)
+        read(folder / "*.csv", BY_ROW)
     (folder / "cut.parquet").touch()
     with pytest.raises(AuditError, match=r"cut.parquet is not Parquet"):
-        icx_sql.audit(folder, BY_ROW)
+        read(folder, BY_ROW)
     (folder / "_delta_log").mkdir()
     with pytest.raises(AuditError, match="deleted rows"):
-        icx_sql.audit(folder, BY_ROW)
+        read(folder, BY_ROW)
 
 
+@pytest.mark.slow
 def test_periods_are_their_first_days(tmp_path):
     days = pd.Series(pd.to_datetime(["1965-05-19", "2011-12-31", None] * 4))
     periods = {f"p{n}": days.dt.to_period(unit) for n, unit in enumerate(["M", "Q", "Q-JAN", "Y", "W", "D"])}
     LOANS.assign(**periods).to_parquet(path := tmp_path / "loans")
-    for rows in (icx_sql.audit(path, SPEC).individuals.to_dicts(), script_rows(path, SPEC)):
+    for rows in (read(path, SPEC).rows, script_rows(path, SPEC)):
         for name, values in periods.items():
             assert [row[name] for row in rows[:3]] == [*(period.start_time.date() for period in values[:2]), None]

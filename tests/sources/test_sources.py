@@ -7,6 +7,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 from helpers import HIRING, audit_columns, column, distances_from
+from tables_as_files import read
 
 import icx_sql
 from icx_sql import AuditError
@@ -34,15 +35,21 @@ def ibis_on_duckdb(frame):
     ],
 )
 def test_tables_in_memory(convert):
-    assert column(icx_sql.audit(convert(pd.read_csv(CSV)), SPEC).scores, "consistency") == EXPECTED
+    assert read(convert(frame := pd.read_csv(CSV)), SPEC).rows == frame.to_dict("records")
+
+
+def test_a_frame_with_an_index_categories_and_booleans():
+    frame = pd.read_csv(CSV).astype({"education": "category", "shortlisted": bool}).set_index("id")
+    assert column(icx_sql.audit(frame, SPEC).scores, "consistency") == EXPECTED
 
 
 def test_parquet_with_an_awkward_file_name(tmp_path):
     path = tmp_path / "it's [final].parquet"
     pd.read_csv(CSV).to_parquet(path)
-    assert column(icx_sql.audit(path, SPEC).scores, "consistency") == EXPECTED
+    assert read(path, SPEC).rows == pd.read_csv(CSV).to_dict("records")
 
 
+@pytest.mark.slow
 def test_a_duckdb_table_keeps_its_results_unless_told_otherwise(tmp_path):
     path, elsewhere = tmp_path / "hr.duckdb", tmp_path / "other.duckdb"
     with duckdb.connect(path) as connection:
@@ -81,6 +88,7 @@ def test_notebook_display_keeps_markup_as_text():
     assert "bcc_penalty" in repr(result)
 
 
+@pytest.mark.slow
 def test_a_file_keeps_leading_zeros_and_a_category_in_its_last_row(tmp_path):
     lines = ["ref,postcode,y", "00712,00712,1", "712,712,0", *(f"r{row},712,{row % 2}" for row in range(49_997))]
     (tmp_path / "late.csv").write_text("\n".join([*lines, "last,new,1"]))

@@ -4,8 +4,8 @@ import struct
 import zipfile
 
 import pytest
-from helpers import notices, start
-from tables_as_files import CSV, LOANS, SPEC, assert_is_loans, saved, written, zipped
+from helpers import start
+from tables_as_files import CSV, LOANS, SPEC, assert_is_loans, read, saved, written, zipped
 
 import icx_sql
 from icx_sql import AuditError
@@ -17,21 +17,21 @@ CLUTTER = {"data/": "", "__MACOSX/data/._t": "x", ".DS_Store": "x", "README.txt"
 
 @pytest.mark.parametrize("method", ["to_csv", "to_parquet", "to_excel"])
 def test_the_only_table(method, tmp_path):
-    result = icx_sql.audit(written(tmp_path, zipped({**CLUTTER, "data/t": saved(method, index=False)})), SPEC)
+    result = read(written(tmp_path, zipped({**CLUTTER, "data/t": saved(method, index=False)})), SPEC)
     assert_is_loans(result)
-    assert "Read 'data/t' from the zip, and not its 2 other files" in notices(result)
+    assert "Read 'data/t' from the zip, and not its 2 other files" in result.notices
 
 
 def test_one_of_several_is_picked(tmp_path):
     path = written(tmp_path, zipped({"a/2023.csv": LOANS[:5].to_csv(), "a/2024.csv": CSV}))
     before = path.read_bytes()
     with pytest.raises(AuditError, match=r"several tables: a/2023.csv, a/2024.csv. Pick one with table="):
-        icx_sql.audit(path, SPEC)
+        read(path, SPEC)
     with pytest.raises(AuditError, match=r"no table '2025.csv'"):
-        icx_sql.audit(path, SPEC, table="2025.csv")
-    assert_is_loans(icx_sql.audit(path, SPEC, sheet="2024"))
-    assert_is_loans(picked := icx_sql.audit(path, SPEC, table="2024.csv"))
-    assert_is_loans(icx_sql.audit(path, picked.spec))
+        read(path, SPEC, table="2025.csv")
+    assert_is_loans(read(path, SPEC, sheet="2024"))
+    assert_is_loans(picked := read(path, SPEC, table="2024.csv"))
+    assert_is_loans(read(path, picked.spec))
     assert sheets_or_tables(path, "loans") == ["a/2023.csv", "a/2024.csv"]
     assert path.read_bytes() == before
 
@@ -52,7 +52,8 @@ def bomb(tmp_path_factory):
 
 
 @pytest.mark.parametrize("is_workbook", [False, True])
-@pytest.mark.parametrize(("stated", "message"), [(3 * 10**9, "the limit is 2 GB"), (900, "more than the size that it")])
+@pytest.mark.parametrize(("stated", "message"), [(3 * 10**9, "the limit is 2 GB"), (900, "may be damaged")])
+@pytest.mark.slow
 def test_too_much_is_refused_under_a_memory_cap(stated, message, is_workbook, bomb, tmp_path):
     path = written(tmp_path, bomb.replace(b"_rels/.rels", b"_rels/.rels" if is_workbook else b"a/table.csv"))
     if is_workbook:

@@ -1,12 +1,21 @@
-"""One small table, to be saved in each kind of file."""
+"""One small table, to be saved in each kind of file, and a way to read a source without auditing it."""
 
 import io
 import zipfile
+from typing import NamedTuple
 
 import duckdb
 import pandas as pd
 
 import icx_sql
+from icx_sql.compiler.plan import Planner
+from icx_sql.drafts.drafting import with_attributes
+from icx_sql.engines import open_store
+from icx_sql.engines.base import CheckFailed
+from icx_sql.problems import PYTHON
+from icx_sql.sources.opening import opened
+from icx_sql.sources.resolution import resolve
+from icx_sql.spec.loading import draft_spec
 
 LOANS = pd.DataFrame(
     {
@@ -39,11 +48,34 @@ def written(folder, content):
     return path
 
 
-def assert_is_loans(result):
-    expected = icx_sql.audit(LOANS, SPEC)
-    assert result.neighbours.to_dicts() == expected.neighbours.to_dicts()
-    assert result.scores.to_dicts() == expected.scores.to_dicts()
-    assert [row["town"] for row in result.individuals.to_dicts()] == list(LOANS["town"])
+class Typed(NamedTuple):
+    rows: list[dict]
+    notices: str
+    spec: icx_sql.Spec
+
+    def column(self, name):
+        return [row[name] for row in self.rows]
+
+
+def read(source, spec, table=None, **reading):
+    """The typed rows from which an audit starts, made by its own first steps, at a fraction of its cost."""
+    draft = draft_spec(spec)
+    with opened(open_store(None), source, table, reading, draft) as (engine, cells):
+        model = resolve(engine, cells, with_attributes(engine, cells, draft))
+        planner = Planner(model, engine.dialect, cells.relation)
+        for step in planner.code_rows():
+            try:
+                engine.run(step)
+            except CheckFailed as failure:
+                raise icx_sql.AuditError(*map(cells.located, failure.rows)) from None
+            if step.name == "source":
+                break
+        rows = engine.rows(f"SELECT * FROM {planner.scratch['source']} ORDER BY id")
+    return Typed(rows, "\n".join(map(PYTHON.sentence, model.notices)), model.spec)
+
+
+def assert_is_loans(typed):
+    assert typed.rows == LOANS.astype(object).where(LOANS.notna(), None).to_dict("records")
 
 
 def script_rows(source, spec, table="audit_individuals"):

@@ -4,19 +4,19 @@ import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Unpack, cast
 
+from .arguments import ReadingKeywords, SourceLike
 from .columns import Kind
 from .compiler.fields import Field
 from .compiler.model import Model
 from .compiler.plan import Planner
 from .drafts.drafting import with_attributes
-from .engines import DuckDBStore, Engine, Row, open_store
+from .engines import DuckDBStore, Engine, Location, Row, open_store
 from .engines.base import CheckFailed
 from .errors import AuditError
 from .migrations import migrated_audit
 from .problems import PYTHON, Problem
-from .runs.rerun import resolve_stored
 from .sources.opening import opened
 from .sources.preview import FoundValues, levels_of, values_of
 from .sources.resolution import resolve
@@ -24,6 +24,7 @@ from .sources.source import Source
 from .spec import SpecLike
 from .spec.loading import Draft, draft_spec
 from .spec.values import MISSING_GROUP, band_names
+from .stored_rows import resolve_stored
 
 
 @dataclass
@@ -51,9 +52,18 @@ class Counts:
 
 
 def found_values(
-    source: Any, *, table: str | None = None, rows_of: str | None = None, schema: str | None = None, **reading: Any
+    source: SourceLike,
+    *,
+    table: str | None = None,
+    rows_of: str | None = None,
+    schema: str | None = None,
+    **reading: Unpack[ReadingKeywords],
 ) -> FoundValues:
-    """Each column's commonest values. With `rows_of`, `source` is a database, and the rows are that audit's."""
+    """Each column's commonest values, with their counts. Other parameters are as for `audit`.
+
+    Args:
+        rows_of: The name of an audit, whose stored rows are read. `source` is then its database.
+    """
     if rows_of is None:
         with opened(DuckDBStore(None), source, table, reading) as (engine, rows):
             return values_of(engine, rows)
@@ -62,11 +72,17 @@ def found_values(
 
 
 def rehearse(
-    source: Any, spec: SpecLike, *, table: str | None = None, rows_of: str | None = None, schema: str | None = None
+    source: SourceLike,
+    spec: SpecLike,
+    *,
+    table: str | None = None,
+    rows_of: str | None = None,
+    schema: str | None = None,
 ) -> Counts:
-    """What an audit would make of the rows, short of searching them. `rows_of` is as for `found_values`.
+    """What an audit would make of the rows, short of searching them. Nothing is stored.
 
     A spec that does not fit the columns, or a value that cannot be read, raises `AuditError`.
+    Other parameters are as for `found_values`.
     """
     # On Spark, runs of one name share their scratch tables.
     draft = draft_spec(spec, name=f"rehearsal_{secrets.token_hex(4)}")
@@ -78,12 +94,13 @@ def rehearse(
 
 
 @contextmanager
-def _stored_rows(db: Any, schema: str | None, name: str, draft: Draft | None) -> Iterator[tuple[Engine, Source, Model]]:
+def _stored_rows(
+    db: SourceLike, schema: str | None, name: str, draft: Draft | None
+) -> Iterator[tuple[Engine, Source, Model]]:
     """An audit's rows, under `draft` or else under its own spec."""
-    store, record = migrated_audit(open_store(db, schema), name)
+    store, record = migrated_audit(open_store(cast(Location, db), schema), name)
     with store.writing() as engine, engine.working():
-        draft, is_remote = draft or draft_spec(record.declared_spec), not isinstance(store, DuckDBStore)
-        yield engine, *resolve_stored(engine, record, draft, is_remote, with_attributes)
+        yield engine, *resolve_stored(store, engine, record, draft or draft_spec(record.declared_spec))
 
 
 def _counted(engine: Engine, source: Source, model: Model) -> Counts:

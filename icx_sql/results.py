@@ -9,8 +9,7 @@ from .checks.run import check
 from .comparison.queries import copy_for_comparing
 from .comparison.result import Comparison
 from .comparison.words import comparison_with_warnings
-from .drafts.drafting import with_attributes
-from .engines import DuckDBStore, Engine, Row, Store, Warehouse
+from .engines import DuckDBStore, Engine, Row, Store
 from .errors import AuditError, AuditWarning
 from .findings import TABLES
 from .findings.cases.terminal import case_text
@@ -23,12 +22,12 @@ from .report.document import report
 from .report.summary import summary
 from .reviews.log import Reviews
 from .runs.earlier_audit import check_replacement, earlier_audit, erase_replaced_rows
-from .runs.rerun import resolve_stored
 from .runs.run import Progress, Run
 from .spec import Spec, SpecLike
 from .spec.loading import draft_spec
 from .storage.case import load_case
 from .storage.record import stored_record, stored_records
+from .stored_rows import resolve_stored
 
 if TYPE_CHECKING:
     import ibis
@@ -215,8 +214,7 @@ class Audit:
         """Audit the stored rows under another spec, into the same database. The parameters are as for `audit`."""
         draft, store = draft_spec(spec, name=name), self._origin
         with store.writing() as engine, engine.working():
-            record = stored_record(engine, store.label, self.name)
-            rows, model = resolve_stored(engine, record, draft, isinstance(store, Warehouse), with_attributes)
+            rows, model = resolve_stored(store, engine, stored_record(engine, store.label, self.name), draft)
             earlier = earlier_audit(engine, store, model.spec.name)
             if name is None:
                 check_replacement(store, earlier, model, rows.label)

@@ -37,7 +37,13 @@ ROWS = [
     for n in range(1, 15)
 ]
 ATTRIBUTES = {"income": "numeric", "rate": "numeric", "applied": "numeric", "town": "nominal"}
-SPEC = {"id": "id", "k": 3, "scorecard": False, "outcome": {"column": "approved", "positive": 1}, "attributes": ATTRIBUTES}
+SPEC = {
+    "id": "id",
+    "k": 3,
+    "scorecard": False,
+    "outcome": {"column": "approved", "positive": 1},
+    "attributes": ATTRIBUTES,
+}
 
 
 def cells(header=HEADER, rows=ROWS, **spell):

@@ -1,40 +1,39 @@
 """A stored audit's rows as a source again, spelled as the original source had them."""
 
 import dataclasses
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from ..columns import Column
-from ..compiler.conditions import Condition
-from ..compiler.model import Model, number_columns
-from ..engines import Engine
-from ..errors import AuditError, SpecError
-from ..problems import Problem
-from ..sources.conditions import conditions_for
-from ..sources.options import ReadOptions
-from ..sources.resolution import resolve
-from ..sources.source import Source
-from ..spec import Spec
-from ..spec.loading import Draft
-from ..storage.record import SOURCE_MARK, Record
+from .columns import Column
+from .compiler.conditions import Condition
+from .compiler.model import Model, number_columns
+from .drafts.drafting import with_attributes
+from .engines import Engine, Store, Warehouse
+from .errors import AuditError, SpecError
+from .problems import Problem
+from .sources.conditions import conditions_for
+from .sources.resolution import resolve
+from .sources.source import Source
+from .spec import Spec
+from .spec.loading import Draft
+from .spec.types import ReadOptions
+from .storage.record import SOURCE_MARK, Record
 
 
-def resolve_stored(
-    engine: Engine, record: Record, draft: Draft, is_remote: bool, completed: Callable[[Engine, Source, Draft], Draft]
-) -> tuple[Source, Model]:
+def resolve_stored(store: Store, engine: Engine, record: Record, draft: Draft) -> tuple[Source, Model]:
     """A stored audit's rows as a source, with the model of `draft` on them.
 
     The draft's reading of decimals and dates overrides the stored one. Its sheet, header row and encoding do not apply.
     """
     stored = record.spec.reading or ReadOptions()
     options = replace(draft.reading, sheet=None, header_row=None, encoding=None).over(stored)
-    source = _as_written(engine, record, is_remote)
+    source = _as_written(engine, record, isinstance(store, Warehouse))
     if source.is_sheet and (options.decimal or ".") != (stored.decimal or "."):
         raise AuditError("rerun_changes_mark")
     source.options = options
     source.conditions = list(_still_settled(engine, source, record.spec))
-    model = resolve(engine, source, completed(engine, source, draft))
+    model = resolve(engine, source, with_attributes(engine, source, draft))
     if model.spec.reading and model.spec.reading.decimal == "," and not options.decimal:
         _refuse_guessed_marks(engine, source, record.spec)
     if not record.kept_its_reading(engine) and _came_from_a_file(record):

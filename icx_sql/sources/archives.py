@@ -47,7 +47,7 @@ def files_in_zip(path: Path, label: str) -> tuple[list[str], list[str]]:
                 else:
                     tables.append(member.filename)
     if unreadable and not tables:
-        raise AuditError("not_a_table", source=f"{unreadable[0]} in {label}")
+        raise AuditError("other_kind_of_file", source=f"{unreadable[0]} in {label}")
     return tables, notes + unreadable
 
 

@@ -90,7 +90,7 @@ def read_delimited(request: Request, file: TextFile) -> Source:
         if (file.is_gzip or not request.keep) and content.seek(MAX_TEXT_BYTES) and content.read(1):
             raise AuditError("text_too_large", source=file.label)
     if kind_of_head(head.decode(chosen, errors="replace").encode() if chosen else head) != "text":
-        raise AuditError("not_a_table", source=file.label)
+        raise AuditError("other_kind_of_file", source=file.label)
     # A spec's encoding may be that of an earlier file, and would garble UTF-8 without an error.
     if chosen and request.is_encoding_stored and _encoding_of(file) == "utf-8":
         chosen = None

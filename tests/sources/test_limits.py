@@ -18,7 +18,7 @@ def test_the_most_attributes_and_a_thousand_neighbours(rows, numbers, labels, k,
     x, codes, y = rng.random((rows, numbers)), rng.choice(list("abc"), (rows, labels)), rng.integers(2, size=rows)
     table = pd.concat([pd.DataFrame(x).add_prefix("x"), pd.DataFrame(codes).add_prefix("c")], axis=1)
     table.assign(y=y).to_csv(tmp_path / "wide.csv", index=False)
-    result = icx_sql.audit(tmp_path / "wide.csv", {**OUTCOME, "k": k})
+    result = icx_sql.audit(tmp_path / "wide.csv", {**OUTCOME, "k": k, "scorecard": False})
 
     distances = (abs(x[:, None] - x) / np.ptp(x, axis=0)).sum(axis=2) + (codes[:, None] != codes).sum(axis=2)
     nearest = distances.argsort(axis=1)[:, 1 : k + 1]

@@ -1,14 +1,11 @@
 """The public functions that come before an audit: look at a source, and get a spec to start from."""
 
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, Unpack
 
 from .arguments import ReadingKeywords, SourceLike
-from .columns import Kind
 from .demo import DEMOS, demo_files
-from .drafts.advice import Advice
-from .drafts.drafting import draft
+from .drafts.drafting import StartingSpec, draft
 from .drafts.preset import PRESETS
 from .drafts.table import draft_for_reading
 from .engines import DuckDBStore, Location
@@ -16,7 +13,6 @@ from .sources.kinds import READABLE_FILES
 from .sources.opening import opened, sheets_or_tables
 from .sources.parquet import is_collection
 from .sources.preview import Preview, preview_of
-from .spec import Spec
 
 __all__ = ["PRESETS", "READABLE_FILES", "StartingSpec", "demos", "preview", "sheet_names", "starting_spec"]
 
@@ -26,23 +22,6 @@ class DemoSet(NamedTuple):
     credit: str
     source: Path
     spec: Path
-
-
-@dataclass(frozen=True)
-class StartingSpec:
-    """A drafted spec, and the advice behind it.
-
-    Attributes:
-        spec: The spec.
-        kinds: How each of the source's columns is read, such as `"integer"`, `"date"` or `"text"`.
-        advice: What was found of the columns, and whether the spec follows it.
-        toml: The spec with the advice as comments, as `icx-sql init` prints it.
-    """
-
-    spec: Spec
-    kinds: dict[str, Kind]
-    advice: list[Advice]
-    toml: str
 
 
 def demos() -> dict[str, DemoSet]:
@@ -84,6 +63,4 @@ def starting_spec(
         weigh: Propose weights. They describe what the decider did, which need not be what is fair.
     """
     with opened(DuckDBStore(None), source, table, reading, draft_for_reading(choices)) as (engine, rows):
-        drafted = draft(engine, rows, choices, preset, weigh)
-    kinds = {column.name: column.kind for column in drafted.model.columns}
-    return StartingSpec(drafted.spec, kinds, drafted.advice, drafted.text)
+        return draft(engine, rows, choices, preset, weigh)

@@ -56,10 +56,10 @@ def init(
     if weigh:
         tell(f"Notice: {ABOUT_WEIGHTS}")
     if output:
-        write_whole(output, drafted.text)
+        write_whole(output, drafted.toml)
         tell(f"Wrote {output}. Its comments give the reason for each choice.")
     else:
-        click.echo(drafted.text.encode(), nl=False)
+        click.echo(drafted.toml.encode(), nl=False)
 
 
 def _choices(

@@ -36,7 +36,7 @@ AdviceKind = Literal[
     "weight",
     "preset",
 ]
-# These are seldom mistaken, or change no verdict.
+# Kinds that never need a warning: they are seldom mistaken, or change no verdict.
 _SAFE = ("identifier", "amount", "unknown")
 
 

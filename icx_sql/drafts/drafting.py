@@ -7,11 +7,12 @@ from typing import Any
 
 import msgspec
 
+from ..columns import Kind
 from ..compiler.advice import advice_steps, amounts_query
 from ..compiler.model import Model
 from ..compiler.steps import Step
 from ..engines import DuckDBEngine, Engine, Row
-from ..errors import AuditError
+from ..errors import AuditError, SpecError
 from ..problems import Problem
 from ..runs.run import Run
 from ..sources.filters import Keep, store_matching
@@ -20,26 +21,20 @@ from ..sources.resolution import resolve
 from ..sources.source import Source
 from ..spec import Spec, load_spec
 from ..spec.loading import Draft, draft_spec
-from . import outcomes
 from .advice import Advice, Section, notices_of
-from .answers import ANSWER_KEYS, ask_about
-from .breakdowns import about_breakdowns
 from .comments import commented_toml, describe_values
-from .directions import about_directions
 from .first_look import first_sketch
+from .offers import about_breakdowns, about_directions
+from .outcomes import about_tolerance
 from .preset import load_preset
-from .sketch import Sketch
+from .sketch import ANSWER_KEYS, Sketch
 from .table import Table, counted
 
-# Mending one thing can show the next, as when a code is set aside and an outlier remains.
+# One fix can reveal the need for another: once a code such as 9999 is missing, an outlier may show.
 MOST_ROUNDS = 4
-_SECTIONS: dict[str, Section] = {
-    "attribute": "attributes",
-    "protected": "protected",
-    "outcome": "outcome",
-    "truth": "outcome",
-}
-# For each kind of finding that a draft mends: the keys, as TOML with the finding's values, and what they do.
+# By the role of a column. That of any other is the outcome's.
+_SECTIONS: dict[str, Section] = {"attribute": "attributes", "protected": "protected"}
+# For each kind of finding that a draft fixes: the keys that it sets, as TOML, and the code of the phrase that says so.
 _MENDS = {
     "codes": ('type = "nominal"', "made_nominal"),
     "missing_values": ("missing_values = [{listed}]", "made_missing"),
@@ -49,12 +44,21 @@ _LEAVING_OUT = ("identifier", "names", "protected", "stands_in", "gives_outcome_
 
 
 @dataclass(frozen=True)
-class Drafted:
+class StartingSpec:
+    """A drafted spec, and the advice behind it.
+
+    Attributes:
+        spec: The spec.
+        kinds: How each of the source's columns is read, such as `"integer"`, `"date"` or `"text"`.
+        advice: What was found of the columns, and whether the spec follows it.
+        toml: The spec with the advice as comments, as `icx-sql init` prints it.
+        notices: What reading the rows with this spec gave, as rows of `N_notices`.
+    """
+
     spec: Spec
-    model: Model
+    kinds: dict[str, Kind]
     advice: list[Advice]
-    # The spec as `init` prints it, and the notices that an audit with it would give.
-    text: str
+    toml: str
     notices: list[Row]
 
 
@@ -65,7 +69,7 @@ def draft(
     preset: str | None = None,
     weigh: bool = False,
     is_unread: bool = False,
-) -> Drafted:
+) -> StartingSpec:
     """`choices` is a spec without attributes. Its outcome may be only a column, and with a preset may be absent.
     Its `keep` and `leave_out` answer for the columns that the draft would ask about.
 
@@ -75,36 +79,32 @@ def draft(
     if weigh and source.is_remote and not choices.get("scorecard"):
         raise AuditError("weighing_needs_scorecard")
     chosen = load_preset(preset) if preset else None
-    table, sketch = first_sketch(Table(engine, source), choices, chosen, is_unread)
-    run, rows = _refined(_filtered(engine, source, sketch), table, sketch)
+    sketch = first_sketch(Table(engine, source), choices, chosen, is_unread)
+    run, rows, doubts = _refined(engine, _filtered(engine, source, sketch), sketch)
     planner, model = run.planner, run.model
-    # With no group there is no verdict, and a preset knows its columns.
-    if sketch.doubts and model.protected and not preset:
+    # Keeping a copy of the outcome would hide a gap, and leaving out a cause of it would make one up. So the user is
+    # asked, unless there is no protected column and so no verdict, or a preset chose the columns.
+    if doubts and model.protected and not preset:
         engine.run(_dropping(run))
-        ask_about(sketch.doubts)
+        raise SpecError(*(Problem("open_cause", ("keep", own.column), own.column, doubt=own.cause) for own in doubts))
 
     if sketch.needs_tolerance:
-        outcome, spread = model.spec.outcome, engine.rows(amounts_query(planner.build, model))[0]
-        tolerance = outcomes.tolerance_for(outcome.column, spread)
-        sketch.follow(outcomes.about_amount(outcome.column, outcome.better or "higher", tolerance))
-    for advice in about_directions(engine, planner):
-        sketch.follow(advice)
+        sketch.follow(about_tolerance(model.spec.outcome, engine.rows(amounts_query(planner.build, model))[0]))
+    sketch.follow(*about_directions(engine, planner))
     if weigh:
         # NumPy and scikit-learn take a second to import.
         from .weights import about_weights
 
-        for advice in about_weights(engine, planner, rows):
-            sketch.follow(advice)
+        sketch.follow(*about_weights(engine, planner, rows))
 
     spec = load_spec(sketch.plain, reading=model.spec.reading)
-    unmentioned = {c.name for c in table.columns} - sketch.taken - {advice.column for advice in sketch.advice}
-    unused = [c.name for c in table.columns if c.name in unmentioned - set(sketch.attributes) - set(spec.where)]
-    for advice in about_breakdowns(table, sketch):
-        sketch.follow(advice)
+    mentioned = {advice.column for advice in sketch.advice} | set(spec.where)
+    unused = [column.name for column in sketch.free if column.name not in mentioned]
+    sketch.follow(*about_breakdowns(sketch))
     text = commented_toml(spec, sketch.advice, describe_values(engine, planner), chosen, unused)
     notices = engine.rows(f"SELECT * FROM {planner.scratch['notices']} ORDER BY severity DESC, message")
     engine.run(_dropping(run))
-    return Drafted(spec, model, sketch.advice, text, notices)
+    return StartingSpec(spec, {column.name: column.kind for column in model.columns}, sketch.advice, text, notices)
 
 
 def with_attributes(engine: Engine, source: Source, given: Draft) -> Draft:
@@ -125,7 +125,7 @@ def _dropping(run: Run) -> Step:
 
 
 def _filtered(engine: Engine, source: Source, sketch: Sketch) -> Source:
-    """A preset's conditions come after the source was opened. As in an audit, a frame or file is filtered once."""
+    """Apply a preset's conditions, which were not known when the source was opened, once for all the rounds."""
     is_stored = source.untyped or source.row_column is not None
     if sketch.plain["where"] and isinstance(engine, DuckDBEngine) and not is_stored:
         source = replace(source, notices=list(source.notices))
@@ -133,9 +133,9 @@ def _filtered(engine: Engine, source: Source, sketch: Sketch) -> Source:
     return source
 
 
-def _refined(source: Source, table: Table, sketch: Sketch) -> tuple[Run, int]:
-    """Follow advice until there is no more. The result is the last run, with its rows prepared, and their number."""
-    engine, rounds = table.engine, 0
+def _refined(engine: Engine, source: Source, sketch: Sketch) -> tuple[Run, int, list[Advice]]:
+    """Follow advice until there is no more. Gives the last run, its number of rows, and the doubts left unanswered."""
+    rounds = 0
     while True:
         rounds += 1
         missing = [*sketch.plain.get("missing_values", ()), *sketch.unexplained]
@@ -146,15 +146,14 @@ def _refined(source: Source, table: Table, sketch: Sketch) -> tuple[Run, int]:
         rows = run.prepare().rows
         for step in advice_steps(run.planner.build, model):
             engine.run(step)
-        found = list(_advice_from(table, run))
-        sketch.doubts = [a for a in found if a.kind == "may_be_outcome" and a.column not in sketch.answers]
+        found = list(_advice_from(sketch.table, run))
+        doubts = [a for a in found if a.kind == "may_be_outcome" and a.column not in sketch.answers]
         found = [advice for advice in found if not sketch.has_had(advice)]
         if rounds == MOST_ROUNDS:
             found = [replace(advice, applied=False, leaves_out=False) for advice in found]
-        for advice in found:
-            sketch.follow(advice)
+        sketch.follow(*found)
         if not any(advice.applied for advice in found):
-            return run, rows
+            return run, rows, doubts
         engine.run(_dropping(run))
 
 
@@ -164,6 +163,7 @@ def _advice_from(table: Table, run: Run) -> Iterator[Advice]:
     advice = f"SELECT * FROM {run.planner.scratch['advice']} WHERE kind <> 'person' ORDER BY field, kind"
     for row in table.engine.rows(advice):
         field, kind, found = fields[row["field"]], row["kind"], Problem.of_row(row)
+        section = _SECTIONS.get(field.role, "outcome")
         if kind in _LEAVING_OUT:
             yield Advice(field.name, kind, found.changed(fix=""), leaves_out=True)
         elif kind == "may_be_outcome":
@@ -173,16 +173,15 @@ def _advice_from(table: Table, run: Run) -> Iterator[Advice]:
         elif kind in _MENDS:
             toml, effect = _MENDS[kind]
             keys = tomllib.loads(toml.format_map(found.values))
-            yield Advice(field.name, kind, found.changed(fix=Problem(effect)), keys, _SECTIONS[field.role])
+            yield Advice(field.name, kind, found.changed(fix=Problem(effect)), keys, section)
         else:
-            yield Advice(field.name, kind, found, {}, _SECTIONS[field.role], applied=False)
+            yield Advice(field.name, kind, found, {}, section, applied=False)
 
 
 def _bands(table: Table, model: Model, name: str, found: Problem) -> Advice:
     group, keys = model.spec.protected[name], tomllib.loads(f"edges = [{found.values['edges']}]")
-    words = [
-        word for word in table.words(table.column(name)) if word.label not in (*group.unknown, *group.missing_values)
-    ]
+    listed = [*group.unknown, *group.missing_values]
+    words = [word for word in table.words(table.column(name)) if word.label not in listed]
     fix = Problem("bands_proposed", first=Problem("list_words_first", counted=counted(words)) if words else "")
     # A reference group that the user named is no longer a group once there are bands.
     return Advice(name, "bands", found.changed(fix=fix), keys, "protected", applied=not words and not group.privileged)

@@ -1,16 +1,24 @@
-"""Propose `person`, where the rows with one value of an identifier are one person."""
+"""Whether each row is one person. Several rows may be the same person, or one row may be a count of many."""
 
-from collections.abc import Iterator
+import re
 from typing import NamedTuple
 
-from ..columns import Column
+from ..columns import NUMBER_KINDS, Column
 from ..compiler import headers
 from ..compiler.advice import FEWEST_PEOPLE
-from ..compiler.templates import render
+from ..errors import AuditError
 from ..problems import Problem
+from ..sources.survey import Contents
 from .advice import Advice
 from .sketch import Sketch
 from .table import Table
+
+# With more outcomes than this, people who are alike may all have different ones by chance.
+MOST_OUTCOMES = 5
+# A table of counts needs this many rows that equal another in all but the outcome. In a smaller table, half its rows.
+ENOUGH_TWINS = 10
+FEWEST_ROWS = 8
+_COUNT = r"\b(freq|frequency|count|n|people|headcount)\b"
 
 
 class Candidate(NamedTuple):
@@ -21,19 +29,18 @@ class Candidate(NamedTuple):
     rows: int
 
 
-def about_persons(table: Table, sketch: Sketch) -> Iterator[Advice]:
-    """Of several, one that is named for people comes first, and then the fewest: a person may have several loans."""
+def propose_person(sketch: Sketch) -> None:
+    """Prefer a column whose name suggests people, and then the fewest values: one person may have several loan ids."""
     if "person" in sketch.plain:
         return
-    protected = sketch.plain["protected"]
+    table, protected = sketch.table, sketch.plain["protected"]
     traits = [c for c in table.columns if headers.lasts(c.name, is_protected=c.name in protected)]
-    free = [c for c in table.columns if c.name not in sketch.taken and c.name not in sketch.attributes]
-    found = [candidate for column in free if (candidate := _candidate(table, column, traits))]
+    found = [candidate for column in sketch.free if (candidate := _candidate(table, column, traits))]
     if not found:
         return
     name, doubt, people, rows = min(found, key=lambda c: (bool(c.doubt), not headers.is_person(c.name), c.people))
     cause = Problem("may_be_person" if doubt else "person_found", column=name, people=people, rows=rows, doubt=doubt)
-    yield Advice(name, "person", cause, {"person": name}, "person", applied=not doubt)
+    sketch.follow(Advice(name, "person", cause, {"person": name}, "person", applied=not doubt))
 
 
 def _candidate(table: Table, column: Column, traits: list[Column]) -> Candidate | None:
@@ -46,9 +53,7 @@ def _candidate(table: Table, column: Column, traits: list[Column]) -> Candidate 
     if not (is_key or headers.is_person(name) or headers.is_full_name(name)):
         return None
 
-    context = {"relation": table.source.relation, "column": column, "traits": traits}
-    with table.engine.explaining("Cannot read the source"):
-        (found,) = table.engine.rows(render("sources/repeats", table.engine.dialect, **context))
+    (found,) = table.query("sources/repeats", column=column, traits=traits)
     is_proven = found["is_steady"] and found["is_telling"]
     if headers.is_person(name) and not found["is_steady"]:
         doubt = f"rows with one value differ in {' or '.join(trait.name for trait in traits)}"
@@ -61,3 +66,31 @@ def _candidate(table: Table, column: Column, traits: list[Column]) -> Candidate 
     else:
         return None
     return Candidate(name, doubt, contents.distinct, contents.present)
+
+
+def check_rows_are_people(sketch: Sketch) -> None:
+    """Refuse a table of counts, which would give every group the same rate.
+
+    In one, rows that are equal in all else never share an outcome. Among people, many would.
+    """
+    table, contents, outcome = sketch.table, sketch.table.contents, sketch.plain["outcome"]["column"]
+    has_few_outcomes = outcome in contents and contents[outcome].distinct <= MOST_OUTCOMES
+    if "sample_weight" in sketch.plain or table.rows < FEWEST_ROWS or not has_few_outcomes:
+        return
+    free = [column.name for column in table.columns if column.name not in sketch.taken]
+    numbers = [name for name in free if _may_count(contents[name])]
+    if not numbers:
+        return
+    count = max(numbers, key=lambda name: (bool(re.search(_COUNT, headers.words_of(name))), contents[name].distinct))
+    keys = [c for c in table.columns if c.name not in (count, outcome) and 2 * contents[c.name].distinct <= table.rows]
+    if not keys:
+        return
+    (found,) = table.query("advice/twins", keys=keys, outcome=table.column(outcome))
+    if found["sharing"] == 0 and found["twins"] >= min(ENOUGH_TWINS, table.rows / 2):
+        raise AuditError("table_of_counts", count=count, outcome=outcome)
+
+
+def _may_count(found: Contents) -> bool:
+    """Counts may be written as 1,140, or be weighted and so not whole."""
+    is_number = any(found.fits(reading) for reading in found.fitting if reading.kind in NUMBER_KINDS)
+    return is_number and (found.lowest_whole or 0) >= 0

@@ -85,13 +85,13 @@ def load_preset(name: str) -> Preset:
 
 
 def _named(table: Table, names: list[str]) -> Iterator[Column]:
-    """Editions of one file differ in punctuation, as in race-1 and race_1. An empty column is as good as none."""
+    """Punctuation is ignored, since editions of one file have race-1 or race_1. Empty columns are skipped."""
     filled = {words_of(column.name): column for column in table.columns if table.contents[column.name].present}
     return (filled[words_of(name)] for name in names if words_of(name) in filled)
 
 
 def _fitted(entry: Entry, table: Table, column: Column) -> dict[str, Any] | None:
-    """The entry's keys without the values that this table lacks, of which an audit would warn. None if it is unfit."""
+    """The entry's keys, less the values that this table lacks (an audit would warn). None if it does not apply."""
     values = table.values(column)
     found = {label_key(value.text) for value in values}
 
@@ -100,14 +100,14 @@ def _fitted(entry: Entry, table: Table, column: Column) -> dict[str, Any] | None
 
     if entry.section == "where":
         kept = present(entry.values)
-        # With no such rows there is nothing to audit, as the condition will say.
+        # An amount keeps its condition even if no row meets it, so that the audit stops and says why.
         kept = kept or (entry.values if entry.for_amounts else [])
         return {column.name: kept} if kept and (entry.for_amounts or len(kept) < len(values)) else None
     keys = dict(entry.keys)
     if "edges" in keys and any(band_of(word.text) for word in table.words(column)):
         return None
     for key in {"positive", "negative", "unknown"} & set(keys):
-        # An outcome keeps a list with nothing to be found, because without it every other value would be negative.
+        # An outcome keeps its list even if none occurs, because without it every other value would be negative.
         keys[key] = present(keys[key]) or (keys[key] if entry.section == "outcome" else [])
     words = {label_key(word.text) for word in table.words(column)}
     keys["read_as"] = {text: number for text, number in keys.get("read_as", {}).items() if label_key(text) in words}

@@ -1,64 +1,88 @@
 """A spec in the making, with the advice that has shaped it."""
 
+from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import replace
 from typing import Any
 
+from ..columns import Column, fold_name
+from ..errors import AuditError
 from ..spec.keys import named_columns
-from ..spec.values import Label
+from ..spec.values import Label, as_list
 from .advice import KEY_SECTIONS, Advice
+from .table import Table
+
+# Values cannot show whether a column came before the outcome or was worked out from it, so a draft asks the user.
+# The answers are lists of columns under these keys, beside the keys of a spec.
+ANSWER_KEYS = ("keep", "leave_out")
 
 
 class Sketch:
-    def __init__(self, choices: dict[str, Any], answers: dict[str, bool]) -> None:
-        self.plain = {"attributes": {}, "protected": {}, "where": {}, "outcome": {}, **deepcopy(choices)}
+    def __init__(self, table: Table, keys: dict[str, Any], choices: Mapping[str, Any]) -> None:
+        """`keys` are those of the user's `choices` that belong in a spec."""
+        self.table = table
+        self.plain = {"attributes": {}, "protected": {}, "where": {}, "outcome": {}, **deepcopy(keys)}
+        self.attributes: dict[str, dict[str, Any]] = self.plain["attributes"]
         self.advice: list[Advice] = []
         # Whether the tolerance of an amount is still to be chosen.
         self.needs_tolerance = False
-        # Whether to keep each column that the user has answered for, and the columns that are still in doubt.
-        self.answers = answers
-        self.doubts: list[Advice] = []
+        # For each column that the user has answered for, whether to keep it.
+        self.answers = _answers_in(table, choices)
         # Words among the outcome's numbers that only the user can explain. The draft skips their rows; an audit stops.
         self.unexplained: list[Label] = []
-
-    @property
-    def attributes(self) -> dict[str, dict[str, Any]]:
-        attributes: dict[str, dict[str, Any]] = self.plain["attributes"]
-        return attributes
 
     @property
     def taken(self) -> set[str]:
         """The columns that have another role than that of an attribute."""
         return {name for path, name in named_columns(self.plain) if path[0] not in ("attributes", "where")}
 
+    @property
+    def free(self) -> list[Column]:
+        """The columns that have no role yet, unless in a condition."""
+        used = self.taken | set(self.attributes)
+        return [column for column in self.table.columns if column.name not in used]
+
     def has_had(self, advice: Advice) -> bool:
         return any((a.column, a.sentence) == (advice.column, advice.sentence) for a in self.advice)
 
-    def follow(self, advice: Advice) -> None:
-        """Change the spec as the advice says, unless it is for the user to decide, and keep it."""
-        is_kept = advice.column in self.attributes and self.answers.get(advice.column)
-        if advice.leaves_out and (is_kept or list(self.attributes) == [advice.column]):
-            # The user's answer comes first, and an audit needs one attribute.
-            advice = replace(advice, applied=False, leaves_out=False, keys={})
-        elif advice.leaves_out:
-            advice = replace(advice, keys=self.attributes.pop(advice.column, advice.keys))
-            self.advice = [a for a in self.advice if (a.section, a.column) != ("attributes", advice.column)]
-        elif advice.applied and advice.section in KEY_SECTIONS:
-            self.plain.update(advice.keys)
-        elif advice.applied and advice.section == "where":
-            self.plain["where"].update(advice.keys)
-        elif advice.applied and advice.section == "outcome":
-            self._add_to_outcome(advice)
-        elif advice.applied:
-            _merge(self.plain[advice.section].setdefault(advice.column, {}), advice.keys)
-        self.advice.append(advice)
+    def follow(self, *pieces: Advice) -> None:
+        """Record each piece of advice. Change the spec as it says, unless it is for the user to decide."""
+        for advice in pieces:
+            is_kept = advice.column in self.attributes and self.answers.get(advice.column)
+            if advice.leaves_out and (is_kept or list(self.attributes) == [advice.column]):
+                # The user's answer comes first, and an audit needs one attribute.
+                advice = replace(advice, applied=False, leaves_out=False, keys={})
+            elif advice.leaves_out:
+                advice = replace(advice, keys=self.attributes.pop(advice.column, advice.keys))
+                self.advice = [a for a in self.advice if (a.section, a.column) != ("attributes", advice.column)]
+            elif advice.applied:
+                self._apply(advice)
+            self.advice.append(advice)
 
-    def _add_to_outcome(self, advice: Advice) -> None:
-        # The outcome has no list of missing values of its own.
-        if advice.kind == "missing_values":
+    def _apply(self, advice: Advice) -> None:
+        if advice.section in KEY_SECTIONS:
+            self.plain.update(advice.keys)
+        elif advice.section == "where":
+            self.plain["where"].update(advice.keys)
+        elif advice.section != "outcome":
+            _merge(self.plain[advice.section].setdefault(advice.column, {}), advice.keys)
+        elif advice.kind == "missing_values":
+            # The outcome has no list of missing values of its own.
             _merge(self.plain, advice.keys)
         else:
             self.plain["outcome"].update(advice.keys, column=advice.column)
+
+
+def _answers_in(table: Table, choices: Mapping[str, Any]) -> dict[str, bool]:
+    names = {fold_name(name): name for name in [*(c.name for c in table.columns), *(choices.get("derived") or ())]}
+    answers: dict[str, bool] = {}
+    for key in ANSWER_KEYS:
+        for given in as_list(choices.get(key) or []):
+            if (name := names.get(fold_name(str(given)))) is None:
+                raise AuditError("no_column_for_answer", name=given, answer=key.replace("_", " "))
+            if answers.setdefault(name, key == "keep") != (key == "keep"):
+                raise AuditError("kept_and_left_out", column=name)
+    return answers
 
 
 def _merge(keys: dict[str, Any], more: dict[str, Any]) -> None:

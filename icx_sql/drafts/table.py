@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from ..columns import Column, Reading
+from ..columns import TIME_KINDS, Column, Reading
 from ..compiler.templates import render
 from ..engines import Engine, Row
 from ..sources import readings
@@ -20,7 +20,7 @@ from ..spec import Label
 from ..spec.loading import Draft, draft_spec
 from ..spec.values import label_key
 
-# Of each column, this many spellings are fetched.
+# The most spellings that are fetched from one column.
 MOST_VALUES = 200
 
 
@@ -48,6 +48,10 @@ class Table:
     def rows(self) -> int:
         return int(self.engine.rows(f"SELECT count(*) AS n FROM {self.source.relation}")[0]["n"])
 
+    def query(self, template: str, **context: Any) -> list[Row]:
+        with self.engine.explaining("Cannot read the source"):
+            return self.engine.rows(render(template, self.engine.dialect, relation=self.source.relation, **context))
+
     def meeting(self, draft: Draft) -> "Table":
         """Only the rows that meet the conditions of a spec."""
         spec = with_source_names(draft, self.source)
@@ -66,12 +70,15 @@ class Table:
         found = self.contents[column.name]
         return max((readings.NUMBER, *found.fitting), key=found.count)
 
+    def number_count(self, column: Column) -> int:
+        """How many of its cells are numbers. Dates do not count."""
+        reading = self.best_reading(column)
+        return 0 if reading.kind in TIME_KINDS else self.contents[column.name].count(reading)
+
     def values(self, column: Column) -> list[Value]:
         """Words before numbers, and the commonest first. Spellings that a spec takes for one value are one."""
         if column.name not in self._values:
-            context = {"column": column, "reading": self.best_reading(column), "relation": self.source.relation}
-            with self.engine.explaining("Cannot read the source"):
-                rows = self.engine.rows(render("sources/values", self.engine.dialect, limit=MOST_VALUES, **context))
+            rows = self.query("sources/values", column=column, reading=self.best_reading(column), limit=MOST_VALUES)
             first, people = dict[str, Row](), Counter[str]()
             for row in rows:
                 first.setdefault(label_key(row["value"]), row)

@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator
 
 from ..columns import Column
-from ..compiler.headers import holds
+from ..compiler.headers import characteristic, holds, is_seldom_lawful
 from ..problems import Problem
 from ..sources.value_labels import NO_ANSWER
-from ..spec.values import Label, label_key
+from ..spec.values import label_key
 from .advice import Advice
 from .bands import band_of, follow_each_other, middles
-from .table import Table, Value, counted
+from .sketch import Sketch
+from .table import Value, counted
 
 # With more kinds of word than this, a column is text.
 MOST_WORDS = 12
@@ -20,14 +21,23 @@ _NO_NUMBER = rf"{_NOT_KNOWN}|exempt|none|nil|[-–—.*_]+"
 _QUESTION = r"((information|data|answer|race|ethnicity|sex|gender|age|religion|disability) )?"
 
 
-def about_attribute(table: Table, column: Column, is_numeric: bool, already: list[Label]) -> Iterator[Advice]:
-    """`is_numeric` says that nearly all of the column is numbers or dates. The spec lists `already`."""
-    found = table.contents[column.name]
+def about_words(sketch: Sketch, column: Column) -> Iterator[Advice]:
+    outcome = sketch.plain["outcome"]
+    if column.name == outcome["column"] and "positive" not in outcome and column.kind == "text":
+        yield from _about_outcome(sketch, column)
+    elif column.name in sketch.attributes:
+        yield from _about_attribute(sketch, column)
+
+
+def _about_attribute(sketch: Sketch, column: Column) -> Iterator[Advice]:
+    table, own = sketch.table, sketch.attributes[column.name]
+    found, is_numeric = table.contents[column.name], own["type"] == "numeric"
     if column.kind != "text" or not found.with_digits or any(map(found.fits, found.fitting)):
         return
     if column.name in table.source.categories or (holds(column.name) and not is_numeric):
         return
-    words = [word for word in table.words(column) if label_key(word.text) not in map(label_key, already)]
+    listed = [*sketch.plain.get("missing_values", ()), *own.get("missing_values", ()), *own.get("read_as", ())]
+    words = [word for word in table.words(column) if label_key(word.text) not in map(label_key, listed)]
     bands = {word.text: band for word in words if (band := band_of(word.text))}
     others = [word for word in words if word.text not in bands]
     odd = [word for word in others if not re.fullmatch(_NO_NUMBER, word.text.lower())]
@@ -60,26 +70,30 @@ def _missing(column: Column, values: list[Value], code: str, **keys: str) -> Adv
     return Advice(column.name, "missing_values", cause, {**keys, "missing_values": [v.label for v in values]})
 
 
-def means_unknown(word: Value) -> bool:
-    return bool(re.fullmatch(_NOT_KNOWN, word.text.lower()))
-
-
-def about_outcome(column: Column, words: list[Value]) -> Iterator[Advice]:
+def _about_outcome(sketch: Sketch, column: Column) -> Iterator[Advice]:
     """A dash or "None" may be an amount of 0, and to call that missing would leave out just those who got nothing."""
-    if unknown := [word for word in words if means_unknown(word)]:
+    words = sketch.table.without(sketch.plain.get("missing_values", [])).words(column)
+    if len(words) > MOST_WORDS:
+        return
+    if unknown := [word for word in words if re.fullmatch(_NOT_KNOWN, word.text.lower())]:
         cause = Problem("unknown_amounts", column=column.name, counted=counted(unknown))
         yield Advice(column.name, "missing_values", cause, {"missing_values": [w.label for w in unknown]}, "outcome")
     if others := [word for word in words if word not in unknown]:
+        sketch.unexplained = [word.label for word in others]
         cause = Problem("unexplained_amounts", column=column.name, counted=counted(others))
         yield Advice(column.name, "missing_values", cause, {}, "outcome", applied=False)
 
 
-def about_groups(table: Table, column: Column) -> Iterator[Advice]:
-    values = table.values(column)
-    unknown = [value for value in values if _names_no_group(value)]
-    if unknown and len(values) - len(unknown) >= 2:
-        cause = Problem("no_group_named", column=column.name, counted=counted(unknown))
-        yield Advice(column.name, "unknown", cause, {"unknown": [value.label for value in unknown]}, "protected")
+def about_groups(sketch: Sketch, column: Column) -> Iterator[Advice]:
+    name = column.name
+    if sketch.plain["protected"].get(name) == {}:
+        values = sketch.table.without(sketch.plain.get("missing_values", [])).values(column)
+        unknown = [value for value in values if _names_no_group(value)]
+        if unknown and len(values) - len(unknown) >= 2:
+            cause = Problem("no_group_named", column=name, counted=counted(unknown))
+            yield Advice(name, "unknown", cause, {"unknown": [value.label for value in unknown]}, "protected")
+    if name in sketch.attributes and (topic := characteristic(name)) and not is_seldom_lawful(name):
+        yield Advice(name, "protected", Problem("often_protected", column=name, topic=topic), applied=False)
 
 
 def _names_no_group(value: Value) -> bool:

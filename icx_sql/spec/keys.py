@@ -26,7 +26,7 @@ _SHAPES = {
     "range": "a low and a high end, as two numbers or dates",
     "edges": "a rising list of numbers or dates",
     "bound": "a number or a date",
-    "tolerance": 'a number of 0 or more, or a percentage such as "10%"',
+    "tolerance": 'a number of 0 or more with no quotes, or a percentage such as "10%"',
     "pairs": "a table with a number for each text",
     "groups": "a table with a list of values for each name",
     "formulas": "a table with a formula for each new column",
@@ -47,9 +47,9 @@ class Key:
     help: str
     # Its limits in `msgspec.Meta`, such as `ge` and `max_length`.
     bounds: dict[str, float]
-    # Of a choice: each value, with its name on the form. `about` takes those as `names`, in the values' order.
+    # For a choice: each value and its name on the form. Give the names as `about(names=…)`, in the values' order.
     choices: dict[str, str]
-    # Of a section, or of each column's table: its class and its keys.
+    # For a section, or a table for each column: its class and its keys.
     struct: Any
     children: dict[str, "Key"]
 
@@ -57,11 +57,11 @@ class Key:
 
     # "number", "whole_number", "choice" or one of `_SHAPES`. The type gives it, unless it is stated.
     shape: str
-    # Where the form has it. With no part, it stands among the further settings of its section, or of the form.
+    # Which part of the form shows it. By default, "Other settings", or the further settings of its section.
     part: str = ""
-    # The types of attribute, or the form's kinds of outcome or condition, that it applies to. None is all.
+    # The types of attribute, or the form's kinds of outcome or condition, that it applies to. Empty means all.
     only_for: Sequence[str] = ()
-    # What the form says if it applies and is left empty. Without this, it may be.
+    # The form's message when the field is left empty. Without one, the field is optional.
     ask: str = ""
     # What leaving it out means, and what to show in its empty field.
     unset: str = ""
@@ -85,7 +85,7 @@ class Key:
 
     @property
     def limits(self) -> str:
-        """In words. Those that only keep a number finite are left unsaid."""
+        """Its limits in words, such as "from 0 to 1". A limit of 1e300 only rules out infinity, and is left out."""
         if "max_length" in self.bounds:
             return f"(up to {self.bounds['max_length']:,})"
         if "number" not in self.shape:
@@ -213,7 +213,7 @@ def _declarations(struct: Any) -> Iterator[tuple[str, Any, Any, str]]:
 
 @cache
 def _docstrings() -> dict[tuple[str, str], str]:
-    """By class and field. Editors show these too, but Python keeps them only in the source."""
+    """Each field's docstring, by class and field. Python discards them, so they are read from the source."""
     return {
         (node.name, ast.unparse(declaration.target)): " ".join(ast.literal_eval(text.value).split())
         for node in ast.parse(inspect.getsource(types)).body

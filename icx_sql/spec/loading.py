@@ -24,7 +24,7 @@ SpecLike = Spec | Mapping[str, Any] | str | os.PathLike[str]
 
 # With the longest suffix, a name still fits PostgreSQL's 63 bytes.
 MAX_NAME_BYTES = 40
-# Shows a value of any size or depth. Texts stay whole, so that a password in one is still found and masked.
+# Abbreviates a bad value for its message. Texts stay whole, so that a password in one is still found and masked.
 _SHORT = reprlib.Repr()
 _SHORT.maxstring = _SHORT.maxother = 10_000
 
@@ -59,7 +59,7 @@ def _read_toml(path: Path) -> dict[str, Any]:
 
 
 class Draft:
-    """What could be understood of a spec, and what could not."""
+    """A spec that may have mistakes: the keys that are valid, and `problems` for the rest."""
 
     def __init__(self, raw: Mapping[str, Any]) -> None:
         self.raw = raw
@@ -124,7 +124,7 @@ class Draft:
             self.problems += [mistake.changed(key=path)] if mistake else []
             return None if mistake else raw
         if section.name == "where" and not isinstance(raw, Mapping | Bounds):
-            # The values to keep are written as positive values are.
+            # A condition's value or list of values has the same type as `outcome.positive`.
             return self._converted(ROOT.children["outcome"].children["positive"], raw, path)
         is_short = section.name == "attributes" and isinstance(raw, str)
         return self._struct(section, {"type": raw} if is_short else raw, path)

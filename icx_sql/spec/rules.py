@@ -27,17 +27,9 @@ def _attribute_mistakes(attribute: Attribute) -> Mistakes:
             yield name, Problem("listed_twice", what=what)
     lists: dict[str, Sequence[Label]] = {"order": attribute.order or [], "read_as": list(attribute.read_as)}
     yield from _overlaps("attributes", {**lists, "missing_values": attribute.missing_values})
-    yield from _comparator_mistakes(attribute)
-
-
-def _comparator_mistakes(attribute: Attribute) -> Mistakes:
     if attribute.better and attribute.type == "binned" and not attribute.ordered:
         yield "better", Problem("better_needs_order")
-    try:
-        tolerance = attribute.parsed_tolerance
-    except ValueError:
-        yield "tolerance", Problem("not_a_tolerance", written=attribute.tolerance)
-        return
+    tolerance = attribute.parsed_tolerance
     if attribute.type == "nominal" and tolerance != Tolerance.of(0):
         yield "tolerance", Problem("nominal_tolerance")
     if attribute.type == "ordinal" and (tolerance.is_percentage or tolerance.value != int(tolerance.value)):
@@ -53,17 +45,12 @@ def _outcome_mistakes(outcome: Outcome) -> Mistakes:
     elif outcome.negative is not None and ways != ["positive"]:
         yield "negative", Problem("negative_alone")
     yield from _overlaps("outcome", {"positive": outcome.positives, "negative": outcome.negatives})
-    if outcome.tolerance is None:
-        if outcome.is_amount:
-            yield "tolerance", Problem("amount_needs_tolerance")
-        return
-    if not outcome.is_amount:
+    if outcome.is_amount and outcome.tolerance is None:
+        yield "tolerance", Problem("amount_needs_tolerance")
+    if outcome.tolerance is not None and not outcome.is_amount:
         yield "better", Problem("tolerance_needs_better")
-    try:
-        if outcome.parsed_tolerance.value == 0:
-            yield "tolerance", Problem("zero_tolerance")
-    except ValueError:
-        yield "tolerance", Problem("not_a_tolerance", written=outcome.tolerance)
+    if outcome.tolerance is not None and outcome.parsed_tolerance.value == 0:
+        yield "tolerance", Problem("zero_tolerance")
 
 
 def _truth_mistakes(truth: Outcome) -> Mistakes:

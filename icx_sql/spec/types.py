@@ -1,7 +1,7 @@
 """The spec's keys. Validation, the site's form, the command's flags and the reference all come from this file.
 
 A key is a field with a type, an `about(…)` and a docstring. The docstring is its help, and its first sentence is also
-the hint on the form and for a flag. What keys require of each other is in `rules.py`.
+its hint on the form. What keys require of each other is in `rules.py`.
 """
 
 import datetime as dt
@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from .values import Label, Tolerance, as_list, seconds
+from .values import PERCENTAGE, Label, Tolerance, as_list, seconds
 from .writing import spec_toml
 
 MAX_K = 2_000
@@ -42,7 +42,7 @@ Labels = Annotated[list[Label], _shape("values", min_length=1, max_length=MAX_DE
 AnyLabels = Annotated[list[Label], _shape("values", max_length=MAX_DECLARED_LEVELS)]
 Edges = Annotated[list[Number], _shape("edges", min_length=1, max_length=MAX_DECLARED_LEVELS)]
 Bound = Number | Annotated[str, _shape("bound")]
-WrittenTolerance = Annotated[float, Meta(ge=0, le=1e300)] | Annotated[str, _shape("tolerance")]
+WrittenTolerance = Annotated[float, Meta(ge=0, le=1e300)] | Annotated[str, _shape("tolerance", pattern=PERCENTAGE)]
 
 
 class Outcome(Struct, frozen=True, omit_defaults=True):
@@ -121,9 +121,9 @@ class Outcome(Struct, frozen=True, omit_defaults=True):
 
 
 class OutcomeInUnits(Outcome, frozen=True, kw_only=True):
-    """An amount with a percentage tolerance that has no logarithm, because some rows have 0 or less.
+    """An amount with a percentage tolerance, where some rows have 0 or less, so logarithms cannot be used.
 
-    An audit finds this in its rows, and stores it. No spec can ask for it, so each run decides afresh.
+    The tolerance is then converted to the column's units. No spec can ask for this: each run decides from its rows.
     """
 
     # The mean absolute amount, of which the tolerance is a percentage.

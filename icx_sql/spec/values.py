@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 Label = bool | int | float | str
 
-# The groups that are counted, but compared with no one.
+# These groups are counted, but are on neither side of a gap.
 MISSING_GROUP, UNKNOWN_GROUP = "(missing)", "(unknown)"
+PERCENTAGE = r"^\s*([0-9]{1,9}(\.[0-9]{0,12})?|\.[0-9]{1,12})\s*%\s*$"
 _OUTER_SPACES = re.compile(r"^[\s\ufeff\u200b]+|[\s\ufeff\u200b]+$")
 
 
@@ -22,12 +23,10 @@ class Tolerance(NamedTuple):
 
     @classmethod
     def of(cls, written: float | str | None) -> "Tolerance":
-        """No tolerance is one of 0. Text that is not a percentage raises ValueError."""
-        if not isinstance(written, str):
-            return cls(Decimal(number_text(written or 0)))
-        if match := re.fullmatch(r"\s*([0-9]{1,9}(?:\.[0-9]{0,12})?|\.[0-9]{1,12})\s*%\s*", written):
-            return cls(Decimal(match[1]), is_percentage=True)
-        raise ValueError(written)
+        """From a checked spec, in which text is a `PERCENTAGE`. No tolerance is one of 0."""
+        if isinstance(written, str):
+            return cls(Decimal(written.strip().removesuffix("%")), is_percentage=True)
+        return cls(Decimal(number_text(written or 0)))
 
     def __str__(self) -> str:
         return f"{self.value:f}{'%' if self.is_percentage else ''}"

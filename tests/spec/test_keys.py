@@ -54,7 +54,7 @@ def test_every_key_survives_toml_and_typed_objects():
         ("outcome", {"better": "hihger", "tolerance": 1}, "better", "Did you mean 'higher'"),
         ("outcome", {"tolerance": 1}, "better", "needs better"),
         ("outcome", {"better": "lower", "tolerance": "0%"}, "tolerance", "above 0"),
-        ("outcome", {"better": "lower", "tolerance": "ten"}, "tolerance", "not a tolerance"),
+        ("outcome", {"better": "lower", "tolerance": "ten"}, "tolerance", "'ten' is not allowed.*no quotes"),
         ("truth", {"better": "lower", "tolerance": 1}, "better", "only the outcome"),
         ("attributes", {"type": "nominal", "better": "lower"}, "better", "better belongs to the type"),
         ("attributes", {"type": "nominal", "tolerance": 1}, "tolerance", "only be 0"),

@@ -9,4 +9,4 @@ from icx_sql.sources.opening import opened
 
 def sketched(frame, choices, preset=None):
     with opened(DuckDBStore(None), frame, None, {}) as (engine, rows):
-        return first_sketch(Table(engine, rows), choices, preset and load_preset(preset), is_unread=False)[1]
+        return first_sketch(Table(engine, rows), choices, preset and load_preset(preset), is_unread=False)

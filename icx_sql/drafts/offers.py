@@ -1,22 +1,34 @@
-"""Propose which way each attribute is better, where outcomes clearly rise or fall with it."""
+"""Keys that a draft offers, and leaves to the user: which way an attribute is better, and breakdowns of the gaps."""
 
 import math
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 
 from ..columns import TIME_KINDS
 from ..compiler.advice import trends_query
-from ..compiler.headers import characteristic
+from ..compiler.headers import characteristic, words_of
 from ..compiler.plan import Planner
 from ..engines import Engine, Row
 from ..problems import Problem
 from .advice import Advice
+from .sketch import Sketch
 
 # In standard errors: how steep the trend must be, and how far one step may go the other way.
 CLEAR, NOISE = 4.0, 1.5
+# With more values than this, each has few people, and Holm's correction leaves the tests little power.
+MOST_PARTS = 20
+_PART = (
+    r"(.* )?(dept|department|division|directorate|faculty|business unit|branch|office|site|store|team|location"
+    r"|region|district|territory|occupation|(job|staff|employee) (category|family|group|class|function|type))"
+    r"( (name|code|id|no|number))?"
+)
+# Such words make a quantity of what follows them, as in years_in_department.
+_QUANTITY = r"\b(in|at|to|per|with|from|since|n|num|count|number of)\b"
 
 
 def about_directions(engine: Engine, planner: Planner) -> Iterator[Advice]:
+    """For each attribute with which outcomes clearly rise or fall."""
     model = planner.model
     rows = engine.rows(trends_query(planner.build, model))
     towards_good = -1 if model.spec.outcome.better == "lower" else 1
@@ -51,3 +63,18 @@ def _trend(quarters: list[Row]) -> int:
     sign = 1 if overall > 0 else -1
     is_steady = all(sign * rise(*step) > -NOISE for step in pairwise(quarters))
     return sign if abs(overall) >= CLEAR and is_steady else 0
+
+
+def about_breakdowns(sketch: Sketch) -> Iterator[Advice]:
+    """For each column that names a part of the organisation, a kind of job or a region."""
+    table, plain = sketch.table, sketch.plain
+    if not plain["protected"]:
+        return
+    # People who are compared only within a department can have their gaps broken down by it too.
+    taken = sketch.taken - set(plain.get("within", ())) | set(plain.get("by", ()))
+    for column in table.columns:
+        words, parts = words_of(column.name), table.contents[column.name].distinct
+        is_part = re.fullmatch(_PART, words) and not re.search(_QUANTITY, words)
+        if is_part and column.name not in taken and 2 <= parts <= MOST_PARTS:
+            cause = Problem("breakdown_offered", column=column.name)
+            yield Advice(column.name, "breakdown", cause, {"by": [column.name]}, "by", applied=False)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from icx_sql import AuditError
+from icx_sql import AuditError, Spec
 from icx_sql.problems import SPEC
 from icx_sql.storage.source_columns import stored_levels
 
@@ -17,12 +17,13 @@ from ..spec_form.fields import READING_KEYS, UNANSWERED, Columns, Field
 from ..spec_form.messages import FORM, Messages
 from ..spec_form.state import FormState
 from ..spec_form.subjects import Subject, Upload
-from ..spec_form.to_spec import Typed, typed_spec
+from ..spec_form.to_spec import typed_spec
 from ..visit import Visit
 from . import runs, uploading
 
 # A larger table's form opens at once, and its counts follow.
 COUNTED_AT_ONCE = 5_000
+_NOT_SETTINGS = ("csrftoken", "icx_token", "action")
 
 
 def define_for_audit(visit: Visit) -> Any:
@@ -58,7 +59,7 @@ def define_for_data(visit: Visit) -> Any:
 def _define(visit: Visit, subject: Subject, url: str) -> Any:
     failed, action = runs.failed_job(visit, url), visit.form.get("action", "run") if visit.posted else ""
     if visit.posted:
-        form = edits.posted_form(visit.form)
+        form = Form({key: own for key, own in visit.form.values.items() if key not in _NOT_SETTINGS})
     elif failed:
         form = Form(dict(failed.form.values))
     else:
@@ -77,10 +78,15 @@ def _define(visit: Visit, subject: Subject, url: str) -> Any:
     is_final = action in ("run", "download")
     is_open = any(form.get(key) == UNANSWERED for key in READING_KEYS)
     if not is_final or check.mistakes or is_open:
-        columns = _examine(visit, subject, check, typed, form, columns, action)
-    if is_final and typed.spec and not check.mistakes:
+        wants_counts = action == "check" or _is_quick(visit, subject)
+        if subject.rows and (wants_counts or isinstance(subject.rows, Upload) or visit.posted):
+            columns = with_values(check, subject.rows, form, columns)
+            if check.found and wants_counts:
+                with_counts(check, subject.rows, typed, form, columns)
+        _offer_orders(visit, subject, check, form, columns)
+    if is_final and typed and not check.mistakes:
         try:
-            return _finish(visit, subject, typed.spec, form, url, action)
+            return _finish(visit, subject, typed, form, url, action)
         except AuditError as error:
             check.add_at(name_field, error.worded(FORM))
     for cause in failed.causes() if failed and not visit.posted else ():
@@ -98,31 +104,22 @@ def _edited(action: str, form: Form, columns: Columns, subject: Subject) -> tupl
     return form, columns
 
 
-def _examine(
-    visit: Visit, subject: Subject, check: Check, typed: Typed, form: Form, columns: Columns, action: str
-) -> Columns:
-    rows, is_upload = subject.rows, isinstance(subject.rows, Upload)
-    wants_counts = action == "check" or _is_quick(visit, subject)
-    if rows and (wants_counts or is_upload or visit.posted):
-        columns = with_values(check, rows, form, columns)
-        if check.found and wants_counts:
-            with_counts(check, rows, typed, form, columns)
+def _offer_orders(visit: Visit, subject: Subject, check: Check, form: Form, columns: Columns) -> None:
+    """Fill each empty list of levels with the column's values, since they are easier to arrange than to type."""
     for place, column in columns:
-        # An order is easier to arrange than to type.
         if not form.get(f"order_{place}").strip() and f"order_{place}" not in check.mistakes:
             found = check.found and check.found.columns.get(column.name)
             levels = found.in_order if found else None
-            if rows is None and subject.size <= COUNTED_AT_ONCE and column.name in subject.columns.names:
+            if subject.rows is None and subject.size <= COUNTED_AT_ONCE and column.name in subject.columns.names:
                 levels = stored_levels(visit.reader, visit.record, column)
             form.values[f"order_{place}"] = ["\n".join(levels or ())]
-    return columns
 
 
 def _is_quick(visit: Visit, subject: Subject) -> bool:
     return subject.rows is not None and subject.size <= COUNTED_AT_ONCE and not visit.workspace.is_warehouse
 
 
-def _finish(visit: Visit, subject: Subject, spec: Any, form: Form, url: str, action: str) -> Any:
+def _finish(visit: Visit, subject: Subject, spec: Spec, form: Form, url: str, action: str) -> Any:
     if action == "download":
         return Download(iter([spec.to_toml()]), f"{spec.name}.toml", "application/toml")
     job, folder = Job(spec.name, url, form, author=visit.author or ""), None
@@ -139,10 +136,9 @@ def _finish(visit: Visit, subject: Subject, spec: Any, form: Form, url: str, act
 def _is_used(visit: Visit, name: str) -> bool:
     """A removed audit's reviews stay under its name, so that name is not proposed either."""
     workspace = visit.site.workspace
-    if visit.site.find(name) or workspace is None:
-        return bool(visit.site.find(name))
-    is_coming = any(job.is_active and job.name.lower() == name.lower() for job in workspace.jobs.values())
-    return is_coming or bool(workspace.reviews.of(name))
+    jobs = workspace.jobs.values() if workspace else ()
+    is_coming = any(job.is_active and job.name.lower() == name.lower() for job in jobs)
+    return bool(visit.site.find(name) or is_coming or (workspace and workspace.reviews.of(name)))
 
 
 def _page(visit: Visit, subject: Subject, state: FormState, url: str, was_tried: bool) -> Page:
@@ -171,5 +167,5 @@ def _page(visit: Visit, subject: Subject, state: FormState, url: str, was_tried:
 
 def _rescued(visit: Visit, gone: AuditError) -> Page:
     """The form holds its columns' names, so what was typed can be handed back even without the file."""
-    spec = typed_spec(visit.form, Columns([]).as_posted(visit.form), Messages()).spec
+    spec = typed_spec(visit.form, Columns([]).as_posted(visit.form), Messages())
     return Page("upload_gone.html", {"errors": gone.problems, "spec": spec.to_toml() if spec else None}, 404)

@@ -20,22 +20,23 @@ from ..spec_form.subjects import Upload
 from ..spec_form.to_form import table_fields
 from ..spec_form.to_spec import typed_choices
 from ..visit import Visit
+from ..wording import sentences
 
 _OUTCOME = Field(Columns([]))["outcome"]
-# Before a column's name, this names the field that answers the draft's question about it.
+# The field `answer_COLUMN` answers the draft's question about that column.
 _ANSWER = "answer_"
 
 
 def bring(visit: Visit) -> Any:
     workspace, earlier = visit.workspace, earlier_audit(visit)
     like = earlier.record.name if earlier else None
-    errors: tuple[str, ...] = ()
+    errors = []
     if visit.posted:
         try:
             key = uploads.save(workspace.uploads, visit.form)
             return see_other(visit.urls.page("-", "data", key, *(["similarity"] if like else []), like=like))
         except AuditError as error:
-            errors = error.problems
+            errors = sentences(error)
     data = {
         "demos": {key: {"title": demo.title, "credit": demo.credit} for key, demo in demos().items()},
         "limit_mb": forms.MAX_UPLOAD_MB,
@@ -72,7 +73,8 @@ def choose(visit: Visit, causes: Sequence[Problem] = (), is_sent: bool = False) 
     state = FormState(form, columns, check)
     said = [message for _, _, message in state.summary()]
     data = {"file": upload.path.name, "preview": table, "sheets": sheets, "reading": reading, "errors": said}
-    extras = {"state": state, "has_start": bool(form.get("like") or form.get("start")), "presets": PRESETS}
+    presets = [("", "None"), *((name, name.upper()) for name in PRESETS)]
+    extras = {"state": state, "has_start": bool(form.get("like") or form.get("start")), "presets": presets}
     return Page("choose.html", data, 400 if said else 200, extras | {"doubted": doubted})
 
 
@@ -93,7 +95,7 @@ def _as_amount(upload: Upload, column: str, reading: dict[str, str], better: str
 
 
 def _is_newly_chosen(form: Form, is_sent: bool) -> bool:
-    """Whether nothing has yet been said of the column of decisions. `drawn_for` is the one that the page last had."""
+    """Whether the outcome column was just picked, with no settings yet. `drawn_for` has the previous pick."""
     if not form.get("outcome") or form.all("outcome_positive"):
         return False
     has_changed = form.get("drawn_for") not in ("", form.get("outcome"))

@@ -14,9 +14,8 @@ from .entries import derived_names
 from .fields import LAYOUT_KEYS, UNANSWERED, Columns, Field
 from .messages import Messages
 from .subjects import Rows
-from .to_spec import Typed
 
-# A column that cannot be read hides the mistakes after it, so the rows are tried again without it, this often.
+# A column that cannot be read hides the mistakes after it, so the rows are tried again without it, up to this often.
 MOST_TRIES = 4
 
 
@@ -42,15 +41,15 @@ def with_values(check: Check, rows: Rows, form: Form, columns: Columns) -> Colum
     return columns.adding(check.found.columns)
 
 
-def with_counts(check: Check, rows: Rows, typed: Typed, form: Form, columns: Columns) -> None:
+def with_counts(check: Check, rows: Rows, typed: Spec | None, form: Form, columns: Columns) -> None:
     present = Columns([]).adding([*check.found.columns, *derived_names(form)])
     absent = {name for name in columns.names if present.place(name) is None}
     _report_absent(check, absent, form, columns)
-    if typed.spec is None:
+    if typed is None:
         return
-    mistaken = set(derived_names(form)) - set(typed.spec.derived)
-    spec = _without_columns(typed.spec, absent | mistaken)
-    has_outcome = not any(path[0] == "outcome" for path in typed.left_out)
+    mistaken = set(derived_names(form)) - set(typed.derived)
+    spec = _without_columns(typed, absent | mistaken)
+    has_outcome = not any(path[0] == "outcome" for path in check.left_out)
     for _ in range(MOST_TRIES):
         if spec is None:
             return
@@ -65,7 +64,7 @@ def with_counts(check: Check, rows: Rows, typed: Typed, form: Form, columns: Col
     if check.counts is None or spec is None:
         return
     for cause in check.counts.causes:
-        # While the outcome has a mistake, the empty text stands in as its positive value. That never occurs.
+        # While the outcome has a mistake, "" stands in as its positive value, and the warning about that is noise.
         is_expected = not has_outcome and (cause.code, cause.column) == ("no_positive_value", spec.outcome.column)
         if cause.severity != "notice" and not is_expected:
             check.report(cause, form, columns)
@@ -74,8 +73,8 @@ def with_counts(check: Check, rows: Rows, typed: Typed, form: Form, columns: Col
         check.counts = replace(check.counts, outcomes=others)
     _report_single_bands(check, columns)
     deciding = ("where", "outcome", "missing_values", *(() if spec.missing == "compare" else ("attributes",)))
-    check.is_provisional = any(path[0] in deciding for path in typed.left_out) or any(
-        getattr(spec, key) != getattr(typed.spec, key) for key in deciding
+    check.is_provisional = any(path[0] in deciding for path in check.left_out) or any(
+        getattr(spec, key) != getattr(typed, key) for key in deciding
     )
 
 
@@ -108,14 +107,12 @@ def _report_absent(check: Check, absent: set[str], form: Form, columns: Columns)
             check.add_at(field, f"This file has no column “{name}”. Choose the one that took its place.")
     for place, column in columns:
         if column.name in absent and columns.is_ticked(form, place):
-            message = (
-                f"This file has no column “{column.name}”. Choose the one that took its place, or untick it below."
-            )
-            check.add(f"column_{place}", column.name, message)
+            fix = "Choose the one that took its place, or untick it below."
+            check.add(f"column_{place}", column.name, f"This file has no column “{column.name}”. {fix}")
 
 
 def _without_columns(spec: Spec, names: set[str]) -> Spec | None:
-    """None if what is left is no spec."""
+    """None if the spec is not valid without them."""
     plain = with_columns(spec.to_dict(), lambda _, name: None if name in names else name)
     plain["derived"] = {name: formula for name, formula in spec.derived.items() if name not in names}
     try:

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from itertools import count
 from typing import Any
 
-from icx_sql import AuditError, load_spec
-from icx_sql.problems import Problem
+from icx_sql import load_spec
 from icx_sql.spec.keys import COLUMN_KEYS, named_columns
 
+from ..errors import SiteError
 from ..forms import Form
 from .entries import derived_names
 from .fields import READING_KEYS, Columns, Field
@@ -23,14 +23,9 @@ def starting_form(subject: Subject, is_taken: Callable[[str], bool]) -> Form:
     names = (f"{stem[:32]}_{number}" if number > 1 else stem for number in count(1))
     form = filled_form(subject.base, subject.columns)
     form.values["name"] = [next(name for name in names if not is_taken(name))]
-    if subject.is_draft:
+    if subject.why_undrafted:
         form.values["infer"] = [""]
     return form
-
-
-def posted_form(posted: Form) -> Form:
-    """Without its tokens and its button."""
-    return Form({key: own for key, own in posted.values.items() if not key.endswith("token") and key != "action"})
 
 
 def from_toml(text: str, form: Form, columns: Columns) -> tuple[Form, Columns]:
@@ -38,9 +33,9 @@ def from_toml(text: str, form: Form, columns: Columns) -> tuple[Form, Columns]:
     try:
         written = tomllib.loads(text.lstrip("\ufeff"))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise AuditError(Problem.of_text(f"This is not valid TOML: {error}.")) from None
+        raise SiteError(f"This is not valid TOML: {error}.") from None
     if not written:
-        raise AuditError(Problem.of_text("Paste a spec here first."))
+        raise SiteError("Paste a spec here first.")
     spec = load_spec(written).to_dict()
     columns = columns.adding(name for _, name in named_columns(spec)).with_derived(spec.get("derived", ()))
     filled = filled_form(spec, columns)
@@ -58,7 +53,7 @@ def with_formulas(form: Form, columns: Columns) -> tuple[Form, Columns]:
 
 
 def following(advice: Any, form: Form, columns: Columns) -> Form:
-    """The same form, if the advice proposes nothing that it lacks."""
+    """The form with a piece of advice applied."""
     place, keys = columns.place(advice.column), advice.keys
     if place is None or not (keys or advice.kind == "protected"):
         return form

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from icx_sql.presentation.definition import formula_line
 from icx_sql.presentation.formatting import number_or_date
+from icx_sql.spec.values import as_list
 
 from ..forms import Form
 from .fields import Field
@@ -64,7 +65,7 @@ def _is_date(text: str) -> bool:
 
 
 def _number_or_date(text: str, field: Field) -> float | str:
-    """A date stays text. A column is known to hold dates only once it has been read as such."""
+    """A date is returned as text. One is accepted for any column, since a column's kind may not be known yet."""
     if _is_date(text) and (field.column.is_time or not text.isdigit()):
         return text
     if not field.column.is_time:
@@ -75,7 +76,15 @@ def _number_or_date(text: str, field: Field) -> float | str:
     raise Unreadable(f"“{text}” is not a date. Write it like 2024-07-31.")
 
 
-def _points(text: str, field: Field, how: str) -> list[Any]:
+def _points(text: str, field: Field) -> list[Any]:
+    """The two ends of a range, or the edges of bands."""
+    is_range = field.key.shape == "range"
+    values, example = "plain numbers", "0, 20" if is_range else "25, 40, 65"
+    if field.column.is_time:
+        values, example = "dates", "2020-01-01, 2024-07-31"
+    how = f"Give the {values} at which a new band starts, with a comma and a space between: {example}"
+    if is_range:
+        how = f"A range is two {values}, the low end and the high end, with a comma and a space between: {example}"
     if re.search(r"\d,\d", text):
         raise Unreadable(
             f"“{text}” can be read in two ways. "
@@ -85,21 +94,9 @@ def _points(text: str, field: Field, how: str) -> list[Any]:
         points = [_number_or_date(part.strip(), field) for part in re.split("[,;]", text) if part.strip()]
     except Unreadable:
         raise Unreadable(f"“{text}” cannot be read. {how}") from None
-    return [datetime.fromisoformat(point) if isinstance(point, str) else point for point in points]
-
-
-def _range(text: str, field: Field) -> list[Any]:
-    values, example = ("dates", "2020-01-01, 2024-07-31") if field.column.is_time else ("plain numbers", "0, 20")
-    how = f"A range is two {values}, the low end and the high end, with a comma and a space between: {example}"
-    if len(ends := _points(text, field, how)) != 2:
+    if is_range and len(points) != 2:
         raise Unreadable(how)
-    return ends
-
-
-def _edges(text: str, field: Field) -> list[Any]:
-    values, example = ("dates", "2020-01-01, 2024-07-31") if field.column.is_time else ("plain numbers", "25, 40, 65")
-    how = f"Give the {values} at which a new band starts, with a comma and a space between: {example}"
-    return _points(text, field, how)
+    return [datetime.fromisoformat(point) if isinstance(point, str) else point for point in points]
 
 
 def _lines(text: str) -> list[str]:
@@ -119,7 +116,7 @@ def _pairs(text: str) -> dict[str, float]:
 
 
 def derived_names(form: Form) -> list[str]:
-    """Also those whose formulas have mistakes."""
+    """The names that the form's formulas define, even if a formula has a mistake."""
     return [_derived_name(match) for match in map(_FORMULA_LINE.fullmatch, _lines(form.get("derived"))) if match]
 
 
@@ -145,7 +142,7 @@ def picked(form: Form, name: str) -> list[str] | None:
 
 
 def as_texts(labels: Any) -> list[str]:
-    return [] if labels is None else [str(label) for label in (labels if isinstance(labels, list) else [labels])]
+    return list(map(str, as_list(labels)))
 
 
 def _written(value: Any, field: Field | None = None) -> str:
@@ -166,8 +163,8 @@ BY_SHAPE = {
     "whole_number": _NUMBER,
     "tolerance": _typed(_written, _tolerance),
     "bound": _typed(_written, _number_or_date),
-    "edges": _typed(_written_points, _edges),
-    "range": _typed(_written_points, _range),
+    "edges": _typed(_written_points, _points),
+    "range": _typed(_written_points, _points),
     "tick": Entry(lambda ticked, _: ["on" if ticked else ""], lambda form, field: bool(form.get(field.name))),
     "on_off": _typed(lambda on, _: "on" if on else "off", lambda text, _: text == "on"),
     "values": Entry(lambda labels, _: as_texts(labels), lambda form, field: picked(form, field.name)),

@@ -1,9 +1,9 @@
 """The form's field for each key of a spec. Fields are numbered by column, so that any column's name is safe."""
 
-import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from icx_sql.columns import fold_name
 from icx_sql.problems import KeyPath
 from icx_sql.spec.keys import ROOT, Key
 from icx_sql.storage.source_columns import SourceColumn
@@ -22,6 +22,8 @@ OUTCOME_WAYS = {
     "below": "A number below a cut-off",
     "amount": "It is an amount, such as a salary or a rate",
 }
+# The field that stands for a whole column in each section: its tick, its reference group, or its kind of condition.
+_COLUMN_FIELDS = {"attributes": "use", "protected": "protected_privileged", "where": "where_way"}
 
 
 class Columns:
@@ -32,7 +34,7 @@ class Columns:
         # Of two columns with one name, the first is meant.
         last_first = list(self)[::-1]
         self._places = {column.name: place for place, column in last_first}
-        self._folded_places = {_folded(column.name): place for place, column in last_first}
+        self._folded_places = {fold_name(column.name): place for place, column in last_first}
 
     def __iter__(self) -> Iterator[tuple[int, SourceColumn]]:
         return enumerate(self._columns)
@@ -46,7 +48,7 @@ class Columns:
 
     def place(self, name: str) -> int | None:
         """As in a spec, a name may differ from the header in case and spacing."""
-        return self._places.get(name, self._folded_places.get(_folded(name)))
+        return self._places.get(name, self._folded_places.get(fold_name(name)))
 
     def spelled(self, name: str) -> str:
         place = self.place(name)
@@ -68,15 +70,14 @@ class Columns:
             # A browser sends a line break as two characters.
             posted = form.get(key)
             names.append(posted if posted in kinds else self.spelled(posted.replace("\r\n", "\n")))
-        return (
-            Columns(SourceColumn(name, kinds.get(name, "text")) for name in names).adding(self.names) if names else self
-        )
+        drawn = Columns(SourceColumn(name, kinds.get(name, "text")) for name in names)
+        return drawn.adding(self.names) if names else self
 
     def ticked(self, form: Form, field: str) -> list[tuple[int, SourceColumn]]:
         return [(place, column) for place, column in self if str(place) in form.all(field)]
 
     def is_ticked(self, form: Form, place: int) -> bool:
-        """As an attribute, or in any list of columns."""
+        """Whether a column is ticked as an attribute, or in any list of columns."""
         lists = Field(self).of_shape("columns", "per_column")
         return bool(form.get(f"use_{place}")) or any(str(place) in form.all(field.name) for field in lists)
 
@@ -106,7 +107,7 @@ class Field:
         return [self[name] for name, key in self.key.children.items() if part in (None, key.part)]
 
     def of_shape(self, *shapes: str) -> list["Field"]:
-        """Among those below it that belong to no one column."""
+        """The fields of these shapes below this one, leaving out those that each column has."""
         keys = (key for key in self.key.descendants() if key.shape in shapes and "*" not in key.path)
         return [Field(self.columns, key) for key in keys]
 
@@ -121,26 +122,14 @@ class Field:
 
     @property
     def name(self) -> str:
-        """As the browser sends it."""
-        if self.place is None:
-            path = self.key.path
-            return path[0] if path[1:] == ("column",) else "_".join(path).removeprefix("reading_")
-        match self.key.path:
-            case ("attributes",):
-                stem = "use"
-            case ("protected",) | ("protected", _, "privileged"):
-                stem = "reference"
-            case ("where",):
-                stem = "where_way"
-            case ("attributes", _, stem):
-                pass
-            case _:
-                stem = f"{self.key.path[0]}_{self.key.name}"
-        return f"{stem}_{self.place}"
+        """As the browser sends it, such as `outcome_positive`, `decimal`, `weight_3` or `protected_edges_3`."""
+        stem = "_".join(part for part in self.key.path if part not in ("*", "column"))
+        stem = stem.removeprefix("reading_").removeprefix("attributes_")
+        return stem if self.place is None else f"{_COLUMN_FIELDS.get(stem, stem)}_{self.place}"
 
     @property
     def title(self) -> str:
-        """For a list of mistakes: its column or its section, and then which of that one's keys."""
+        """Its name in a list of mistakes, such as "income (fixed range)"."""
         section = ROOT.children[self.key.path[0]]
         subject = section.label if self.place is None else self.column.name
         if section.name == "reading":
@@ -149,19 +138,15 @@ class Field:
 
 
 def group_fields(place: int | None, number: int) -> tuple[str, str]:
-    """The name and the values of one of a protected column's groups."""
+    """The two fields of a merged group of a protected column: for its name, and for its values."""
     return f"protected_name{number}_{place}", f"protected_values{number}_{place}"
 
 
 def group_count(form: Form, place: int | None) -> int:
-    """Up to the last group in which anything is filled in."""
+    """How many merged groups a column has, up to the last in which anything is filled in."""
     drawn = filled = 0
     while (fields := group_fields(place, drawn))[0] in form.values:
         drawn += 1
         if any(form.get(field).strip() for field in (*fields, f"more_{fields[1]}")):
             filled = drawn
     return filled
-
-
-def _folded(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", name).split()).casefold()

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from icx_sql.problems import COMMAND, Problem, Wording
+from icx_sql.problems import COMMAND, KeyPath, Problem, Wording
 from icx_sql.spec.keys import find_key
 
 from ..forms import Form
@@ -10,7 +10,7 @@ from .fields import Columns, Field
 
 
 class FormWording(Wording):
-    """A setting is named by its label. One that is not on the form is for whoever runs the command."""
+    """A setting is named by its label. One that the form lacks is named by its flag."""
 
     front_end = "form"
 
@@ -34,12 +34,14 @@ FORM = FormWording()
 
 @dataclass
 class Messages:
-    """By the name of each field. Those under "" are about no one field."""
+    """What is said about the form, by the name of each field. Under "" is what concerns the whole form."""
 
     mistakes: dict[str, list[str]] = field(default_factory=dict)
     warnings: dict[str, list[str]] = field(default_factory=dict)
     # What each of those fields is called in a list of them.
     titles: dict[str, str] = field(default_factory=dict)
+    # The keys that were left out of the spec for their mistakes.
+    left_out: set[KeyPath] = field(default_factory=set)
 
     def add(self, name: str, title: str, message: str, is_mistake: bool = True) -> None:
         said = (self.mistakes if is_mistake else self.warnings).setdefault(name, [])
@@ -51,7 +53,7 @@ class Messages:
         self.add(field.name, field.title if field.name else "", message, is_mistake)
 
     def report(self, problem: Problem, form: Form, columns: Columns) -> None:
-        """A guess at how to read the file is a question to answer, and not only a warning."""
+        """File a problem at its field. A warning about how the file is read counts as a mistake: it needs an answer."""
         top = Field(columns)
         field = top.at(problem.key) if problem.key else _use_of(problem.column, form, top)
         self.add_at(field, FORM.sentence(problem), problem.severity == "error" or is_about_reading(problem))

@@ -5,15 +5,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from icx_sql.problems import Problem
 from icx_sql.spec.keys import COLUMN_KEYS
 
 from ..forms import Form
 from .checks import Check
 from .edits import following
-from .entries import BY_SHAPE, derived_names
+from .entries import derived_names
 from .fields import OUTCOME_WAYS, UNANSWERED, Columns, Field, group_count, group_fields
 from .messages import FORM
+from .to_form import key_fields
 
 # Of a column with too many values to list, this many of the commonest are offered.
 COMMONEST = 10
@@ -34,6 +34,7 @@ class FormState:
     advice: list[Any] = field(default_factory=list)
     # The columns that the form started with, derived ones aside.
     source_names: list[str] = field(default_factory=list)
+    worded = staticmethod(FORM.sentence)
 
     @property
     def top(self) -> Field:
@@ -45,17 +46,14 @@ class FormState:
     def has(self, field: str, value: Any) -> bool:
         return str(value) in self.form.all(field)
 
-    def is_set(self, *fields: str) -> bool:
-        """Whether any of them is filled in or has a message, so that it should be in sight."""
-        own = [name for field in fields for name in (field, f"more_{field}")]
-        return any(self.form.get(name).strip() or self.is_remarked(name) for name in own)
+    def is_set(self, field: str, default: str = "") -> bool:
+        """Whether a field differs from its default or has a message, so that it should not be folded away."""
+        is_remarked = field in self.check.mistakes or field in self.check.warnings
+        return is_remarked or self.text(field).strip() != default or bool(self.text(f"more_{field}").strip())
 
-    def stands_out(self, fields: Iterable[Field]) -> bool:
-        """Whether any of them differs from its default or has a message, so that it should be in sight."""
-        return any(self.is_remarked(own.name) or self._is_changed(own) for own in fields)
-
-    def is_remarked(self, field: str) -> bool:
-        return field in self.check.mistakes or field in self.check.warnings
+    def any_is_set(self, fields: Iterable[Field]) -> bool:
+        defaults = {own.name: key_fields(own, own.key.default).get(own.name, ()) for own in fields}
+        return any(self.is_set(name, "".join(default)) for name, default in defaults.items())
 
     def found(self, column: str) -> Any:
         return self.check.found.columns.get(column) if self.check.found else None
@@ -83,8 +81,9 @@ class FormState:
         ]
 
     @property
-    def lacks_columns(self) -> bool:
-        return any(field.startswith("column_") for field in self.check.mistakes)
+    def lost(self) -> list[tuple[int, Any]]:
+        """The ticked columns that the file lacks, each with its place."""
+        return [(place, column) for place, column in self.columns if f"column_{place}" in self.check.mistakes]
 
     def options(self, field: Field, offered: Iterable[str] = ()) -> list[tuple[str, str]]:
         """Each value of a list to choose from, with its name. A question that is still open starts unanswered."""
@@ -120,22 +119,22 @@ class FormState:
             if found.is_complete or rank < COMMONEST or value in spelled
         ]
         absent = [value for value in ticked if value not in spelled.values()]
-        return offered + [Choice(value, self._people(found, value), True) for value in absent]
+        return offered + [Choice(value, _people(found, value), True) for value in absent]
 
-    def groups(self, place: int, ticked: Iterable[str] = ()) -> list[Choice]:
+    def groups(self, field: Field) -> list[Choice]:
         """The groups that could be the reference: the audit's own, once the rows have been counted."""
-        name, counts = self.columns[place].name, self.check.counts
+        name, counts, ticked = field.column.name, self.check.counts, self.form.all(field.name)
         if counts and name in counts.groups:
             sizes = {group["value"]: group["people"] for group in counts.groups[name] if group["known"]}
         else:
             found = self.found(name)
             sizes = dict.fromkeys(value for value, _ in found.values) if found and found.is_complete else {}
-        spelled = {_plain(value): value for value in reversed(list(ticked))}
+        spelled = {_plain(value): value for value in reversed(ticked)}
         known = [Choice(spelled.get(_plain(own), own), people, _plain(own) in spelled) for own, people in sizes.items()]
         return known + [Choice(value, None, True) for value in ticked if value not in (c.value for c in known)]
 
     def can_have_bands(self, place: int) -> bool:
-        """Not if the column is known to hold only words, unless there are edges to take out."""
+        """Bands are not offered for a column of words, unless it has edges that the user must be able to remove."""
         found = self.found(self.columns[place].name)
         has_digits = found is None or any(re.search(r"\d", value) for value, _ in found.values)
         return has_digits or self.is_set(f"protected_edges_{place}")
@@ -144,21 +143,18 @@ class FormState:
         """The fields of each group that is filled in, and of one more."""
         return [group_fields(place, number) for number in range(group_count(self.form, place) + 1)]
 
-    def advice_on(self, column: str, *sections: str) -> list[tuple[int, Any]]:
-        return [(n, own) for n, own in enumerate(self.advice) if own.column == column and own.section in sections]
+    def advice_in(self, section: str, column: str | None = None) -> list[tuple[int, Any]]:
+        """Each piece with its number. Advice on a role is dropped once its column no longer has that role."""
+        protected = [own.name for _, own in self.columns.ticked(self.form, "protected")]
 
-    def advice_in(self, section: str) -> list[tuple[int, Any]]:
-        """Only on the columns that still have that role."""
-        if section == "outcome":
-            return self.advice_on(self.text("outcome"), section)
-        in_section = [(number, own) for number, own in enumerate(self.advice) if own.section == section]
-        if section in COLUMN_KEYS:
-            return [(number, own) for number, own in in_section if not own.applied or own.column == self.text(section)]
-        if section == "by":
-            protected = [column.name for _, column in self.columns.ticked(self.form, "protected")]
-            return [(number, own) for number, own in in_section if protected and own.column not in protected]
-        ticked = [column.name for _, column in self.columns.ticked(self.form, section)]
-        return [(number, own) for number, own in in_section if own.column in ticked or section == "where"]
+        def still_holds(advice: Any) -> bool:
+            if section == "outcome" or (section in COLUMN_KEYS and advice.applied):
+                return bool(advice.column == self.text(section))
+            if section == "by":
+                return bool(protected) and advice.column not in protected
+            return advice.column in protected if section == "protected" else column in (None, advice.column)
+
+        return [(number, own) for number, own in enumerate(self.advice) if own.section == section and still_holds(own)]
 
     def can_follow(self, advice: Any) -> bool:
         followed = following(advice, self.form, self.columns)
@@ -166,18 +162,11 @@ class FormState:
         ticks = any(followed.all(key) != self.form.all(key) for key in ("protected", "by"))
         return not advice.applied and (changes or ticks)
 
-    @property
-    def notices(self) -> list[str]:
-        return [FORM.sentence(cause) for cause in self.check.counts.causes if cause.severity == "notice"]
-
-    def worded(self, problem: Problem) -> str:
-        return FORM.sentence(problem)
-
     def put_aside(self) -> Iterator[tuple[str, str]]:
         """What was typed for a column that has since been unticked. It comes back if the column does."""
         for key, values in self.form.values.items():
-            match = re.fullmatch(r"(?:more_)?(?:(protected|where)_\w+|reference)_(\d+)", key)
-            if match and not self.has(match[1] or "protected", match[2]):
+            match = re.fullmatch(r"(?:more_)?(protected|where)_\w+_(\d+)", key)
+            if match and not self.has(match[1], match[2]):
                 yield from ((key, value) for value in values)
 
     def summary(self) -> list[tuple[str, str, str]]:
@@ -185,16 +174,10 @@ class FormState:
         mistakes, titles = self.check.mistakes, self.check.titles
         return [(name, titles[name], message) for name, messages in mistakes.items() for message in messages]
 
-    def _is_changed(self, field: Field) -> bool:
-        if field.key.shape not in BY_SHAPE:
-            return self.is_set(field.name)
-        default = BY_SHAPE[field.key.shape].write(field.key.default, field)
-        return self.text(field.name).strip() != "".join(default) or self.is_set(f"more_{field.name}")
 
-    @staticmethod
-    def _people(found: Any, value: str) -> int | None:
-        match = found.matching(value)
-        return match.people if match else 0 if found.is_complete else None
+def _people(found: Any, value: str) -> int | None:
+    match = found.matching(value)
+    return match.people if match else 0 if found.is_complete else None
 
 
 def _plain(group: str) -> str:

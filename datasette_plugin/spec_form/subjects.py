@@ -2,11 +2,10 @@
 
 import json
 import re
-from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 from icx_sql import AuditError, Spec, demos, found_values, load_spec, preview, rehearse, sheet_names, starting_spec
 from icx_sql.problems import Problem
@@ -19,14 +18,8 @@ from ..workspace import Workspace
 from .fields import LAYOUT_KEYS, Columns
 from .messages import is_about_reading
 
-# These are found afresh in each file. Any other had to be given.
+# These encodings are detected afresh in each file. Any other was given by the user, and is kept.
 _FOUND_ENCODINGS = ("utf8", "utf16", "cp1252", "windows1252")
-
-
-class Rows(Hashable, Protocol):
-    def values(self, reading: dict[str, Any]) -> Any: ...
-
-    def rehearse(self, spec: Spec) -> Any: ...
 
 
 @dataclass(frozen=True)
@@ -71,6 +64,7 @@ class StoredRows:
             return rehearse(db, spec, rows_of=self.name, schema=schema)
 
 
+Rows = Upload | StoredRows
 # Neither an upload nor a run changes, and each check of the form needs the values again.
 _values_of_file = lru_cache(maxsize=8)(found_values)
 _preview = lru_cache(maxsize=8)(preview)
@@ -78,7 +72,7 @@ _preview = lru_cache(maxsize=8)(preview)
 
 @lru_cache(maxsize=32)
 def _starting_spec(path: Path, arguments_json: str) -> Any:
-    """The draft, or the causes of its error, which are worth remembering too."""
+    """The draft, or the causes of its error: a failed draft is slow too, and `lru_cache` keeps no exception."""
     try:
         return starting_spec(path, **json.loads(arguments_json))
     except AuditError as error:
@@ -99,9 +93,8 @@ class Subject:
     # None where they cannot be counted: in an export, and for someone who is not signed in.
     rows: Rows | None
     size: int
-    # Whether `base` was drafted from the rows, so that no one has yet chosen its reference groups.
-    is_draft: bool = False
     advice: list[Any] = field(default_factory=list)
+    # What stopped the draft, if one was tried.
     why_undrafted: tuple[Problem, ...] = ()
     # The audit whose definition is being run on a new file.
     earlier: Served | None = None
@@ -135,7 +128,7 @@ def drafted(upload: Upload, key: str, choices: dict[str, Any], reading: dict[str
         base["protected"] = {name: demo.get("protected", {}).get(name, keys) for name, keys in protected.items()}
         advice = []
     columns = _in_form_order([SourceColumn(name, kind) for name, kind in start.kinds.items()], base)
-    return Subject(base, columns, upload, upload.values(base.get("reading", {})).rows, is_draft=True, advice=advice)
+    return Subject(base, columns, upload, upload.values(base.get("reading", {})).rows, advice=advice)
 
 
 def _undrafted(upload: Upload, choices: dict[str, Any], reading: dict[str, Any], error: AuditError) -> Subject:
@@ -146,7 +139,7 @@ def _undrafted(upload: Upload, choices: dict[str, Any], reading: dict[str, Any],
     if not fits or any(cause.code == "open_cause" or is_about_reading(cause) for cause in error.causes):
         raise error
     keys = {key: value for key, value in choices.items() if key not in ("keep", "leave_out")}
-    return replace(subject, base=subject.base | keys, is_draft=True, why_undrafted=error.causes)
+    return replace(subject, base=subject.base | keys, why_undrafted=error.causes)
 
 
 def blank(upload: Upload, reading: dict[str, Any]) -> Subject:

@@ -19,11 +19,11 @@ def filled_form(spec: dict[str, Any], columns: Columns) -> Form:
 
 
 def table_fields(parent: Field, keys: Mapping[str, Any], only_given: bool = False) -> Fields:
-    """Of a section, or of one column's table. With `only_given`, the fields of other keys are left as they are."""
+    """The fields of a section, or of one column's table. Keys that are not given get defaults, unless `only_given`."""
     fields: Fields = {}
     for field in parent.children():
         if field.key.name in keys or not only_given:
-            fields |= _fields(field, keys.get(field.key.name, field.key.default))
+            fields |= key_fields(field, keys.get(field.key.name, field.key.default))
     if parent.key.path in (("outcome",), ("truth",)):
         given = (field.key for field in parent.children() if keys.get(field.key.name) is not None)
         fields[f"{parent.name}_way"] = [next((way for key in given for way in key.only_for), "values")]
@@ -31,13 +31,13 @@ def table_fields(parent: Field, keys: Mapping[str, Any], only_given: bool = Fals
 
 
 def guessed_fields(attribute: Field) -> Fields:
-    """For a column that is not yet an attribute."""
+    """The settings to offer for a column that is not yet an attribute."""
     is_number = attribute.column.is_number or attribute.column.is_time
     return table_fields(attribute, {"type": "numeric" if is_number else "nominal"})
 
 
 def column_fields(field: Field, value: Any, only_given: bool = False) -> Fields:
-    """Of one column under `attributes`, `protected` or `where`."""
+    """The fields of one column under `attributes`, `protected` or `where`."""
     if field.key.name == "where" and not isinstance(value, dict):
         return {field.name: ["values"], f"where_values_{field.place}": as_texts(value)}
     # The column's own field is its tick, or the kind of its condition.
@@ -45,15 +45,11 @@ def column_fields(field: Field, value: Any, only_given: bool = False) -> Fields:
     return own | table_fields(field, value, only_given)
 
 
-def _fields(field: Field, value: Any) -> Fields:
+def key_fields(field: Field, value: Any) -> Fields:
     if field.key.shape == "section":
         return table_fields(field, value or {})
     if field.key.shape == "per_column":
         return _per_column_fields(field, value or {})
-    if field.key.name == "privileged":
-        # The first group is chosen from a list, where "=" tells it from no choice. Any others are ticked.
-        groups = as_texts(value)
-        return {field.name: [f"={groups[0]}" if groups else ""], f"protected_reference_{field.place}": groups[1:]}
     if field.key.shape == "groups":
         fields: Fields = {}
         for number, (name, labels) in enumerate(value.items()):

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any
 
 from icx_sql import AuditError, Spec, SpecError, load_spec
@@ -20,28 +19,18 @@ from .to_form import filled_form
 _ORDERED_LISTS = ("order", "edges", "range")
 
 
-@dataclass
-class Typed:
-    """`spec` lacks the parts that have mistakes, so that the rest can still be tried on the rows."""
-
-    spec: Spec | None
-    left_out: set[KeyPath]
-
-
 def typed_choices(form: Form, messages: Messages) -> dict[str, Any]:
-    """The outcome, which is chosen before the form, to draft a spec from. How the file is read is checked too."""
+    """The outcome from the page before the form, to draft a spec from. The reading options are checked too."""
     reader = _Reader(form, Columns([]), messages)
     keys = reader.table([reader.top["reading"], reader.top["outcome"]])
     reader.loaded(dict(keys))
     return {name: value for name, value in keys.items() if name != "reading"}
 
 
-def typed_spec(form: Form, columns: Columns, messages: Messages) -> Typed:
-    reader = _Reader(form, columns, messages)
-    spec = reader.spec()
-    if spec and not messages.mistakes:
-        spec = _spelled_as_before(spec, form, columns)
-    return Typed(spec, reader.left_out)
+def typed_spec(form: Form, columns: Columns, messages: Messages) -> Spec | None:
+    """It lacks the parts that have mistakes, so that the rest can still be tried on the rows."""
+    spec = _Reader(form, columns, messages).spec()
+    return _spelled_as_before(spec, form, columns) if spec and not messages.mistakes else spec
 
 
 def _take_out(spec: dict[str, Any], path: KeyPath) -> KeyPath:
@@ -61,14 +50,12 @@ def _take_out(spec: dict[str, Any], path: KeyPath) -> KeyPath:
 class _Reader:
     def __init__(self, form: Form, columns: Columns, messages: Messages) -> None:
         self.form, self.top, self.messages = form, Field(columns), messages
-        self.left_out: set[KeyPath] = set()
         # Any other key is read as its shape says.
         self._own_readers: dict[KeyPath, Callable[[Field], Any]] = {
             ("outcome",): self._outcome,
             ("truth",): self._outcome,
             ("attributes",): self._attributes,
             ("protected",): lambda section: self._ticked(section, self._protected),
-            ("protected", "*", "privileged"): self._reference,
             ("protected", "*", "groups"): self._groups,
             ("where",): lambda section: self._ticked(section, self._condition),
         }
@@ -78,7 +65,7 @@ class _Reader:
         return loaded if loaded and loaded.outcome.column and (loaded.attributes or self.form.get("infer")) else None
 
     def table(self, fields: Iterable[Field], chosen: str = "") -> dict[str, Any]:
-        """`chosen` is the type or the way. What is typed for another stays in the form, but is not read."""
+        """`chosen` is the attribute's type, or the kind of outcome or condition. Fields for another are not read."""
         values = {}
         for field in (field for field in fields if not field.key.only_for or chosen in field.key.only_for):
             try:
@@ -101,11 +88,10 @@ class _Reader:
             try:
                 return load_spec(spec)
             except SpecError as error:
-                fresh = [cause for cause in error.causes if not self._has_mistake(cause.key)]
-                for cause in fresh:
+                for cause in [cause for cause in error.causes if not self._has_mistake(cause.key)]:
                     self._mistake(cause.key, FORM.sentence(cause))
                 before = repr(spec)
-                self.left_out |= {_take_out(spec, path) for path in error.by_key if path}
+                self.messages.left_out |= {_take_out(spec, path) for path in error.by_key if path}
                 if repr(spec) == before:
                     return None
 
@@ -118,10 +104,10 @@ class _Reader:
 
     def _mistake(self, path: KeyPath, message: str) -> None:
         self.messages.add_at(self.top.at(path), message)
-        self.left_out.add(path)
+        self.messages.left_out.add(path)
 
     def _has_mistake(self, path: KeyPath) -> bool:
-        return any(gone[: len(path)] == path for gone in self.left_out)
+        return any(gone[: len(path)] == path for gone in self.messages.left_out)
 
     def _outcome(self, section: Field) -> dict[str, Any] | None:
         if not (column := self._value(section["column"])):
@@ -154,16 +140,6 @@ class _Reader:
         if "privileged" in keys:
             keys.pop("chosen_reference", None)
         return keys
-
-    def _reference(self, field: Field) -> list[str] | None:
-        first, others = self.form.get(field.name), picked(self.form, f"protected_reference_{field.place}") or []
-        if first.startswith("="):
-            return list(dict.fromkeys([first[1:].replace("\r\n", "\n"), *others]))
-        if first:
-            raise Unreadable("Choose the group that the others are compared with.")
-        if others:
-            raise Unreadable("More groups are ticked below. Choose the first here, or untick them.")
-        return None
 
     def _groups(self, field: Field) -> dict[str, list[str]]:
         groups: dict[str, list[str]] = {}

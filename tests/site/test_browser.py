@@ -29,7 +29,7 @@ def test_from_upload_to_a_review_that_survives_a_restart(tmp_path, browser):
         fits_a_phone(page, "choose")
         page.get_by_role("button", name="Continue").click()
 
-        page.get_by_label("Reference group for sex").select_option("=male")
+        page.get_by_role("group", name="Reference group for sex").locator('[value="male"]').check()
         housing = page.get_by_role("group", name="housing", exact=True)
         housing.get_by_label("Type").select_option("ordinal")
         levels = sorted(loans["housing"].unique())

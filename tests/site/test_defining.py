@@ -98,7 +98,7 @@ def test_an_audit_defined_on_the_site_equals_a_direct_one_and_its_counts_were_tr
     again = Filling(officer, url="/-/icx/register/similarity")
     assert again.downloaded(name="register") == on_site._record.declared_spec
     age = again.place("applicant_age")
-    page = again.checked(**{f"protected_edges_{age}": "0", f"reference_{age}": "", "id": ""})
+    page = again.checked(**{f"protected_edges_{age}": "0", f"protected_privileged_{age}": [], "id": ""})
     assert [group["people"] for group in page["counts"]["groups"]["applicant_age"]] == [0, 370, 19]
     assert "Everyone is in the band ≥ 0" in page["warnings"][f"protected_edges_{age}"][0]
 
@@ -152,7 +152,10 @@ def test_advice_is_shown_and_can_be_followed(officer, loans_url):
     assert "which the law often protects" in form.html
     form.send(number)
     assert (age in form.fields["protected"], f"use_{age}" in form.fields) == (True, False)
-    assert form.fields[f"reference_{age}"] == [""]
+    assert (f"protected_privileged_{age}" in form.fields, f"more_protected_privileged_{age}" in form.fields) == (
+        False,
+        True,
+    )
     assert "Follow this advice on age" not in form.html
 
 
@@ -190,7 +193,8 @@ def test_a_pay_file_starts_as_an_amount_and_is_offered_a_breakdown(officer):
     assert "Cut it into bands" not in form.html
     form.send(*re.findall(r'value="(advice \d+)" aria-label="Follow this advice on Department"', form.html))
     assert "Follow this advice on Department" not in form.html
-    spec = form.downloaded(**{f"reference_{form.place('Gender')}": "=M"})
+    spec = form.downloaded(**{f"protected_privileged_{form.place('Gender')}": "M"})
+    assert spec.protected["Gender"].privileged == ["M"]
     assert (spec.by, "Department" in spec.attributes, spec.outcome.tolerance) == (["Department"], True, "10%")
 
 
@@ -241,11 +245,11 @@ def test_what_is_typed_under_an_unticked_column_comes_back(exported):
     form = Filling(exported, url="/-/icx/audit/similarity")
     place = form.place("experience")
     form.send("check", protected=place)
-    form.send("check", **{f"protected_edges_{place}": "3, 5", f"reference_{place}": ""})
+    form.send("check", **{f"protected_edges_{place}": "3, 5", f"protected_privileged_{place}": "< 3"})
     form.send("check", protected=[])
     assert form.downloaded().protected == {}
     form.send("check", protected=place)
-    assert form.downloaded().protected["experience"].edges == [3, 5]
+    assert form.downloaded().protected["experience"] == icx_sql.Protected(["< 3"], [3, 5])
     form.send("load", toml="k = [")
     assert ("not valid TOML" in form.html, form.fields["toml"], form.fields["protected"]) == (True, ["k = ["], [place])
 

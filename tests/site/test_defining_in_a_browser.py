@@ -37,6 +37,10 @@ def settled(page):
     expect(page.locator("form.defining")).not_to_have_attribute("aria-busy", "true")
 
 
+def reference(page, column, group):
+    return page.get_by_role("group", name=f"Reference group for {column}").locator(f'[value="{group}"]')
+
+
 def looks_right(page, title):
     """It fits a phone, and an accessibility checker finds nothing serious, such as a field with no label."""
     fits_a_phone(page, title)
@@ -56,8 +60,8 @@ def test_the_loans_from_upload_to_a_redefinition(page, site):
     page.get_by_role("button", name="Continue").click()
 
     # The audit will choose the reference. A duplicate id is found where it is chosen, and the weight stays.
-    reference, income = page.get_by_label("Reference group for sex"), page.get_by_role("group", name="income")
-    expect(reference).to_have_value("")
+    income = page.get_by_role("group", name="income")
+    expect(page.get_by_role("group", name="Reference group for sex").locator(":checked")).to_have_count(0)
     income.get_by_label("Weight").fill("4")
     page.get_by_label("People are identified by").select_option("product")
     expect(page.locator("#about-id")).to_contain_text("duplicate values")
@@ -82,7 +86,7 @@ def test_the_loans_from_upload_to_a_redefinition(page, site):
     income.get_by_label("Type").select_option("numeric")
     page.get_by_text("Tests of the groups").click()
     page.get_by_label("Gaps and verdicts").select_option("off")
-    reference.select_option("=male")
+    reference(page, "sex", "male").check()
     education = page.get_by_role("group", name="education")
     education.get_by_label("Type").select_option("ordinal")
     education.get_by_label("Levels, lowest first").fill("bachelor\nschool\nmaster")
@@ -104,10 +108,10 @@ def test_the_loans_from_upload_to_a_redefinition(page, site):
     page.locator("#protected").get_by_role("checkbox", name="age").check()
     page.get_by_role("group", name="Groups of age").get_by_text("Bands, merged groups").click()
     page.get_by_role("group", name="Groups of age").get_by_label("Cut it into bands at").fill("40")
-    page.get_by_label("Reference group for age").select_option("=≥ 40")
+    reference(page, "age", "≥ 40").check()
     settled(page)
     page.reload()
-    expect(page.get_by_label("Reference group for age")).to_have_value("=≥ 40")
+    expect(reference(page, "age", "≥ 40")).to_be_checked()
     with page.expect_download() as download:
         page.get_by_role("button", name="Download as TOML").click()
     again = icx_sql.load_spec(download.value.path())
@@ -147,7 +151,7 @@ def test_an_amount_with_forty_long_attributes_and_a_doubtful_decimal_mark(page, 
     expect(page.locator("#about-decimal")).to_contain_text("Which is the decimal mark?")
     expect(page.locator("form.defining")).not_to_contain_text("--decimal")
     fits_a_phone(page, "define-amount")
-    page.get_by_label("Reference group for sex").select_option("=m")
+    reference(page, "sex", "m").check()
     page.get_by_role("button", name="Download as TOML").click()
     expect(page.locator("#mistakes li")).to_contain_text(["Which is the decimal mark?"])
     page.get_by_label("Decimal mark").select_option(",")

@@ -97,7 +97,7 @@ def test_a_hidden_audit_lends_neither_its_definition_nor_its_history(workspace):
 
 
 def point(audit, low, high, verdict="worse", reference="m", rows=None):
-    gap = {"gap": (low + high) / 2, "gap_low": low, "gap_high": high, "verdict": verdict}
+    gap = {"gap": (low + high) / 2, "gap_low": low, "gap_high": high, "verdict": verdict, "worse_off": None}
     return Point(audit, rows or audit, [reference], gap)
 
 

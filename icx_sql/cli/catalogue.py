@@ -6,8 +6,8 @@ import sys
 import click
 from click.exceptions import Exit
 
-from ..catalogue import Removal, list_audits, purge, remove_audit
-from ..engines import Row, is_url
+from ..catalogue import ListedAudit, Removal, list_audits, purge, remove_audit
+from ..engines import is_url
 from ..findings.gaps.tally import tally
 from ..grammar import plural
 from ..presentation.formatting import figure
@@ -35,8 +35,8 @@ def list_command(db: str, schema: str | None, as_json: bool) -> None:
         tell("This database holds no audit. `icx-sql audit` makes one.")
 
 
-def _line(audit: Row) -> list[str]:
-    figures = [figure(audit[key]) for key in ("audited_rows", "consistency", "chance_consistency", "licc")]
+def _line(audit: ListedAudit) -> list[str]:
+    figures = map(figure, (audit["audited_rows"], audit["consistency"], audit["chance_consistency"], audit["licc"]))
     verdicts = tally(audit["verdicts"], audit["verdicts_by"], audit["by_old_method"])
     return [audit["name"], *figures, verdicts, str(audit["created_at"])[:16], audit["source"]]
 

@@ -4,7 +4,7 @@ import click
 
 from ..findings.gaps.verdicts import load_verdicts
 from ..gates.checks import GateChecks
-from ..gates.conditions import Gate, require_sense
+from ..gates.conditions import Gate
 from ..gates.words import tripped_gate, unchecked
 from ..process.exits import GATE_TRIPPED
 from ..results import Audit
@@ -12,7 +12,6 @@ from .output import tell
 
 
 def check_gates(result: Audit, gates: list[Gate]) -> None:
-    require_sense(gates, result.spec)
     with result._store.reading() as engine:
         verdicts = load_verdicts(engine, result._record)
         checks = GateChecks(engine, result._record, verdicts)

@@ -9,6 +9,8 @@ import click
 
 from ..files import write_whole
 from ..findings.repairs.queries import CHOICES
+from ..findings.repairs.words import repair_text, with_warnings
+from ..problems import COMMAND
 from . import options, output_files
 from .output import progress_bar, tell, tell_notices
 
@@ -54,17 +56,18 @@ def fixout(
     with progress_bar() as progress:
         from ..fixout import run_fixout
 
-        top = int(top_k) if top_k.isdecimal() else top_k
+        top: Any = int(top_k) if top_k.isdecimal() else top_k
         result = run_fixout(source, spec, db=db, top_k=top, progress=progress, **settings)
     tell_notices(result._notices)
     if save:
         _save(result.classifier, save)
+    findings = with_warnings(result.findings, COMMAND)
     if as_json:
-        tell_notices({"severity": "warning", "message": message} for message in result.findings["warnings"])
-        click.echo(json.dumps(result.findings))
+        tell_notices({"severity": "warning", "message": message} for message in findings["warnings"])
+        click.echo(json.dumps(findings))
         return
-    name, label = result.findings["name"], result._store.label
-    click.echo(f"{result!r}\n\nThe tables {name}_fixout_* are in {label}. Next:")
+    name, label = findings["name"], result._store.label
+    click.echo(f"{repair_text(findings)}\n\nThe tables {name}_fixout_* are in {label}. Next:")
     click.echo(f"  {shlex.join(['icx-sql', 'serve', label])}    # the chart, and each model's flagged cases")
 
 

@@ -6,7 +6,6 @@ from pathlib import Path
 import click
 
 from ..api import open_audit
-from ..comparison.words import comparison_text
 from ..engines import is_url
 from ..files import write_whole
 from ..findings.shortfalls import in_words
@@ -36,9 +35,9 @@ def show(db: str, individual: str, name: str | None, schema: str | None) -> None
 def compare(db: str, first: str, second: str, schema: str | None, as_json: bool) -> None:
     """Set two audits side by side: how each gap changed, and whose flag did."""
     compared = _opened(db, first, schema, "The metrics and some ids are").compare(second)
-    for warning in compared["warnings"]:
+    for warning in compared.warnings:
         tell(f"Warning: {warning}")
-    click.echo(json.dumps(compared, default=str) if as_json else comparison_text(compared))
+    click.echo(json.dumps(compared, default=str) if as_json else compared.summary())
 
 
 @click.command()

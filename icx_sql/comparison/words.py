@@ -71,7 +71,3 @@ def _warnings(
         yield "The audits take their ids from different columns, so equal ids may not be the same person."
     elif first.spec.id is None and first.facts["fingerprint"] != second.facts["fingerprint"]:
         yield "The ids are row numbers, and the two inputs differ, so equal ids may not be the same person."
-
-
-def comparison_text(compared: Comparison) -> str:
-    return compared.summary()

@@ -30,7 +30,12 @@ _SHORT.maxstring = _SHORT.maxother = 10_000
 
 
 def load_spec(spec: SpecLike, **overrides: Any) -> Spec:
-    """A checked spec from a TOML file, a dict or a `Spec`. Overrides that are not None replace its keys."""
+    """A checked spec. A mistake in it raises `SpecError`.
+
+    Args:
+        spec: A TOML file's path, a dict or a `Spec`.
+        **overrides: Keys that replace the spec's, such as `k=7`. One that is None is ignored.
+    """
     draft = draft_spec(spec, **overrides)
     if draft.problems:
         raise SpecError(*draft.problems)

@@ -184,7 +184,9 @@ def test_an_estimator_from_a_file_and_failures_that_change_nothing(folder):
         "from sklearn import naive_bayes, svm, tree\n"
         "bayes, margin, broken = naive_bayes.GaussianNB, svm.LinearSVC(), tree.DecisionTreeClassifier(max_depth=-1)"
     )
-    assert "The model is unfair" in run(folder, model=f"{folder}/my_models.py:bayes").stdout
+    printed = " ".join(run(folder, "--top-k", 14, model=f"{folder}/my_models.py:bayes").stdout.split())
+    assert "The model is unfair" in printed
+    assert "Set --top-k auto, or a smaller number." in printed
     before = read(folder, "summary")
     icx_sql.audit(folder / "loans.csv", SPEC, db=folder / "a.duckdb", name="mine_fixout_original", scorecard=False)
     for model, flags, message in [

@@ -1,6 +1,8 @@
 """A finished audit, as Python sees it."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Unpack
 
 from .arguments import ReadingKeywords, SourceLike
@@ -26,7 +28,7 @@ from .runs.run import Progress, Run
 from .spec import Spec, SpecLike
 from .spec.loading import draft_spec
 from .storage.case import load_case
-from .storage.record import stored_record, stored_records
+from .storage.record import Record, stored_record, stored_records
 from .stored_rows import resolve_stored
 
 if TYPE_CHECKING:
@@ -230,6 +232,18 @@ class Audit:
     def _repr_html_(self) -> str:
         notices = [f"{row['severity'].capitalize()}: {PYTHON.notice(row)}" for row in self._notices]
         return layout.as_html([*self._summary, notices])
+
+
+@contextmanager
+def opened_record(audit: Audit) -> Iterator[tuple[Engine, Record]]:
+    """For the commands, which query an audit's tables beyond what `Audit` offers."""
+    with audit._store.reading() as engine:
+        yield engine, audit._record
+
+
+def address_of(audit: Audit) -> str:
+    """Its database, as a command line names it."""
+    return audit._store.address
 
 
 def warn_of(notices: list[Row]) -> None:

@@ -12,7 +12,7 @@ from ..errors import AuditError, AuditWarning, SlowRunWarning, without_passwords
 from ..problems import COMMAND
 from ..process.exits import BAD_INPUT, INTERRUPTED, OUR_FAULT, fault_message
 from ..version import VERSION
-from . import audits, catalogue, checks, drafts, repairs, results, site
+from . import audits, catalogue, repairs, results, site
 from .output import tell, tell_warning
 
 
@@ -65,10 +65,16 @@ def main() -> None:
     """Was this person treated like the people most similar to them?
 
     Start with `icx-sql demo`, or with `icx-sql init` on a table of your own.
+
+    DB is a DuckDB file or a warehouse's URL. SOURCE is a file of rows, or a database with --table. Results go to
+    standard output; progress, notices and errors go to standard error. A file is written whole or not at all.
+
+    The exit status is 0 when done, 1 only if a gate of --fail-if tripped, 2 for bad input or a write that failed,
+    3 for a fault in icx-sql (set ICX_SQL_TRACEBACK=1 to see it), and 130 after Ctrl-C. A closed pipe changes nothing.
     """
 
 
-for module in (audits, catalogue, checks, drafts, repairs, results, site):
+for module in (audits, catalogue, repairs, results, site):
     for command in vars(module).values():
         if isinstance(command, click.Command):
             main.add_command(command)

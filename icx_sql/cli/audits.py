@@ -1,7 +1,6 @@
-"""Commands that read a source."""
+"""Commands that read a source: to draft a spec, to audit it, or to write the audit as SQL."""
 
 import json
-import shlex
 from pathlib import Path
 from typing import Any
 
@@ -9,79 +8,117 @@ import click
 
 from .. import api
 from ..demo import DEMOS, demo_files
+from ..drafts.advice import notices_of
+from ..drafts.comments import ABOUT_WEIGHTS
+from ..drafts.drafting import draft
 from ..drafts.outcomes import sure_direction
-from ..files import write_new_files
+from ..drafts.preset import PRESETS
+from ..drafts.sketch import ANSWER_KEYS
+from ..drafts.table import draft_for_reading
+from ..engines import DuckDBStore, warehouse_of
+from ..files import write_new_files, write_whole
 from ..findings.cases.views import first_to_read
+from ..findings.gaps.verdicts import load_verdicts
 from ..findings.shortfalls.queries import worse_off_total
+from ..gates.checks import GateChecks
 from ..gates.conditions import Gate, require_sense
+from ..gates.words import tripped_gate, unchecked
+from ..problems import SPEC
+from ..process.exits import GATE_TRIPPED
 from ..report.summary import summary_json
-from ..results import Audit
+from ..results import Audit, address_of, opened_record
+from ..sources.opening import opened
 from ..spec import load_spec
-from . import options
-from .gates import check_gates
-from .output import progress_bar, tell, tell_notices
+from ..spec.types import ReadOptions
+from . import options, output_files
+from .output import progress_bar, suggest, tell, tell_notices
 from .site import start_site
+
+
+@click.command()
+@options.source
+@options.spec_by_flags
+@options.repeatable("--where", "COLUMN=VALUE", "Draft for the rows with this value.")
+@click.option("--preset", type=click.Choice(PRESETS), help="Start from what is known of this kind of table.")
+@click.option("--weigh", is_flag=True, help="Propose weights. They describe what the decider did, not what is fair.")
+@click.option("--scorecard", is_flag=True, help="Let coded rows leave a warehouse, for --weigh and for verdicts.")
+@options.output()
+@options.schema
+def init(source: str, output: Path | None, preset: str | None, weigh: bool, **flags: Any) -> None:
+    """Print a commented spec for a table, ready to edit.
+
+    Give --outcome and --positive for a decision, --outcome and --better for an amount such as pay, or --preset.
+    """
+    if not flags["outcome"] and not preset:
+        raise click.UsageError("Give --outcome COLUMN, or --preset NAME.")
+    output_files.claim_output(output, flags["force"], inputs=[source])
+    choices = options.take_choices(flags)
+    choices |= {"where": {}, "scorecard": flags["scorecard"] or None}
+    for condition in flags["where"]:
+        column, sign, value = condition.partition("=")
+        if not sign:
+            raise click.UsageError(f"--where takes COLUMN=VALUE, as in --where year=2024, and not {condition!r}.")
+        choices["where"].setdefault(column.strip(), []).append(value.strip())
+    store = warehouse_of(source, flags["schema"]) or DuckDBStore(None)
+    reading = {key: flags[key] for key in ReadOptions.__struct_fields__}
+    with opened(store, source, flags["table"], reading, draft_for_reading(choices)) as (engine, rows):
+        drafted = draft(engine, rows, choices, preset, weigh)
+    tell_notices([*drafted.notices, *map(SPEC.row, notices_of(drafted.advice))])
+    if weigh:
+        tell(f"Notice: {ABOUT_WEIGHTS}")
+    if output:
+        write_whole(output, drafted.toml)
+        tell(f"Wrote {output}. Its comments give the reason for each choice.")
+    else:
+        click.echo(drafted.toml.encode(), nl=False)
 
 
 @click.command()
 @options.source
 @options.spec(required=False)
 @options.spec_by_flags
-@options.answers
 @options.results
 @options.schema
 @options.new_name
 @options.overrides
-@click.option("--fail-if", metavar="CONDITION", multiple=True, help='Exit 1 if, say, "verdict = worse". Repeatable.')
+@options.repeatable("--fail-if", "CONDITION", 'Exit 1 if any row meets this gate, such as "verdict = worse".')
 @click.option("--threads", type=click.IntRange(1, 1024), help="How many cores to use.  [default: all that fit]")
 @click.option(
     "--memory-limit", metavar="SIZE", help="Spill to disk beyond this, such as 1GB. The process takes up to 900MB more."
 )
-@options.as_json
-def audit(
-    source: str,
-    spec: str | None,
-    outcome: str | None,
-    positive: tuple[str, ...],
-    better: str | None,
-    id_column: str | None,
-    protected: tuple[str, ...],
-    keep: tuple[str, ...],
-    leave_out: tuple[str, ...],
-    db: str | None,
-    as_json: bool,
-    fail_if: tuple[str, ...],
-    **settings: Any,
-) -> None:
-    """Audit a table of decisions.
+@options.as_json("Print the row of N_metrics as one object. Its gaps are the rows of N_gaps, worst first.")
+def audit(source: str, spec: str | None, db: str | None, as_json: bool, fail_if: list[str], **settings: Any) -> None:
+    """Audit a table of decisions, store the results, and print a summary.
 
-    Give a spec. Or give --outcome, with --positive for a decision or --better for an amount, and the rest is drafted
-    as by init.
+    Give a spec; -k, --delta and the like override its keys. Or give --outcome, with --positive or --better, and the
+    rest is drafted as by init. If the run fails, an earlier audit of its name stays as it was. Close other programs
+    that have the database open: DuckDB lets only one process hold a file while it writes.
+
+    A gate is a measure, a sign and a value, such as "gap_low < -0.05", "impact_ratio < 0.8" or "pcs < 0.9". It also
+    trips if the measure could not be worked out. The audit is stored either way.
     """
-    if spec and (outcome or positive or better or id_column or protected):
+    if spec and any(settings[flag] for flag in ("outcome", "positive", "better", "id", "protected")):
         raise click.UsageError("With --spec, set the outcome, id and protected columns in the spec, not by flags.")
-    if spec and (keep or leave_out):
+    if spec and (settings["keep"] or settings["leave_out"]):
         raise click.UsageError("With --spec, list the columns to keep under its [attributes], not by flags.")
-    if outcome and not (positive or better):
-        better = sure_direction(outcome)
-    if not spec and not (outcome and (positive or better)):
+    if settings["outcome"] and not settings["positive"]:
+        settings["better"] = settings["better"] or sure_direction(settings["outcome"])
+    if not spec and not (settings["outcome"] and (settings["positive"] or settings["better"])):
         raise click.UsageError(
             "Give --spec FILE, or --outcome COLUMN and --positive VALUE. "
             "For an amount, say which is better for the person, with --better higher or --better lower."
         )
-    gates = [Gate.parse(condition) for condition in fail_if]
-    definition = spec or options.flags_as_spec(outcome, positive, better, id_column, protected)
-    # The gates of an amount that flags name are checked after the run, once its tolerance is drafted.
-    if gates and not better:
-        require_sense(gates, load_spec(definition, delta=settings["delta"]))
-    if isinstance(definition, dict) and (keep or leave_out):
-        definition |= {"keep": list(keep), "leave_out": list(leave_out)}
+    gates, choices = [Gate.parse(condition) for condition in fail_if], options.take_choices(settings)
+    # With --better, the tolerance is still to be drafted, so whether the gates make sense is checked after the run.
+    if gates and "better" not in choices["outcome"]:
+        keys = {key: value for key, value in choices.items() if key not in ANSWER_KEYS}
+        require_sense(gates, load_spec(spec or keys, delta=settings["delta"]))
     db = options.results_db(db, source, settings)
     with progress_bar() as progress:
-        result = api.audit(source, definition, db=db, progress=progress, **settings)
+        result = api.audit(source, spec or choices, db=db, progress=progress, **settings)
     _report(result, settings["schema"], as_json)
     if gates:
-        check_gates(result, gates)
+        _check_gates(result, gates)
 
 
 @click.command()
@@ -90,14 +127,14 @@ def audit(
 @click.option("--no-serve", is_flag=True, help="Stop after the summary.")
 @options.port
 def demo(data_set: str, db: str, no_serve: bool, port: int) -> None:
-    """Audit a public data set that comes with icx-sql, and open it as a site."""
+    """Audit a public data set that comes with icx-sql, under the data set's name, and open it as a site."""
     tell(f"{DEMOS[data_set].title}. Data: {DEMOS[data_set].credit}")
     with progress_bar() as progress:
         result = api.audit(*demo_files(data_set), db=db, progress=progress)
     _report(result, None, as_json=False)
     if not no_serve:
         click.echo()
-        start_site(db, port, audit=result.name)
+        start_site(db, port=port, audit=result.name)
 
 
 @click.command("compile")
@@ -106,9 +143,12 @@ def demo(data_set: str, db: str, no_serve: bool, port: int) -> None:
 @options.new_name
 @options.dialect
 @options.schema
-@click.option("--plain", is_flag=True, help="Compare all pairs, as the method defines it. Slow, but easy to check.")
+@click.option("--plain", is_flag=True, help="Compare all pairs, as the method defines it. The same tables, but slow.")
 def compile_(source: str, spec: str, **settings: Any) -> None:
-    """Print the audit as a SQL script that needs only the database."""
+    """Print the audit as a SQL script that needs only the database.
+
+    It stays exact when it is rerun on other rows. If the columns change, compile it again.
+    """
     click.echo(api.compile_sql(source, spec, **settings).encode(), nl=False)
 
 
@@ -134,10 +174,10 @@ def dbt(source: str, spec: str, output: Path, **settings: Any) -> None:
 
 
 def _report(result: Audit, schema: str | None, as_json: bool) -> None:
-    record, db = result._record, result._store.address
+    db = address_of(result)
     where = [db, "--schema", schema] if schema else [db]
-    tell_notices(result._notices)
-    with result._store.reading() as engine:
+    with opened_record(result) as (engine, record):
+        tell_notices(record.notices(engine))
         if as_json:
             click.echo(json.dumps(summary_json(engine, record)))
             return
@@ -145,9 +185,20 @@ def _report(result: Audit, schema: str | None, as_json: bool) -> None:
         has_shortfalls = record.spec.outcome.is_amount and worse_off_total(engine, record)["people"]
     click.echo(result.summary())
     click.echo(f"\nThe tables {result.name}_gaps, {result.name}_flagged and others are in {db}. Next:")
-    command = shlex.join(["icx-sql", "show", *where, str(example["id"]), "--name", result.name])
-    click.echo(f"  {command}    # one person beside their neighbours")
+    suggest(["show", *where, str(example["id"]), "--name", result.name], "one person beside their neighbours")
     if has_shortfalls:
-        command = shlex.join(["icx-sql", "shortfalls", *where, "--name", result.name, "-o", "shortfalls.csv"])
-        click.echo(f"  {command}    # who is worse off, and by how much")
-    click.echo(f"  {shlex.join(['icx-sql', 'serve', *where])}    # browse and review every case")
+        arguments = ["shortfalls", *where, "--name", result.name, "-o", "shortfalls.csv"]
+        suggest(arguments, "who is worse off, and by how much")
+    suggest(["serve", *where], "browse and review every case")
+
+
+def _check_gates(result: Audit, gates: list[Gate]) -> None:
+    with opened_record(result) as (engine, record):
+        verdicts = load_verdicts(engine, record)
+        checks = GateChecks(engine, record, verdicts)
+        trips = [tripped_gate(trip, checks, verdicts) for trip in checks.trips(gates)]
+    if trips:
+        tell("\n".join(f"Gate tripped: {trip}" for trip in trips))
+        raise click.exceptions.Exit(GATE_TRIPPED)
+    for warning in unchecked(gates, verdicts):
+        tell(f"Warning: {warning}")

@@ -23,9 +23,9 @@ _HEADINGS = ["Audit", "Rows", "Consistency", "By chance", "Flagged", "Verdicts",
 @click.command("list")
 @click.argument("db")
 @options.schema
-@click.option("--json", "as_json", is_flag=True, help="Print a JSON list, with one object for each audit.")
+@options.as_json("Print a JSON list, with one object for each audit.")
 def list_command(db: str, schema: str | None, as_json: bool) -> None:
-    """List the audits in a database."""
+    """List each audit's name, size, consistency, number flagged, verdicts, time and source."""
     audits = list_audits(db, schema=schema)
     if as_json:
         click.echo(json.dumps(audits, default=str))
@@ -49,7 +49,8 @@ def _line(audit: ListedAudit) -> list[str]:
 def remove(db: str, name: str, schema: str | None, yes: bool) -> None:
     """Remove an audit, and erase its rows. Its reviews are kept.
 
-    It asks first. In a script, pass --yes.
+    It asks first, and any answer but y or yes gives status 2. In a script, pass --yes. A table that the audit did not
+    create stays. N_fixout names a whole FixOut run, which removing N leaves. On Spark, repeat a removal that stopped.
     """
     removal = remove_audit(db, name, schema=schema, confirm=None if yes else _confirmed)
     if removal is None:

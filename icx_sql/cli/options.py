@@ -1,10 +1,12 @@
 """Options that several commands share."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import click
 
+from ..drafts.sketch import ANSWER_KEYS
 from ..engines import DIALECTS, is_url
 from ..engines.locations import keeps_its_results
 from ..spec.keys import ROOT, Key
@@ -31,38 +33,56 @@ def for_key(key: Key, *names: str) -> Decorator:
         "number": {"type": float, "metavar": "NUMBER"},
         "choice": {"type": click.Choice(list(key.choices))},
         "tick": {"is_flag": True},
-        "on_off": {},
         "column": {"metavar": "COLUMN"},
         "text": {"metavar": "NAME"},
     }
-    default_names = [f"{flag}/--no{flag[1:]}" if key.shape == "on_off" else flag]
-    return click.option(*(names or default_names), default=None, help=key.hint, **kinds[key.shape])
+    return click.option(*(names or [flag]), default=None, help=key.help.replace("`", ""), **kinds[key.shape])
 
 
 source = together(
     click.argument("source"),
-    click.option("--table", metavar="TABLE", help="The table to read, when SOURCE is a database or a zip."),
+    click.option(
+        "--table", metavar="TABLE", help="The table to read in a database, as TABLE or SCHEMA.TABLE, or in a zip."
+    ),
     *map(for_key, ROOT.children["reading"].children.values()),
 )
 overrides = together(
-    for_key(ROOT.children["k"], "-k"), *(for_key(ROOT.children[name]) for name in ("delta", "situation", "scorecard"))
+    for_key(ROOT.children["k"], "-k"),
+    for_key(ROOT.children["delta"]),
+    for_key(ROOT.children["situation"]),
+    click.option(
+        "--scorecard/--no-scorecard",
+        default=None,
+        help="Fit the model that verdicts rest on, from coded rows without ids.  [default: on, except in a warehouse]",
+    ),
 )
 results = together(
     click.option(
-        "--db", metavar="FILE", help="Where results go.  [default: a DuckDB or warehouse SOURCE, or audits.duckdb]"
+        "--db",
+        metavar="FILE",
+        help="Where results go. A warehouse's rows are then fetched.  [default: a database SOURCE, or audits.duckdb]",
     ),
-    click.option("--copy", is_flag=True, help="Fetch a remote table, and work on it in a local DuckDB."),
+    click.option("--copy", is_flag=True, help="Fetch a remote table, from any backend of Ibis, and work in DuckDB."),
 )
-schema = click.option("--schema", metavar="SCHEMA", help="Where a warehouse keeps the results.")
+schema = click.option("--schema", metavar="SCHEMA", help="Where a warehouse keeps results.  [default: the current one]")
 pick_audit = together(
-    click.option("--name", metavar="NAME", help="Which audit, where the database holds several."), schema
+    click.option("--name", metavar="NAME", help="Which audit. Needed if DB holds several besides FixOut's."), schema
 )
 dialect = click.option("--dialect", type=click.Choice(list(DIALECTS)), help="The engine.  [default: SOURCE's own]")
 new_name = click.option("--name", metavar="NAME", help="The audit's name, in place of the spec's.")
 port = click.option(
     "--port", type=click.IntRange(0, 65535), default=8001, show_default=True, help="On localhost; 0 picks a free one."
 )
-as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+force = click.option("--force", is_flag=True, help="Replace the output file, whatever it holds.")
+
+
+def as_json(meaning: str) -> Decorator:
+    return click.option("--json", "as_json", is_flag=True, help=meaning)
+
+
+def output(meaning: str = "Write to this new file, not standard output.", required: bool = False) -> Decorator:
+    kind = click.Path(path_type=Path)
+    return together(click.option("-o", "--output", type=kind, required=required, help=meaning), force)
 
 
 def results_db(db: str | None, source: str, settings: dict[str, Any]) -> str | None:
@@ -75,31 +95,35 @@ def spec(required: bool) -> Decorator:
     return click.option("--spec", metavar="FILE", required=required, help="The similarity spec, in TOML.")
 
 
+def repeatable(flag: str, metavar: str, meaning: str) -> Decorator:
+    return click.option(flag, metavar=metavar, multiple=True, help=f"{meaning} Repeatable.")
+
+
 spec_by_flags = together(
     click.option("--outcome", metavar="COLUMN", help="The column of decisions or amounts."),
-    click.option("--positive", metavar="VALUE", multiple=True, help="A favourable decision. Repeatable."),
-    for_key(ROOT.children["outcome"].children["better"]),
-    for_key(ROOT.children["id"], "--id", "id_column"),
-    click.option("--protected", metavar="COLUMN", multiple=True, help="A column to report on. Repeatable."),
-)
-answers = together(
-    click.option("--keep", metavar="COLUMN", multiple=True, help="It came before the outcome. Repeatable."),
-    click.option("--leave-out", metavar="COLUMN", multiple=True, help="It is no attribute. Repeatable."),
+    repeatable("--positive", "VALUE", "A favourable decision. With none, the outcome is an amount."),
+    click.option(
+        "--better",
+        type=click.Choice(["higher", "lower"]),
+        help="Which way an amount favours the person. Needed unless the column's name leaves no doubt.",
+    ),
+    for_key(ROOT.children["id"]),
+    repeatable("--protected", "COLUMN", "A column to report on, and to keep out of the distance."),
+    repeatable("--keep", "COLUMN", "Answer the draft's question: this column came before the outcome, so it stays."),
+    repeatable("--leave-out", "COLUMN", "This column is no attribute, perhaps because it came from the outcome."),
 )
 
 
-def flags_as_spec(
-    outcome: str | None,
-    positive: tuple[str, ...],
-    better: str | None,
-    id_column: str | None,
-    protected: tuple[str, ...],
-) -> dict[str, Any]:
+def take_choices(flags: dict[str, Any]) -> dict[str, Any]:
+    """Remove the flags of `spec_by_flags` from `flags`, and return them as the choices for a draft."""
+    positive, better = list(flags.pop("positive")), flags.pop("better")
     if positive and better:
         raise click.UsageError("Give --positive for a decision, or --better for an amount, but not both.")
-    keys = {"column": outcome, "positive": positive[0] if len(positive) == 1 else list(positive), "better": better}
+    column = flags.pop("outcome")
+    keys = {"column": column, "positive": positive[0] if len(positive) == 1 else positive, "better": better}
     return {
-        "id": id_column,
+        "id": flags.pop("id"),
         "outcome": {key: value for key, value in keys.items() if value},
-        "protected": {column: {} for column in protected},
+        "protected": {name: {} for name in flags.pop("protected")},
+        **{key: list(columns) for key in ANSWER_KEYS if (columns := flags.pop(key))},
     }

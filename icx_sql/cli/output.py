@@ -1,5 +1,6 @@
-"""Standard error: notices, errors and progress."""
+"""What the commands say beside their results: notices, errors, progress and what to run next."""
 
+import shlex
 import sys
 import time
 from collections.abc import Iterable, Iterator
@@ -31,6 +32,10 @@ def tell_notices(notices: Iterable[Row]) -> None:
 
 def tell_warning(warning: Warning | str) -> None:
     tell(f"Warning: {COMMAND.sentence(warning.cause) if isinstance(warning, AuditWarning) else warning}")
+
+
+def suggest(arguments: list[str], purpose: str) -> None:
+    click.echo(f"  icx-sql {shlex.join(arguments)}    # {purpose}")
 
 
 @contextmanager

@@ -9,8 +9,6 @@ import click
 
 from ..files import restrict
 
-force = click.option("--force", is_flag=True, help="Replace the output file, whatever it holds.")
-
 # How each kind of output begins. Specs and lists of shortfalls are for people to work on, so they have no pattern.
 REPORT = rb"\s*<!DOCTYPE html>.{0,400}<title>Fairness audit: "
 CHECK = (

@@ -1,7 +1,7 @@
 """The command that trains and repairs a model."""
 
 import json
-import shlex
+import pickle
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from ..findings.repairs.queries import CHOICES
 from ..findings.repairs.words import repair_text, with_warnings
 from ..problems import COMMAND
 from . import options, output_files
-from .output import progress_bar, tell, tell_notices
+from .output import progress_bar, suggest, tell, tell_notices
 
 
 def _choice(name: str, meaning: str) -> options.Decorator:
@@ -27,7 +27,7 @@ def _count(flag: str, default: int, meaning: str) -> options.Decorator:
 @click.command()
 @options.source
 @options.spec(required=True)
-@click.option("--model", metavar="MODEL", required=True, help="lr, rf, ada, bag, or your own as FILE.py:NAME.")
+@click.option("--model", metavar="MODEL", required=True, help="lr, rf, ada, bag, FILE.py:NAME or MODULE:NAME.")
 @_choice("explainer", "How single predictions are explained.")
 @_choice("sampling", "Aggregate every explained row, or a submodular pick of them.")
 @_choice("aggregation", "By mean absolute value, or by signed sum.")
@@ -36,22 +36,24 @@ def _count(flag: str, default: int, meaning: str) -> options.Decorator:
 @_count("--min-sensitive", 2, "How many sensitive features in the top make the model unfair.")
 @_count("--explained-rows", 200, "How many training rows are explained.")
 @click.option("--smote", is_flag=True, help="Oversample the rarer outcome in training.")
-@click.option("--tune-threshold", is_flag=True, help="Choose each model's threshold on validation rows.")
+@click.option("--tune-threshold", is_flag=True, help="Tune each threshold on a quarter of the training rows.")
 @click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True, help="Fixes every draw.")
 @click.option("--save", type=click.Path(path_type=Path), help="Write the repaired model here, as a pickle.")
-@output_files.force
+@options.force
 @options.results
 @options.new_name
-@options.as_json
-def fixout(
-    source: str, spec: str, top_k: str, save: Path | None, db: str | None, as_json: bool, force: bool, **settings: Any
-) -> None:
-    """Train a model, repair its reliance on the protected columns, and audit the repair."""
+@options.as_json("Print the row of N_fixout_summary, with the other small tables, the gaps and the warnings.")
+def fixout(source: str, spec: str, top_k: str, save: Path | None, as_json: bool, force: bool, **settings: Any) -> None:
+    """Train a model, repair its reliance on the protected columns, and audit the repair.
+
+    MODEL is scikit-learn's logistic regression, random forest, AdaBoost or bagging, or names your own estimator or a
+    function that returns one. The audit's name may have up to 24 bytes. A warehouse's table needs --copy.
+    """
     if save and not save.parent.is_dir():
         raise click.ClickException(
             f"There is no folder {save.parent} for the model. Create it, or choose another --save."
         )
-    db = options.results_db(db, source, settings)
+    db = options.results_db(settings.pop("db"), source, settings)
     output_files.claim_output(save, force, output_files.MODEL, [source, spec, db])
     with progress_bar() as progress:
         from ..fixout import run_fixout
@@ -68,12 +70,10 @@ def fixout(
         return
     name, label = findings["name"], result._store.label
     click.echo(f"{repair_text(findings)}\n\nThe tables {name}_fixout_* are in {label}. Next:")
-    click.echo(f"  {shlex.join(['icx-sql', 'serve', label])}    # the chart, and each model's flagged cases")
+    suggest(["serve", label], "the chart, and each model's flagged cases")
 
 
 def _save(model: Any, path: Path) -> None:
-    import pickle
-
     try:
         pickled = pickle.dumps(model)
     except (pickle.PicklingError, AttributeError, TypeError) as error:

@@ -2,18 +2,20 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 import click
 
 from ..api import open_audit
+from ..checks.words import CAUTION
 from ..engines import is_url
 from ..files import write_whole
 from ..findings.shortfalls import in_words
 from ..findings.shortfalls.queries import worse_off_columns
 from ..presentation.spreadsheets import csv_chunks
-from ..results import Audit
+from ..results import Audit, opened_record
 from . import options, output_files
-from .output import tell
+from .output import tell, tell_notices
 
 
 # An id may begin with a minus sign.
@@ -22,7 +24,7 @@ from .output import tell
 @click.argument("individual", metavar="ID")
 @options.pick_audit
 def show(db: str, individual: str, name: str | None, schema: str | None) -> None:
-    """Show one person beside their neighbours."""
+    """Show one person beside their neighbours, with the differences marked, their score and their comparators."""
     click.echo(_opened(db, name, schema, "This case is").show(individual))
 
 
@@ -31,9 +33,9 @@ def show(db: str, individual: str, name: str | None, schema: str | None) -> None
 @click.argument("first", metavar="NAME")
 @click.argument("second", metavar="NAME")
 @options.schema
-@options.as_json
+@options.as_json("Print one object, with each gap's change and the first 50 changed flags each way.")
 def compare(db: str, first: str, second: str, schema: str | None, as_json: bool) -> None:
-    """Set two audits side by side: how each gap changed, and whose flag did."""
+    """Set two audits side by side: the change in each gap, the metrics, the specs, and whose flag changed."""
     compared = _opened(db, first, schema, "The metrics and some ids are").compare(second)
     for warning in compared.warnings:
         tell(f"Warning: {warning}")
@@ -42,12 +44,11 @@ def compare(db: str, first: str, second: str, schema: str | None, as_json: bool)
 
 @click.command()
 @click.argument("db")
-@click.option("-o", "--output", type=click.Path(path_type=Path), required=True, help="The HTML file to write.")
+@options.output("The HTML file to write.", required=True)
 @click.option("--cases", type=click.IntRange(0, 1000), default=10, show_default=True, help="How many cases to show.")
 @options.pick_audit
-@output_files.force
 def report(db: str, output: Path, cases: int, name: str | None, schema: str | None, force: bool) -> None:
-    """Write a self-contained report that prints well."""
+    """Write one self-contained page: the definition, findings, least consistent cases, reviews and how to rerun it."""
     output_files.claim_output(output, force, output_files.REPORT, [db])
     write_whole(output, _opened(db, name, schema, f"The metrics and {cases} cases are").report(cases))
     tell(f"Wrote {output}.")
@@ -55,32 +56,54 @@ def report(db: str, output: Path, cases: int, name: str | None, schema: str | No
 
 @click.command()
 @click.argument("db")
-@click.option("-o", "--output", type=click.Path(path_type=Path), help="Write to this new file, not standard output.")
+@options.output()
 @options.pick_audit
-@output_files.force
 def shortfalls(db: str, output: Path | None, name: str | None, schema: str | None, force: bool) -> None:
     """List who is worse off by more than the tolerance, as CSV.
 
-    For an audit of an amount. Each row has what would bring that person to their neighbours' level.
+    For an audit of an amount. Each row has what would bring that person to their neighbours' level, the furthest
+    behind first. Text that a spreadsheet would run as a formula gets a leading apostrophe.
     """
     output_files.claim_output(output, force, inputs=[db])
     audit = _opened(db, name, schema, "The rows of those who are worse off are")
-    rows = audit.shortfalls()
-    text = "".join(csv_chunks(worse_off_columns(audit._record), ([*row.values()] for row in rows)))
+    rows = [[*row.values()] for row in audit.shortfalls()]
+    with opened_record(audit) as (engine, record):
+        text, total = "".join(csv_chunks(worse_off_columns(record), rows)), in_words(engine, record)
     if output:
         write_whole(output, text)
     else:
         click.echo(text.removeprefix("\ufeff").encode(), nl=False)
-    with audit._store.reading() as engine:
-        tell(in_words(engine, audit._record) + (f" Wrote {output}." if output else ""))
+    tell(total + (f" Wrote {output}." if output else ""))
 
 
 @click.command()
 @click.argument("db")
 @options.pick_audit
 def spec(db: str, name: str | None, schema: str | None) -> None:
-    """Print an audit's spec with its ranges fixed, to apply to later data."""
+    """Print an audit's spec, with its attributes, ranges and chosen reference groups filled in for later data."""
     click.echo(open_audit(db, name, schema=schema).spec.to_toml().encode(), nl=False)
+
+
+@click.command()
+@click.argument("db")
+@options.source
+@options.pick_audit
+@options.as_json("Print a JSON list, with an object for each row.")
+@options.output("Write the rows to a CSV or JSON file.")
+def check(db: str, source: str, name: str | None, as_json: bool, output: Path | None, **settings: Any) -> None:
+    """Say what happened to the audited people who are most like each new row of SOURCE."""
+    output_files.claim_output(output, settings.pop("force"), output_files.CHECK, [db, source])
+    checked = open_audit(db, name, schema=settings.pop("schema")).check(source, **settings)
+    tell_notices(checked.notices)
+    if is_url(db):
+        tell("Notice: The neighbours' ids and these results are copied out of the warehouse.")
+    if output:
+        is_json = output.suffix.lower() == ".json" or (as_json and output.suffix.lower() != ".csv")
+        write_whole(output, json.dumps(checked, default=str) + "\n" if is_json else checked.to_csv())
+        tell(f"Wrote {output}.")
+    if as_json:
+        tell(CAUTION)
+    click.echo(json.dumps(checked, default=str) if as_json else checked.summary())
 
 
 def _opened(db: str, name: str | None, schema: str | None, copied: str) -> Audit:

@@ -4,6 +4,7 @@ import getpass
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -15,52 +16,27 @@ from .output import progress_bar, tell
 @click.command()
 @click.argument("db")
 @options.port
-@click.option(
-    "--user",
-    metavar="NAME",
-    multiple=True,
-    help="Someone who may read, review and run audits. Repeat it for a link each.  [default: your login name]",
-)
+@options.repeatable("--user", "NAME", "Someone who gets a link to read, review and run audits; by default, you.")
 @click.option("--public", is_flag=True, help="Let anyone who can reach the port read every row, with no sign-in.")
-@click.option(
-    "--allow-host",
-    metavar="NAME",
-    multiple=True,
-    help="Also answer to this host name, as a proxy or a tunnel sends it. Repeat it for several.",
-)
+@options.repeatable("--allow-host", "NAME", "Also answer to this host name, as a proxy or a tunnel sends it.")
 @click.option("--create", is_flag=True, help="Start with no audits if DB does not exist yet.")
 @options.schema
-def serve(
-    db: str,
-    port: int,
-    user: tuple[str, ...],
-    public: bool,
-    allow_host: tuple[str, ...],
-    create: bool,
-    schema: str | None,
-) -> None:
-    """Browse, review and run audits in a browser."""
+def serve(db: str, create: bool, user: list[str], allow_host: list[str], **settings: Any) -> None:
+    """Browse, review and run audits in a browser, until Ctrl-C."""
     if not create and not is_url(db) and not Path(db).exists():
         raise click.ClickException(
             f"There is no database at {db}. Check the path, or pass --create to start an empty one."
         )
-    start_site(db, port, user, schema=schema, public=public, hosts=allow_host)
+    start_site(db, users=user, hosts=allow_host, audit=None, **settings)
 
 
-def start_site(
-    db: str,
-    port: int,
-    users: Sequence[str] = (),
-    audit: str | None = None,
-    schema: str | None = None,
-    public: bool = False,
-    hosts: Sequence[str] = (),
-) -> None:
+def start_site(db: str, users: Sequence[str] = (), schema: str | None = None, **settings: Any) -> None:
+    """`settings` are for `server.serve`."""
     from datasette_icx_sql import server, workspace
 
     team = list(dict.fromkeys(name.strip() for name in users if name.strip())) or [_login_name()]
     with suppress(KeyboardInterrupt):
-        server.serve(workspace.Workspace(db, tell, schema, progress_bar), team, port, audit, click.echo, public, hosts)
+        server.serve(workspace.Workspace(db, tell, schema, progress_bar), team, announce=click.echo, **settings)
 
 
 def _login_name() -> str:
@@ -74,8 +50,7 @@ def _login_name() -> str:
 
 @click.command()
 @click.argument("db")
-@click.option("-o", "--output", type=click.Path(path_type=Path), required=True, help="The SQLite file to write.")
-@output_files.force
+@options.output("The SQLite file to write. An earlier export is updated.", required=True)
 @options.schema
 def snapshot(db: str, output: Path, force: bool, schema: str | None) -> None:
     """Export the audits as SQLite, for a Datasette of your own."""

@@ -16,7 +16,7 @@ _READY_TEXT = Entry("error", (), {"error": "{text}"})
 
 @dataclass(init=False)
 class Problem:
-    """An error, a warning or a notice. `catalogue.py` says what its code gives it.
+    """An error, a warning or a notice. Its code picks its entry in the catalogue: see `catalogue.py`.
 
     A value is text, a number, a list or another problem. The value `fix` takes the place of the catalogue's fix.
     """

@@ -1,10 +1,10 @@
 {#
   Attributes that follow an outcome of numbers closely. One that is the outcome in another form would hide its gaps,
-  but a cause may follow it just as closely, and values seldom show which came first. So most are only doubted.
+  but a cause may follow it just as closely, and values seldom show which came first. So most give a question.
 #}
 {% from "prepare/formulas/text.sql" import quoted %}
 WITH usual AS (
-  -- Outliers would settle a correlation by themselves.
+  -- Without outliers, which would decide a correlation by themselves.
   SELECT id, spreads.field, value, (value - bulk_low) / (bulk_high - bulk_low) AS part
   FROM {{ t.unpivoted }} AS unpivoted
   JOIN {{ t.spreads }} AS spreads ON spreads.field = unpivoted.field
@@ -65,7 +65,7 @@ in_step AS (
     WHEN measures = 'merit' THEN FALSE
     WHEN kinship <> '' THEN explained >= 0.1
     WHEN distinct_values <= CASE WHEN is_whole THEN {{ most_levels }} ELSE 20 END THEN FALSE
-    -- With many sets of peers to try, they must show more.
+    -- Many sets of peers are tried, so a fit among peers must be closer to rule out chance.
     ELSE explained >= CASE WHEN given > 0 THEN 0.85 ELSE 0.5 END
   END
   GROUP BY fitted.field
@@ -98,7 +98,7 @@ bands AS (
 ),
 
 gaps AS (
-  -- Whether there may be a gap to explain or to hide. A sample is too small to rule one out.
+  -- A row for each sign of a gap between groups. If the rows are only a sample, a gap is assumed.
   SELECT 1 AS found FROM {{ t.attributes }} WHERE individuals >= {{ sample_rows }}
 {% for column in model.protected %}
   UNION ALL SELECT 1 FROM (

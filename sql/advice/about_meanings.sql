@@ -21,7 +21,7 @@ with_outcome AS (
     WHEN associated.scaled AND associated.measures <> 'merit' AND distinct_values > {{ most_levels }}
       THEN 'may_be_outcome'
 {% else %}
-    -- One value that marks an outcome is a record of it, unless it is a grade. A cut-off may be the rule itself.
+    -- If one value covers 90% of an outcome, it records that outcome, unless it is a grade. A cut-off may be the rule.
     WHEN has_marker AND (associated.scaled OR associated.measures <> 'merit') THEN 'gives_outcome_away'
     WHEN has_marker OR (NOT associated.scaled AND associated.measures <> 'merit') THEN 'may_be_outcome'
 {% endif %}
@@ -43,7 +43,7 @@ labels AS (
   SELECT field, name, CASE
     WHEN holds = 'names' THEN CASE WHEN NOT scaled AND distinct_values + unique_levels >= 5 THEN 'names' END
     WHEN holds = 'identifier' AND is_mostly_unique THEN CASE WHEN present >= {{ enough_rows }} THEN 'identifier' END
-    -- Long numbers that never repeat, where ten pairs of amounts would be equal by chance, were given out one each.
+    -- Long numbers that never repeat are ids, if real amounts this dense would have ten equal pairs by chance.
     WHEN may_be_labels AND plain_low >= 1000 AND commonest = 1 AND present >= 100 AND present * present >= 20 * span
       THEN 'identifier'
     WHEN is_mostly_unique OR NOT scaled OR NOT is_whole OR distinct_values <= 2 THEN NULL

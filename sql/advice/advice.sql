@@ -1,4 +1,4 @@
-{# The weightiest finding on each column. Its `kind` is that of the advice which `init` makes of it. #}
+{# The most important finding on each column. `kind` says what sort of advice `init` turns it into. #}
 WITH findings AS (
   SELECT * FROM {{ t.about_numbers }}
   UNION ALL SELECT * FROM {{ t.about_meanings }}

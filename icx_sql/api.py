@@ -14,7 +14,7 @@ from .migrations import migrated_audit
 from .publication.dbt import dbt_project
 from .publication.script import Measured, compile_script
 from .results import Audit, warn_of
-from .runs.earlier_audit import check_replacement, earlier_audit, erase_replaced_rows
+from .runs.earlier_audit import earlier_audit, erase_replaced_rows
 from .runs.run import Progress, Run
 from .sources.opening import opened
 from .sources.resolution import resolve
@@ -83,9 +83,7 @@ def audit(
         progress("Reading the source", 0.0)
     with opened(store, source, table, reading, draft) as (engine, rows):
         model = resolve(engine, rows, with_attributes(engine, rows, draft))
-        earlier = earlier_audit(engine, store, model.spec.name)
-        if name is None:
-            check_replacement(store, earlier, model, rows.label)
+        earlier = earlier_audit(engine, store, model, rows.label, is_named=name is not None)
         Run(engine, rows, model, progress).complete()
         result = Audit(store, engine, model.spec.name)
     erase_replaced_rows(store, earlier, result._record)

@@ -1,10 +1,10 @@
 """The public functions that come before an audit: look at a source, and get a spec to start from."""
 
 from pathlib import Path
-from typing import Any, NamedTuple, Unpack
+from typing import Any, Unpack
 
 from .arguments import ReadingKeywords, SourceLike
-from .demo import DEMOS, demo_files
+from .demo import DEMOS, Demo
 from .drafts.drafting import StartingSpec, draft
 from .drafts.preset import PRESETS
 from .drafts.table import draft_for_reading
@@ -17,16 +17,9 @@ from .sources.preview import Preview, preview_of
 __all__ = ["PRESETS", "READABLE_FILES", "StartingSpec", "demos", "preview", "sheet_names", "starting_spec"]
 
 
-class DemoSet(NamedTuple):
-    title: str
-    credit: str
-    source: Path
-    spec: Path
-
-
-def demos() -> dict[str, DemoSet]:
+def demos() -> dict[str, Demo]:
     """The public data sets that come with the package, by name. Each has a `title`, `credit`, `source` and `spec`."""
-    return {name: DemoSet(demo.title, demo.credit, *demo_files(name)) for name, demo in DEMOS.items()}
+    return dict(DEMOS)
 
 
 def sheet_names(source: Location) -> list[str]:

@@ -23,7 +23,7 @@ from .problems import PYTHON, Problem
 from .report.document import report
 from .report.summary import summary
 from .reviews.log import Reviews
-from .runs.earlier_audit import check_replacement, earlier_audit, erase_replaced_rows
+from .runs.earlier_audit import earlier_audit, erase_replaced_rows
 from .runs.run import Progress, Run
 from .spec import Spec, SpecLike
 from .spec.loading import draft_spec
@@ -217,9 +217,7 @@ class Audit:
         draft, store = draft_spec(spec, name=name), self._origin
         with store.writing() as engine, engine.working():
             rows, model = resolve_stored(store, engine, stored_record(engine, store.label, self.name), draft)
-            earlier = earlier_audit(engine, store, model.spec.name)
-            if name is None:
-                check_replacement(store, earlier, model, rows.label)
+            earlier = earlier_audit(engine, store, model, rows.label, is_named=name is not None)
             Run(engine, rows, model, progress).complete()
             result = Audit(store, engine, model.spec.name)
         erase_replaced_rows(store, earlier, result._record)

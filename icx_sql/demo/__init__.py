@@ -7,31 +7,34 @@ from typing import NamedTuple
 class Demo(NamedTuple):
     title: str
     credit: str
-
-
-DEMOS = {
-    "german": Demo(
-        "German credit: 1,000 loan applicants rated good or bad",
-        "Hofmann, Statlog (German Credit), UCI, doi:10.24432/C5NC77, CC BY 4.0.",
-    ),
-    "boston": Demo(
-        "Boston mortgages: 2,380 applications approved or denied in 1990",
-        "Munnell, Browne, McEneaney and Tootell, Mortgage Lending in Boston, Federal Reserve Bank of Boston, 1992; "
-        "Stock and Watson's extract.",
-    ),
-    "compas": Demo("COMPAS: risk scores of 6,172 defendants", "ProPublica's COMPAS analysis, 2016."),
-    "adult": Demo(
-        "Adult: incomes of 48,842 people in the US census",
-        "Becker and Kohavi, Adult, UCI, doi:10.24432/C5XW20, CC BY 4.0.",
-    ),
-    "wages": Demo(
-        "Wages: weekly pay of 28,155 men in the US, in 1988",
-        "US Census Bureau, Current Population Survey, March 1988; Bierens and Ginther's extract.",
-    ),
-}
+    source: Path
+    spec: Path
 
 
 def demo_files(name: str) -> tuple[Path, Path]:
     """The data and its spec."""
     folder = Path(__file__).parent
     return folder / f"{name}.csv.gz", folder / f"{name}.toml"
+
+
+_DESCRIPTIONS = {
+    "german": (
+        "German credit: 1,000 loan applicants rated good or bad",
+        "Hofmann, Statlog (German Credit), UCI, doi:10.24432/C5NC77, CC BY 4.0.",
+    ),
+    "boston": (
+        "Boston mortgages: 2,380 applications approved or denied in 1990",
+        "Munnell, Browne, McEneaney and Tootell, Mortgage Lending in Boston, Federal Reserve Bank of Boston, 1992; "
+        "Stock and Watson's extract.",
+    ),
+    "compas": ("COMPAS: risk scores of 6,172 defendants", "ProPublica's COMPAS analysis, 2016."),
+    "adult": (
+        "Adult: incomes of 48,842 people in the US census",
+        "Becker and Kohavi, Adult, UCI, doi:10.24432/C5XW20, CC BY 4.0.",
+    ),
+    "wages": (
+        "Wages: weekly pay of 28,155 men in the US, in 1988",
+        "US Census Bureau, Current Population Survey, March 1988; Bierens and Ginther's extract.",
+    ),
+}
+DEMOS = {name: Demo(*words, *demo_files(name)) for name, words in _DESCRIPTIONS.items()}

@@ -1,8 +1,7 @@
 """FixOut as a scikit-learn estimator."""
 
 import warnings
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from itertools import count
+from collections.abc import Hashable, Iterator, Sequence
 from numbers import Integral, Real
 from typing import Any, Literal, Self
 
@@ -24,8 +23,6 @@ from .positions import encoder_for
 from .shapley import Shapley
 from .surrogates import Surrogates
 from .verdict import Rule, member_weights, ranks
-
-_EXPLAINERS: dict[str, type[Shapley] | type[Surrogates]] = {"shap": Shapley, "lime": Surrogates}
 
 
 class FixOutClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -101,18 +98,17 @@ class FixOutClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):  # t
         seed = int(check_random_state(self.random_state).randint(2**31))
         rng, estimator = np.random.default_rng(seed), _prepared(self.estimator, rows, seed)
         explained = rng.choice(len(rows), min(self.explained_rows, len(rows)), replace=False)
-        explainer = _EXPLAINERS[self.explainer](rows, explained, seed)
+        explainer = (Shapley if self.explainer == "shap" else Surrogates)(rows, explained, seed)
         rule = Rule(rows.columns.isin(sensitive), self.sampling, self.aggregation, self.top_k, self.min_sensitive)
 
-        def explain(stage: str, start: float, end: float) -> Any:
-            steps = len(explained) if self.explainer == "lime" else len(self.members_)
+        def explain(stage: str, start: float, part: float) -> Any:
             report(stage, start)
-            return explainer.explain(self.members_, self.weights_, _counter(report, stage, start, end, steps))
+            return explainer.explain(self.members_, self.weights_, lambda done: report(stage, start + part * done))
 
         report("Training the model", 0.0)
         self.members_, self.weights_ = [Member(estimator, rows, y)], np.ones(1)
         self.estimator_ = self.members_[0].estimator
-        values = explain("Explaining the model", 0.05, 0.25)
+        values = explain("Explaining the model", 0.05, 0.2)
         before = after = rule.contributions(values)
         leaning = [j for j in np.argsort(ranks(before)) if rule.in_top(before)[j] and rule.is_sensitive[j]]
         self.top_k_, self.top_sensitive_ = rule.k(before), [self._columns[j] for j in leaning]
@@ -125,7 +121,7 @@ class FixOutClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):  # t
             if len(leaning) > 1:
                 self.members_.append(Member(estimator, rows, y, self.top_sensitive_))
                 self.weights_ = member_weights(before, leaning, self.weighting)
-            after = rule.contributions(explain("Explaining the ensemble", 0.4, 1.0))
+            after = rule.contributions(explain("Explaining the ensemble", 0.4, 0.6))
         self.unfair_after_ = rule.is_unfair(after)
         self.contributions_ = _table(rows.columns, rule, before, after)
         features = self.contributions_.to_dict("records")
@@ -198,11 +194,6 @@ def _prepared(estimator: Any, rows: pd.DataFrame, seed: int) -> Any:
     estimator.set_params(**dict.fromkeys(unseeded, seed))
     is_plain = all(dtype.kind in "iufb" for dtype in rows.dtypes) and not rows.isna().to_numpy().any()
     return estimator if has_pipeline(estimator) or is_plain else make_pipeline(encoder_for(estimator), estimator)
-
-
-def _counter(report: Progress, stage: str, start: float, end: float, steps: int) -> Callable[[], None]:
-    done = count(1)
-    return lambda: report(stage, start + (end - start) * next(done) / steps)
 
 
 def _table(columns: pd.Index, rule: Rule, before: Any, after: Any) -> pd.DataFrame:

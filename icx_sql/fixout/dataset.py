@@ -1,12 +1,9 @@
 """The rows that a model learns from, read exactly as an audit reads them."""
 
-from dataclasses import dataclass
-from typing import Any
-
 import pandas as pd
 import pyarrow as pa
 
-from ..columns import NUMBER_KINDS, TIME_KINDS, without_clashes
+from ..columns import NUMBER_KINDS, TIME_KINDS, Column, without_clashes
 from ..compiler.listed import code_of
 from ..compiler.model import Model
 from ..engines import Engine, Row
@@ -22,19 +19,32 @@ from ..spec.loading import Draft
 MOST_CODES = 12
 
 
-@dataclass
 class Dataset:
-    model: Model
-    label: str
-    # Equal to that of an audit of the same source and spec.
-    fingerprint: str
-    notices: list[Row]
-    # The source's columns, for the rows that have an outcome, in order of id.
-    table: pa.Table
-    id: str
-    # The same rows for the model: labels are categories, and each has one spelling.
-    frame: pd.DataFrame
-    y: Any
+    def __init__(self, engine: Engine, source: Source, draft: Draft) -> None:
+        self.model = model = resolve(engine, source, draft)
+        if model.spec.outcome.is_amount:
+            raise AuditError("no_repair_of_amount", fix=Problem("repair_a_decision"))
+        run = Run(engine, source, model)
+        run.prepare()
+        self.label, self.fingerprint = source.label, run.fingerprint()
+        scratch, names = run.planner.scratch, [column.name for column in model.columns]
+        self.notices = engine.rows(f"SELECT * FROM {scratch['notices']} ORDER BY severity DESC, message")
+
+        # The source's columns, for the rows that have an outcome, in order of id.
+        kept = f"{scratch['source']} AS source JOIN {scratch['coded']} AS coded USING (id) WHERE coded.reason IS NULL"
+        cells = ", ".join(f"source.{engine.dialect.quote(model.stored_name(name))}" for name in names)
+        self.table = engine.arrow(f"SELECT {cells} FROM {kept} ORDER BY source.id").rename_columns(names)
+        keys = engine.arrow(f"SELECT source.id, coded.outcome FROM {kept} ORDER BY source.id")
+        self.y, self.id = keys["outcome"].to_numpy(), model.spec.id or self.unused_name("id")
+        if model.id is None:
+            self.table = self.table.add_column(0, self.id, keys["id"])
+
+        # The same rows for the model: labels are categories, and each has one spelling.
+        spellings = engine.rows(
+            "SELECT field, written, first(written) OVER (PARTITION BY field, folded ORDER BY people DESC, written) "
+            f"AS usual FROM {scratch['levels']} WHERE code IS NOT NULL"
+        )
+        self.frame = pd.DataFrame({c.name: _series(model, c, self.table[c.name], spellings) for c in model.columns})
 
     @property
     def features(self) -> pd.DataFrame:
@@ -58,37 +68,9 @@ class Dataset:
         return without_clashes([name], {column.lower() for column in self.table.column_names})[0]
 
 
-def read_dataset(engine: Engine, source: Source, draft: Draft) -> Dataset:
-    model = resolve(engine, source, draft)
-    if model.spec.outcome.is_amount:
-        raise AuditError("no_repair_of_amount", fix=Problem("repair_a_decision"))
-    run = Run(engine, source, model)
-    run.prepare()
-    scratch, names = run.planner.scratch, [column.name for column in model.columns]
-    kept = f"{scratch['source']} AS source JOIN {scratch['coded']} AS coded USING (id) WHERE coded.reason IS NULL"
-    cells = ", ".join(f"source.{engine.dialect.quote(model.stored_name(name))}" for name in names)
-    table = engine.arrow(f"SELECT {cells} FROM {kept} ORDER BY source.id").rename_columns(names)
-    keys = engine.arrow(f"SELECT source.id, coded.outcome FROM {kept} ORDER BY source.id")
-    spellings = engine.rows(
-        "SELECT field, written, first(written) OVER (PARTITION BY field, folded ORDER BY people DESC, written) "
-        f"AS usual FROM {scratch['levels']} WHERE code IS NOT NULL"
-    )
-    frame = pd.DataFrame({column.name: _series(model, column.name, table, spellings) for column in model.columns})
-    notices = engine.rows(f"SELECT * FROM {scratch['notices']} ORDER BY severity DESC, message")
-    fingerprint = engine.rows(f"SELECT fingerprint FROM {scratch['fingerprint']}")[0]["fingerprint"]
-    y = keys["outcome"].to_numpy()
-    data = Dataset(model, source.label, fingerprint, notices, table, model.spec.id or "", frame, y)
-    if model.id is None:
-        data.id = data.unused_name("id")
-        data.table = table.add_column(0, data.id, keys["id"])
-    return data
-
-
-def _series(model: Model, name: str, table: pa.Table, spellings: list[Row]) -> pd.Series:
-    kind = next(column.kind for column in model.columns if column.name == name)
-    field = next((field for field in model.fields if field.name == name), None)
-    values = table[name].cast(pa.float64()) if kind == "decimal" else table[name]
-    series = values.to_pandas(date_as_object=False)
+def _series(model: Model, column: Column, values: pa.ChunkedArray, spellings: list[Row]) -> pd.Series:
+    kind, field = column.kind, next((field for field in model.fields if field.name == column.name), None)
+    series = (values.cast(pa.float64()) if kind == "decimal" else values).to_pandas(date_as_object=False)
     if kind == "text" and field:
         return series.map({row["written"]: row["usual"] for row in spellings if row["field"] == field.number})
     if kind == "other":

@@ -12,16 +12,16 @@ from ..findings.repairs.tables import MODELS
 from ..findings.repairs.words import repair_text, repair_with_gaps, with_warnings
 from ..problems import PYTHON
 from ..results import Audit, warn_of
-from ..runs.earlier_audit import check_replacement, earlier_audit, erase_replaced_rows
+from ..runs.earlier_audit import earlier_audit, erase_replaced_rows
 from ..runs.run import Progress
 from ..sources.opening import opened
 from ..spec import SpecLike
 from ..spec.loading import draft_spec
 from .classifier import FixOutClassifier
-from .dataset import read_dataset
+from .dataset import Dataset
 from .models import estimator_for
 from .tables import check_names, store
-from .trial import run_trial
+from .trial import Trial
 
 
 class Estimator(Protocol):
@@ -101,7 +101,7 @@ def run_fixout(
     settings: Row = dict(parameters)
     reading = {key: settings.pop(key) for key in parameters if key in ReadingKeywords.__annotations__}
     with opened(DuckDBStore(None), source, table, reading, draft) as (engine, rows):
-        data = read_dataset(engine, rows, draft)
+        data = Dataset(engine, rows, draft)
     is_named, name, k = name is not None, data.model.spec.name, data.model.spec.k
     if len(name.encode()) > MAX_REPAIR_NAME_BYTES:
         raise AuditError("repair_name_too_long", name=name, limit=MAX_REPAIR_NAME_BYTES)
@@ -112,16 +112,12 @@ def run_fixout(
     if target.path and target.path.exists():
         with target.writing() as engine:
             check_names(engine, target.label, name)
-            earlier = earlier_audit(engine, target, audit_name(name, "ensemble"))
-        if not is_named:
-            check_replacement(target, earlier, data.model, data.label)
+            earlier = earlier_audit(engine, target, data.model, data.label, is_named, audit_name(name, "ensemble"))
 
     sensitive = list(dict.fromkeys([*data.model.spec.protected, *data.model.protected_attributes]))
     classifier = FixOutClassifier(estimator, sensitive, random_state=seed, **settings)
     try:
-        trial = run_trial(
-            classifier, data.features, data.y, tune_threshold, lambda stage, share: report(stage, 0.9 * share)
-        )
+        trial = Trial(classifier, data.features, data.y, tune_threshold, lambda stage, done: report(stage, 0.9 * done))
     except AuditError:
         raise
     except (Exception, SystemExit) as error:

@@ -6,16 +6,19 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.ensemble import BaggingClassifier, ExtraTreesClassifier, RandomForestClassifier
+from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 
 from ..errors import needed
 from .encoding import spliced
 from .inputs import BATCH_CELLS, Inputs, inputs_by_column
 from .members import Member
-from .trees import averaged_trees
 
 # A forest's trees are explained in bundles, each against its own part of the background rows. Any other model is
 # explained against a few background rows (donors) for each explained row.
 BACKGROUND_ROWS, BUNDLES, DONORS_PER_ROW = 400, 100, 16
+# TreeExplainer numbers a tree's nodes in 16 bits.
+MOST_NODES = 2**15 - 1
 
 
 class Shapley:
@@ -28,12 +31,12 @@ class Shapley:
         self._pool = training.iloc[np.concatenate([explained, background])]
         self._donors = rng.integers(self._count, len(self._pool), size=(self._count * DONORS_PER_ROW, 1))
 
-    def explain(self, members: Sequence[Member], weights: Any, step: Callable[[], None]) -> Any:
-        values = {}
-        for member in dict.fromkeys(members):
-            values[member] = self._values(member.estimator, member.masked(self._pool))
-            step()
-        return sum(weight * values[member] for member, weight in zip(members, weights, strict=True))
+    def explain(self, members: Sequence[Member], weights: Any, report: Callable[[float], None]) -> Any:
+        values = 0
+        for done, (member, weight) in enumerate(zip(members, weights, strict=True), start=1):
+            values += weight * self._values(member.estimator, member.masked(self._pool))
+            report(done / len(members))
+        return values
 
     def _values(self, estimator: Any, pool: pd.DataFrame) -> Any:
         if (inputs := inputs_by_column(estimator, pool)) is None:
@@ -51,8 +54,7 @@ class Shapley:
 
     def _of_trees(self, inputs: Inputs) -> Any:
         """None unless the model is an average of trees. Each bundle of them gets its own part of the background."""
-        trees = averaged_trees(inputs.model)
-        if trees is None:
+        if (trees := _averaged_trees(inputs.model)) is None:
             return None
         rows, background = np.split(inputs.matrix.astype(np.float32).astype(float), [self._count])
         bundles, values = min(len(trees), BUNDLES, len(background)), np.zeros(rows.shape)
@@ -88,6 +90,34 @@ class Shapley:
                 found = explainer.shap_values(np.ones(len(players)), nsamples=samples, l1_reg=False, silent=True)
             values[:, players] = found.reshape(len(players), self._count).T
         return values
+
+
+def _averaged_trees(model: Any) -> list[dict[str, Any]] | None:
+    """Trees whose leaves add up to the probability of the second class, or None for another kind of model."""
+    is_average = type(model) in (BaggingClassifier, ExtraTreesClassifier, RandomForestClassifier)
+    trees = model.estimators_ if is_average else [model]
+    for tree in trees:
+        is_tree = type(tree) in (DecisionTreeClassifier, ExtraTreeClassifier)
+        if not is_tree or tree.n_classes_ != 2 or tree.tree_.node_count > MOST_NODES:
+            return None
+    inputs = getattr(model, "estimators_features_", [np.arange(model.n_features_in_)] * len(trees))
+    return [_described(tree.tree_, used, 1 / len(trees)) for tree, used in zip(trees, inputs, strict=True)]
+
+
+def _described(tree: Any, inputs: Any, weight: float) -> dict[str, Any]:
+    """One of scikit-learn's trees, in the form that TreeExplainer takes for any model."""
+    # It compares in single precision, where a threshold rounded up would send some rows the wrong way.
+    nearest = tree.threshold.astype(np.float32)
+    thresholds = np.where(nearest > tree.threshold, np.nextafter(nearest, np.float32(-np.inf)), nearest)
+    return {
+        "children_left": tree.children_left,
+        "children_right": tree.children_right,
+        "children_default": np.where(tree.missing_go_to_left, tree.children_left, tree.children_right),
+        "features": np.where(tree.feature < 0, tree.feature, inputs[np.maximum(tree.feature, 0)]),
+        "thresholds": thresholds.astype(float),
+        "values": weight * tree.value[:, 0, 1:],
+        "node_sample_weight": tree.weighted_n_node_samples.copy(),
+    }
 
 
 @contextmanager

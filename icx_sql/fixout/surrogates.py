@@ -24,7 +24,7 @@ class Surrogates:
         self._by_code = np.argsort(self._codes, axis=0, kind="stable")
         self._sizes = [np.bincount(codes) for codes in self._codes.T]
 
-    def explain(self, members: Sequence[Member], weights: Any, step: Callable[[], None]) -> Any:
+    def explain(self, members: Sequence[Member], weights: Any, report: Callable[[float], None]) -> Any:
         width, rng = self._codes.shape[1], np.random.default_rng(self._seed)
         explainer = self._lime.LimeTabularExplainer(
             self._codes.astype(float),
@@ -36,8 +36,7 @@ class Surrogates:
 
         def predict(row: int, codes: Any) -> Any:
             rows = spliced(self._training, self._donors(row, codes.astype(int), rng))
-            chances = {member: member.predict_proba(rows) for member in dict.fromkeys(members)}
-            return sum(weight * chances[member] for member, weight in zip(members, weights, strict=True))
+            return sum(weight * member.predict_proba(rows) for member, weight in zip(members, weights, strict=True))
 
         values, samples = np.zeros((len(self._explained), width)), max(LEAST_SAMPLES, SAMPLES_PER_COLUMN * width)
         for place, row in enumerate(self._explained):
@@ -46,7 +45,7 @@ class Surrogates:
             )
             for column, weight in found.local_exp[1]:
                 values[place, column] = weight
-            step()
+            report((place + 1) / len(values))
         return values
 
     def _donors(self, row: int, codes: Any, rng: np.random.Generator) -> Any:

@@ -1,10 +1,7 @@
 """Audit a trial's predictions, and store them with its tables: all of it, or none."""
 
-from collections.abc import Iterator
 from importlib.metadata import version
-from typing import Any
 
-import numpy as np
 import pyarrow as pa
 from msgspec.structs import replace
 
@@ -51,7 +48,7 @@ def store(engine: DuckDBEngine, label: str, data: Dataset, trial: Trial, setting
         run = _audit(engine, data, trial, model, references)
         steps += run.compute()
         references = run.planner.references.groups
-    for key, table in _computed(data, trial, settings):
+    for key, table in _computed(data, trial, settings).items():
         engine.connection.register(f"icx_fixout_{key}", table)
     context = {
         "t": Names(lambda key: f"icx_fixout_{key}"),
@@ -59,11 +56,9 @@ def store(engine: DuckDBEngine, label: str, data: Dataset, trial: Trial, setting
         "audits": {model: result_names(dialect, audit_name(name, model)) for model in MODELS},
         "protected": list(data.model.spec.protected),
     }
-    for relation, table in zip(REPAIR_TABLES, repair_tables(name), strict=True):
-        info, target = REPAIR_TABLES[relation], dialect.result_name(table)
-        select = f"SELECT * FROM icx_fixout_{relation}"
-        if info.query:
-            select = render(info.query[0], dialect, **context)
+    for (relation, info), table in zip(REPAIR_TABLES.items(), repair_tables(name), strict=True):
+        target = dialect.result_name(table)
+        select = render(info.query[0], dialect, **context) if info.query else f"SELECT * FROM icx_fixout_{relation}"
         create = dialect.create_result("TABLE", target, select, f"{mark} {info.description}")
         steps.append(Step(table, "result", info.description, select, [dialect.drop("TABLE", target), *create]))
     with engine.publishing():
@@ -73,14 +68,13 @@ def store(engine: DuckDBEngine, label: str, data: Dataset, trial: Trial, setting
 
 def _audit(engine: DuckDBEngine, data: Dataset, trial: Trial, model: str, references: dict[str, str]) -> Run:
     """The model's decisions are the outcome. What it was trained to predict is the truth."""
-    spec, tested = data.model.spec, trial.models[model]
-    decision, probability = data.unused_name("prediction"), data.unused_name("probability")
+    spec, sides = data.model.spec, data.outcome_names
     # The audit works the derived columns out again.
     rows = data.table.drop_columns(list(spec.derived)).take(trial.test)
-    rows = rows.append_column(decision, pa.array(tested.predictions))
-    rows = rows.append_column(probability, pa.array(tested.probabilities))
-    in_words, sides = data.unused_name(f"predicted_{spec.outcome.column}"), data.outcome_names
-    source = frame_source(engine, rows.append_column(in_words, pa.array(sides).take(tested.predictions)))
+    for answer in ("prediction", "probability"):
+        rows = rows.append_column(data.unused_name(answer), pa.array(trial.answers[f"{model}_{answer}"]))
+    in_words, decisions = data.unused_name(f"predicted_{spec.outcome.column}"), trial.answers[f"{model}_prediction"]
+    source = frame_source(engine, rows.append_column(in_words, pa.array(sides).take(decisions)))
     source.label = predictions_label(data.label, data.fingerprint)
     audited = replace(
         spec,
@@ -100,24 +94,11 @@ def _audit(engine: DuckDBEngine, data: Dataset, trial: Trial, model: str, refere
     return Run(engine, source, resolve(engine, source, draft_spec(audited)), prefix=f"{model}_")
 
 
-def _computed(data: Dataset, trial: Trial, settings: Row) -> Iterator[tuple[str, pa.Table]]:
+def _computed(data: Dataset, trial: Trial, settings: Row) -> dict[str, pa.Table]:
     classifier, name = trial.classifier, data.model.spec.name
-    yield "contributions", pa.Table.from_pandas(classifier.contributions_, preserve_index=False)
     dropped = [", ".join(map(str, member.dropped)) for member in classifier.members_]
-    numbers = np.arange(len(dropped)) + 1
-    yield "members", pa.table({"member": numbers, "dropped": dropped, "weight": classifier.weights_})
-    yield "suggestions", pa.Table.from_pylist(list(suggestions(data)), _SUGGESTIONS)
-
-    columns: dict[str, Any] = {"id": data.table[data.id].take(trial.test), "outcome": data.y[trial.test]}
-    for model, tested in trial.models.items():
-        columns |= {f"{model}_probability": tested.probabilities, f"{model}_prediction": tested.predictions}
-    yield "predictions", pa.table(columns)
-    models = [
-        {"model": model, "audit": audit_name(name, model), "threshold": t.threshold, "shuffle_change": t.shuffle_change}
-        for model, t in trial.models.items()
-    ]
-    yield "models", pa.Table.from_pylist(models)
-
+    models = [{"model": model, "audit": audit_name(name, model), **trial.figures[model]} for model in MODELS]
+    test_rows = {"id": data.table[data.id].take(trial.test), "outcome": data.y[trial.test]}
     summary = {
         "name": name,
         "unfair": classifier.unfair_,
@@ -131,4 +112,11 @@ def _computed(data: Dataset, trial: Trial, settings: Row) -> Iterator[tuple[str,
         **{f"{part}_rows": len(getattr(trial, part)) for part in ("training", "validation", "test")},
         "libraries": ", ".join(f"{library} {version(library)}" for library in ("scikit-learn", classifier.explainer)),
     }
-    yield "summary", pa.Table.from_pylist([summary])
+    return {
+        "contributions": pa.Table.from_pandas(classifier.contributions_, preserve_index=False),
+        "members": pa.table({"member": range(1, len(dropped) + 1), "dropped": dropped, "weight": classifier.weights_}),
+        "suggestions": pa.Table.from_pylist(list(suggestions(data)), _SUGGESTIONS),
+        "predictions": pa.table(test_rows | trial.answers),
+        "models": pa.Table.from_pylist(models),
+        "summary": pa.Table.from_pylist([summary]),
+    }

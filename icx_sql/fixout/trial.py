@@ -1,14 +1,15 @@
 """Train on some rows, and set three models side by side on the others."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.model_selection import train_test_split
 
+from ..engines import Row
 from ..errors import ModelError
 from ..findings.repairs.queries import TEST_SHARE
+from ..findings.repairs.tables import MODELS
 from ..runs.run import Progress
 from .classifier import FixOutClassifier
 from .encoding import spliced
@@ -20,28 +21,36 @@ LEAST_PER_CLASS = 4
 SHUFFLES = 10
 
 
-@dataclass
-class Tested:
-    """One model's answers for the test rows."""
-
-    threshold: float
-    probabilities: Any
-    predictions: Any
-    # The share of predictions that change when the sensitive columns are shuffled.
-    shuffle_change: float
-
-
-@dataclass
 class Trial:
-    classifier: FixOutClassifier
-    # Positions in the table.
-    training: Any
-    validation: Any
-    test: Any
-    models: dict[str, Tested]
+    """Fits `classifier`, and tests its original model, its ensemble, and a model without any sensitive column."""
+
+    def __init__(self, classifier: FixOutClassifier, rows: pd.DataFrame, y: Any, tune: bool, report: Progress) -> None:
+        self.classifier, seed, sensitive = classifier, classifier.random_state, list(classifier.sensitive)
+        # The positions of each part's rows.
+        self.training, self.validation, self.test = training, validation, test = _split(y, seed, tune)
+        classifier.fit(rows.iloc[training], y[training], report)
+        blind = classifier.members_[-1]
+        if set(blind.dropped) != set(sensitive):
+            blind = Member(classifier.estimator_, rows.iloc[training], y[training], sensitive)
+
+        # The sensitive columns move together, so that each row gets a combination that someone has.
+        rng, own = np.random.default_rng(seed), np.tile(test, SHUFFLES)[:, None]
+        others = np.concatenate([rng.permutation(test) for _ in range(SHUFFLES)])[:, None]
+        shuffled = spliced(rows, np.where(rows.columns.isin(sensitive), others, own))
+
+        # Columns of `N_fixout_predictions`, and each model's figures for `N_fixout_comparison`.
+        self.answers, self.figures = dict[str, Any](), dict[str, Row]()
+        for name, model in zip(MODELS, (classifier.estimator_, classifier, blind), strict=True):
+            threshold = best_threshold(model.predict_proba(rows.iloc[validation])[:, 1], y[validation]) if tune else 0.5
+            probabilities = model.predict_proba(rows.iloc[test])[:, 1]
+            predictions = probabilities > threshold
+            changed = (model.predict_proba(shuffled)[:, 1] > threshold) != np.tile(predictions, SHUFFLES)
+            self.answers |= {f"{name}_probability": probabilities, f"{name}_prediction": predictions.astype(int)}
+            self.figures[name] = {"threshold": threshold, "shuffle_change": float(changed.mean())}
+        classifier.set_params(threshold=self.figures["ensemble"]["threshold"])
 
 
-def split(y: Any, seed: int, tune: bool) -> tuple[Any, Any, Any]:
+def _split(y: Any, seed: int, tune: bool) -> tuple[Any, Any, Any]:
     if len(set(y)) < 2:
         raise ModelError("one_class", value="positive" if y[0] else "negative")
     if (rarer := np.bincount(y).min()) < LEAST_PER_CLASS:
@@ -53,31 +62,6 @@ def split(y: Any, seed: int, tune: bool) -> tuple[Any, Any, Any]:
             training, test_size=VALIDATION_SHARE, stratify=y[training], random_state=seed
         )
     return np.sort(training), np.sort(validation), np.sort(test)
-
-
-def run_trial(classifier: FixOutClassifier, rows: pd.DataFrame, y: Any, tune: bool, progress: Progress) -> Trial:
-    seed, sensitive = classifier.random_state, list(classifier.sensitive)
-    training, validation, test = split(y, seed, tune)
-    classifier.fit(rows.iloc[training], y[training], progress)
-    blind = classifier.members_[-1]
-    if set(blind.dropped) != set(sensitive):
-        blind = Member(classifier.estimator_, rows.iloc[training], y[training], sensitive)
-
-    # The sensitive columns move together, so that each row gets a combination that someone has.
-    rng, own = np.random.default_rng(seed), np.tile(test, SHUFFLES)[:, None]
-    others = np.concatenate([rng.permutation(test) for _ in range(SHUFFLES)])[:, None]
-    shuffled = spliced(rows, np.where(rows.columns.isin(sensitive), others, own))
-
-    def tested(model: Any) -> Tested:
-        threshold = best_threshold(model.predict_proba(rows.iloc[validation])[:, 1], y[validation]) if tune else 0.5
-        probabilities = model.predict_proba(rows.iloc[test])[:, 1]
-        predictions = probabilities > threshold
-        changed = (model.predict_proba(shuffled)[:, 1] > threshold) != np.tile(predictions, SHUFFLES)
-        return Tested(threshold, probabilities, predictions.astype(int), float(changed.mean()))
-
-    models = {"original": tested(classifier.estimator_), "ensemble": tested(classifier), "dropped": tested(blind)}
-    classifier.set_params(threshold=models["ensemble"].threshold)
-    return Trial(classifier, training, validation, test, models)
 
 
 def best_threshold(probabilities: Any, y: Any) -> float:

@@ -5,41 +5,38 @@ from pathlib import Path
 
 from ..columns import fold_name
 from ..compiler.model import Model
-from ..demo import DEMOS, demo_files
+from ..demo import DEMOS
 from ..engines import DuckDBStore, Engine, Store
 from ..errors import AuditError
 from ..findings.repairs.queries import repair_name
 from ..storage.origins import training_source
-from ..storage.record import Record, stored_records
+from ..storage.record import Record, stored_record
 
 DEFAULT_NAME = "audit"
 # A file of this size is rewritten in a few seconds.
 QUICKLY_REWRITTEN_BYTES = 250e6
 
 
-def earlier_audit(engine: Engine, store: Store, name: str) -> Record | None:
+def earlier_audit(
+    engine: Engine, store: Store, model: Model, source: str, is_named: bool, stored_as: str = ""
+) -> Record | None:
+    """The audit that a run would replace. An unrelated one is refused under a name that the user did not choose."""
+    name, earlier = model.spec.name, None
     # If the list of audits cannot be read, the run's own checks say why.
     with suppress(AuditError):
-        return next((r for r in stored_records(engine, store.label) if r.name.lower() == name.lower()), None)
-    return None
-
-
-def check_replacement(store: Store, earlier: Record | None, model: Model, source: str) -> None:
-    """Refuse to replace an unrelated audit under a name that the user did not choose: a demo's, or the default."""
-    if earlier is None:
-        return
-    name, before = model.spec.name, training_source(earlier)[0]
-    if name in DEMOS and source == str(demo_files(name)[0]):
-        # Each installation has the demo's file in another folder.
-        if Path(before).name != Path(source).name:
-            raise AuditError("demo_name_taken", db=store.label, name=name)
-    elif name == DEFAULT_NAME:
+        earlier = stored_record(engine, store.label, stored_as or name)
+    if earlier is None or is_named:
+        return earlier
+    before = training_source(earlier)[0]
+    # Each installation has the demo's file in another folder.
+    if name in DEMOS and source == str(DEMOS[name].source) and Path(before).name != Path(source).name:
+        raise AuditError("demo_name_taken", db=store.label, name=name)
+    if name == DEFAULT_NAME:
         # An audit that FixOut made has the original outcome as its truth.
-        outcome = (earlier.spec.truth if repair_name(earlier) else None) or earlier.spec.outcome
-        if fold_name(outcome.column) != fold_name(model.spec.outcome.column):
-            raise AuditError(
-                "default_name_taken", db=store.label, name=earlier.name, outcome=outcome.column, source=before
-            )
+        outcome = ((earlier.spec.truth if repair_name(earlier) else None) or earlier.spec.outcome).column
+        if fold_name(outcome) != fold_name(model.spec.outcome.column):
+            raise AuditError("default_name_taken", db=store.label, name=earlier.name, outcome=outcome, source=before)
+    return earlier
 
 
 def erase_replaced_rows(store: Store, earlier: Record | None, latest: Record) -> None:

@@ -79,9 +79,11 @@ class Run:
         """Prepare the rows and fit the models, which is all that compiling a script needs."""
         census = self.prepare()
         scorecard = self.start_fitting().result()
-        fingerprint = self.engine.rows(f"SELECT fingerprint FROM {self.planner.scratch['record']}")[0]["fingerprint"]
-        scorecard = scorecard and replace(scorecard, fingerprint=fingerprint)
+        scorecard = scorecard and replace(scorecard, fingerprint=self.fingerprint())
         return Measured(census, TUNING, scorecard, self.planner.references)
+
+    def fingerprint(self) -> str:
+        return str(self.engine.rows(f"SELECT fingerprint FROM {self.planner.scratch['record']}")[0]["fingerprint"])
 
     def prepare(self) -> Census:
         self.engine.claim_scratch(self.planner.dialect)
@@ -143,7 +145,7 @@ class Run:
 
     def _summarise(self) -> list[Step]:
         self._run(self.planner.summarise(), "Writing the results", self._summing_up)
-        steps = self._publication.replacement(self._publication.guard())
+        steps = self._publication.replacement()
         load = f"-- raw: the file's cells, as text.\n{self.source.load};\n\n" if self.source.load else ""
         # Free every scratch table that publishing does not read. The search's are the largest.
         needed, scratch = "".join(step.select for step in steps) + self._publication.audit_row(""), self.planner.scratch

@@ -150,7 +150,7 @@ def test_shap_values_are_shapley_values(estimator, tolerance, monkeypatch):
                 before = member.predict_proba(mixed)[:, 1].mean()
                 mixed[column] = frame.loc[row, column]
                 expected[row, column] += (member.predict_proba(mixed)[:, 1].mean() - before) / 6
-    found = shapley.Shapley(frame, np.arange(4), 0).explain([member], [1], lambda: None)
+    found = shapley.Shapley(frame, np.arange(4), 0).explain([member], [1], lambda done: None)
     np.testing.assert_allclose(found, expected, atol=tolerance)
 
 

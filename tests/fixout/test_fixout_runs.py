@@ -142,7 +142,7 @@ def tried(rows, y, model, smote=False, tune=False):
     """A run's training and testing, without its audits."""
     settings = {"explained_rows": 10, "top_k": "auto", "random_state": 0}
     classifier = icx_sql.FixOutClassifier(estimator_for(model, smote), SENSITIVE, **settings)
-    return trial.run_trial(classifier, rows, (y == "yes").astype(int), tune, lambda stage, share: None)
+    return trial.Trial(classifier, rows, (y == "yes").astype(int), tune, lambda stage, share: None)
 
 
 @pytest.mark.slow
@@ -162,7 +162,7 @@ def test_the_other_models_with_smote(model):
     rows, y = applicants(sex=6, race=5, rows=600)
     found = tried(rows, y, model, smote=True)
     assert found.classifier.unfair_
-    assert (found.models["original"].predictions == (y[found.test] == "yes")).mean() > 0.7
+    assert (found.answers["original_prediction"] == (y[found.test] == "yes")).mean() > 0.7
 
 
 def test_thresholds_are_tuned_without_the_test_rows():
@@ -172,7 +172,7 @@ def test_thresholds_are_tuned_without_the_test_rows():
     assert (len(plain.training), len(plain.validation), len(everyone)) == (315, 105, 600)
     rows.loc[plain.test, "x1"] *= -9
     thresholds = [
-        [model.threshold for model in each.models.values()] for each in (plain, tried(rows, y, "lr", tune=True))
+        [model["threshold"] for model in each.figures.values()] for each in (plain, tried(rows, y, "lr", tune=True))
     ]
     assert thresholds[0] == thresholds[1] != [0.5] * 3
 

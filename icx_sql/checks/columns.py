@@ -36,7 +36,7 @@ class NewColumn:
         return _TRUTH_WORDS if self.stored.kind == "boolean" else {}
 
 
-def find_columns(audited: Model, source: Source) -> list[NewColumn]:
+def find_columns(audited: Model, source: Source) -> dict[str, NewColumn]:
     """The attributes and `within` columns must be there. The outcome, id, person and `[where]` columns need not."""
     spec = audited.spec
     needed = origins(spec.derived, *(field.name for field in audited.attributes + audited.within))
@@ -47,14 +47,14 @@ def find_columns(audited: Model, source: Source) -> list[NewColumn]:
     # True and false are spelled in many ways, which are matched as labels are.
     numbers |= {c.name for c in audited.columns if c.name in operand_columns(spec) and c.kind != "boolean"}
     labels = (needed | read) - numbers
-    columns, problems = [], []
+    columns, problems = {}, []
     for stored in audited.source_columns:
         name = stored.name
         if name not in needed | read | optional:
             continue
         found = _column_named(name, source)
         if found or name in read - needed:
-            columns.append(NewColumn(stored, found, is_label=name in labels))
+            columns[name] = NewColumn(stored, found, is_label=name in labels)
         elif name in needed:
             problems.append(_lacking(audited, name, [c.name for c in source.columns if c.name not in needed]))
     if problems:

@@ -11,7 +11,6 @@ from ..presentation.layout import as_html, as_text
 from ..presentation.spreadsheets import csv_chunks
 from ..problems import PYTHON, Problem
 from ..spec import Spec
-from ..storage.record import Record
 from . import words
 from .new_rows import NewRows
 from .search import NeighbourFinder
@@ -85,37 +84,31 @@ class Checked(list[CheckedRow]):
         return as_html(words.summary(self._spec, self.details))
 
 
-def gather(record: Record, rows: NewRows, finder: NeighbourFinder) -> Checked:
+def gather(spec: Spec, rows: NewRows, finder: NeighbourFinder) -> Checked:
     results, listed = finder.neighbours()
-    by_place, neighbours = {row["place"]: row for row in results}, defaultdict(list)
+    by_place, neighbours = {row.pop("place"): row for row in results}, defaultdict(list)
     for row in listed:
         neighbours[row["place"]].append(row)
-    reasons = _unusual_values(finder)
-    for condition, places in rows.unmet.items():
-        for place in places:
-            reasons[place].append(words.unmet(condition))
-
-    details = []
-    for place, own_id in rows.ids.items():
-        found = _NO_RESULT | by_place.get(place, {})
+    unusual_values, details = _unusual_values(finder), []
+    for place, own in rows.by_place.items():
+        found, reasons = _NO_RESULT | by_place.get(place, {}), unusual_values[place]
+        reasons += [words.unmet(condition) for condition, places in rows.meeting.items() if place not in places]
         if found.pop("is_far", False):
-            reasons[place].append(words.far(found["radius"], finder.usual_radius))
+            reasons.append(words.far(found["radius"], finder.usual_radius))
         elif place in by_place and found["radius"] is None:
-            reasons[place].append(words.NO_ONE_NEAR)
-        found.pop("place", None)
+            reasons.append(words.NO_ONE_NEAR)
         details.append(
             {
-                "id": _plain(own_id),
+                "id": _plain(own["own_id"]),
                 "neighbours": [_plain(row["neighbour_id"]) for row in neighbours[place]],
                 "distances": [row["distance"] for row in neighbours[place]],
                 **found,
-                "written_outcome": rows.outcomes[place],
-                "unusual": bool(reasons[place]),
-                "reasons": reasons[place],
+                "written_outcome": own["written"],
+                "unusual": bool(reasons),
+                "reasons": reasons,
             }
         )
-    notices = [*rows.notices, *_about_outcomes(record.spec, details, finder)]
-    return Checked(record.spec, details, list(map(PYTHON.row, notices)))
+    return Checked(spec, details, list(map(PYTHON.row, [*rows.notices, *_about_outcomes(spec, details, finder)])))
 
 
 def _unusual_values(finder: NeighbourFinder) -> defaultdict[int, list[str]]:

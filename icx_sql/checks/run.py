@@ -1,9 +1,9 @@
 """A check from start to end: read the new rows, bring them to the audit, and search."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from msgspec.structs import replace as changed
 
@@ -15,32 +15,14 @@ from ..sources.opening import opened
 from ..spec.loading import draft_spec
 from ..storage.record import Record, stored_record
 from .columns import absent_columns, find_columns
-from .new_rows import NewRows, read_new_rows, reading_spec
+from .new_rows import NewRows, reading_spec
 from .result import Checked, gather
 from .scratch import execute, scratch_names
 from .search import NeighbourFinder
 
-if TYPE_CHECKING:
-    import ibis
-
 UPLOAD_ROWS = 5_000
 # The keys of `[reading]` that say where the table was in its file.
 _POSITION_KEYS = ("sheet", "header_row")
-
-
-class _ReadOnly(Store):
-    """Opening a source asks for a writable store, but a check needs only scratch tables, which a reader can make."""
-
-    def __init__(self, store: Store) -> None:
-        self._store, self.label, self.home = store, store.label, store.home
-
-    def reading(self) -> AbstractContextManager[Engine]:
-        return self._store.reading()
-
-    writing = reading
-
-    def ibis_table(self, name: str) -> "ibis.Table":
-        return self._store.ibis_table(name)
 
 
 def check(store: Store, name: str, source: Any, table: str | None, reading: Mapping[str, Any]) -> Checked:
@@ -49,9 +31,7 @@ def check(store: Store, name: str, source: Any, table: str | None, reading: Mapp
         engine = stack.enter_context(store.reading())
         record = stored_record(engine, store.label, name)
         is_local = isinstance(store, Warehouse) and not _is_in(store, source)
-        rows = stack.enter_context(
-            _new_rows(DuckDBStore(None) if is_local else _ReadOnly(store), record, source, table, reading)
-        )
+        rows = stack.enter_context(_new_rows(DuckDBStore(None) if is_local else store, record, source, table, reading))
         if is_local:
             stack.enter_context(engine.working())
         else:
@@ -59,7 +39,7 @@ def check(store: Store, name: str, source: Any, table: str | None, reading: Mapp
         with engine.explaining("The check failed"):
             runner.make_room(engine, record.model, record.facts["audited_rows"])
             relation = _upload(rows, engine) if is_local else rows.relation
-            checked = gather(record, rows, NeighbourFinder(engine, record, relation))
+            checked = gather(record.spec, rows, NeighbourFinder(engine, record, relation))
         if stored_record(engine, store.label, name).facts != record.facts:
             raise AuditError("replaced_during_check", name=name)
         return checked
@@ -79,22 +59,22 @@ def _new_rows(
     store: Store, record: Record, source: Any, table: str | None, reading: Mapping[str, Any]
 ) -> Iterator[NewRows]:
     """Read the new rows with the audit's sheet and header row. If that fails, look for them as in any file."""
-    specs = [reading_spec(record.spec, record.spec.id)]
+    specs = [reading_spec(record.spec)]
     if (stored := record.spec.reading) and any(getattr(stored, key) for key in _POSITION_KEYS):
         specs.append(changed(specs[0], reading=changed(stored, **dict.fromkeys(_POSITION_KEYS))))
     for spec in specs:
         with ExitStack() as stack:
             try:
-                engine, found = stack.enter_context(
-                    opened(store, source, table, reading, draft_spec(spec), spec=record.spec)
-                )
+                # A check needs only scratch tables, which a reader can make.
+                opening = opened(store, source, table, reading, draft_spec(spec), spec=record.spec, read_only=True)
+                engine, found = stack.enter_context(opening)
                 columns = find_columns(record.model, found)
             except AuditError:
                 if spec is specs[-1]:
                     raise
                 continue
             found.notices += absent_columns(record.model, found)
-            yield read_new_rows(engine, found, columns, record.spec)
+            yield NewRows(engine, found, columns, record.spec)
             return
 
 

@@ -1,7 +1,7 @@
 """Find the stored neighbours of new rows, with the audit's own search."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from msgspec.structs import replace as changed
@@ -19,20 +19,11 @@ from ..runs import run as runner
 from ..storage.record import Record
 from .scratch import count, execute, planner_for
 
-
-@dataclass(frozen=True)
-class Thresholds:
-    """These choose how the neighbours are found. Every way gives the same result."""
-
-    # Up to this many new rows, scanning for a shortlist costs less than building a tree.
-    scanned_rows: int = 50
-    # Up to this many pairs, comparing them all is quickest.
-    plain_pairs: int = 300_000
-    # The queries in a batch of the pruned search, at a small k.
-    batch_rows: int = 5_000
-
-
-THRESHOLDS = Thresholds()
+# Every way of finding the neighbours gives the same result. Up to this many new rows, scanning for a shortlist costs
+# less than building a tree. Up to this many pairs, comparing them all is quickest.
+SCANNED_ROWS, PLAIN_PAIRS = 50, 300_000
+# The queries in a batch of the pruned search, at a small k.
+BATCH_ROWS = 5_000
 # The tables that all of a check's searches read.
 _SHARED = ("prepared_rows", "levels", "matched_levels", "new_people", "spans")
 
@@ -111,13 +102,13 @@ class NeighbourFinder:
         execute(engine, engine.dialect.create_scratch_view(planner.scratch["stored_people"], stored))
 
         candidates, pairs = "stored_people", queries * self._stored_rows
-        if queries <= THRESHOLDS.scanned_rows:
+        if queries <= SCANNED_ROWS:
             engine.run(build.table("check/shortlist"))
             candidates, pairs = "shortlist", queries * count(engine, planner.scratch["shortlist"])
         engine.run(build.table("check/coded", candidates=candidates))
         if model.scale.is_amount and engine.rows(build.select("method/amount_problems")):
             raise AuditError("new_amount_too_large", column=model.outcome.name)
-        if pairs <= THRESHOLDS.plain_pairs:
+        if pairs <= PLAIN_PAIRS:
             engine.run_all(plain_steps(planner, search))
             return planner, ["method/counts"]
         self._descend(planner, search, queries)
@@ -129,7 +120,7 @@ class NeighbourFinder:
         census = Census.of(engine.rows(planner.census_query(tuning.rare_people)))
         layout = Layout(search, spec, census, engine.dialect, tuning, engine.workers)
         # The layout assumes that every row is a query. Here only the new ones are.
-        layout.batches = min(layout.batches, math.ceil(layout.batches_for(queries, THRESHOLDS.batch_rows)))
+        layout.batches = min(layout.batches, math.ceil(layout.batches_for(queries, BATCH_ROWS)))
         pruned = PrunedSearch(planner, search, layout)
         with engine.configured(dict(engine.dialect.search_settings)):
             engine.run_all(runner.scheduled((*pruned.tree(), *pruned.descent()), self._stored_rows))

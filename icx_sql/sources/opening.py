@@ -35,6 +35,7 @@ def opened(
     draft: Draft | None = None,
     for_script: bool = False,
     spec: Spec | None = None,
+    read_only: bool = False,
 ) -> Iterator[tuple[Engine, Source]]:
     """`reading` has the keys of `ReadOptions`, and overrides those of `draft`, whose columns help to find a header.
 
@@ -46,7 +47,7 @@ def opened(
     keep = Keep(draft, options, for_script) if draft and draft.has_conditions else None
     if spec is None and draft and not draft.problems:
         spec = draft.spec()
-    with store.writing() as engine, engine.working(), ExitStack() as stack:
+    with store.reading() if read_only else store.writing() as engine, engine.working(), ExitStack() as stack:
         if isinstance(engine, DuckDBEngine):
             request = Request(engine, options, wanted, for_script, keep, spec, not reading.get("encoding"))
             if isinstance(source, str | os.PathLike) and not is_url(source):

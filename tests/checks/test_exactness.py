@@ -13,15 +13,14 @@ from warehouses import load_postgres, postgres_rows
 
 import icx_sql
 from icx_sql.checks import search
-from icx_sql.checks.search import Thresholds
 
 pytestmark = pytest.mark.filterwarnings("ignore::icx_sql.AuditWarning")
 
 WAYS = {
-    "scan": Thresholds(scanned_rows=1000),
-    "tree": Thresholds(scanned_rows=0, plain_pairs=0, batch_rows=20),
-    "all pairs": Thresholds(scanned_rows=0),
-    "scan, then tree": Thresholds(scanned_rows=1000, plain_pairs=0),
+    "scan": {"SCANNED_ROWS": 1000},
+    "tree": {"SCANNED_ROWS": 0, "PLAIN_PAIRS": 0, "BATCH_ROWS": 20},
+    "all pairs": {"SCANNED_ROWS": 0},
+    "scan, then tree": {"SCANNED_ROWS": 1000, "PLAIN_PAIRS": 0},
 }
 
 
@@ -29,8 +28,10 @@ def assert_exact(monkeypatch, ways, check, stored, spec, new):
     oracle = NewRowsOracle(stored, spec)
     expected = [oracle.check(row) for row in new]
     for way in ways:
-        monkeypatch.setattr(search, "THRESHOLDS", WAYS[way])
-        assert list(check()) == expected, way
+        with monkeypatch.context() as patch:
+            for name, limit in WAYS[way].items():
+                patch.setattr(search, name, limit)
+            assert list(check()) == expected, way
 
 
 @pytest.mark.parametrize("seed", seeds(0, 17, slow=[4, 5, 11]))

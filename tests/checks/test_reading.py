@@ -12,7 +12,6 @@ from helpers import cli
 import icx_sql
 from icx_sql import AuditError, AuditWarning
 from icx_sql.checks import search
-from icx_sql.checks.search import Thresholds
 
 # Income spans 4,000, and the dates 40 days.
 STORED = """\
@@ -186,11 +185,12 @@ def test_a_cut_off_decides_a_new_outcome(file):
     assert "had score of 600 or more" in audit.check(file("x,z\n8,1\n")).summary()
 
 
-@pytest.mark.parametrize("limits", [Thresholds(), Thresholds(scanned_rows=0, plain_pairs=0)], ids=["scan", "tree"])
+@pytest.mark.parametrize("limits", [(), ("SCANNED_ROWS", "PLAIN_PAIRS")], ids=["scan", "tree"])
 @pytest.mark.filterwarnings("ignore:1 row has an amount of 0 or less")
 def test_amounts(limits, monkeypatch, tiny_leaves):
     """The neighbours of x = 0 are paid 100, and 400 or 1,600, who share the second place."""
-    monkeypatch.setattr(search, "THRESHOLDS", limits)
+    for name in limits:
+        monkeypatch.setattr(search, name, 0)
     stored = pa.table({"x": [0, 1, 1, 9], "pay": [100, 400, 1600, 50]})
     new = pa.table({"x": [0, 0, 0, 0], "pay": [500, 651, None, 0]})
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import TypedDict, cast
 
 from .compiler.steps import Step
-from .compiler.tables import AUDITS_TABLE, ResultTable
-from .engines import Engine, Location, Row, Store, Warehouse, open_store
+from .compiler.tables import AUDITS_TABLE
+from .engines import Engine, Location, Store, Warehouse, open_store
 from .errors import AuditError
 from .findings import TABLES
 from .findings.gaps.tally import verdict_counts
@@ -26,7 +26,8 @@ from .storage.ownership import foreign_tables
 from .storage.record import Record, choose_record, stored_records
 from .storage.site_files import forget_runs
 
-_LISTED = ("name", "created_at", "source", "source_rows", "audited_rows", "format_version", "icx_sql_version")
+_FACTS = ("name", "created_at", "source", "source_rows", "audited_rows", "format_version", "icx_sql_version")
+_METRICS = ("consistency", "chance_consistency", "licc")
 
 
 class ListedAudit(TypedDict):
@@ -173,25 +174,15 @@ def _erase(store: Store, engine: Engine, removed: Set[str] | None, reviewed: Map
 
 
 def _listed(engine: Engine, record: Record) -> ListedAudit:
-    try:
-        metrics = engine.rows(f"SELECT * FROM {record.tables(engine)['metrics']}")
-    except engine.failures:
-        # An audit whose table is lost, or replaced by another, must still be listed, so that it can be removed.
-        metrics = []
-    verdicts: Row
-    try:
-        verdicts = verdict_counts(engine, record)
-    except engine.failures:
-        verdicts = {"verdicts": {}, "verdicts_by": {}, "by_old_method": False}
-    listed = {
-        **{key: record.facts[key] for key in _LISTED},
-        "outcome": record.spec.outcome.column,
-        "protected": list(record.spec.protected),
-        "k": record.spec.k,
-        **{key: metrics[0].get(key) if metrics else None for key in ("consistency", "chance_consistency", "licc")},
-        **verdicts,
-        "fixout_run": _run_of(record),
-    }
+    spec, listed = record.spec, {key: record.facts[key] for key in _FACTS}
+    listed |= {"outcome": spec.outcome.column, "protected": list(spec.protected), "k": spec.k} | dict.fromkeys(_METRICS)
+    listed |= {"verdicts": {}, "verdicts_by": {}, "by_old_method": False, "fixout_run": _run_of(record)}
+    # An audit whose table is lost, or replaced by another, must still be listed, so that it can be removed.
+    with suppress(*engine.failures):
+        for metrics in engine.rows(f"SELECT * FROM {record.tables(engine)['metrics']} LIMIT 1"):
+            listed |= {key: metrics.get(key) for key in _METRICS}
+    with suppress(*engine.failures):
+        listed |= verdict_counts(engine, record)
     return cast(ListedAudit, listed)
 
 
@@ -211,17 +202,14 @@ def _named(engine: Engine, label: str, name: str) -> list[Record]:
 
 
 def _plan(engine: Engine, records: list[Record]) -> Removal:
-    removal = Removal([record.name for record in records])
-
-    def take(owner: str, relations: dict[str, ResultTable]) -> None:
-        foreign = foreign_tables(engine, owner, list(relations))
+    removal, by_owner = Removal([record.name for record in records]), {}
+    for record in records:
+        by_owner[record.name] = {f"{record.name}_{relation}": table for relation, table in TABLES.items()}
+        if (run := _run_of(record)) and (tables := own_repair_tables(record)):
+            removal.fixout_run, by_owner[run] = run, tables
+    for owner, tables in by_owner.items():
+        foreign = foreign_tables(engine, owner, list(tables))
         removal.kept += foreign
         # In reverse, so that a view is dropped before the tables that it reads.
-        removal.relations |= {table: info.kind for table, info in reversed(relations.items()) if table not in foreign}
-
-    for record in records:
-        take(record.name, {f"{record.name}_{relation}": table for relation, table in TABLES.items()})
-        if (run := _run_of(record)) and (tables := own_repair_tables(record)):
-            removal.fixout_run = run
-            take(run, tables)
+        removal.relations |= {table: info.kind for table, info in reversed(tables.items()) if table not in foreign}
     return removal

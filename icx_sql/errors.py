@@ -3,18 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-from .problems import PYTHON, KeyPath, Problem, Wording, suggestion, without_passwords
-
-__all__ = [
-    "AuditError",
-    "AuditWarning",
-    "ModelError",
-    "SlowRunWarning",
-    "SpecError",
-    "needed",
-    "suggestion",
-    "without_passwords",
-]
+from .problems import PYTHON, KeyPath, Problem, Wording
 
 
 class AuditError(Exception):

@@ -39,13 +39,6 @@ def copy_access(original: Path, new: Path) -> None:
             os.chown(new, wanted.st_uid, -1)
 
 
-def put_in_place(draft: Path, target: Path) -> None:
-    with draft.open("r+b") as file:
-        os.fsync(file.fileno())
-    copy_access(target, draft)
-    draft.replace(target)
-
-
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yields an empty, private file to write to. It replaces `path` only if the block raises nothing."""
@@ -60,7 +53,10 @@ def replacing(path: Path) -> Iterator[Path]:
         with scratch_folder(target.parent) as folder:
             create_private(draft := folder / "draft")
             yield draft
-            put_in_place(draft, target)
+            with draft.open("r+b") as file:
+                os.fsync(file.fileno())
+            copy_access(target, draft)
+            draft.replace(target)
     except OSError as error:
         raise AuditError("file_not_written", file=path, cause=error.strerror or error) from None
 

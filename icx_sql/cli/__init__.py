@@ -8,8 +8,8 @@ from typing import Any
 import click
 from click.exceptions import Exit
 
-from ..errors import AuditError, AuditWarning, SlowRunWarning, without_passwords
-from ..problems import COMMAND
+from ..errors import AuditError, AuditWarning, SlowRunWarning
+from ..problems import COMMAND, without_passwords
 from ..process.exits import BAD_INPUT, INTERRUPTED, OUR_FAULT, fault_message
 from ..version import VERSION
 from . import audits, catalogue, repairs, results, site

@@ -3,7 +3,7 @@
 import os
 import traceback
 
-from ..errors import without_passwords
+from ..problems import without_passwords
 from ..version import VERSION
 
 GATE_TRIPPED = 1

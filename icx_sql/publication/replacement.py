@@ -3,7 +3,6 @@
 import json
 from dataclasses import replace
 
-from ..compiler.assembly import Assembler
 from ..compiler.plan import Planner
 from ..compiler.steps import Names, Step, result_names
 from ..compiler.tables import AUDITS_TABLE, ownership_mark
@@ -19,35 +18,32 @@ class Publication:
         self._final = result_names(self.dialect, self.name)
         self._register = self.dialect.result_name(AUDITS_TABLE)
 
-    @property
-    def _build(self) -> Assembler:
-        return self.planner.build
-
     def guard(self) -> Step:
         """Refuse to replace a table that this audit did not create."""
-        names = [f"{self.name}_{relation}" for relation in TABLES]
-        return self._build.check("ownership", "results/guard", relation_names=names, mark=ownership_mark(self.name))
+        names, mark = [f"{self.name}_{relation}" for relation in TABLES], ownership_mark(self.name)
+        return self.planner.build.check("ownership", "results/guard", relation_names=names, mark=mark)
 
     def register_checks(self) -> list[Step]:
         """Refuse a database of a later release, and a name that differs from a stored one only in case."""
         return [
-            self._build.check("format", "results/format", audits=self._register, known=FORMAT_VERSION),
-            self._build.check("namesake", "results/namesake", audits=self._register),
+            self.planner.build.check("format", "results/format", audits=self._register, known=FORMAT_VERSION),
+            self.planner.build.check("namesake", "results/namesake", audits=self._register),
         ]
 
-    def _create_register(self) -> Step:
-        create = self.dialect.create_register(self._register, self.audit_row(""), "icx-sql: one row for each audit.")
-        return Step(f"{AUDITS_TABLE} table", "register", "The list of this database's audits.", "", create)
-
-    def replacement(self, guard: Step) -> list[Step]:
+    def replacement(self, is_script: bool = False) -> list[Step]:
         """The steps that drop the earlier results and create the new ones. `register` must follow them."""
+        create = self.dialect.create_register(self._register, self.audit_row(""), "icx-sql: one row for each audit.")
+        register = Step(f"{AUDITS_TABLE} table", "register", "The list of this database's audits.", "", create)
+        if is_script and (probes := self.dialect.probes(self.name, TABLES)):
+            # These read the list of audits, so that is created first.
+            checks = [register, Step("ownership", "register", "Stop if a name is taken.", "", probes)]
+        else:
+            checks = [self.guard(), register]
+        checks += self.register_checks()
         drops = []
         for relation, info in reversed(TABLES.items()):
             drops += self.dialect.drop_result(info.kind, f"{self.name}_{relation}")
         drop = Step("replace", "drop", "Remove the earlier audit of this name.", "", drops)
-        # In a Spark script the guard reads the list of audits, so that is created first.
-        checks = [guard, self._create_register()] if guard.kind == "check" else [self._create_register(), guard]
-        checks += self.register_checks()
         if self.dialect.transactional:
             return [*checks, drop, *map(self._final_result, TABLES)]
 
@@ -74,13 +70,13 @@ class Publication:
         templates = table.query_for_amount if model.scale.is_amount and table.query_for_amount else table.query
         if not table.applies(model):
             templates = ("results/empty",)
-        select = self._build.select(*templates, r=reading or names, relation=relation, table=table)
+        select = self.planner.build.select(*templates, r=reading or names, relation=relation, table=table)
         comment = f"{ownership_mark(self.name)} {table.description}"
         statements = self.dialect.create_result(table.kind, names[relation], select, comment)
         return Step(f"{self.name}_{relation}", "result", table.description, select, statements, templates=templates)
 
     def audit_row(self, sql_that_ran: str, format_version: int = FORMAT_VERSION) -> str:
-        return self._build.select(
+        return self.planner.build.select(
             "results/audits",
             format_version=format_version,
             version=VERSION,

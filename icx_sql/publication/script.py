@@ -41,21 +41,22 @@ def compile_script(planner: Planner, measured: Measured, label: str, load: str |
     planner.use(measured.scorecard)
     planner.refer_to(measured.references)
     dialect, name, publication = planner.dialect, planner.spec.name, Publication(planner, label)
-    probes = dialect.probes(name, TABLES)
-    guard = Step("ownership", "register", "Stop if a name is taken.", "", probes) if probes else publication.guard()
     steps = []
     if load:
         create = dialect.create_scratch(planner.scratch["raw"], load)
         steps.append(Step("raw", "table", "The file's cells.", load, create))
     steps += planner.prepare()
-    steps += _plain_searches(planner) if plain else _tuned(planner, pruned_searches(planner, measured))
+    if plain:
+        steps += [step for search in planner.searches.all for step in plain_steps(planner, search)]
+    else:
+        steps += _tuned(planner, pruned_searches(planner, measured))
     steps += planner.summarise(plain)
     made = [planner.scratch[step.name] for step in not_dropped(steps) if step.kind == "table"]
     steps.append(
         Step("finished", "check", "Stop if a client carried on after an error.", "", dialect.require_scratch(made))
     )
     steps.append(Step("schema", "setting", "From here on, look only in the current schema.", "", dialect.pin_schema()))
-    steps += publication.replacement(guard)
+    steps += publication.replacement(is_script=True)
     if not dialect.transactional:
         staged = [Step(f"new_{relation}", "table", "", "", []) for relation in TABLES]
         steps.insert(0, replace(planner.drop_scratch(steps + staged), purpose="Clear what a failed run left."))
@@ -79,10 +80,6 @@ def pruned_searches(planner: Planner, measured: Measured) -> list[Step]:
         pruned = PrunedSearch(planner, search, layout)
         steps += [*pruned.tree(), *pruned.descent()]
     return steps
-
-
-def _plain_searches(planner: Planner) -> list[Step]:
-    return [step for search in planner.searches.all for step in plain_steps(planner, search)]
 
 
 def _tuned(planner: Planner, steps: list[Step]) -> list[Step]:

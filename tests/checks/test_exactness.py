@@ -44,8 +44,8 @@ def test_random_cases(seed, monkeypatch, tiny_leaves):
 
 @pytest.mark.slow
 def test_an_audit_that_the_first_release_stored(tmp_path, monkeypatch, tiny_leaves):
-    db, content = tmp_path / "audits.duckdb", gzip.decompress((FORMAT_1 / "audits.duckdb.gz").read_bytes())
-    db.write_bytes(content)
+    db = tmp_path / "audits.duckdb"
+    db.write_bytes(gzip.decompress((FORMAT_1 / "audits.duckdb.gz").read_bytes()))
     with (FORMAT_1 / "loans.csv").open(encoding="utf-8") as file:
         stored = [
             row | {name: int(row[name]) if row[name] else None for name in ("id", "income", "age")}
@@ -53,6 +53,8 @@ def test_an_audit_that_the_first_release_stored(tmp_path, monkeypatch, tiny_leav
         ]
     new = [row | {"income": 30_000 + 5_000 * row["id"], "purpose": "KÜCHE"} for row in stored[:20]]
     spec, audit = tomllib.loads((FORMAT_1 / "loans.toml").read_text("utf-8")), icx_sql.open_audit(db, "loans")
+    # Opening has migrated the file. The checks must not change it.
+    content = db.read_bytes()
     assert_exact(monkeypatch, ["scan", "tree"], lambda: audit.check(pa.Table.from_pylist(new)), stored, spec, new)
     assert db.read_bytes() == content
 

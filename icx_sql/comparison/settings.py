@@ -6,9 +6,10 @@ from typing import Any
 from ..engines import Row
 from ..presentation import definition, outcomes
 from ..spec.keys import ROOT, Key
+from ..spec.values import number_text
 from ..storage.record import Record
 
-# `definition.comparison` says these of an attribute.
+# The keys of an attribute that `definition.comparison` already puts in words.
 _IN_COMPARISON = ("type", "range", "order", "edges", "ordered")
 
 
@@ -61,7 +62,7 @@ def _plain(value: Any) -> str:
         case bool():
             return "yes" if value else "no"
         case float():
-            return outcomes.as_typed(value)
+            return number_text(value)
         case str():
             return outcomes.quoted(value)
         case list():

@@ -34,12 +34,12 @@ def with_interval(name: str, meaning: str) -> dict[str, ResultColumn]:
 @dataclass(frozen=True)
 class ResultTable:
     description: str
-    # The templates of its query. Those before the last are its subqueries.
-    query: tuple[str, ...]
     # In order. Any that come from the source are not listed.
     columns: dict[str, ResultColumn]
     # Storage promises no order, so reading asks for this one.
     order: str = "id"
+    # The templates of its query, by default `FINDING/TABLE.sql`. Those before the last are its subqueries.
+    query: tuple[str, ...] = ()
     kind: Literal["TABLE", "VIEW"] = "TABLE"
     # Whether an audit's `Model` calls for the query. If not, the table has its columns and no rows.
     applies: Callable[[Any], Any] = lambda model: True
@@ -101,21 +101,16 @@ AMOUNT_SCORE_COLUMNS = {
 CORE_TABLES = {
     "excluded": ResultTable(
         "The rows left out, and why, with their source columns.",
-        ("results/excluded",),
         ID | {"reason": text("Why the row was left out.")},
     ),
-    "individuals": ResultTable(
-        "The audited rows, with their source and derived columns.", ("results/individuals",), ID
-    ),
+    "individuals": ResultTable("The audited rows, with their source and derived columns.", ID),
     "cells": ResultTable(
         "For reruns: what typing the source lost, such as the 0 of 1.10. Its layout may change.",
-        ("results/cells",),
         ID | dict.fromkeys(("part", "column_name", "written"), text("")),
         "part, column_name, id",
     ),
     "attributes": ResultTable(
         "The attributes of the distance, as they were used.",
-        ("results/attributes",),
         {
             "position": count("Its place in the spec."),
             "attribute": text("The column."),
@@ -128,10 +123,9 @@ CORE_TABLES = {
         },
         "position",
     ),
-    "codes": ResultTable("The numbers and codes that were compared. Its layout may change.", ("results/codes",), ID),
+    "codes": ResultTable("The numbers and codes that were compared. Its layout may change.", ID),
     "notices": ResultTable(
         "Warnings and notices from the run.",
-        ("results/notices",),
         {
             "severity": text("warning or notice."),
             "message": text("What was noticed, and what to do about it."),
@@ -143,7 +137,6 @@ CORE_TABLES = {
     ),
     "scores": ResultTable(
         "Each individual's consistency score and flag.",
-        ("results/scores",),
         SCORE_COLUMNS | LATER_SCORE_COLUMNS | AMOUNT_SCORE_COLUMNS,
         query_for_amount=("results/amount_scores",),
         filters=("flagged", "outcome"),
@@ -151,14 +144,12 @@ CORE_TABLES = {
     ),
     "neighbours": ResultTable(
         "Each individual's k nearest. For an amount, `neighbour_amount` follows.",
-        ("results/neighbours",),
         ID | RANK | NEIGHBOUR,
         "id, rank",
         query_for_amount=("results/amount_neighbours",),
     ),
     "flagged": ResultTable(
         "The flagged individuals, with their scores and source columns.",
-        ("results/flagged",),
         SCORE_COLUMNS,
         kind="VIEW",
         filters=("outcome",),
@@ -166,7 +157,6 @@ CORE_TABLES = {
     ),
     "components": ResultTable(
         "Each attribute's weighted share of each neighbour's distance.",
-        ("results/components",),
         COMPONENT,
         "id, neighbour_id, attribute",
         kind="VIEW",

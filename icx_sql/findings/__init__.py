@@ -1,5 +1,7 @@
 """What an audit finds. Each package here holds one finding: its tables, queries, words and templates."""
 
+from dataclasses import replace
+
 from ..compiler.tables import CORE_TABLES, ResultTable
 from ..storage.record import Record
 from . import cases, comparators, consistency, funnel, gaps, groups, repairs, sensitivity, shortfalls, situation
@@ -19,11 +21,15 @@ FINDINGS = [
     repairs.FINDING,
 ]
 
-_DECLARED = CORE_TABLES | {name: table for finding in FINDINGS for name, table in finding.tables.items()}
+_DECLARED = {
+    name: replace(table, query=table.query or (f"{folder}/{name}",))
+    for folder, tables in [("results", CORE_TABLES), *((finding.name, finding.tables) for finding in FINDINGS)]
+    for name, table in tables.items()
+}
 # Every table of an audit, in the order of creation. Views come last, so they can read any table.
 TABLES = dict(sorted(_DECLARED.items(), key=lambda entry: entry[1].kind == "VIEW"))
 
 
 def tables_of(record: Record) -> dict[str, ResultTable]:
-    """By their names in the database. A FixOut run's own tables go with the audit of its ensemble."""
+    """An audit's tables, by their full names. The audit of a FixOut ensemble also has the run's own tables."""
     return {f"{record.name}_{name}": table for name, table in TABLES.items()} | own_repair_tables(record)

@@ -1,7 +1,7 @@
 """A list that can be filtered, paged and downloaded, at a cost that does not grow with the audit."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -45,18 +45,17 @@ class Listing:
     rows: str
     order: str
     parameters: Sequence[Any] = ()
-
-    def leading(self, count: int) -> str:
-        """A query of some of the rows, among them the first `count`."""
-        return self.rows
+    # To save time: given n, a query of fewer rows that still has the first n.
+    leading: Callable[[int], str] | None = None
 
     def page(self) -> Row:
         reader, most = self.request.reader, _page_in_url(self.request) * PAGE_ROWS + COUNTED_AHEAD
-        counting = f"SELECT count(*) AS n FROM ({self.leading(most + 1)} LIMIT {most + 1})"
+        leading = self.leading or (lambda count: self.rows)
+        counting = f"SELECT count(*) AS n FROM ({leading(most + 1)} LIMIT {most + 1})"
         total = reader.rows(counting, self.parameters)[0]["n"]
         pager = Pager.of(self.request, total)
         ending = f"ORDER BY {self.order} LIMIT {PAGE_ROWS} OFFSET {pager.skipped}"
-        rows = reader.rows(f"{self.leading(pager.page * PAGE_ROWS)} {ending}", self.parameters)
+        rows = reader.rows(f"{leading(pager.page * PAGE_ROWS)} {ending}", self.parameters)
         return {"rows": rows, "total": min(total, most), "has_more": total > most, **pager._asdict()}
 
     def csv(self) -> Csv:

@@ -8,7 +8,7 @@ from ..compiler.verdict import FEWEST_PEOPLE
 from ..engines import Reader, Row
 from ..errors import AuditError
 from ..findings import TABLES
-from ..findings.funnel.queries import load_funnel
+from ..findings.funnel.queries import exclusions_by_group
 from ..findings.gaps.verdicts import SIGNIFICANT, UNTESTED, Verdicts, advantage
 from ..spec.values import MISSING_GROUP, UNKNOWN_GROUP
 from ..storage.record import Record
@@ -39,13 +39,13 @@ class GateChecks:
         self._reader, self._record, self._verdicts = reader, record, verdicts
         self._outcome, self._metrics = record.spec.outcome, record.metrics(reader)
         self._groups = [row for row in self._rows("groups") if row["known"]]
-        self._exclusions = load_funnel(reader, record).groups
+        self._exclusions = exclusions_by_group(reader, record)
         # Sizes before exclusions, so that a group does not become minor because most of it was left out.
         self._sizes = {(group.attribute, group.value): group.rows for group in self._exclusions}
         self._everyone = record.facts["audited_rows"] + record.facts["excluded_rows"]
 
     def trips(self, gates: list[Gate]) -> list[Trip]:
-        # Only the spec that ran has a tolerance that was drafted.
+        # Check again with the spec that ran, since the run may have drafted its tolerance.
         require_sense(gates, self._record.spec)
         if not self._outcome.is_amount and self._metrics["positives"] == self._record.facts["audited_rows"]:
             raise AuditError("gate_on_one_outcome", found=self.values_found())
@@ -89,7 +89,7 @@ class GateChecks:
         return counted, [row for row in rows if counted and row[gate.measure] is None and not self._is_minor(row)]
 
     def _gaps(self, gate: Gate) -> tuple[list[Row], list[Row]]:
-        """As `_rates`. A breakdown counts only where it is significant, since some of many are off by chance."""
+        """Returns the same two lists as `_rates`. Only significant breakdowns count: chance moves some of many."""
         gaps, breakdowns = self._verdicts.gaps, self._verdicts.gaps_by
         if gate.measure == "raw_gap":
             rows = [row for row in gaps + breakdowns if row["raw_gap"] is not None]
@@ -100,7 +100,7 @@ class GateChecks:
             return gaps + significant, []
         tested = [row for row in gaps if row["verdict"] not in UNTESTED]
         untested, parts = ([row for row in table if row["verdict"] in UNTESTED] for table in (gaps, breakdowns))
-        # Beside a gap that was tested, a very small group or a breakdown may go untested, unless it looks bad.
+        # If any gap was tested, excuse a tiny group or a breakdown that was not, unless its raw gap is significant.
         excused = [row for row in untested if tested and (self._is_minor(row) or row["people"] < FEWEST_PEOPLE)]
         suspect = _raw_significant(excused) + _raw_significant(parts)
         unmeasured = [row for row in untested if row not in excused]
@@ -157,7 +157,7 @@ class GateChecks:
             missing = (most_kept - (1 - group.share)) * group.rows
             # The square root of a number of rows is at least two standard deviations of any count of them.
             if 1 - group.share < LEAST_KEPT * most_kept and missing > math.sqrt(group.rows):
-                lost.append(vars(group) | {"share": group.share})
+                lost.append(vars(group))
         return lost
 
 

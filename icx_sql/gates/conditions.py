@@ -27,7 +27,7 @@ LOW, HIGH, NEITHER = -1, 1, 0
 
 
 class Measure(NamedTuple):
-    # The relation that holds it.
+    # The table that holds it.
     relation: str
     kind: Literal["share", "count", "ratio", "difference", "relative"]
     # Which values are the bad ones: LOW, HIGH or NEITHER.
@@ -105,7 +105,7 @@ class Gate:
             return measure
         measure = measure._replace(adverse=HIGH if outcome.better == "lower" else LOW)
         if outcome.has_relative_gaps:
-            # A gap of over 100% is possible, but such a limit is a percentage that was meant as a fraction.
+            # Keep the range of -1 to 1. A gap can exceed 100%, but a limit of 5 was surely meant as 5%.
             return measure._replace(kind="relative")
         return measure._replace(lowest=-math.inf, highest=math.inf)
 

@@ -7,13 +7,13 @@ from ..compiler.model import Model
 from ..engines import Row
 from ..grammar import plural
 from ..spec import Attribute, Bounds, Label, Outcome, Protected, Spec, column_in_formula
-from ..spec.values import band_names
+from ..spec.values import band_names, number_text
 from .formatting import number_or_date
-from .outcomes import as_typed, quoted
+from .outcomes import quoted
 
 
 def heading(name: str, spec: Spec, metrics: Row, people: int | None = None) -> str:
-    """`people` is how many the scored rows are of, if the spec has a `person`."""
+    """If the spec has a `person`, `people` is how many distinct people the scored rows belong to."""
     noun = "individual" if people is None else "row"
     scored = plural(metrics["individuals"], f"scored {noun}" if metrics["unscored"] else noun)
     if people is not None:
@@ -44,9 +44,10 @@ def comparison(attribute: Attribute, kind: Kind) -> str:
 
 def rules(spec: Spec) -> list[str]:
     """The rest of the definition of similarity."""
-    lines = [
-        *_formulas(spec),
-        *_conditions(spec),
+    lines = [f"The column {name} is worked out as {' '.join(text.split())}." for name, text in spec.derived.items()]
+    if spec.where:
+        lines.append(f"Rows are audited only if {', and '.join(condition(*pair) for pair in spec.where.items())}.")
+    lines += [
         f"The outcome is {_sides(spec.outcome)}",
         *([f"What really happened is {_sides(spec.truth)}"] if spec.truth else []),
         f"Each person is compared with {_up_to(spec)}the {plural(spec.k, 'other person', 'other people')} "
@@ -93,23 +94,13 @@ def condition(column: str, allowed: Label | list[Label] | Bounds) -> str:
         return f"{column} is {quoted(allowed)}"
     ends = {"at least": allowed.at_least, "below": allowed.below}
     given = (
-        f"{word} {end if isinstance(end, str) else as_typed(end)}" for word, end in ends.items() if end is not None
+        f"{word} {end if isinstance(end, str) else number_text(end)}" for word, end in ends.items() if end is not None
     )
     return f"{column} is {' and '.join(given)}"
 
 
 def formula_line(name: str, formula: str) -> str:
     return f"{column_in_formula(name)} = {' '.join(formula.split())}"
-
-
-def _formulas(spec: Spec) -> Iterator[str]:
-    for name, formula in spec.derived.items():
-        yield f"The column {name} is worked out as {' '.join(formula.split())}."
-
-
-def _conditions(spec: Spec) -> Iterator[str]:
-    if spec.where:
-        yield f"Rows are audited only if {', and '.join(condition(*pair) for pair in spec.where.items())}."
 
 
 def _sides(outcome: Outcome) -> str:
@@ -120,9 +111,9 @@ def _sides(outcome: Outcome) -> str:
             origin = f" That is {outcome.tolerance} of the mean absolute amount, since some amounts are 0 or less."
         return f"{outcome.column}, an amount: {outcome.better} is better, with a tolerance of {tolerance}.{origin}"
     if outcome.at_least is not None:
-        return f"{outcome.column}, where {as_typed(outcome.at_least)} or more is positive."
+        return f"{outcome.column}, where {number_text(outcome.at_least)} or more is positive."
     if outcome.below is not None:
-        return f"{outcome.column}, where anything below {as_typed(outcome.below)} is positive."
+        return f"{outcome.column}, where anything below {number_text(outcome.below)} is positive."
     positive = f"{outcome.column}, where {quoted(outcome.positives)} is positive"
     if outcome.negatives:
         return f"{positive} and {quoted(outcome.negatives)} is negative. Any other value counts as neither."
@@ -133,7 +124,7 @@ def _reading(name: str, attribute: Attribute) -> Iterator[str]:
     if attribute.missing_values:
         yield f"In {name}, {quoted(attribute.missing_values)} counts as missing."
     if attribute.read_as:
-        numbers = ", ".join(f"{quoted(text)} as {as_typed(number)}" for text, number in attribute.read_as.items())
+        numbers = ", ".join(f"{quoted(text)} as {number_text(number)}" for text, number in attribute.read_as.items())
         yield f"In {name}, text is read as a number: {numbers}."
 
 

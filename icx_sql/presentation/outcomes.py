@@ -11,24 +11,20 @@ def quoted(values: Label | list[Label]) -> str:
     return " or ".join(f"“{str(value).lower() if isinstance(value, bool) else value}”" for value in as_list(values))
 
 
-def as_typed(number: float) -> str:
-    return number_text(number)
-
-
 def positive(outcome: Outcome) -> str:
     """Such as `decision “approved”` or `score of 600 or more`. It reads after "with" and "had"."""
     if outcome.at_least is not None:
-        return f"{outcome.column} of {as_typed(outcome.at_least)} or more"
+        return f"{outcome.column} of {number_text(outcome.at_least)} or more"
     if outcome.below is not None:
-        return f"{outcome.column} below {as_typed(outcome.below)}"
+        return f"{outcome.column} below {number_text(outcome.below)}"
     return f"{outcome.column} {quoted(outcome.positives)}"
 
 
 def negative(outcome: Outcome) -> str:
     if outcome.at_least is not None:
-        return f"{outcome.column} below {as_typed(outcome.at_least)}"
+        return f"{outcome.column} below {number_text(outcome.at_least)}"
     if outcome.below is not None:
-        return f"{outcome.column} of {as_typed(outcome.below)} or more"
+        return f"{outcome.column} of {number_text(outcome.below)} or more"
     if outcome.negatives:
         return f"{outcome.column} {quoted(outcome.negatives)}"
     return f"{outcome.column} other than {quoted(outcome.positives)}"
@@ -58,7 +54,7 @@ def hundredths(fraction: float) -> str:
 
 
 def size(gap: float, outcome: Outcome, unit: bool = True) -> str:
-    """A gap without its sign, such as `7.6 points`, `20.1%` or `1,250`. Between two ends, one `unit` is enough."""
+    """A gap without its sign, such as `7.6 points`, `20.1%` or `1,250`. The ends of an interval omit the `unit`."""
     if not outcome.is_amount:
         return f"{hundredths(gap)} points" if unit else hundredths(gap)
     return f"{hundredths(gap)}%" if outcome.has_relative_gaps else amount(abs(gap))
@@ -70,9 +66,7 @@ def movement(change: float, outcome: Outcome) -> str:
 
 
 def signed(gap: float | None, outcome: Outcome, unit: bool = True) -> str:
-    if gap is None:
-        return "n/a"
-    return _with_sign(gap, size(gap, outcome, unit))
+    return "n/a" if gap is None else _with_sign(gap, size(gap, outcome, unit))
 
 
 def difference(value: float | None, outcome: Outcome) -> str:
@@ -82,8 +76,8 @@ def difference(value: float | None, outcome: Outcome) -> str:
     return _with_sign(value, amount(abs(value)))
 
 
-def signed_hundredths(fraction: float) -> str:
-    return _with_sign(fraction, hundredths(fraction))
+def signed_hundredths(fraction: float | None) -> str:
+    return "n/a" if fraction is None else _with_sign(fraction, hundredths(fraction))
 
 
 def signed_percentage(fraction: float | None) -> str:

@@ -1,6 +1,8 @@
-"""Jinja, set up so that users' text is always escaped."""
+"""Jinja, set up so that users' text is always escaped, and the filters that templates use."""
 
+import math
 import re
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -9,12 +11,13 @@ import jinja2
 from markupsafe import Markup
 
 from ..compiler.templates import CompiledTemplates
+from ..engines import Row
 from ..grammar import plural
 from . import amounts, outcomes
-from .charts import axis_end, place
 from .formatting import figure, percent, ratio, shown
 
 _SHARED, _FINDINGS = Path(__file__).with_name("html"), Path(__file__).parents[1] / "findings"
+_ROUND_NUMBERS = (1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10)
 
 
 @cache
@@ -29,9 +32,10 @@ def environment(*more_templates: Path) -> jinja2.Environment:
         bytecode_cache=CompiledTemplates(pattern="icx_sql_%s.cache"),
     )
     pages.filters.update(figure=figure, plural=plural, shown=shown, percent=percent, g=_short, ratio=ratio)
-    pages.filters.update(points=_points, signed=_signed, p_value=_p_value, wrappable=_wrappable)
-    pages.filters.update(axis_end=axis_end, place=place)
+    pages.filters.update(points=outcomes.signed_hundredths, signed=_signed, p_value=_p_value, wrappable=_wrappable)
+    pages.filters.update(axis_end=_axis_end, place=_place)
     pages.globals.update(outcomes=outcomes, amount_words=amounts)
+    pages.globals["parts"] = pages.get_template("parts.html").module
     return pages
 
 
@@ -44,17 +48,12 @@ def _short(value: Any) -> str:
     return "n/a" if value is None else f"{round(value, 4) + 0:.10g}"
 
 
-def _points(difference: float | None) -> str:
-    """A difference of two shares, in percentage points."""
-    return "n/a" if difference is None else outcomes.signed_hundredths(difference)
-
-
 def _signed(value: float | None, decimals: int = 2) -> str:
     return "n/a" if value is None else f"{round(value, decimals) + 0:+,.{decimals}f}"
 
 
 def _p_value(chance: float | None) -> str:
-    """One that is just under the level of a verdict must not read as that level."""
+    """A p just under 0.05 must not be rounded up to it."""
     if chance is None:
         return "n/a"
     return "<0.001" if chance < 0.001 else "<0.05" if 0.0495 <= chance < 0.05 else f"{chance:.3f}"
@@ -65,3 +64,17 @@ def _wrappable(name: str) -> str:
     if not re.search(r"\w{21}", name):
         return name
     return Markup('<span title="{}">{}</span>').format(name, Markup("_<wbr>").join(name.split("_")))
+
+
+def _axis_end(rows: Iterable[Row | None], *keys: str) -> float:
+    """A round number, such that an axis from minus it to plus it holds these figures of every row."""
+    largest = max((abs(row[key] or 0) for row in rows if row for key in keys), default=0)
+    if largest < 1e-9:
+        return 1
+    power: float = 10 ** math.floor(math.log10(largest))
+    return next((step * power for step in _ROUND_NUMBERS if step * power >= largest), largest)
+
+
+def _place(value: float, low: float, high: float) -> float:
+    """How far along an axis a value lies, in percent."""
+    return round(100 * (value - low) / (high - low), 1) if high > low else 50

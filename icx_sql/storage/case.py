@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from decimal import Decimal
 from hashlib import sha256
 from typing import Any
@@ -29,6 +29,8 @@ class Neighbour:
     # Their source columns as text, and each attribute's weighted share of the distance.
     values: dict[str, str | None]
     components: dict[str, float]
+    # For a comparator: how they stand on each attribute that has a direction or a tolerance.
+    standings: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass
@@ -39,7 +41,7 @@ class Case:
 
     @property
     def digest(self) -> str:
-        """Equal only for the very same case, distances included. Stored reviews rely on it staying as it is."""
+        """A hash of the whole case, distances included. Reviews store it, so its formula must never change."""
 
         def cells(values: dict[str, str | None]) -> dict[str, str | None]:
             return {name: _canonical(value) for name, value in values.items()}
@@ -68,7 +70,7 @@ def id_spelling(record: Record, individual: Any) -> str:
     text, column = str(individual), record.model.id
     if record.model.id_is_text or not _NUMBER.fullmatch(text):
         return text
-    # A long id with an exponent has been through a double, and its digits could be someone else's.
+    # A long id with an exponent was rounded to a double, so spelling out its digits could give another person's id.
     if "e" in text.lower() and abs(float(text)) >= 2**53 and not (column and column.kind == "double"):
         return text
     return plain_number(Decimal(text))
@@ -88,54 +90,41 @@ def load_case(reader: Reader, record: Record, individual: Any) -> Case:
     tables, own = record.tables(reader), id_literal(reader, record, individual)
     scores = reader.rows(f"SELECT * FROM {tables['scores']} WHERE id = {own}")
     if not scores:
-        left_out = reader.rows(f"SELECT reason FROM {tables['excluded']} WHERE id = {own}")
-        cause = f"was left out of the audit: {left_out[0]['reason']}" if left_out else "is not in the audit"
-        raise UnknownIndividual(f"The id {str(individual)!r} {cause}.")
-    pairs = f"(SELECT * FROM {tables['neighbours']} WHERE id = {own})"
+        if left_out := reader.rows(f"SELECT reason FROM {tables['excluded']} WHERE id = {own}"):
+            raise UnknownIndividual("individual_left_out", id=str(individual), reason=left_out[0]["reason"])
+        raise UnknownIndividual("unknown_individual", id=str(individual))
     values = written_values(reader, record, [own])[scores[0]["id"]]
-    return Case(scores[0], values, neighbours_in(reader, record, pairs, "rank"))
+    return Case(
+        scores[0], values, neighbours_in(reader, record, f"SELECT * FROM {tables['neighbours']} WHERE id = {own}")
+    )
 
 
-def nearest_opposite(reader: Reader, record: Record, case: Case) -> list[Neighbour]:
-    """One person, or no one if the audit did not flag the case."""
-    own = id_literal(reader, record, case.scores["id"])
-    return neighbours_in(reader, record, f"(SELECT * FROM {record.tables(reader)['opposite']} WHERE id = {own})", "id")
-
-
-def neighbours_in(reader: Reader, record: Record, pairs: str, order: str) -> list[Neighbour]:
-    """`pairs` is a relation of one id with its neighbour_id, neighbour_outcome and distance."""
-    listed = reader.rows(f"SELECT * FROM {pairs} AS pairs ORDER BY {order}")
+def neighbours_in(reader: Reader, record: Record, pairs: str, between_groups: bool = False) -> list[Neighbour]:
+    """`pairs` selects one id with its neighbours' rank, neighbour_id, neighbour_outcome and distance."""
+    listed = {row["neighbour_id"]: row for row in reader.rows(f"SELECT * FROM ({pairs}) AS pairs ORDER BY rank")}
     if not listed:
         return []
-    values = written_values(reader, record, [id_literal(reader, record, row["neighbour_id"]) for row in listed])
-    components: dict[Any, dict[str, float]] = {row["neighbour_id"]: {} for row in listed}
-    query = record.query(reader, "results/components", pairs=pairs)
+    values = written_values(reader, record, [id_literal(reader, record, other) for other in listed])
+    found = {o: Neighbour(o, row["neighbour_outcome"], row["distance"], values[o], {}) for o, row in listed.items()}
+    query = record.query(reader, "results/components", pairs=f"({pairs})")
     for row in reader.rows(f"SELECT neighbour_id, attribute, distance FROM ({query}) AS components"):
-        components[row["neighbour_id"]][row["attribute"]] = row["distance"]
-    return [
-        Neighbour(other, row["neighbour_outcome"], row["distance"], values[other], components[other])
-        for row in listed
-        for other in [row["neighbour_id"]]
-    ]
+        # Between groups, the distance leaves protected attributes out.
+        if not (between_groups and row["attribute"] in record.model.protected_attributes):
+            found[row["neighbour_id"]].components[row["attribute"]] = row["distance"]
+    return list(found.values())
 
 
-def blind_to_protected(record: Record, others: list[Neighbour]) -> list[Neighbour]:
-    """Between groups, the distance leaves protected attributes out."""
-    protected = record.model.protected_attributes
-    return [
-        replace(other, components={name: part for name, part in other.components.items() if name not in protected})
-        for other in others
-    ]
-
-
-def named_groups(reader: Reader, record: Record, ids: list[Any]) -> dict[Any, dict[str, str]]:
-    """Each person's group in those protected columns whose groups are not simply their values."""
-    renaming = {
-        name for name, p in record.spec.protected.items() if p.edges or p.groups or p.unknown or p.missing_values
-    }
+def beside(reader: Reader, record: Record, individual: Any, values: Row, others: list[Neighbour]) -> Row:
+    """The `table` of the macro `side_by_side`, except for the person's `outcome` and the rows to show."""
+    groups = protected_groups(reader, record, [individual, *(other.id for other in others)])
     return {
-        individual: {name: group for name, group in groups.items() if name in renaming}
-        for individual, groups in protected_groups(reader, record, ids).items()
+        "id": individual,
+        "own": values,
+        "others": others,
+        "outcome_column": record.spec.outcome.column,
+        "is_amount": record.spec.outcome.is_amount,
+        "protected": list(record.spec.protected),
+        "groups": {str(person): by_column for person, by_column in groups.items()},
     }
 
 
@@ -169,5 +158,5 @@ def written_values(reader: Reader, record: Record, id_literals: list[str]) -> di
 
 
 def short_number(number: float) -> str:
-    """A derived value has 17 digits that no one wrote. This keeps its whole part, and six digits at least."""
+    """Shorten a computed value's 17 digits to six, or to its whole part if that is longer."""
     return f"{number:.0f}" if 1e5 <= abs(number) < 1e15 else f"{number:.6g}"

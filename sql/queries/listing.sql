@@ -3,7 +3,6 @@
   `band` is 0 for a supported flag, 1 for any other flag and 2 for the rest. The unscored get a `score` of 2.
   An amount's score stops at 0, so `tie_break` puts the largest difference first.
 #}
-{% from "method/formulas/score.sql" import is_unexpected %}
 SELECT CASE WHEN supported THEN 0 WHEN flagged THEN 1 ELSE 2 END AS band, coalesce(consistency, 2) AS score,
 {% if model.scale.is_amount %}
   coalesce(-abs(scores.difference), 0) AS tie_break,

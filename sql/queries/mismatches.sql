@@ -1,5 +1,4 @@
 {# How many of the ids in two audits hold other values in the second: in any of `columns`, and in each. #}
-{% from "method/formulas/sums.sql" import tally %}
 {% macro cell(audit, its_model, column) -%}
 {% set stored = audit ~ "." ~ its_model.stored_name(column.name)|name %}
 lower(trim(coalesce({{ d.as_text(stored, column.kind) }}, '')))

@@ -1,5 +1,4 @@
 {# SRIC is the share of the ids in both audits whose flag changed. #}
-{% from "method/formulas/sums.sql" import ratio, tally %}
 SELECT count(*) AS in_both,
   {{ tally("flagged_after AND NOT flagged_before") }} AS became_flagged,
   {{ tally("flagged_before AND NOT flagged_after") }} AS stopped_being_flagged,

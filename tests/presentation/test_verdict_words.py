@@ -12,7 +12,7 @@ import icx_sql
 from icx_sql.demo import demo_files
 from icx_sql.findings.gaps.changes import gap_changes
 from icx_sql.findings.gaps.verdicts import Verdicts, worst_first
-from icx_sql.findings.gaps.words import breakdown, verdict_words, worded
+from icx_sql.findings.gaps.words import paragraph, verdict_words, worded
 from icx_sql.presentation import outcomes
 
 APPROVED = icx_sql.Outcome("decision", "approved")
@@ -166,7 +166,7 @@ def verdicts_of(*rows, outcome=APPROVED, reference="A", **more):
 
 
 def words_for(row, *others, **more):
-    return worded(row, verdicts_of(row, *others, **more)).text
+    return paragraph(worded(row, verdicts_of(row, *others, **more)))
 
 
 def test_inconclusive_says_what_could_hide_and_never_fair():
@@ -202,9 +202,9 @@ def test_many_gaps_are_cut_without_hiding_a_significant_one():
     rows = [gap_row(f"g{n}", gap=-n / 1000) for n in range(5)]
     rows += [gap_row("few", "too few"), gap_row("up", "better", 0.1), gap_row("down", "worse", -0.1)]
     words = verdict_words(verdicts_of(*rows, unknown={"group": 7}), most=3)
-    assert [found.row["value"] for found in words.findings] == ["down", "g4", "up"]
-    assert words.notes[0].startswith("Not listed here: 5 gaps (4 “inconclusive”, 1 “too few”)")
-    assert words.notes[1].startswith("7 people have no known group")
+    assert [found["value"] for found in words["findings"]] == ["down", "g4", "up"]
+    assert words["notes"][0].startswith("Not listed here: 5 gaps (4 “inconclusive”, 1 “too few”)")
+    assert words["notes"][1].startswith("7 people have no known group")
 
 
 def test_a_breakdown_is_worded():
@@ -212,11 +212,11 @@ def test_a_breakdown_is_worded():
     north = gap_row(verdict="worse", gap=-0.2, by_value="North", **place)
     south = gap_row(gap=-0.08, by_value="South", **place)
     verdicts = verdicts_of(gap_row(), gaps_by=[north, south])
-    (listed,) = verdict_words(verdicts).breakdowns
-    assert listed.text.startswith("group = B, where branch = North: worse.")
-    assert "own people there stand at -7.0 points" in listed.text
-    assert "than in the reference group (A) there;" in listed.text
-    assert "own people there" not in breakdown(south, verdicts_of(gap_row(), compared_on=["branch"])).text
+    (listed,) = map(paragraph, verdict_words(verdicts)["breakdowns"])
+    assert listed.startswith("group = B, where branch = North: worse.")
+    assert "own people there stand at -7.0 points" in listed
+    assert "than in the reference group (A) there;" in listed
+    assert "own people there" not in paragraph(worded(south, verdicts_of(gap_row(), compared_on=["branch"])))
 
 
 def test_gaps_against_different_references_are_not_subtracted():

@@ -7,13 +7,12 @@ from . import views
 TABLES = {
     "opposite": ResultTable(
         "For each flagged person, the nearest individual with the other outcome.",
-        COPIED,
         ID | NEIGHBOUR,
+        query=COPIED,
         applies=lambda model: not model.scale.is_amount,
     ),
     "opposite_components": ResultTable(
         "What differs between a flagged person and their nearest opposite.",
-        ("cases/opposite_components",),
         COMPONENT,
         "id, attribute",
         kind="VIEW",

@@ -36,7 +36,7 @@ def opening(scores: Row, outcome: Outcome) -> str:
 
 
 def _distance_from_neighbours(difference: float, outcome: Outcome) -> str:
-    """A percentage is whole, unless that would hide it, or on which side of the tolerance it lies."""
+    """A whole percentage, but with a decimal if it is near 0, near 100 or near the tolerance."""
     if not outcome.in_logarithms:
         return outcomes.amount(abs(difference))
     size = abs(100 * difference)
@@ -52,23 +52,7 @@ def shortfall(scores: Row, outcome: Outcome) -> list[str]:
     return [f"{outcomes.amount(scores['shortfall'])} {way} would bring them to their neighbours' level."]
 
 
-def support(scores: Row, outcome: Outcome, who: str) -> str:
-    estimate = f"it expects {outcomes.amount(scores['expected'])} for {who}"
-    way = "lower" if scores["difference"] < 0 else "higher"
-    if scores["supported"]:
-        return (
-            f"The flag is supported, because the scorecard too finds it {way} by more than the tolerance: {estimate}."
-        )
-    return (
-        f"The flag is not supported, because the scorecard does not find it {way} by more than the tolerance: "
-        f"{estimate}."
-    )
-
-
 def arithmetic(scores: Row, outcome: Outcome, ties: str) -> str:
-    """How the score comes about, in enough detail to recompute it."""
-    if not scores["neighbour_count"]:
-        return "With no neighbour there is no score."
     own, theirs, tolerance = scores["own_amount"], scores["neighbours_amount"], outcome.parsed_tolerance
     score = f"{scores['consistency']:.4g}"
     if tolerance.is_percentage:

@@ -1,7 +1,6 @@
 """Which of a person's values account for their outcome, by Waller, Rodrigues and Cocarascu's argumentation."""
 
 import sqlite3
-from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
 
@@ -10,6 +9,7 @@ from ...dialects import SQLiteDialect
 from ...storage.case import Case
 from ...storage.record import Record
 
+# The rounds stop once no strength changes by more than this.
 SETTLED = 1e-13
 
 
@@ -21,7 +21,7 @@ class Reason:
 
 
 def reasons(record: Record, case: Case) -> list[Reason]:
-    """The person's attacked values, weakest first. An amount has no other outcome to argue with, and so has none."""
+    """The values that differ from a neighbour's with the other outcome, weakest first. Empty for an amount."""
     if record.spec.outcome.is_amount:
         return []
     names = [attribute.name for attribute in record.model.attributes if attribute.weight > 0]
@@ -44,9 +44,3 @@ def reasons(record: Record, case: Case) -> list[Reason]:
             change = max(abs(strengths[name] - before[name]) for name in names)
     attacked = [Reason(name, case.values[name], round(strengths[name], 10)) for name in names if strengths[name] < 1]
     return sorted(attacked, key=lambda reason: reason.strength)
-
-
-def weakest(ranked: list[Reason], accepted: Sequence[str] = ()) -> list[Reason]:
-    """The reason to look at, or several that are equally weak, once the accepted ones are set aside."""
-    left = [reason for reason in ranked if reason.attribute not in accepted]
-    return [reason for reason in left if reason.strength == left[0].strength]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from ...engines import Reader
-from ...storage.case import Case, Neighbour, blind_to_protected, id_literal, neighbours_in, protected_groups
+from ...storage.case import Case, Neighbour, id_literal, neighbours_in, protected_groups
 from ...storage.record import Record
 from ...storage.snapshot_reader import SnapshotReader
 
@@ -51,6 +51,6 @@ def _search(reader: Reader, record: Record, case: Case, attribute: str, group: s
     )
     found = reader.rows(query(among=None))
     ids = [id_literal(reader, record, row["neighbour_id"]) for row in found]
-    people = neighbours_in(reader, record, f"({query(among=ids)})", "rank") if ids else []
+    people = neighbours_in(reader, record, query(among=ids), between_groups=True) if ids else []
     amounts = [row["neighbour_amount"] for row in found if record.spec.outcome.is_amount]
-    return ReferenceNeighbours(attribute, group, blind_to_protected(record, people), amounts)
+    return ReferenceNeighbours(attribute, group, people, amounts)

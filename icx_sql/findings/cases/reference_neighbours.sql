@@ -2,8 +2,6 @@
   The k people in the reference group of the protected column `field` who are nearest to the individual `own`, by the
   distance without protected attributes. It reads every row, unless `among` lists the ids that it has found before.
 #}
-{% from "method/formulas/distance.sql" import and_another_person, and_same_stratum, distance, is_near_enough %}
-{% from "queries/formulas/spans.sql" import stored_spans %}
 {% set collation = " COLLATE as_numbers" if ids_are_long else "" %}
 SELECT nearest.id, row_number() OVER (ORDER BY distance, neighbour_id{{ collation }}) AS rank, neighbour_id, distance,
   {{ "CAST(NULL AS INTEGER)" if spec.outcome.is_amount else "scores.outcome" }} AS neighbour_outcome,

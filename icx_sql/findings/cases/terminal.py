@@ -1,126 +1,95 @@
 """One case as plain text, for `icx-sql show`."""
 
 from collections.abc import Iterator
-from typing import Any
 
-from ...engines import Reader
+from ...engines import Reader, Row
 from ...presentation import amounts
 from ...presentation.formatting import figure, shown
 from ...presentation.layout import Block, Table, as_text
-from ...storage.case import Case, Neighbour, named_groups, nearest_opposite
+from ...spec import Spec
+from ...storage.case import Case
 from ...storage.record import Record
-from ..comparators import words as comparator_words
-from ..comparators.queries import Pair, none_sought, pairs_of, searches_without
-from ..situation.queries import situation_tests
-from ..situation.words import of_test
 from . import words
-from .reasons import reasons
 from .reference_neighbours import reference_neighbours
+from .views import case_view, side_by_side
 
 # As many as fit side by side.
 MOST_PAIRS = 3
 
 
 def case_text(reader: Reader, record: Record, case: Case) -> str:
-    spec, scores = record.spec, case.scores
+    spec, scores, view = record.spec, case.scores, case_view(reader, record, case)
     status = ("flagged and supported" if scores["supported"] else "flagged") if scores["flagged"] else "not flagged"
-    paragraphs = [
-        f"Individual {scores['id']}: {status}, consistency {figure(scores['consistency'])} (delta {spec.delta:g}).",
-        words.opening(case, spec),
-        *words.support(scores, spec),
-    ]
+    title = f"Individual {scores['id']}: {status}, consistency {figure(scores['consistency'])} (delta {spec.delta:g})."
     other_outcome = "" if spec.outcome.is_amount else ", or is the other outcome"
-    key = f"* adds to the distance{other_outcome}. (Brackets): not part of the distance."
-    notes = [key, words.working(scores, spec)]
-    found = list(_case_findings(reader, record, case))
-    neighbours = _side_by_side(reader, record, case, case.neighbours, "neighbour")
-    further = [*_reference_neighbours(reader, record, case), *_comparators(reader, record, case)]
-    return as_text([paragraphs, neighbours, notes, found, *further])
-
-
-def _side_by_side(reader: Reader, record: Record, case: Case, others: list[Neighbour], title: str) -> Table:
-    spec, scores = record.spec, case.scores
-
-    def plain_row(name: str) -> list[str]:
-        return [name, shown(case.values[name]), *(shown(other.values[name]) for other in others)]
-
-    rows = [
-        ["", "this person", *(f"{title} {rank}" for rank in range(1, len(others) + 1))],
-        ["id", str(scores["id"]), *(str(other.id) for other in others)],
-        ["distance", "", *(f"{other.distance:.4f}" for other in others)],
+    blocks: list[Block] = [
+        [title, view["verdict"], *view["support"]],
+        _neighbours(view["comparison"], spec, "neighbour"),
+        [f"* adds to the distance{other_outcome}. (Brackets): not part of the distance.", view["arithmetic"]],
+        [amounts.ABSENT["opposite"]] if spec.outcome.is_amount else list(_reasons_and_tests(view, spec)),
     ]
-    differing = {spec.outcome.column: [other.outcome not in (None, scores["outcome"]) for other in others]}
-    for attribute in record.model.attributes:
-        if attribute.weight > 0 and all(attribute.name in other.components for other in others):
-            differing[attribute.name] = [other.components[attribute.name] > 0 for other in others]
-    for name, differs in differing.items():
-        label, own, *cells = plain_row(name)
-        rows.append([label, own, *(f"* {c}" if mark else c for c, mark in zip(cells, differs, strict=True))])
-    for name in dict.fromkeys([*(spec.attributes or {}), *spec.within, *spec.protected]):
-        if name not in differing:
-            rows.append([f"({name})", *plain_row(name)[1:]])
-    return Table(rows + _group_rows(reader, record, [scores["id"], *(other.id for other in others)]))
-
-
-def _reference_neighbours(reader: Reader, record: Record, case: Case) -> Iterator[Block]:
     searches = reference_neighbours(reader, record, case)
     for found in searches:
-        yield [words.in_reference_group(found, record.spec.outcome)]
+        blocks.append([words.in_reference_group(found, spec.outcome)])
         if found.people:
-            yield _side_by_side(reader, record, case, found.people, "reference")
+            blocks.append(_neighbours(side_by_side(reader, record, case, found.people), spec, "reference"))
     if any(found.people for found in searches):
-        yield [words.REFERENCE_LIMITS]
+        blocks.append([words.REFERENCE_LIMITS])
+    return as_text([*blocks, *(_comparators(view["pairs"], spec) if view["pairs"] else ())])
 
 
-def _group_rows(reader: Reader, record: Record, ids: list[Any]) -> list[list[str]]:
-    """A code or an age does not say which group the spec puts it in."""
-    groups = named_groups(reader, record, ids)
-    return [[f"(group by {name})", *(groups[individual][name] for individual in ids)] for name in groups[ids[0]]]
+def _neighbours(table: Row, spec: Spec, title: str) -> Table:
+    others, rows = table["others"], []
+    differs = {spec.outcome.column: [other.outcome not in (None, table["outcome"]) for other in others]}
+    differs |= {name: [other.components[name] > 0 for other in others] for name in table["attributes"]}
+    for name in dict.fromkeys([*differs, *_columns(spec)]):
+        marks = differs.get(name, [False] * len(others))
+        cells = ["* " * mark + shown(other.values[name]) for other, mark in zip(others, marks, strict=True)]
+        rows.append([name if name in differs else f"({name})", shown(table["own"][name]), *cells])
+    return _with_ids_and_groups(rows, table, spec, title)
 
 
-def _comparators(reader: Reader, record: Record, case: Case) -> Iterator[Block]:
-    spec = record.spec
-    if none_sought(record, case):
-        return
-    found = pairs_of(reader, record, case)
-    none_found = map(comparator_words.none_found, searches_without(record, found))
-    yield [comparator_words.meaning(spec.outcome, bool(spec.protected)), *none_found]
-    for search, pairs in found.items():
-        groups = _group_rows(reader, record, [case.scores["id"], *(pair.id for pair in pairs[:MOST_PAIRS])])
-        yield Table(_pair_rows(record, case, search, pairs[:MOST_PAIRS]) + groups)
-        if rest := pairs[MOST_PAIRS:]:
-            yield [f"Further comparators: {', '.join(str(pair.id) for pair in rest)}."]
-    if found:
-        yield [comparator_words.STANDING_KEY, comparator_words.PAIR_LIMITS]
+def _comparators(view: Row, spec: Spec) -> Iterator[Block]:
+    yield [view["meaning"], *view["none_found"]]
+    for table in view["tables"]:
+        others, rest, rows = table["others"][:MOST_PAIRS], table["others"][MOST_PAIRS:], []
+        for name in dict.fromkeys(_columns(spec)):
+            marks = [f" ({other.standings[name]})" if name in other.standings else "" for other in others]
+            cells = [shown(other.values[name]) + mark for other, mark in zip(others, marks, strict=True)]
+            rows.append([name, shown(table["own"][name]), *cells])
+        corner = f"by {table['attribute']}" if table["attribute"] else ""
+        yield _with_ids_and_groups(rows, table | {"others": others}, spec, "comparator", corner)
+        if rest:
+            yield [f"Further comparators: {', '.join(str(other.id) for other in rest)}."]
+    if view["tables"]:
+        yield [view["key"], view["limits"]]
 
 
-def _pair_rows(record: Record, case: Case, search: str | None, pairs: list[Pair]) -> list[list[str]]:
-    spec = record.spec
-    rows = [
-        [f"by {search}" if search else "", "this person", *(f"comparator {n}" for n in range(1, len(pairs) + 1))],
-        ["id", str(case.scores["id"]), *(str(pair.id) for pair in pairs)],
-        ["distance", "", *(f"{pair.distance:.4f}" for pair in pairs)],
-    ]
-    for name in dict.fromkeys([spec.outcome.column, *(spec.attributes or {}), *spec.within, *spec.protected]):
-        marks = [f" ({pair.standings[name]})" if name in pair.standings else "" for pair in pairs]
-        cells = [shown(pair.values[name]) + mark for pair, mark in zip(pairs, marks, strict=True)]
-        rows.append([name, shown(case.values[name]), *cells])
-    return rows
+def _columns(spec: Spec) -> list[str]:
+    return [spec.outcome.column, *(spec.attributes or {}), *spec.within, *spec.protected]
 
 
-def _case_findings(reader: Reader, record: Record, case: Case) -> Iterator[str]:
-    if record.spec.outcome.is_amount:
-        yield amounts.ABSENT["opposite"]
-        return
-    if ranked := reasons(record, case):
-        listed = "; ".join(f"{r.attribute} = {shown(r.value)} ({r.strength:.3f})" for r in ranked)
-        basis = " from the listed neighbours only" if words.unlisted(case.scores) else ""
+def _with_ids_and_groups(rows: list[list[str]], table: Row, spec: Spec, title: str, corner: str = "") -> Table:
+    ids = [str(table["id"]), *(str(other.id) for other in table["others"])]
+    header = [corner, "this person", *(f"{title} {rank}" for rank in range(1, len(ids)))]
+    distances = ["distance", "", *(f"{other.distance:.4f}" for other in table["others"])]
+    # Where the spec regroups a column, a code or an age does not show the person's group.
+    regrouped = [name for name, p in spec.protected.items() if p.edges or p.groups or p.unknown or p.missing_values]
+    groups = [[f"(group by {name})", *(table["groups"][person][name] for person in ids)] for name in regrouped]
+    return Table([header, ["id", *ids], distances, *rows, *groups])
+
+
+def _reasons_and_tests(view: Row, spec: Spec) -> Iterator[str]:
+    if view["reasons"]:
+        listed = "; ".join(f"{r.attribute} = {shown(r.value)} ({r.strength:.3f})" for r in view["reasons"])
+        basis = " from the listed neighbours only" if view["unlisted"] else ""
         yield f"Reasons{basis}, weakest value first, with strengths: {listed}."
-    for other in nearest_opposite(reader, record, case):
-        differing = [name for name in record.spec.attributes or {} if other.components[name] > 0]
-        listed = "; ".join(f"{n} is {shown(other.values[n])}, not {shown(case.values[n])}" for n in differing)
+    if view["opposite"]:
+        own, (other,) = view["opposite"]["own"], view["opposite"]["others"]
+        differing = [name for name in spec.attributes or {} if other.components[name] > 0]
+        listed = "; ".join(f"{name} is {shown(other.values[name])}, not {shown(own[name])}" for name in differing)
         where = listed or "nothing adds to the distance"
         yield f"Nearest opposite outcome: {other.id}, at {other.distance:.4f}, where {where}."
-    for test in situation_tests(reader, record, case):
-        own, privileged = (", ".join(str(other.id) for other in side) for side in (test.own_group, test.privileged))
-        yield f"{of_test(test)} Own group: {own or 'none'}. Reference group: {privileged or 'none'}."
+    for test in view["situation_tests"]:
+        ours, theirs = (", ".join(str(o.id) for o in test[side]["others"]) for side in ("own_group", "privileged"))
+        yield f"{test['sentence']} Own group: {ours or 'none'}. Reference group: {theirs or 'none'}."

@@ -2,8 +2,6 @@
   Everyone at exactly `radius` from the individual `own`, whom the search counted but did not list.
   With `field`, on one side of that protected column's situation test.
 #}
-{% from "method/formulas/distance.sql" import and_another_person, distance, rounded %}
-{% from "queries/formulas/spans.sql" import stored_spans %}
 {% set attributes = model.unprotected if field else model.weighted %}
 SELECT c.id, scores.outcome
 FROM ({{ stored_spans(attributes, r.attributes) }}) AS spans

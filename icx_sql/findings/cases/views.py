@@ -1,16 +1,16 @@
-"""What the templates show of one case."""
+"""What the templates and the terminal show of one case."""
 
 from collections.abc import Sequence
 
 from ...engines import Reader, Row
-from ...storage.case import Case, Neighbour, id_literal, load_case, nearest_opposite, protected_groups
+from ...storage.case import Case, Neighbour, beside, id_literal, load_case, neighbours_in
 from ...storage.record import Record
-from ..comparators import views as comparators
+from ..comparators import pages as comparators
 from ..finding import Report
 from ..situation.queries import situation_tests
 from ..situation.words import of_test
 from . import words
-from .reasons import reasons, weakest
+from .reasons import reasons
 
 
 def first_to_read(reader: Reader, record: Record, most: int) -> list[Row]:
@@ -29,10 +29,15 @@ def for_report(report: Report) -> Row:
 
 
 def case_view(reader: Reader, record: Record, case: Case, accepted: Sequence[str] = ()) -> Row:
-    ranked, opposite = reasons(record, case), nearest_opposite(reader, record, case)
+    """`accepted` are the reasons that a reviewer has set aside as fair."""
+    ranked, own = reasons(record, case), id_literal(reader, record, case.scores["id"])
+    left = [reason for reason in ranked if reason.attribute not in accepted]
+    # Only a flagged person has a nearest opposite.
+    nearest = f"SELECT *, 1 AS rank FROM {record.tables(reader)['opposite']} WHERE id = {own}"
+    opposite = neighbours_in(reader, record, nearest)
     return {
         "reasons": ranked,
-        "weakest": [reason.attribute for reason in weakest(ranked, accepted)],
+        "weakest": [reason.attribute for reason in left if reason.strength == left[0].strength],
         "accepted": list(accepted),
         "opposite": side_by_side(reader, record, case, opposite) if opposite else None,
         "situation_tests": [
@@ -49,7 +54,7 @@ def case_view(reader: Reader, record: Record, case: Case, accepted: Sequence[str
         "verdict": words.opening(case, record.spec),
         "support": words.support(case.scores, record.spec),
         "unlisted": words.unlisted(case.scores),
-        "arithmetic": words.working(case.scores, record.spec),
+        "arithmetic": words.arithmetic(case.scores, record.spec),
         "comparison": side_by_side(reader, record, case, case.neighbours) | {"amounts": _amounts(reader, record, case)},
     }
 
@@ -59,19 +64,9 @@ def side_by_side(reader: Reader, record: Record, case: Case, others: list[Neighb
     measured = others[0].components if others else spec.attributes or {}
     compared = [a.name for a in record.model.attributes if a.weight > 0 and a.name in measured]
     context = [c.name for c in record.model.columns if c.name not in (*compared, spec.id, spec.outcome.column)]
-    groups = protected_groups(reader, record, [case.scores["id"], *(other.id for other in others)])
-    return {
-        "id": case.scores["id"],
-        "outcome": case.scores["outcome"],
-        "own": case.values,
-        "others": others,
-        "outcome_column": spec.outcome.column,
-        "is_amount": spec.outcome.is_amount,
-        "attributes": compared,
-        "context": sorted(context, key=lambda name: name not in spec.protected),
-        "protected": list(spec.protected),
-        "groups": {str(individual): own for individual, own in groups.items()},
-    }
+    context.sort(key=lambda name: name not in spec.protected)
+    table = beside(reader, record, case.scores["id"], case.values, others)
+    return table | {"outcome": case.scores["outcome"], "attributes": compared, "context": context}
 
 
 def _amounts(reader: Reader, record: Record, case: Case) -> Row | None:

@@ -20,37 +20,29 @@ def unlisted(scores: Row) -> int:
     return int(scores["closer"] + scores["tied"] - scores["neighbour_count"])
 
 
-def opening(case: Case, spec: Spec) -> str:
-    """One sentence on how a person's outcome compares with that of everyone who counts in their score."""
-    outcome = spec.outcome
-    if outcome.is_amount:
-        return " ".join([amounts.opening(case.scores, outcome), *amounts.shortfall(case.scores, outcome)])
-    return _yes_or_no(case, outcome, spec.ties)
-
-
-def working(scores: Row, spec: Spec) -> str:
-    """How the score comes about, in enough detail to recompute it."""
-    if spec.outcome.is_amount:
-        return amounts.arithmetic(scores, spec.outcome, spec.ties)
-    return _arithmetic(scores, spec.ties)
-
-
 def support(scores: Row, spec: Spec) -> list[str]:
     """Why a flag is supported or is not. Nothing for someone who is not flagged, or where there is no scorecard."""
     if not scores["flagged"] or scores["expected"] is None:
         return []
     who = "someone with these attributes" + (" in the reference group" if spec.protected else "")
     if spec.outcome.is_amount:
-        return [amounts.support(scores, spec.outcome, who)]
-    # Just off even odds, a whole percentage would seem to contradict the ruling.
-    chance = percent(scores["expected"], 1 if abs(scores["expected"] - 0.5) < 0.01 else 0)
-    estimate = f"it puts the chance of {outcomes.positive(spec.outcome)} at {chance} for {who}"
-    if scores["supported"]:
-        return [f"The flag is supported, because the scorecard too expected the other outcome: {estimate}."]
-    return [f"The flag is not supported, because the scorecard did not expect the other outcome: {estimate}."]
+        way = "lower" if scores["difference"] < 0 else "higher"
+        why = f"{'too finds' if scores['supported'] else 'does not find'} it {way} by more than the tolerance"
+        estimate = f"it expects {outcomes.amount(scores['expected'])}"
+    else:
+        why = f"{'too expected' if scores['supported'] else 'did not expect'} the other outcome"
+        # Near 50%, a whole percentage would seem to contradict the sentence.
+        chance = percent(scores["expected"], 1 if abs(scores["expected"] - 0.5) < 0.01 else 0)
+        estimate = f"it puts the chance of {outcomes.positive(spec.outcome)} at {chance}"
+    status = "supported" if scores["supported"] else "not supported"
+    return [f"The flag is {status}, because the scorecard {why}: {estimate} for {who}."]
 
 
-def _yes_or_no(case: Case, outcome: Outcome, ties: str) -> str:
+def opening(case: Case, spec: Spec) -> str:
+    """How a person's outcome compares with that of everyone who counts in their score."""
+    outcome = spec.outcome
+    if outcome.is_amount:
+        return " ".join([amounts.opening(case.scores, outcome), *amounts.shortfall(case.scores, outcome)])
     own, count = case.scores["outcome"], len(case.neighbours)
     opening = f"{'Positive' if own else 'Negative'} outcome, “{shown(case.values[outcome.column])}”"
     other_outcome = f"a {'negative' if own else 'positive'} one"
@@ -59,7 +51,7 @@ def _yes_or_no(case: Case, outcome: Outcome, ties: str) -> str:
         opening, other_outcome = f"{opening} ({sides[own]})", sides[1 - own]
     if not count:
         return f"{opening}, with no one near enough to compare."
-    if ties == "share" and unlisted(case.scores):
+    if spec.ties == "share" and unlisted(case.scores):
         return f"{opening}, {_against_all_tied(case.scores, other_outcome)}."
     others = [shown(other.values[outcome.column]) for other in case.neighbours if other.outcome != own]
     ending = ", with a tie settled by id." if unlisted(case.scores) else "."
@@ -72,7 +64,7 @@ def _yes_or_no(case: Case, outcome: Outcome, ties: str) -> str:
 
 
 def _against_all_tied(scores: Row, other_outcome: str) -> str:
-    """The closer count in full and the tied in part, so one fraction of them all would not match the score."""
+    """People inside the radius count in full and those tied on it in part, so each has its own fraction."""
     closer, tied = scores["closer"], scores["tied"]
     closer_others, tied_others = closer - scores["closer_same"], tied - scores["tied_same"]
     if not closer_others and not tied_others:
@@ -87,10 +79,13 @@ def _against_all_tied(scores: Row, other_outcome: str) -> str:
     )
 
 
-def _arithmetic(scores: Row, ties: str) -> str:
+def arithmetic(scores: Row, spec: Spec) -> str:
+    """How the score comes about, in enough detail to recompute it."""
     count, closer, tied = scores["neighbour_count"], scores["closer"], scores["tied"]
     if not count:
         return "With no neighbour there is no score."
+    if spec.outcome.is_amount:
+        return amounts.arithmetic(scores, spec.outcome, spec.ties)
     score, places = f"{scores['consistency']:.4g}", count - closer
     listed_share = f"{round(scores['consistency'] * count)} / {count} = {score}"
     if tied == places:
@@ -98,7 +93,7 @@ def _arithmetic(scores: Row, ties: str) -> str:
     them, more = "it" if places == 1 else "them", unlisted(scores)
     rule = (
         f"The lowest ids take {them}, which gives {listed_share}."
-        if ties == "first"
+        if spec.ties == "first"
         else f"They share {them} equally: "
         f"({scores['closer_same']} + {places} × {scores['tied_same']}/{tied}) / {count} = {score}."
     )

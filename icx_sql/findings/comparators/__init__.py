@@ -1,14 +1,14 @@
 """Did someone who was no better qualified fare better?"""
 
 from ..finding import Finding, Tab
-from . import pages, views, words
+from . import pages, words
 from .tables import TABLES
 
 FINDING = Finding(
     "comparators",
     TABLES,
     summary=words.summary,
-    report=views.for_report,
+    report=pages.for_report,
     pages={"comparators": pages.listing},
     downloads={"comparators": pages.download},
     tabs=[Tab("comparators", "Comparators")],

@@ -1,5 +1,4 @@
 {# How each comparator stands to the refused person on each attribute that has a direction or a tolerance. #}
-{% from "method/formulas/limits.sql" import most, value_of %}
 SELECT pairs.attribute, pairs.id, pairs.comparator_id, attributes.attribute AS compared_on,
   CASE attributes.position
 {% for a in model.limiting if a.type == "nominal" %}

@@ -1,29 +1,53 @@
-"""The pairs of a person and someone who fared better and was no better qualified."""
+"""What the site, the report and a person's case show of comparators."""
 
 from collections.abc import Iterator
 from decimal import Decimal
+from functools import partial
 from itertools import islice
 from typing import Any
 
-from ...engines import Row
-from ..finding import Csv, Missing, Request
+from ...engines import Reader, Row
+from ...problems import SPEC, Problem
+from ...spec import Spec
+from ...storage.case import Case, Neighbour, beside
+from ...storage.record import Record
+from ..finding import Csv, Missing, Report, Request
 from ..listings import Listing, chosen_filters
-from . import views
-from .queries import PAIR_ORDER, seeks_comparators, with_details, with_further_ranks
+from . import queries, words
+from .queries import seeks_comparators, with_details
 
-NOT_SOUGHT = (
-    "This audit did not look for comparators, because no attribute has a direction or a tolerance. "
-    "Say which way is better on at least one, and run it again."
-)
 _PAIR_COLUMNS = ("attribute", "value", "is_reference", "id", "supported", "rank", "comparator_id", "distance")
 # How many pairs of a download are looked up at once.
 _BATCH = 500
 
 
+def for_report(report: Report) -> Row:
+    reader, record, tables = report.reader, report.record, []
+    for pair in queries.leading_pairs(reader, record, report.most_cases) if seeks_comparators(record) else ():
+        others = [queries.comparator_of(pair, record)]
+        table = _table(reader, record, pair["attribute"], pair["id"], pair["own"], others)
+        tables.append(table | {"value": pair["value"], "supported": pair["supported"]})
+    return {"summary": _summary(reader, record), "pairs": tables}
+
+
+def of_case(reader: Reader, record: Record, case: Case) -> Row | None:
+    """None if the audit looked for no comparators, or if the person's outcome is positive already."""
+    spec, own = record.spec, case.scores["id"]
+    if not seeks_comparators(record) or (case.scores["outcome"] and not spec.outcome.is_amount):
+        return None
+    found = queries.pairs_of(reader, record, case)
+    # Each protected column has a search. With none, there is one search of everyone.
+    searches: list[str | None] = [*spec.protected] or [None]
+    return _explanations(spec) | {
+        "none_found": [words.none_found(search) for search in searches if search not in found],
+        "tables": [_table(reader, record, search, own, case.values, others) for search, others in found.items()],
+    }
+
+
 def listing(request: Request) -> Row:
-    summary = views.summary(request.reader, request.record)
+    summary = _summary(request.reader, request.record)
     if summary is None:
-        return {"summary": None, "reason": NOT_SOUGHT, "rows": [], "total": 0}
+        return {"summary": None, "reason": SPEC.sentence(Problem("no_comparators")), "rows": [], "total": 0}
     page = _pairs(request).page()
     rows = with_details(request.reader, request.record, page["rows"])
     return {"summary": summary, **page, "rows": rows, "reviews": request.latest_reviews(str(row["id"]) for row in rows)}
@@ -33,12 +57,11 @@ def download(request: Request) -> Csv:
     """One pair to a row, with both people's values."""
     record = request.record
     if not seeks_comparators(record):
-        raise Missing(NOT_SOUGHT)
-    columns, latest, (names, cursor) = views.shown_columns(record.spec), request.latest_reviews(), _pairs(request).csv()
+        raise Missing("no_comparators")
+    columns, latest, (names, cursor) = _shown_columns(record.spec), request.latest_reviews(), _pairs(request).csv()
     deciding = {a.name for a in record.model.attributes if a.attribute.limits_comparators}
     parts = {"own": "person", "theirs": "comparator", "standings": "standing"}
     cells = [(name, part) for name in columns for part in parts if part != "standings" or name in deciding]
-
     numbers = {column.name for column in record.model.columns if column.kind in ("integer", "decimal", "double")}
 
     def cell(pair: dict[str, Any], name: str, part: str) -> Any:
@@ -64,18 +87,34 @@ def _pairs(request: Request) -> Listing:
         conditions.append("supported = 1")
     table = request.reader.dialect.quote(request.record.aids["pairs"])
     nearest, parameters = f"SELECT * FROM {table} WHERE {' AND '.join(conditions)}", list(filters.values())
-    return (
-        _AllRanks(request, nearest, parameters)
-        if request.parameter("all")
-        else Listing(request, nearest, "rowid", parameters)
-    )
+    if not request.parameter("all"):
+        return Listing(request, nearest, "rowid", parameters)
+    all_ranks = partial(queries.with_further_ranks, request.reader, request.record)
+
+    def leading(count: int) -> str:
+        return all_ranks(f"{nearest} ORDER BY rowid LIMIT {count:d}")
+
+    return Listing(request, all_ranks(nearest), queries.PAIR_ORDER, parameters, leading)
 
 
-class _AllRanks(Listing):
-    def __init__(self, request: Request, nearest: str, parameters: list[str]) -> None:
-        super().__init__(request, with_further_ranks(request.reader, request.record, nearest), PAIR_ORDER, parameters)
-        self._nearest = nearest
+def _summary(reader: Reader, record: Record) -> Row | None:
+    if not seeks_comparators(record):
+        return None
+    return _explanations(record.spec) | {"shares": queries.comparator_shares(reader, record)}
 
-    def leading(self, count: int) -> str:
-        first_people = f"{self._nearest} ORDER BY rowid LIMIT {count:d}"
-        return with_further_ranks(self.request.reader, self.request.record, first_people)
+
+def _explanations(spec: Spec) -> Row:
+    return {"meaning": words.meaning(spec), "key": words.STANDING_KEY, "limits": words.PAIR_LIMITS}
+
+
+def _shown_columns(spec: Spec) -> list[str]:
+    """The outcome, the attributes that decide who is a comparator, and then the other columns that the spec uses."""
+    attributes = spec.attributes or {}
+    deciding = [name for name, attribute in attributes.items() if attribute.limits_comparators]
+    return list(dict.fromkeys([spec.outcome.column, *deciding, *attributes, *spec.within, *spec.protected]))
+
+
+def _table(reader: Reader, record: Record, search: str | None, own: Any, values: Row, others: list[Neighbour]) -> Row:
+    """For the macro `side_by_side`. No row shows a share of the distance, so all are `context`."""
+    table = beside(reader, record, own, values, others)
+    return table | {"attribute": search, "outcome": 0, "attributes": [], "context": _shown_columns(record.spec)[1:]}

@@ -8,14 +8,12 @@ _COMPARATOR = {"comparator_id": identifier("Someone who fared better and was no 
 TABLES = {
     "comparators": ResultTable(
         "For each refused person, the nearest approved people who were no better qualified.",
-        ("comparators/comparators",),
         _SEARCH | ID | RANK | _COMPARATOR | {"distance": number("Their distance, without protected attributes.")},
         "id, attribute, rank",
         applies=lambda model: model.limiting and model.unprotected,
     ),
     "comparator_summary": ResultTable(
         "The share of each known group's refused people who have a comparator.",
-        ("method/comparator_summary",),
         {
             **GROUP,
             "is_reference": flag("Whether it is part of the reference group."),
@@ -25,12 +23,12 @@ TABLES = {
             **with_interval("difference", "That share minus the reference group's."),
         },
         "attribute, value",
+        query=("method/comparator_summary",),
         applies=lambda model: model.limiting and model.unprotected,
         filters=("attribute", "value"),
     ),
     "comparator_components": ResultTable(
         "How each comparator stands to the person, on each attribute with a direction or a tolerance.",
-        ("comparators/comparator_components",),
         {
             **(_SEARCH | ID | _COMPARATOR),
             "compared_on": text("The attribute."),

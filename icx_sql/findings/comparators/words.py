@@ -8,7 +8,7 @@ from ...grammar import plural
 from ...presentation import outcomes
 from ...presentation.formatting import percent
 from ...presentation.layout import Block, Table
-from ...spec import Outcome
+from ...spec import Outcome, Spec
 from ...storage.record import Record
 from .queries import comparator_shares, seeks_comparators
 
@@ -36,19 +36,18 @@ def summary(reader: Reader, record: Record) -> Iterator[Block]:
     rest = len(shares) - len(listed)
     cut = [f"The table comparator_summary has {plural(rest, 'more group')}."] if rest else []
     yield Table(_share_table(listed, spec.outcome), 44)
-    yield [" ".join([meaning(spec.outcome, bool(spec.protected)), PAIR_LIMITS, *cut])]
+    yield [" ".join([meaning(spec), PAIR_LIMITS, *cut])]
 
 
-def _fared_better(outcome: Outcome) -> str:
+def meaning(spec: Spec) -> str:
+    outcome = spec.outcome
     if outcome.is_amount:
-        return f"whose {outcome.column} is {outcome.better} by more than {outcome.parsed_tolerance}"
-    return f"had {outcomes.positive(outcome)}"
-
-
-def meaning(outcome: Outcome, has_groups: bool) -> str:
+        fared_better = f"whose {outcome.column} is {outcome.better} by more than {outcome.parsed_tolerance}"
+    else:
+        fared_better = f"had {outcomes.positive(outcome)}"
     return (
-        f"A comparator is someone {'in the reference group ' if has_groups else ''}who was no better qualified, on the "
-        f"attributes that have a direction or a tolerance, yet {_fared_better(outcome)}."
+        f"A comparator is someone {'in the reference group ' if spec.protected else ''}who was no better qualified, "
+        f"on the attributes that have a direction or a tolerance, yet {fared_better}."
     )
 
 

@@ -14,13 +14,13 @@ def at_a_glance(reader: Reader, record: Record, spec: Spec) -> Row:
     if spec != record.spec:
         metrics |= reader.rows(record.query(reader, "method/metrics", spec=spec))[0]
     if spec.delta != record.spec.delta:
-        # The stored count is of the audit's own flags.
+        # Supported flags were counted only at the audit's own delta.
         metrics["supported"] = None
     bars = {row["tenth"]: row for row in reader.rows(record.query(reader, "consistency/histogram", spec=spec))}
     return {
         "metrics": metrics,
         "leads": words.leads(metrics),
-        "explained": [metric._asdict() for metric in words.five_metrics(metrics, spec)],
+        "explained": words.five_metrics(metrics, spec),
         "caveats": words.caveats(metrics, spec),
         "histogram": [bars.get(tenth, {"tenth": tenth, "individuals": 0, "flagged": 0}) for tenth in range(11)],
         "audited_with": {"delta": record.spec.delta, "penalty": record.spec.penalty},

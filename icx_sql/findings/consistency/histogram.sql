@@ -1,6 +1,4 @@
 {# Scores in tenths, for a chart. A score of exactly 1 has a bar to itself. #}
-{% from "method/formulas/score.sql" import is_flagged %}
-{% from "method/formulas/sums.sql" import tally %}
 SELECT
   CASE
 {% for tenth in range(10) %}

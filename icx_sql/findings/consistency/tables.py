@@ -19,7 +19,6 @@ SETTINGS = {"k": count("How many neighbours count."), "delta": number("A consist
 TABLES = {
     "distribution": ResultTable(
         "How many individuals have each score.",
-        ("consistency/distribution",),
         {
             **{key: SCORE_COLUMNS[key] for key in ("outcome", "consistency", "consistency_low", "consistency_high")},
             "individuals": count("How many have these."),
@@ -29,7 +28,6 @@ TABLES = {
     ),
     "metrics": ResultTable(
         "The five metrics of the whole audit, in one row.",
-        ("method/metrics", "consistency/metrics"),
         {
             "individuals": count("How many have a score."),
             **SETTINGS,
@@ -45,5 +43,6 @@ TABLES = {
             "chance_consistency": number("The consistency to expect if outcomes were shuffled. Empty for an amount."),
         },
         "k",
+        query=("method/metrics", "consistency/metrics"),
     ),
 }

@@ -1,7 +1,6 @@
 """The five metrics and their caveats, in words."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from ...engines import Reader, Row
 from ...grammar import plural
@@ -19,23 +18,16 @@ METRIC_WORDS = {
 }
 
 
-class Metric(NamedTuple):
-    key: str
-    title: str
-    value: str
-    meaning: str
-
-
 def summary(reader: Reader, record: Record) -> Iterator[Block]:
     spec, metrics = record.spec, record.metrics(reader)
-    explained = [[metric.key, metric.value, metric.meaning] for metric in five_metrics(metrics, spec)]
+    explained = [[metric["key"], metric["value"], metric["meaning"]] for metric in five_metrics(metrics, spec)]
     yield Table([["metric", "value", "meaning"], *explained], 78)
-    # With `[where]`, the funnel's table says how many rows were left out, and counts those that fail a condition too.
+    # With `[where]`, skip the count of rows left out: the funnel's table gives it, with those that fail a condition.
     yield leads(metrics) + [line for line in caveats(metrics, spec) if not (spec.where and line == _left_out(metrics))]
 
 
-def five_metrics(metrics: Row, spec: Spec) -> list[Metric]:
-    """What chance alone would give stands beside consistency, if it is known."""
+def five_metrics(metrics: Row, spec: Spec) -> list[Row]:
+    """Each metric's key, title, value and meaning, as text."""
     outcome = spec.outcome
     values = {"delta": f"{metrics['delta']:g}", "penalty": f"{metrics['penalty']:g}", "counted": counted(spec)}
     meanings = {key: meaning.format(**values) for key, (_, meaning) in METRIC_WORDS.items()}
@@ -45,7 +37,10 @@ def five_metrics(metrics: Row, spec: Spec) -> list[Metric]:
             f"0.5 at the tolerance of {outcome.parsed_tolerance}, and 0 from twice as far."
         )
     meanings["consistency"] = " ".join([meanings["consistency"], *chance(metrics)])
-    return [Metric(key, title, figure(metrics[key]), meanings[key]) for key, (title, _) in METRIC_WORDS.items()]
+    return [
+        {"key": key, "title": title, "value": figure(metrics[key]), "meaning": meanings[key]}
+        for key, (title, _) in METRIC_WORDS.items()
+    ]
 
 
 def chance(metrics: Row) -> list[str]:

@@ -1,5 +1,4 @@
 {# For each protected group and each reason that left anyone out: how many it lost, of its rows that met `[where]`. #}
-{% from "prepare/formulas/groups.sql" import frequency, group_name, name_or_missing %}
 WITH counts AS (
 {% for field in model.protected %}
   SELECT {{ field.number }} AS field, {{ d.to_text(field.name|sql) }} AS attribute, {{ field.slot }} AS code, reason,

@@ -1,48 +1,31 @@
-"""The way from the rows of the source to those that were audited."""
+"""How many rows each protected group lost."""
 
 from dataclasses import dataclass
 from itertools import groupby
 
-from ...engines import Reader, Row
+from ...engines import Reader
 from ...storage.record import Record
 
 
 @dataclass(frozen=True)
 class GroupExclusions:
-    """Of one protected group's `rows` that met `[where]`, how many were left out for each reason."""
+    """Of one protected group's `rows` that met `[where]`, how many were left out: by reason, in all and as a share."""
 
     attribute: str
     value: str
     rows: int
     reasons: dict[str, int]
-
-    @property
-    def excluded(self) -> int:
-        return sum(self.reasons.values())
-
-    @property
-    def share(self) -> float:
-        return self.excluded / self.rows
+    excluded: int
+    share: float
 
 
-@dataclass(frozen=True)
-class Funnel:
-    # The rows of `N_funnel`, in order.
-    steps: list[Row]
-    # If anyone was left out: every group of each protected column, those that lost the largest share first.
-    groups: list[GroupExclusions]
-
-
-def load_funnel(reader: Reader, record: Record) -> Funnel:
-    steps = record.rows(reader, "funnel", "position")
-    return Funnel(steps, _by_group(reader, record) if record.spec.protected and record.facts["excluded_rows"] else [])
-
-
-def _by_group(reader: Reader, record: Record) -> list[GroupExclusions]:
-    listed = record.rows(reader, "exclusions", "attribute, value, reason")
-    groups = []
-    for (attribute, value), of_group in groupby(listed, lambda row: (row["attribute"], row["value"])):
-        rows = list(of_group)
-        reasons = {row["reason"]: row["excluded"] for row in rows if row["excluded"]}
-        groups.append(GroupExclusions(attribute, value, rows[0]["rows"], reasons))
+def exclusions_by_group(reader: Reader, record: Record) -> list[GroupExclusions]:
+    """Every group of each protected column, the largest share first. Empty if no one was left out."""
+    if not (record.spec.protected and record.facts["excluded_rows"]):
+        return []
+    listed, groups = record.rows(reader, "exclusions", "attribute, value, reason"), []
+    for (attribute, value, rows), own in groupby(listed, lambda row: (row["attribute"], row["value"], row["rows"])):
+        reasons = {row["reason"]: row["excluded"] for row in own if row["excluded"]}
+        excluded = sum(reasons.values())
+        groups.append(GroupExclusions(attribute, value, rows, reasons, excluded, excluded / rows))
     return sorted(groups, key=lambda group: (group.attribute, -group.share, group.value))

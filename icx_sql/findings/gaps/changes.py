@@ -7,13 +7,21 @@ from .verdicts import UNTESTED, Verdicts, advantage, standing
 from .words import group_name
 
 
-def same_scale(first: Outcome, second: Outcome) -> bool:
-    """Whether the gaps of two outcomes can be subtracted."""
+def _obstacle(attribute: str, first: Verdicts, second: Verdicts) -> str | None:
+    """Why two audits' gaps in this protected column cannot be subtracted, or None if they can."""
+    if first.references[attribute] != second.references[attribute]:
+        return "the reference groups differ"
+    if not _same_scale(first.outcome, second.outcome):
+        return "the outcomes are measured differently"
+    return "the methods differ" if first.by_old_method != second.by_old_method else None
+
+
+def _same_scale(first: Outcome, second: Outcome) -> bool:
     if first.is_amount or second.is_amount:
-        # Fractions have no units, but two columns may have different ones.
+        # Gaps in percent compare across columns. Gaps in a column's own units do not.
         units = [(o.better, o.in_logarithms, None if o.has_relative_gaps else o.column) for o in (first, second)]
         return units[0] == units[1]
-    # Two columns of decisions, such as a model's before and after, are both rates. One column read two ways is not.
+    # Two columns of decisions compare, such as a model's before and after. One column with another `positive` does not.
     readings = [({*map(str, o.positives)}, o.at_least is None, o.below is None) for o in (first, second)]
     return first.column != second.column or readings[0] == readings[1]
 
@@ -26,10 +34,7 @@ def gap_changes(first: Verdicts, second: Verdicts) -> list[Row]:
         old, new = before.get((attribute, value)), after.get((attribute, value))
         change = None
         if old and new and old["verdict"] not in UNTESTED and new["verdict"] not in UNTESTED:
-            same_reference = first.references[attribute] == second.references[attribute]
-            same_method = first.by_old_method == second.by_old_method
-            if same_reference and same_method and same_scale(first.outcome, second.outcome):
-                change = new["gap"] - old["gap"]
+            change = None if _obstacle(attribute, first, second) else new["gap"] - old["gap"]
         changes.append({"attribute": attribute, "value": value, "change": change, "before": old, "after": new})
 
     def place(row: Row) -> tuple[bool, bool, float]:
@@ -50,14 +55,8 @@ def change_sentence(change: Row, first: tuple[str, Verdicts], second: tuple[str,
         way = "against this group" if advantage(moved, after.outcome) < 0 else "in this group's favour"
         movement = "is unchanged" if abs(moved) < 1e-9 else f"moved by {outcomes.movement(moved, after.outcome)} {way}"
         return f"{group_name(change)}: the gap among similar people {movement}. {standings}"
-    why = ""
-    if change["before"] and change["after"]:
-        if before.references[change["attribute"]] != after.references[change["attribute"]]:
-            why = ", because the reference groups differ"
-        elif not same_scale(before.outcome, after.outcome):
-            why = ", because the outcomes are measured differently"
-        elif before.by_old_method != after.by_old_method:
-            why = ", because the methods differ"
+    obstacle = change["before"] and change["after"] and _obstacle(change["attribute"], before, after)
+    why = f", because {obstacle}" if obstacle else ""
     return f"{group_name(change)}: no change in the gap among similar people can be given{why}. {standings}"
 
 

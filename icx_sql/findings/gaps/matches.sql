@@ -1,5 +1,4 @@
 {# Each compared member: difference = their y - matched_outcome - correction. Its weighted mean is their group's gap. #}
-{% from "method/formulas/distance.sql" import and_same_stratum %}
 {% set unit = scorecard.unit|sql %}
 SELECT
   CASE weights.field

@@ -10,7 +10,7 @@ from ..finding import Csv, Request
 from ..listings import Listing, chosen_filters, table_listing
 from .tables import TABLES
 from .verdicts import VERDICTS, Verdicts, is_by_old_method, load_verdicts, standing
-from .words import OLD_METHOD, POOR_BALANCE, VERDICT_MEANINGS, WordedGap, group_name, verdict_words, worded
+from .words import OLD_METHOD, POOR_BALANCE, VERDICT_MEANINGS, group_name, verdict_words, worded
 
 # How many rows of each table a page or a report shows. The downloads have them all.
 MOST_GAPS = 50
@@ -18,21 +18,8 @@ MOST_BALANCES = 5
 MOST_TERMS = 300
 
 
-def _opening(verdicts: Verdicts) -> Row:
-    """The sentences that a page or a report opens with."""
-    words = verdict_words(verdicts)
-    return {
-        "absence": verdicts.absence,
-        "warning": words.warning,
-        "findings": [_shown(found) for found in words.findings],
-        "breakdowns": [_shown(found) for found in words.breakdowns],
-        "notes": words.notes,
-        "references": verdicts.references,
-    }
-
-
 def overview(request: Request) -> Row:
-    return {"verdicts": _opening(load_verdicts(request.reader, request.record))}
+    return {"verdicts": verdict_words(load_verdicts(request.reader, request.record))}
 
 
 def gaps(request: Request) -> Row:
@@ -57,7 +44,7 @@ def matches(request: Request) -> Row:
 
 
 def _filtered(rows: list[Row], filters: Mapping[str, str]) -> list[Row]:
-    """A filter on a column that the rows lack keeps them all. A gap is also `worse` where the reference fares so."""
+    """Ignores a filter on a column that the rows lack. `worse` also matches where the reference group is worse off."""
 
     def has(row: Row, key: str, wanted: str) -> bool:
         return wanted == row.get(key, wanted) or (key == "verdict" and wanted == standing(row))
@@ -70,8 +57,8 @@ def evidence(reader: Reader, record: Record, filters: Mapping[str, str]) -> Row:
     whole, broken_down = _filtered(verdicts.gaps, filters), _filtered(verdicts.gaps_by, filters)
     present = {row["verdict"] for row in whole + broken_down}
     return {
-        "verdicts": _opening(verdicts),
-        "gaps": [_shown(worded(row, verdicts)) for row in whole[:MOST_GAPS]],
+        "verdicts": verdict_words(verdicts),
+        "gaps": [worded(row, verdicts) for row in whole[:MOST_GAPS]],
         "gap_count": len(whole),
         "gaps_by": broken_down[:MOST_GAPS],
         "gaps_by_count": len(broken_down),
@@ -82,18 +69,9 @@ def evidence(reader: Reader, record: Record, filters: Mapping[str, str]) -> Row:
     }
 
 
-def _shown(found: WordedGap) -> Row:
-    return found.row | {
-        "group": found.group,
-        "standing": found.verdict,
-        "sentence": found.sentence,
-        "notes": found.notes,
-    }
-
-
 def _balance(gap: Row, verdicts: Verdicts) -> Row:
-    rows = [row for row in verdicts.balance if (row["attribute"], row["value"]) == (gap["attribute"], gap["value"])]
-    return {"group": group_name(gap), "rows": sorted(rows, key=lambda row: -abs(row["difference_before"] or 0))}
+    rows = sorted(verdicts.balance_of(gap), key=lambda row: -abs(row["difference_before"] or 0))
+    return {"group": group_name(gap), "rows": rows}
 
 
 def _scorecard(reader: Reader, record: Record) -> Row | None:

@@ -28,7 +28,6 @@ _BY = {"by_column": text("The column that the gap is broken down by."), "by_valu
 TABLES = {
     "scorecard": ResultTable(
         "The additive part of the outcome's model, term by term.",
-        ("gaps/scorecard",),
         {
             "position": count("The order of the terms."),
             "attribute": text("The column that the term is of."),
@@ -42,7 +41,6 @@ TABLES = {
     ),
     "gaps": ResultTable(
         "Each group against similar people in the reference group, with the verdict.",
-        ("gaps/gaps",),
         GROUP | _GAP | _METHOD,
         "attribute, value",
         applies=lambda model: model.has_gaps,
@@ -50,7 +48,6 @@ TABLES = {
     ),
     "gaps_by": ResultTable(
         "Each gap, broken down by the spec's `by` columns.",
-        ("gaps/gaps_by",),
         GROUP | _BY | _GAP | {"reference_gap": number("How far the reference group there is from what is expected.")},
         "attribute, value, by_column, by_value",
         applies=lambda model: model.has_gaps,
@@ -58,7 +55,6 @@ TABLES = {
     ),
     "matches": ResultTable(
         "Each compared person against what such people get in the reference group. In logarithms if amounts are.",
-        ("gaps/matches",),
         {
             "attribute": GROUP["attribute"],
             **ID,
@@ -75,7 +71,6 @@ TABLES = {
     ),
     "balance": ResultTable(
         "How far each group is from the reference group on each attribute, before and after weighting.",
-        ("gaps/balance",),
         {
             **GROUP,
             "compared_on": text("The attribute of the distance."),

@@ -1,15 +1,16 @@
 """The gaps of a stored audit, worst first, with what is needed to explain them."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal
 
 from ...engines import Reader, Row
 from ...spec import Outcome
 from ...storage.record import Record
-from ..funnel.queries import GroupExclusions, load_funnel
+from ..funnel.queries import GroupExclusions, exclusions_by_group
 from .tables import TABLES
 
-# From the worst to those that say the least.
+# The order in which gaps are listed.
 VERDICTS = ("worse", "inconclusive", "better", "not comparable", "too few")
 SIGNIFICANT = ("worse", "better")
 UNTESTED = ("not comparable", "too few")
@@ -40,6 +41,9 @@ class Verdicts:
     is_survey: bool = False
     by_old_method: bool = False
 
+    def balance_of(self, gap: Row) -> list[Row]:
+        return [row for row in self.balance if (row["attribute"], row["value"]) == (gap["attribute"], gap["value"])]
+
 
 def load_verdicts(reader: Reader, record: Record) -> Verdicts:
     outcome, tables = record.spec.outcome, record.tables(reader)
@@ -66,7 +70,7 @@ def load_verdicts(reader: Reader, record: Record) -> Verdicts:
         references=references,
         unknown={row["attribute"]: row["people"] for row in unknown},
         chosen=[name for name, protected in record.spec.protected.items() if protected.chosen_reference is not None],
-        exclusions=load_funnel(reader, record).groups,
+        exclusions=exclusions_by_group(reader, record),
         compared_on=[column.name for column in record.model.unprotected + record.model.within],
         is_survey=record.spec.sample_weight is not None,
         by_old_method=is_by_old_method(gaps),
@@ -74,7 +78,7 @@ def load_verdicts(reader: Reader, record: Record) -> Verdicts:
 
 
 def is_by_old_method(gaps: list[Row]) -> bool:
-    """Gaps that name no method were found by matching, which could accuse the innocent."""
+    """Gaps with no `method` come from an earlier release's matching, which could find a gap where there is none."""
     return any(row["method"] is None for row in gaps)
 
 
@@ -96,6 +100,12 @@ def advantage(gap: float, outcome: Outcome) -> float:
 def standing(row: Row) -> str:
     """A row's verdict, but "worse" also where it is the reference group that fares worse."""
     return "worse" if row["worse_off"] is not None else str(row["verdict"])
+
+
+def counts(rows: list[Row]) -> dict[str, int]:
+    """How many gaps have each verdict, worst first."""
+    found = Counter(map(standing, rows))
+    return {verdict: found[verdict] for verdict in VERDICTS if found[verdict]}
 
 
 def worst_first(rows: list[Row], outcome: Outcome) -> list[Row]:

@@ -1,8 +1,6 @@
 """The verdict on each group, in words that claim no more than its row shows."""
 
-from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from ...compiler.verdict import FAR_APART, FEWEST_PEOPLE, MOST_UNSEEN
 from ...engines import Reader, Row
@@ -13,9 +11,9 @@ from ...presentation.formatting import listing, percent
 from ...presentation.layout import Block
 from ...spec import Outcome
 from ...storage.record import Record
-from .verdicts import SIGNIFICANT, UNTESTED, VERDICTS, Absence, Verdicts, advantage, load_verdicts, standing
+from .verdicts import SIGNIFICANT, UNTESTED, VERDICTS, Absence, Verdicts, advantage, counts, load_verdicts, standing
 
-# Shares left out that differ by this much, and by this many people, can change a gap.
+# A gap gets a note if the two sides' shares of rows left out differ by this much, and by this many people.
 UNEVEN_SHARE, UNEVEN_PEOPLE = 0.05, 5
 # A standardised difference beyond this is commonly taken as poor balance.
 POOR_BALANCE = 0.25
@@ -55,58 +53,27 @@ ABSENCES: dict[Absence, str] = {
 }
 
 
-class WordedGap(NamedTuple):
-    """A row of `N_gaps` or `N_gaps_by`, in words."""
-
-    row: Row
-    # Such as "race = Black", and one of `VERDICTS`.
-    group: str
-    verdict: str
-    # The gap among similar people, its interval and the raw gap, or why there is no gap.
-    sentence: str
-    # What a reader of that sentence must also know.
-    notes: list[str]
-
-    @property
-    def text(self) -> str:
-        return " ".join([f"{self.group}: {self.verdict}.", self.sentence, *self.notes])
-
-
-class VerdictWords(NamedTuple):
-    # Worst first.
-    findings: list[WordedGap]
-    # The significant rows of `N_gaps_by`. `breakdown` words any other.
-    breakdowns: list[WordedGap]
-    # What was not listed, who is on neither side, and the limits of any gap. With no findings: why there are none.
-    notes: list[str]
-    # What must be read before any of them.
-    warning: str | None = None
-
-
 def summary(reader: Reader, record: Record) -> Iterator[Block]:
-    verdict = verdict_words(load_verdicts(reader, record))
-    if verdict.warning:
-        yield [verdict.warning]
-    yield from ([found.text] for found in verdict.findings + verdict.breakdowns)
-    yield verdict.notes
+    words = verdict_words(load_verdicts(reader, record))
+    if words["warning"]:
+        yield [words["warning"]]
+    yield from ([paragraph(gap)] for gap in words["findings"] + words["breakdowns"])
+    yield words["notes"]
 
 
 def json(reader: Reader, record: Record) -> Row:
     if not record.spec.protected:
         return {}
     verdicts = load_verdicts(reader, record)
-    gaps = [row | {"sentence": worded(row, verdicts).text} for row in verdicts.gaps]
+    gaps = [row | {"sentence": paragraph(worded(row, verdicts))} for row in verdicts.gaps]
     return {"gaps": gaps, "no_verdict": ABSENCES[verdicts.absence] if verdicts.absence else None}
 
 
-def verdict_words(verdicts: Verdicts, most: int = 10) -> VerdictWords:
-    """With more than `most` gaps, the significant ones are listed before any other, and the rest are counted."""
-    if verdicts.absence:
-        return VerdictWords([], [], [ABSENCES[verdicts.absence]])
-    chosen = sorted(verdicts.gaps, key=lambda row: row["verdict"] not in SIGNIFICANT)
-    notes = [f"Not listed here: {_counted(chosen[most:])}. The table of gaps has them all."] if chosen[most:] else []
-    listed = sorted(chosen[:most], key=lambda row: VERDICTS.index(standing(row)))
-    significant = [row for row in verdicts.gaps_by if row["verdict"] in SIGNIFICANT]
+def verdict_words(verdicts: Verdicts, most: int = 10) -> Row:
+    """What a summary, a page or a report opens with. Of more than `most` gaps, the significant ones are kept."""
+    ranked = sorted(verdicts.gaps, key=lambda row: row["verdict"] not in SIGNIFICANT)
+    listed = sorted(ranked[:most], key=lambda row: VERDICTS.index(standing(row)))
+    notes = [f"Not listed here: {_counted(ranked[most:])}. The table of gaps has them all."] if ranked[most:] else []
     if verdicts.gaps_by:
         columns = " and ".join(sorted({row["by_column"] for row in verdicts.gaps_by}))
         notes.append(f"Broken down by {columns}: {_counted(verdicts.gaps_by)}. The table gaps_by has them all.")
@@ -115,17 +82,19 @@ def verdict_words(verdicts: Verdicts, most: int = 10) -> VerdictWords:
         f"{'is' if people == 1 else 'are'} on neither side of its gaps."
         for attribute, people in verdicts.unknown.items()
     ]
-    return VerdictWords(
-        [worded(row, verdicts) for row in listed],
-        [breakdown(row, verdicts) for row in significant[:most]],
-        [*notes, LIMITS],
-        OLD_METHOD if verdicts.by_old_method else None,
-    )
+    significant = [row for row in verdicts.gaps_by if row["verdict"] in SIGNIFICANT]
+    return {
+        "absence": verdicts.absence,
+        "warning": OLD_METHOD if verdicts.by_old_method else None,
+        "findings": [worded(row, verdicts) for row in listed],
+        "breakdowns": [worded(row, verdicts) for row in significant[:most]],
+        "notes": [ABSENCES[verdicts.absence]] if verdicts.absence else [*notes, LIMITS],
+        "references": verdicts.references,
+    }
 
 
 def _counted(rows: list[Row]) -> str:
-    counts = Counter(map(standing, rows))
-    kinds = ", ".join(f"{counts[verdict]:,} “{verdict}”" for verdict in VERDICTS if counts[verdict])
+    kinds = ", ".join(f"{gaps:,} “{verdict}”" for verdict, gaps in counts(rows).items())
     return f"{plural(len(rows), 'gap')} ({kinds})"
 
 
@@ -138,35 +107,19 @@ def reference_group(values: list[str]) -> str:
     return f"the reference group ({listing(values, 5)})" if values else "the reference group"
 
 
-def worded(row: Row, verdicts: Verdicts) -> WordedGap:
-    """A row of `N_gaps`."""
+def worded(row: Row, verdicts: Verdicts) -> Row:
+    """A row of `N_gaps` or `N_gaps_by` with its words. If the reference group fares worse, `group` names that one."""
     if row["verdict"] in UNTESTED:
-        return _untested(row, verdicts)
-    notes = [*uneven_exclusions(row, verdicts), *_repeats(row), *_doubt(row, verdicts)]
-    notes += [*_coverage(row, verdicts.is_survey), *_imbalance(row, verdicts), *_shortfall(row, verdicts)]
-    return _tested(row, verdicts, notes)
+        sentence, notes = _why_untested(row, verdicts), _raw_gap_note(row, verdicts.outcome)
+    else:
+        sentence, notes = _gap_sentence(row, verdicts), _notes(row, verdicts)
+    group = group_name(row if standing(row) == row["verdict"] else row | {"value": row["worse_off"]})
+    return row | {"group": group, "standing": standing(row), "sentence": sentence, "notes": list(notes)}
 
 
-def breakdown(row: Row, verdicts: Verdicts) -> WordedGap:
-    """A row of `N_gaps_by`."""
-    if row["verdict"] in UNTESTED:
-        return _untested(row, verdicts)
-    notes = [*_place(row, verdicts), *_repeats(row), *_doubt(row, verdicts), *_coverage(row, verdicts.is_survey)]
-    notes += _shortfall(row, verdicts)
-    return _tested(row, verdicts, notes)
-
-
-def _tested(row: Row, verdicts: Verdicts, notes: list[str]) -> WordedGap:
-    """It is headed by the group that fares worse, if there is one."""
-    sentence = _gap_sentence(row, verdicts)
-    if standing(row) == row["verdict"]:
-        return WordedGap(row, group_name(row), row["verdict"], sentence, notes)
-    if "by_column" not in row:
-        notes = [
-            *notes,
-            f"For what closing the gap would take, audit again with {row['value']} as the privileged group.",
-        ]
-    return WordedGap(row, group_name(row | {"value": row["worse_off"]}), "worse", sentence, notes)
+def paragraph(gap: Row) -> str:
+    """`gap` comes from `worded`."""
+    return " ".join([f"{gap['group']}: {gap['standing']}.", gap["sentence"], *gap["notes"]])
 
 
 def _gap_sentence(row: Row, verdicts: Verdicts) -> str:
@@ -188,44 +141,69 @@ def _raw(row: Row, outcome: Outcome) -> str:
     return f"{gap} ({percent(row['own_mean'])} against {percent(row['reference_mean'])})"
 
 
-def _untested(row: Row, verdicts: Verdicts) -> WordedGap:
-    reference, outcome = reference_group(verdicts.references[row["attribute"]]), verdicts.outcome
-    unseen = [b for b in _balance_of(row, verdicts) if (b["unseen_share"] or 0) > MOST_UNSEEN]
-    apart = [b for b in _balance_of(row, verdicts) if abs(b["difference_before"] or 0) > FAR_APART]
+def _why_untested(row: Row, verdicts: Verdicts) -> str:
+    reference = reference_group(verdicts.references[row["attribute"]])
     if verdicts.by_old_method:
-        why = "Nothing was tested."
-    elif row["verdict"] == "too few":
-        why = (
+        return "Nothing was tested."
+    if row["verdict"] == "too few":
+        return (
             f"With {plural(_people(row), 'person', 'people')} against {_people(row, 'reference_'):,} in "
             f"{reference}, nothing is tested: each side needs {FEWEST_PEOPLE}."
         )
-    elif unseen:
-        why = (
+    if unseen := [b for b in verdicts.balance_of(row) if (b["unseen_share"] or 0) > MOST_UNSEEN]:
+        return (
             f"Nothing is tested, because {percent(unseen[0]['unseen_share'])} of the group have a value of "
             f"{unseen[0]['compared_on']} that no one in {reference} has. A coarser column would allow a test."
         )
-    elif apart:
-        why = (
+    if apart := [b for b in verdicts.balance_of(row) if abs(b["difference_before"] or 0) > FAR_APART]:
+        return (
             f"Nothing is tested, because the attributes, above all {apart[0]['compared_on']}, all but separate this "
             f"group from {reference}."
         )
-    else:
-        why = (
-            f"Nothing is tested, because the attributes or `within` leave fewer than {FEWEST_PEOPLE} people on one "
-            f"side with counterparts on the other."
-        )
-    notes = []
+    return (
+        f"Nothing is tested, because the attributes or `within` leave fewer than {FEWEST_PEOPLE} people on one "
+        f"side with counterparts on the other."
+    )
+
+
+def _raw_gap_note(row: Row, outcome: Outcome) -> Iterator[str]:
     if row["raw_gap"] is not None:
-        notes.append(
-            f"The raw gap in {outcomes.measure(outcome)}, which allows for no attribute, is {_raw(row, outcome)}."
+        yield f"The raw gap in {outcomes.measure(outcome)}, which allows for no attribute, is {_raw(row, outcome)}."
+
+
+def _notes(row: Row, verdicts: Verdicts) -> Iterator[str]:
+    """What the reader of a tested gap must also know."""
+    is_whole_group, has_repeats = "by_column" not in row, _people(row) < row["individuals"]
+    if is_whole_group:
+        yield from uneven_exclusions(row, verdicts)
+    elif row["by_column"] not in verdicts.compared_on:
+        there = outcomes.signed(row["reference_gap"], verdicts.outcome)
+        yield f"Against similar people of the reference group anywhere, its own people there stand at {there}."
+    if has_repeats:
+        yield f"The group is {plural(_people(row), 'person', 'people')}, with {row['individuals']:,} rows."
+    if row["verdict"] == "inconclusive":
+        yield from _doubt(row, verdicts)
+    if row["compared"] < row["individuals"]:
+        yield (
+            f"Only {row['compared']:,} of the {row['individuals']:,}{' rows' * has_repeats} have counterparts in the "
+            f"reference group{' and a sample weight above 0' * verdicts.is_survey}, and the gap speaks for them alone."
         )
-    return WordedGap(row, group_name(row), row["verdict"], why, notes)
+    poor = [b for b in verdicts.balance_of(row) if abs(b["difference_after"] or 0) > POOR_BALANCE]
+    if poor and is_whole_group:
+        poor.sort(key=lambda b: -abs(b["difference_after"]))
+        yield (
+            f"The group still differs from its counterparts on {listing([b['compared_on'] for b in poor], 3)}, by "
+            f"up to {abs(poor[0]['difference_after']):.2f} standard deviations, so the gap leans on the scorecard's "
+            "correction for that."
+        )
+    if row["verdict"] == "worse" and row["shortfall"]:
+        yield _shortfall(row, verdicts)
+    if is_whole_group and standing(row) != row["verdict"]:
+        yield f"For what closing the gap would take, audit again with {row['value']} as the privileged group."
 
 
 def _doubt(row: Row, verdicts: Verdicts) -> Iterator[str]:
     """How large a gap an inconclusive row could hide, and why it may be inconclusive although its interval lacks 0."""
-    if row["verdict"] != "inconclusive":
-        return
     outcome = verdicts.outcome
     worst, best = sorted((row["gap_low"], row["gap_high"]), key=lambda end: advantage(end, outcome))
     if advantage(worst, outcome) < 0:
@@ -265,58 +243,14 @@ def _people(row: Row, side: str = "") -> int:
     return int(row[f"{side}people"] or row[f"{side}individuals"])
 
 
-def _place(row: Row, verdicts: Verdicts) -> Iterator[str]:
-    if row["by_column"] not in verdicts.compared_on:
-        yield (
-            "Against similar people of the reference group anywhere, its own people there stand at "
-            f"{outcomes.signed(row['reference_gap'], verdicts.outcome)}."
-        )
-
-
-def _repeats(row: Row) -> Iterator[str]:
-    if _people(row) < row["individuals"]:
-        yield f"The group is {plural(_people(row), 'person', 'people')}, with {row['individuals']:,} rows."
-
-
-def _balance_of(row: Row, verdicts: Verdicts) -> list[Row]:
-    return [b for b in verdicts.balance if (b["attribute"], b["value"]) == (row["attribute"], row["value"])]
-
-
-def _coverage(row: Row, is_survey: bool) -> Iterator[str]:
-    if row["compared"] < row["individuals"]:
-        rows = " rows" if _people(row) < row["individuals"] else ""
-        yield (
-            f"Only {row['compared']:,} of the {row['individuals']:,}{rows} have counterparts in the reference group"
-            f"{' and a sample weight above 0' if is_survey else ''}, and the gap speaks for them alone."
-        )
-
-
-def _least_balanced(row: Row, verdicts: Verdicts) -> list[Row]:
-    """The attributes on which the group still differs markedly from its counterparts, the furthest first."""
-    poor = [b for b in _balance_of(row, verdicts) if abs(b["difference_after"] or 0) > POOR_BALANCE]
-    return sorted(poor, key=lambda b: -abs(b["difference_after"]))
-
-
-def _imbalance(row: Row, verdicts: Verdicts) -> Iterator[str]:
-    if poor := _least_balanced(row, verdicts):
-        yield (
-            f"The group still differs from its counterparts on {listing([b['compared_on'] for b in poor], 3)}, by "
-            f"up to {abs(poor[0]['difference_after']):.2f} standard deviations, so the gap leans on the scorecard's "
-            "correction for that."
-        )
-
-
-def _shortfall(row: Row, verdicts: Verdicts) -> Iterator[str]:
+def _shortfall(row: Row, verdicts: Verdicts) -> str:
     outcome, closing = verdicts.outcome, "Closing the gap in the sample" if verdicts.is_survey else "Closing the gap"
-    if row["verdict"] != "worse" or not row["shortfall"]:
-        return
-    if outcome.is_amount:
-        counted = ("row", "rows") if _people(row) < row["individuals"] else ("person", "people")
-        change = "adding" if outcome.better == "higher" else "taking off"
-        yield (
-            f"{closing} would mean {change} about {outcomes.amount(abs(row['shortfall']))} of {outcome.column} "
-            f"in all, over {plural(row['compared'], *counted)}."
-        )
-    else:
+    if not outcome.is_amount:
         people = max(round(row["shortfall"]), 1)
-        yield f"{closing} would take about {people:,} more with {outcomes.positive(outcome)}."
+        return f"{closing} would take about {people:,} more with {outcomes.positive(outcome)}."
+    counted = ("row", "rows") if _people(row) < row["individuals"] else ("person", "people")
+    change = "adding" if outcome.better == "higher" else "taking off"
+    return (
+        f"{closing} would mean {change} about {outcomes.amount(abs(row['shortfall']))} of {outcome.column} "
+        f"in all, over {plural(row['compared'], *counted)}."
+    )

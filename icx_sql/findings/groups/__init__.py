@@ -8,7 +8,7 @@ FINDING = Finding(
     "groups",
     TABLES,
     summary=words.summary,
-    report=lambda report: pages.groups(report.reader, report.record),
-    pages={"groups": lambda request: pages.groups(request.reader, request.record)},
+    report=pages.groups,
+    pages={"groups": pages.groups},
     tabs=[Tab("groups", "Groups")],
 )

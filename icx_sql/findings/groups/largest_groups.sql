@@ -1,5 +1,4 @@
 {# The `most` largest groups of each attribute, from a table of groups, and how many there are in all. #}
-{% from "method/formulas/metrics.sql" import is_small %}
 {# Parity's row for all the groups together is no group, so it takes no group's place. #}
 {% set is_group = "CASE WHEN value = '(all)' THEN 0 ELSE 1 END" if relation == "parity" else "1" %}
 WITH marked AS (SELECT *, {{ is_group }} AS is_group FROM {{ r[relation] }}),

@@ -1,22 +1,19 @@
 """What the templates show of each protected group: its outcomes, its flags and its errors."""
 
-from collections.abc import Iterator
-
-from ...engines import Reader, Row
+from ...engines import Row
 from ...presentation import outcomes
 from ...presentation.formatting import counted, percent
 from ...spec import Outcome, Spec
-from ...storage.record import Record
 from ..consistency.words import chance
-from ..situation.words import totals
+from ..finding import Report, Request
 from .words import PARITY_MEASURES, RATIO_WORDS, weighting
 
 # How many groups of each protected column a page shows. The tables have them all.
 MOST_GROUPS = 40
 
 
-def groups(reader: Reader, record: Record) -> Row:
-    spec = record.spec
+def groups(shown: Request | Report) -> Row:
+    reader, record, spec = shown.reader, shown.record, shown.record.spec
 
     def largest(relation: str) -> dict[str, list[Row]]:
         by_attribute: dict[str, list[Row]] = {name: [] for name in spec.protected}
@@ -37,16 +34,14 @@ def groups(reader: Reader, record: Record) -> Row:
         "counted": counted(spec),
         "weighting": weighting(spec),
         "amounts": amounts,
-        "most_groups": MOST_GROUPS,
         "chance": chance(record.metrics(reader)),
-        "measures": list(_measures(record)),
-        "situation": totals(reader, record)["summary"],
+        "measures": [] if spec.outcome.is_amount else _measures(spec),
         "impact_ratio_meaning": RATIO_WORDS["impact_ratio"][1],
     }
 
 
 def _pooled_rate(pooled: Row, parity: list[Row], groups: list[Row], spec: Spec) -> float | None:
-    """The rate of the other groups together, which no table holds. Weighted, it does not follow from their counts."""
+    """The rate of all groups outside the reference group. No table holds it, and with weights the counts give none."""
     if not spec.sample_weight:
         return float(pooled["positives"] / pooled["individuals"])
     # Any one group's rate, less its difference from the reference group, is the reference group's.
@@ -74,16 +69,8 @@ def _range(attribute: str, rows: list[Row], outcome: Outcome) -> str:
     )
 
 
-def _measures(record: Record) -> Iterator[Row]:
+def _measures(spec: Spec) -> list[Row]:
     """The columns of `N_parity` that this audit has, each with the table that shows it."""
-    if record.spec.outcome.is_amount:
-        return
-    words = PARITY_MEASURES | RATIO_WORDS
-    for key, (table, meaning) in _meanings(record.spec).items():
-        yield {"key": key, "title": words[key][0], "meaning": meaning, "table": table}
-
-
-def _meanings(spec: Spec) -> dict[str, tuple[str, str]]:
     given, withheld = outcomes.positive(spec.outcome), outcomes.negative(spec.outcome)
     meanings = {
         "demographic_parity": ("outcomes", f"The group's share with {given}, minus the reference group's."),
@@ -91,12 +78,13 @@ def _meanings(spec: Spec) -> dict[str, tuple[str, str]]:
         "adverse_ratio": ("outcomes", f"The group's share with {withheld}, divided by the reference group's."),
         "unexpected_refusals": ("flags", RATIO_WORDS["unexpected_refusals"][1]),
     }
-    if not spec.truth:
-        return meanings
-    good, bad = outcomes.positive(spec.truth), outcomes.negative(spec.truth)
-    return meanings | {
-        "equal_opportunity": ("errors", f"Among people with {good}, the share with {given}."),
-        "predictive_equality": ("errors", f"Among people with {bad}, the share with {given}."),
-        "equal_accuracy": ("errors", f"The share whose {spec.outcome.column} agrees with {spec.truth.column}."),
-        "false_discovery": ("errors", f"Among people with {given}, the share with {bad}."),
-    }
+    if spec.truth:
+        good, bad = outcomes.positive(spec.truth), outcomes.negative(spec.truth)
+        meanings |= {
+            "equal_opportunity": ("errors", f"Among people with {good}, the share with {given}."),
+            "predictive_equality": ("errors", f"Among people with {bad}, the share with {given}."),
+            "equal_accuracy": ("errors", f"The share whose {spec.outcome.column} agrees with {spec.truth.column}."),
+            "false_discovery": ("errors", f"Among people with {given}, the share with {bad}."),
+        }
+    words = PARITY_MEASURES | RATIO_WORDS
+    return [{"key": key, "title": words[key][0], "meaning": text, "table": t} for key, (t, text) in meanings.items()]

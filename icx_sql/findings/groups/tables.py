@@ -21,7 +21,6 @@ for _key in ("adverse_ratio", "unexpected_refusals"):
 TABLES = {
     "groups": ResultTable(
         "The five metrics for each protected group and intersection.",
-        COPIED,
         {
             **GROUP,
             "is_intersection": flag("Whether the row is of the people in two groups at once."),
@@ -37,20 +36,20 @@ TABLES = {
             "impact_ratio_high": number("The upper end of its 95% interval."),
         },
         "is_intersection, attribute, value",
+        query=COPIED,
         applies=lambda model: model.protected,
         filters=("attribute", "value"),
     ),
     "parity": ResultTable(
         "Each group against the reference group. The value `(all)` is everyone outside the reference group.",
-        COPIED,
         _PARITY,
         "attribute, value",
+        query=COPIED,
         applies=lambda model: model.protected and not model.scale.is_amount,
         filters=("attribute", "value"),
     ),
     "amounts": ResultTable(
         "For an amount: each group's mean and median, and its share of each quartile.",
-        ("method/amounts",),
         {
             **GROUP,
             "is_reference": flag("Whether it is part of the reference group."),
@@ -62,6 +61,7 @@ TABLES = {
             **{key: number(f"Its share of the people in the {name} quarter.") for key, name in QUARTILES.items()},
         },
         "attribute, value",
+        query=("method/amounts",),
         applies=lambda model: model.scale.is_amount and model.protected,
         filters=("attribute", "value"),
     ),

@@ -23,7 +23,6 @@ _SETTINGS = {
 REPAIR_TABLES = {
     "contributions": ResultTable(
         "Each feature's contribution and rank, before and after.",
-        (),
         {"feature": text("The column."), "sensitive": flag("Whether it is protected.")}
         | _before_and_after(
             contribution=number("How much the model relies on it."),
@@ -34,13 +33,11 @@ REPAIR_TABLES = {
     ),
     "members": ResultTable(
         "The ensemble's models and their weights.",
-        (),
         {"member": count("Its number."), "dropped": text("What it was trained without."), "weight": number("Its say.")},
         "member",
     ),
     "suggestions": ResultTable(
         "Columns that look sensitive, or are proxies.",
-        (),
         {
             "column_name": text("The column."),
             "in_model": flag("Whether the model uses it."),
@@ -52,7 +49,6 @@ REPAIR_TABLES = {
     ),
     "predictions": ResultTable(
         "The three models' answers for the test rows.",
-        (),
         ID
         | {"outcome": count("The real decision: 1 if it is positive.")}
         | {f"{model}_probability": number("That model's chance of a positive outcome.") for model in MODELS}
@@ -60,7 +56,6 @@ REPAIR_TABLES = {
     ),
     "comparison": ResultTable(
         "The three models' accuracy, parity and consistency, for each protected column.",
-        ("fixout/comparison",),
         {
             "position": count("The order of the models."),
             "model": text("original, ensemble or dropped."),
@@ -74,10 +69,10 @@ REPAIR_TABLES = {
             "chance_consistency": TABLES["metrics"].columns["chance_consistency"],
         },
         "attribute, position",
+        query=("fixout/comparison",),
     ),
     "summary": ResultTable(
         "FixOut's verdict and settings, in one row.",
-        ("fixout/summary",),
         {
             "name": text("The run's name."),
             **dict.fromkeys(("unfair", "unfair_after"), flag("Whether the model fails FixOut's rule.")),
@@ -88,5 +83,6 @@ REPAIR_TABLES = {
             **_before_and_after(accuracy=_ACCURACY, shuffle_change=_SHUFFLE_CHANGE),
         },
         "name",
+        query=("fixout/summary",),
     ),
 }

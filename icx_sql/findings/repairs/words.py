@@ -11,7 +11,7 @@ from ...storage.record import Record
 from ..consistency.words import METRIC_WORDS
 from ..gaps.changes import change_sentence, gap_changes
 from ..gaps.verdicts import Verdicts
-from ..gaps.words import ABSENCES, LIMITS, worded
+from ..gaps.words import ABSENCES, LIMITS, paragraph, worded
 from ..groups.words import PARITY_MEASURES
 from .queries import load_repair, repair_verdicts, sensitive_in_top
 from .tables import MODELS
@@ -48,7 +48,7 @@ def _gap_sentences(repair: Row, verdicts: dict[str, Verdicts], changes: list[Row
         before, after = ("the original model", original), ("its replacement", ensemble)
         yield from (change_sentence(change, before, after) for change in changes[:MOST_GAPS])
     else:
-        yield from (worded(row, original).text for row in original.gaps[:MOST_GAPS])
+        yield from (paragraph(worded(row, original)) for row in original.gaps[:MOST_GAPS])
     rest = f" {plural(len(changes) - MOST_GAPS, 'more is', 'more are')} in the tables." if changes[MOST_GAPS:] else ""
     yield (
         f"These gaps are in the share predicted to be positive, on {plural(repair['test_rows'], 'test row')}, and not "

@@ -48,7 +48,10 @@ FINDING = Finding(
     "sensitivity",
     {
         "sweep": ResultTable(
-            "The five metrics at each k up to the audit's, and each delta.", COPIED, SETTINGS | FIVE_METRICS, "k, delta"
+            "The five metrics at each k up to the audit's, and each delta.",
+            SETTINGS | FIVE_METRICS,
+            "k, delta",
+            query=COPIED,
         )
     },
     report=lambda report: {"sweep": _sweep(report.reader, report.record)},

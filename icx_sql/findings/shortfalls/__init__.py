@@ -1,11 +1,8 @@
 """For an amount: who is worse off than their neighbours by more than the tolerance, and by how much?"""
 
-from collections.abc import Iterator
-
 from ...engines import Reader
 from ...grammar import plural
 from ...presentation import amounts, outcomes
-from ...presentation.layout import Block
 from ...storage.record import Record
 from ..finding import Csv, Finding, Request
 from .queries import worse_off, worse_off_columns, worse_off_total
@@ -28,10 +25,6 @@ def _sentences(reader: Reader, record: Record) -> list[str]:
     return [in_words(reader, record), amounts.ALL_ABSENT] if record.spec.outcome.is_amount else []
 
 
-def _summary(reader: Reader, record: Record) -> Iterator[Block]:
-    yield _sentences(reader, record)
-
-
 def _download(request: Request) -> Csv:
     rows = worse_off(request.reader, request.record)
     return Csv(worse_off_columns(request.record), ([*row.values()] for row in rows))
@@ -39,7 +32,7 @@ def _download(request: Request) -> Csv:
 
 FINDING = Finding(
     "shortfalls",
-    summary=_summary,
+    summary=lambda reader, record: [_sentences(reader, record)],
     report=lambda report: {"sentences": _sentences(report.reader, report.record)},
     downloads={"worse_off": _download},
 )

@@ -2,7 +2,6 @@
   Those whose amount is worse than their neighbours' by more than the tolerance, whatever the audit's delta.
   With `total` they are counted. Otherwise they are listed with their source columns, the furthest behind first.
 #}
-{% from "method/formulas/score.sql" import is_flagged %}
 {% if total %}
 SELECT count(*) AS people, sum(scores.shortfall) AS shortfall
 FROM {{ r.scores }} AS scores

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ...engines import Reader, Row
-from ...storage.case import Case, Neighbour, blind_to_protected, id_literal, neighbours_in
+from ...storage.case import Case, Neighbour, id_literal, neighbours_in
 from ...storage.record import Record
 
 
@@ -21,14 +21,10 @@ def situation_tests(reader: Reader, record: Record, case: Case) -> list[Situatio
 
     def side(attribute: str, condition: str) -> list[Neighbour]:
         test = f"id = {own} AND attribute = {reader.dialect.string(attribute)} AND {condition}"
-        found = neighbours_in(reader, record, f"(SELECT * FROM {tables['situation_neighbours']} WHERE {test})", "rank")
-        return blind_to_protected(record, found)
+        pairs = f"SELECT * FROM {tables['situation_neighbours']} WHERE {test}"
+        return neighbours_in(reader, record, pairs, between_groups=True)
 
     return [
         SituationTest(row, side(row["attribute"], "NOT privileged"), side(row["attribute"], "privileged"))
         for row in reader.rows(f"SELECT * FROM {tables['situation']} WHERE id = {own} ORDER BY attribute")
     ]
-
-
-def refused(people: list[Neighbour]) -> int:
-    return sum(person.outcome == 0 for person in people)

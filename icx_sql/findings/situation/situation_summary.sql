@@ -1,5 +1,4 @@
 {# How many tests are significant, beside the same count for privileged people. #}
-{% from "method/formulas/sums.sql" import tally %}
 SELECT attribute,
   {{ tally("NOT privileged AND difference IS NOT NULL") }} AS tested,
   {{ tally("NOT privileged AND significant") }} AS cases,

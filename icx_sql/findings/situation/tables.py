@@ -7,7 +7,6 @@ _TEST = {"attribute": GROUP["attribute"], **ID}
 TABLES = {
     "situation": ResultTable(
         "A test of each person outside the reference group who has a negative outcome.",
-        ("situation/situation",),
         {
             **_TEST,
             "own_negative_rate": number("The share with a negative outcome among the most similar of their own group."),
@@ -27,7 +26,6 @@ TABLES = {
     ),
     "situation_summary": ResultTable(
         "How many situation tests are significant.",
-        ("situation/situation_summary",),
         {
             "attribute": GROUP["attribute"],
             "tested": count("How many people were tested."),
@@ -40,7 +38,6 @@ TABLES = {
     ),
     "situation_neighbours": ResultTable(
         "The people behind the two rates of each situation test.",
-        ("situation/situation_neighbours",),
         _TEST | {"privileged": flag("Whether the neighbour is in the reference group.")} | RANK | NEIGHBOUR,
         "id, attribute, privileged, rank",
         applies=lambda model: model.tested,

@@ -6,7 +6,7 @@ from ...engines import Reader, Row
 from ...grammar import plural
 from ...presentation.formatting import percent
 from ...storage.record import Record
-from .queries import SituationTest, refused
+from .queries import SituationTest
 
 LIMITS = (
     "Each is a case to read. Their number is no evidence about a group, because chance and real differences between "
@@ -28,7 +28,7 @@ def _total(row: Row) -> str:
 
 
 def of_test(test: SituationTest) -> str:
-    """A situation test's two rates, and why the people listed for it may show others."""
+    """A situation test's two rates, and a note if the people listed do not add up to them."""
     row = test.result
     if row["difference"] is None:
         return f"By {row['attribute']}: one side has no one near enough to compare."
@@ -43,9 +43,9 @@ def of_test(test: SituationTest) -> str:
     )
     sides = ((own_group, own_rate, test.own_group), ("in the reference group", privileged_rate, test.privileged))
     unlike_the_rate = [
-        f"{refused(listed)} of the {len(listed)} {side}"
+        f"{refused} of the {len(listed)} {side}"
         for side, rate, listed in sides
-        if not math.isclose(refused(listed), rate * len(listed))
+        if not math.isclose(refused := sum(person.outcome == 0 for person in listed), rate * len(listed))
     ]
     if not unlike_the_rate:
         return sentence

@@ -1,7 +1,5 @@
 """What an audit counts as similar, and how it reads the source, in words."""
 
-from collections.abc import Iterator
-
 from ..columns import Kind
 from ..compiler.model import Model
 from ..engines import Row
@@ -65,7 +63,10 @@ def rules(spec: Spec) -> list[str]:
     if spec.missing_values:
         lines.append(f"In every column that is used, {quoted(spec.missing_values)} counts as missing.")
     for name, attribute in (spec.attributes or {}).items():
-        lines += _reading(name, attribute)
+        if attribute.missing_values:
+            lines.append(f"In {name}, {quoted(attribute.missing_values)} counts as missing.")
+        if numbers := [f"{quoted(text)} as {number_text(n)}" for text, n in (attribute.read_as or {}).items()]:
+            lines.append(f"In {name}, text is read as a number: {', '.join(numbers)}.")
     if spec.person:
         lines.append(f"Rows with the same {spec.person} are one person, who is never their own neighbour.")
     if spec.sample_weight:
@@ -118,14 +119,6 @@ def _sides(outcome: Outcome) -> str:
     if outcome.negatives:
         return f"{positive} and {quoted(outcome.negatives)} is negative. Any other value counts as neither."
     return f"{positive}."
-
-
-def _reading(name: str, attribute: Attribute) -> Iterator[str]:
-    if attribute.missing_values:
-        yield f"In {name}, {quoted(attribute.missing_values)} counts as missing."
-    if attribute.read_as:
-        numbers = ", ".join(f"{quoted(text)} as {number_text(number)}" for text, number in attribute.read_as.items())
-        yield f"In {name}, text is read as a number: {numbers}."
 
 
 def _grouping(name: str, protected: Protected) -> str:

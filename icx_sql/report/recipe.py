@@ -1,4 +1,4 @@
-"""How a report's reader reproduces its audit. A report travels, so it names no folder of the machine that made it."""
+"""How a report's reader reproduces its audit. A report is passed on, so it names no local folder."""
 
 import re
 import shlex

@@ -94,9 +94,8 @@ def load_case(reader: Reader, record: Record, individual: Any) -> Case:
             raise UnknownIndividual("individual_left_out", id=str(individual), reason=left_out[0]["reason"])
         raise UnknownIndividual("unknown_individual", id=str(individual))
     values = written_values(reader, record, [own])[scores[0]["id"]]
-    return Case(
-        scores[0], values, neighbours_in(reader, record, f"SELECT * FROM {tables['neighbours']} WHERE id = {own}")
-    )
+    neighbours = neighbours_in(reader, record, f"SELECT * FROM {tables['neighbours']} WHERE id = {own}")
+    return Case(scores[0], values, neighbours)
 
 
 def neighbours_in(reader: Reader, record: Record, pairs: str, between_groups: bool = False) -> list[Neighbour]:

@@ -1,4 +1,4 @@
-"""Where an audit's rows came from, as its record labels that."""
+"""Where an audit's rows came from, read from the label in `icx_audits.source`."""
 
 import glob
 import re
@@ -51,7 +51,7 @@ def origin_of(record: Record) -> Origin:
 
 
 def predictions_label(source: str, fingerprint: str) -> str:
-    """The source of a run's audits. It says which rows the run began with."""
+    """The `source` of a FixOut run's audits, which names the rows that the run began with."""
     return f"{SOURCE_MARK}{source} (fingerprint {fingerprint})"
 
 

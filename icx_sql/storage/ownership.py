@@ -26,6 +26,7 @@ def foreign_tables(engine: Engine, owner: str, tables: list[str]) -> list[str]:
 
     if are_ours(tables):
         return []
+    # If even a table that cannot exist fails the check, `icx_audits` itself is the user's.
     if not are_ours([owner + " has no table of this name"]):
         raise AuditError("foreign_register")
     return [table for table in tables if not are_ours([table])]

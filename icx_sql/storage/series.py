@@ -5,7 +5,7 @@ from typing import Any
 
 from ..spec import Spec
 
-# These say which rows are read, and how, and not how they are judged.
+# These keys choose and read the rows. They may differ within a series.
 _OF_THE_FILE = ("name", "id", "reading", "where")
 
 

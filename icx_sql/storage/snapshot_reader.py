@@ -42,7 +42,7 @@ class SnapshotRecord(Record):
 
     @property
     def aids(self) -> dict[str, str]:
-        """The names of the tables that a snapshot adds for the lists of people. No audit's own has a space there."""
+        """The tables that a snapshot adds to speed up the lists. The space keeps their names apart from an audit's."""
         return {name: table_name(f"{self.name} {name}") for name in ("listing", "tallies", "choices", "pairs")}
 
 

@@ -34,23 +34,14 @@ def groups_outside_reference(reader: Reader, record: Record, case: Case) -> dict
 
 
 def reference_neighbours(reader: Reader, record: Record, case: Case) -> list[ReferenceNeighbours]:
-    return [
-        _search(reader, record, case, attribute, group)
-        for attribute, group in groups_outside_reference(reader, record, case).items()
-    ]
-
-
-def _search(reader: Reader, record: Record, case: Case, attribute: str, group: str) -> ReferenceNeighbours:
-    query = partial(
-        record.query,
-        reader,
-        "cases/reference_neighbours",
-        own=id_literal(reader, record, case.scores["id"]),
-        field=next(field for field in record.model.protected if field.name == attribute),
-        ids_are_long=isinstance(reader, SnapshotReader) and "id" in reader.long_numbers(record),
-    )
-    found = reader.rows(query(among=None))
-    ids = [id_literal(reader, record, row["neighbour_id"]) for row in found]
-    people = neighbours_in(reader, record, query(among=ids), between_groups=True) if ids else []
-    amounts = [row["neighbour_amount"] for row in found if record.spec.outcome.is_amount]
-    return ReferenceNeighbours(attribute, group, people, amounts)
+    own, searches = id_literal(reader, record, case.scores["id"]), []
+    ids_are_long = isinstance(reader, SnapshotReader) and "id" in reader.long_numbers(record)
+    query = partial(record.query, reader, "cases/reference_neighbours", own=own, ids_are_long=ids_are_long)
+    for attribute, group in groups_outside_reference(reader, record, case).items():
+        field = next(field for field in record.model.protected if field.name == attribute)
+        found = reader.rows(query(field=field, among=None))
+        ids = [id_literal(reader, record, row["neighbour_id"]) for row in found]
+        people = neighbours_in(reader, record, query(field=field, among=ids), between_groups=True) if ids else []
+        amounts = [row["neighbour_amount"] for row in found if record.spec.outcome.is_amount]
+        searches.append(ReferenceNeighbours(attribute, group, people, amounts))
+    return searches

@@ -50,7 +50,7 @@ def chance(metrics: Row) -> list[str]:
 
 
 def leads(metrics: Row) -> list[str]:
-    """Which flags to read first. `metrics` is the stored row, because support is counted at the audit's own delta."""
+    """Which flags to read first. Nothing if support was not counted, as at another delta than the audit's."""
     if metrics["supported"] is None or not metrics["licc"]:
         return []
     counted = (

@@ -13,10 +13,10 @@ def _model_titles(run: str) -> dict[str, str]:
     return {audit_name(run, model): title for model, title in words.MODEL_TITLES.items()}
 
 
-def _audited_model(record: Record) -> Row:
+def _audited_model(shown: Request | Report) -> Row:
     """The model whose predictions this audit judges, or None if FixOut did not make it."""
-    run = repair_name(record)
-    return {"model": _model_titles(run).get(record.name) if run else None}
+    run = repair_name(shown.record)
+    return {"model": _model_titles(run).get(shown.record.name) if run else None}
 
 
 def _view(reader: Reader, run: Record) -> Row:
@@ -42,15 +42,16 @@ def _page(request: Request) -> Row:
 
 def _for_report(report: Report) -> Row:
     run = related_repair(report.record, report.audits)
-    view: Row = _view(report.reader, run) if run else {"repair": None}
-    if run:
-        view["repair"]["source"] = origin_of(run).without_folder(view["repair"]["source"])
-    return view | _audited_model(report.record)
+    if run is None:
+        return {"repair": None} | _audited_model(report)
+    view = _view(report.reader, run)
+    view["repair"]["source"] = origin_of(run).without_folder(view["repair"]["source"])
+    return view | _audited_model(report)
 
 
 FINDING = Finding(
     "repairs",
-    overview=lambda request: _audited_model(request.record),
+    overview=_audited_model,
     report=_for_report,
     pages={"fixout": _page},
     tabs=[Tab("fixout", "FixOut", related_repair)],

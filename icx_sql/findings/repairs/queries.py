@@ -40,7 +40,7 @@ def repair_name(record: Record) -> str | None:
 
 
 def own_repair_tables(record: Record) -> dict[str, ResultTable]:
-    """A FixOut run's own tables, if this is the audit of its ensemble. They are copied and listed with that audit."""
+    """A FixOut run's own tables if this is the audit of its ensemble, with which they are copied and listed."""
     name = repair_name(record)
     is_holder = name and record.name == audit_name(name, "ensemble")
     return dict(zip(repair_tables(name), REPAIR_TABLES.values(), strict=True)) if name and is_holder else {}
@@ -80,7 +80,7 @@ def load_repair(reader: Reader, record: Record) -> Row:
 
 
 def repair_verdicts(reader: Reader, record: Record) -> dict[str, Verdicts]:
-    """The gaps in the predictions of each of a run's models. One whose audit has been replaced or removed is absent."""
+    """The gaps in the predictions of each of a run's models. Skips one whose audit was replaced or removed."""
     name = repair_name(record) or record.name
     audits = {other.name: other for other in read_records(reader) if other.facts["source"] == record.facts["source"]}
     found = {model: audits.get(audit_name(name, model)) for model in MODELS}

@@ -80,10 +80,8 @@ def repair_verdict(repair: Row) -> list[str]:
 
 def _finding(repair: Row) -> str:
     features, top_k = repair["contributions"], repair["top_k"]
-    ranked = [
-        f"{row['feature']} ranks {row['rank_before']}" for row in features if row["sensitive"] and row["in_top_before"]
-    ]
-    if ranked:
+    leaning = [row for row in features if row["feature"] in repair["top_sensitive"]]
+    if ranked := [f"{row['feature']} ranks {row['rank_before']}" for row in leaning]:
         size = plural(len(features), "feature")
         return f"The model that icx-sql trained draws on what is sensitive: of its {size}, {' and '.join(ranked)}."
     if top_k < len(features):
@@ -136,10 +134,8 @@ def repair_figures(repair: Row) -> list[list[str]]:
     """The comparison with a column for each model: a label, and then three figures."""
     rows, width = repair["comparison"], len(MODELS)
     titles = {"accuracy": "Accuracy", "threshold": "Threshold", "shuffle_change": "Changed by shuffling"}
-    for key, (title, _) in METRIC_WORDS.items():
-        titles[key] = title
-        if key == "consistency":
-            titles["chance_consistency"] = "Consistency by chance alone"
+    titles |= {"consistency": METRIC_WORDS["consistency"][0], "chance_consistency": "Consistency by chance alone"}
+    titles |= {key: title for key, (title, _) in METRIC_WORDS.items()}
     lines = [[title, *(figure(row[key]) for row in rows[:width])] for key, title in titles.items()]
     for start in range(0, len(rows), width):
         models = rows[start : start + width]

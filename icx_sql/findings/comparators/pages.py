@@ -47,7 +47,7 @@ def of_case(reader: Reader, record: Record, case: Case) -> Row | None:
 def listing(request: Request) -> Row:
     summary = _summary(request.reader, request.record)
     if summary is None:
-        return {"summary": None, "reason": SPEC.sentence(Problem("no_comparators")), "rows": [], "total": 0}
+        return {"summary": None, "reason": SPEC.sentence(Problem("comparators_not_sought")), "rows": [], "total": 0}
     page = _pairs(request).page()
     rows = with_details(request.reader, request.record, page["rows"])
     return {"summary": summary, **page, "rows": rows, "reviews": request.latest_reviews(str(row["id"]) for row in rows)}
@@ -57,7 +57,7 @@ def download(request: Request) -> Csv:
     """One pair to a row, with both people's values."""
     record = request.record
     if not seeks_comparators(record):
-        raise Missing("no_comparators")
+        raise Missing("comparators_not_sought")
     columns, latest, (names, cursor) = _shown_columns(record.spec), request.latest_reviews(), _pairs(request).csv()
     deciding = {a.name for a in record.model.attributes if a.attribute.limits_comparators}
     parts = {"own": "person", "theirs": "comparator", "standings": "standing"}

@@ -52,14 +52,9 @@ def menu_links(datasette: Any) -> list[dict[str, str]]:
 def render_cell(value: Any, column: str, table: str | None, database: str, datasette: Any) -> Any:
     from markupsafe import Markup
 
-    from icx_sql.snapshot.plan import ID_COLUMNS
-
     site = _site(datasette)
-    if value is not None and column in ID_COLUMNS and (found := site.audit_with_ids_in(database, table)):
-        audit, relation = found
-        is_source_column = column != "id" and relation in ("individuals", "flagged")
-        if not is_source_column:
-            return Markup('<a href="{}">{}</a>').format(site.urls.individual(audit, value), value)
+    if value is not None and (audit := site.audit_with_ids_in(database, table, column)):
+        return Markup('<a href="{}">{}</a>').format(site.urls.individual(audit, value), value)
     return None
 
 

@@ -8,7 +8,6 @@ from typing import Any
 from datasette import Request, Response
 from datasette.actor_auth_cookie import actor_from_request
 
-from .cookies import with_own_cookies
 from .errors import SiteError
 from .responses import PRIVATE_HEADERS, see_other
 from .site import Site
@@ -17,6 +16,8 @@ from .views import view
 
 _LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
 _HOST = re.compile(r"(?P<name>[a-z0-9._-]+|\[[0-9a-f:.]+\])(:[0-9]+)?")
+# A browser shares cookies between the ports of one host, so there these names end in the site's label.
+_COOKIES = (b"ds_actor", b"ds_csrftoken", b"icx_wanted")
 # The sign-in page and its files.
 _OPEN_TO_ALL = ("sign-in", "site.css", "site.js")
 _WRONG_HOST = "This site does not answer to that host name. If it is yours, start `icx-sql serve` with --allow-host.\n"
@@ -30,12 +31,25 @@ class Door:
         self.hosts = {*_LOOPBACK, *hosts}
 
     async def admit(self, app: Any, scope: Any, receive: Any, send: Any) -> None:
-        scope, send = with_own_cookies(scope, send, self.team.label, partial(self.team.accepts, self.site.datasette))
-        send = partial(_send_as_private, send)
+        has_port = re.search(rb":[0-9]+$", dict(scope["headers"]).get(b"host", b""))
+        in_browser = {name: b"%s_%s" % (name, self.team.label.encode()) for name in _COOKIES if has_port}
+        headers = [(k, self._own_cookies(v, in_browser) if k == b"cookie" else v) for k, v in scope["headers"]]
+        scope, send = scope | {"headers": headers}, partial(_send_as_private, send, in_browser)
         if answer := await self._intercept(Request(scope, receive)):
             await answer.asgi_send(send)
         else:
             await app(scope, receive, send)
+
+    def _own_cookies(self, header: bytes, in_browser: dict[bytes, bytes]) -> bytes:
+        """Under the names that Datasette knows, and without a sign-in that is no longer accepted."""
+        plain = {renamed: name for name, renamed in in_browser.items()}
+        # Of two cookies with one name the last counts, so ours go after any from another Datasette.
+        cookies = sorted(header.split(b";"), key=lambda cookie: cookie.strip().partition(b"=")[0] in plain)
+        return b"; ".join(own for cookie in cookies if self._is_accepted(own := _renamed(cookie, plain)))
+
+    def _is_accepted(self, cookie: bytes) -> bool:
+        name, _, value = cookie.partition(b"=")
+        return name.strip() != b"ds_actor" or self.team.accepts(self.site.datasette, value.decode("latin-1"))
 
     async def _intercept(self, request: Any) -> Any:
         """The response to a request that must not reach Datasette, or None."""
@@ -71,9 +85,15 @@ def _name_in(host: str) -> str | None:
     return found["name"] if found else None
 
 
-async def _send_as_private(send: Any, message: Any) -> None:
+def _renamed(cookie: bytes, names: dict[bytes, bytes]) -> bytes:
+    name, sign, rest = cookie.strip().partition(b"=")
+    return names.get(name, name) + sign + rest
+
+
+async def _send_as_private(send: Any, in_browser: dict[bytes, bytes], message: Any) -> None:
     if message["type"] == "http.response.start":
         ours = {key.encode(): value.encode() for key, value in PRIVATE_HEADERS.items()}
         others = [(key, value) for key, value in message["headers"] if key.lower() not in ours]
+        others = [(k, _renamed(v, in_browser) if k.lower() == b"set-cookie" else v) for k, v in others]
         message = message | {"headers": [*others, *ours.items()]}
     await send(message)

@@ -1,10 +1,9 @@
 """Read a POST, within limits."""
 
-import shutil
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
 from io import BytesIO
-from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qs
 
@@ -19,6 +18,9 @@ MAX_UPLOAD_MB = 500
 MAX_FORM_MB = 10
 # The folder in which the parser keeps a large upload. If the site is killed, the next run clears it.
 _spool = cache(Scratch)
+_TOKENS = ("csrftoken", "icx_token")
+# Fields that the user did not type. A refused form sends them again, but does not show them.
+_NOT_TYPED = ("icx_draft", "seen", "evidence", "known", "onwards", "keep")
 
 
 @dataclass
@@ -38,10 +40,20 @@ class Form:
     def all(self, key: str) -> list[str]:
         return self.values.get(key, [])
 
-    def save_file(self, path: Path) -> None:
-        self.file.file_object.seek(0)
-        with path.open("wb") as target:
-            shutil.copyfileobj(self.file.file_object, target)
+    def together(self, *keys: str) -> list[tuple[str, ...]]:
+        """The filters that these keys describe together. A form sends blanks for those that were left alone."""
+        return [given for given in zip(*map(self.all, keys), strict=False) if all(given[:2])]
+
+    def grouped(self, key: str, value_key: str, usual: Iterable[str] = ()) -> dict[str, list[str]]:
+        """The values that are given for each column that `key` names. The `usual` columns come first."""
+        pairs = [(column, value) for column, value in self.together(key, value_key)]
+        return {column: [v for named, v in pairs if named == column] for column in [*usual, *dict(pairs)]}
+
+    def fields(self) -> list[tuple[str, str]]:
+        return [(key, value) for key, values in self.values.items() if key not in _TOKENS for value in values]
+
+    def typed(self) -> list[tuple[str, str]]:
+        return [(key, value) for key, value in self.fields() if value.strip() and key not in _NOT_TYPED]
 
 
 async def read_form(request: Any) -> Form:

@@ -1,4 +1,4 @@
-"""What a page answers with: HTML or JSON, a download, or a redirect."""
+"""What a page answers with: HTML or JSON, a download, a static file or a redirect."""
 
 import asyncio
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,10 +9,10 @@ from typing import Any
 
 import jinja2
 import msgspec
-from datasette import Response
+from datasette import NotFound, Response
 
 from icx_sql.presentation.spreadsheets import csv_chunks
-from icx_sql.presentation.templates import environment
+from icx_sql.presentation.templates import environment, stylesheet
 
 from .visit import Visit
 
@@ -52,6 +52,18 @@ def render(visit: Visit, page: Page) -> Any:
         return Response(body, page.status, dict(HEADERS), "application/json; charset=utf-8")
     context = visit.variables() | page.data | page.extras
     return Response.html(templates().get_template(page.template).render(context), page.status, dict(HEADERS))
+
+
+async def static_file(request: Any) -> Any:
+    """A style sheet or a script."""
+    name = request.url_vars["file"]
+    path = Path(__file__).parent / "static" / name
+    if not path.is_file():
+        raise NotFound(f"There is no file named {name}.")
+    text = path.read_text(encoding="utf-8")
+    if name.endswith(".css"):
+        return Response(stylesheet() + text if name == "site.css" else text, content_type="text/css; charset=utf-8")
+    return Response(text, content_type="text/javascript; charset=utf-8")
 
 
 def see_other(url: str) -> Any:

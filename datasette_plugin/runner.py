@@ -1,11 +1,11 @@
-"""Do the site's runs and removals one at a time, since DuckDB has one writer."""
+"""Do the site's runs, removals and checks one at a time, since DuckDB has one writer."""
 
 import json
 import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -14,6 +14,7 @@ from typing import Any
 from tqdm import tqdm
 
 from icx_sql import AuditError
+from icx_sql.problems import Problem
 
 from .errors import SiteError
 from .jobs import Job, JobLog, Status, now
@@ -65,9 +66,16 @@ class Runner:
             self._queue.submit(self._run, job, order, folder)
         return job
 
-    def in_turn(self, work: Callable[[], dict[str, Any]]) -> dict[str, Any]:
-        """Do something that reads the database, while no job writes to it."""
-        return self._queue.submit(work).result()
+    def check(self, order: dict[str, Any]) -> dict[str, Any]:
+        """Wait for a check of new rows. DuckDB lets no one read while a job writes, nor write while a check reads."""
+        if any(job.is_active for job in self.jobs.values()):
+            raise SiteError("An audit is running on this database. Check again when it has finished.")
+        for news in self._queue.submit(lambda: list(_news_from(_start_worker(order)))).result():
+            if "rows" in news:
+                return news
+            if "errors" in news:
+                raise AuditError(*map(Problem.of_row, news["error_rows"]))
+        raise SiteError("The check stopped unexpectedly, perhaps out of memory. Try again, or with fewer rows.")
 
     def stop(self, job: Job, status: Status = "cancelled") -> None:
         with self._lock:
@@ -93,16 +101,19 @@ class Runner:
 
     def _run(self, job: Job, order: dict[str, Any], folder: Path | None) -> None:
         try:
-            worker = self._launch(job, order, folder)
-            if worker is None:
-                return
+            with self._lock:
+                if job.status != "queued":
+                    return
+                if job.kind == "run" and self._has_audit(job.name):
+                    raise SiteError(f"There is already an audit called “{job.name}”. Choose another name.")
+                job.status, job.stage = "running", "Starting"
+                self._log.write(job)
+                worker = self._workers[job.id] = _start_worker(order, folder)
             started = time.monotonic()
-            with worker:
-                for line in worker.stdout or ():
-                    if line.startswith("{") and job.id not in self._stopped:
-                        vars(job).update(json.loads(line))
-                        job.time_left = _time_left(job.share, started)
-                worker.wait()
+            for news in _news_from(worker):
+                if job.id not in self._stopped:
+                    vars(job).update(news)
+                    job.time_left = _time_left(job.share, started)
             job.stage, job.time_left = _PREPARING, ""
             try:
                 self._refresh()
@@ -120,21 +131,6 @@ class Runner:
             job.errors = job.errors or [reason(error)]
             self._end(job, "failed")
 
-    def _launch(self, job: Job, order: dict[str, Any], folder: Path | None) -> subprocess.Popen[str] | None:
-        # A run gets its own process, so that a crash spares the site. Besides, a process loses its lock on a file
-        # when it closes any handle on it, as this one does each time that it copies the database.
-        command, pipe = [sys.executable, "-P", "-m", "datasette_icx_sql.worker"], subprocess.PIPE
-        with self._lock:
-            if job.status != "queued":
-                return None
-            if job.kind == "run" and self._has_audit(job.name):
-                raise SiteError(f"There is already an audit called “{job.name}”. Choose another name.")
-            job.status, job.stage = "running", "Starting"
-            self._log.write(job)
-            worker = self._workers[job.id] = subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, cwd=folder)
-            print(json.dumps(order), file=worker.stdin, flush=True)
-        return worker
-
     def _took_effect(self, job: Job) -> bool:
         """Whether a job that was cut short had already committed."""
         if job.kind == "removal" and not self._has_audit(job.name):
@@ -150,6 +146,22 @@ class Runner:
             job.status, job.stage, job.time_left, job.ended_at = status, status.capitalize(), "", now()
             self._workers.pop(job.id, None)
             self._log.write(job)
+
+
+def _start_worker(order: dict[str, Any], folder: Path | None = None) -> subprocess.Popen[str]:
+    # The work gets its own process, so that a crash spares the site. Besides, a process loses its lock on a file
+    # when it closes any handle on it, as this one does each time that it copies the database.
+    command = [sys.executable, "-P", "-m", "datasette_icx_sql.worker"]
+    worker = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, cwd=folder)
+    print(json.dumps(order), file=worker.stdin, flush=True)
+    return worker
+
+
+def _news_from(worker: subprocess.Popen[str]) -> Iterator[dict[str, Any]]:
+    """Until it has ended. A worker that is killed may leave half a line."""
+    with worker:
+        yield from (json.loads(line) for line in worker.stdout or () if line.startswith("{") and line.endswith("\n"))
+        worker.wait()
 
 
 def _time_left(share: float, started: float) -> str:

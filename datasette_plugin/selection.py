@@ -23,22 +23,22 @@ REVIEW_FILTERS = {
 _TRUTHS = {"0": [0], "1": [1], "known": [0, 1]}
 
 
-def repeated(query: Form, *keys: str) -> list[tuple[str, ...]]:
-    """The filters that these keys describe together. A form sends blanks for those that were left alone."""
-    return [given for given in zip(*map(query.all, keys), strict=False) if all(given[:2])]
-
-
 class UrlSelection(Selection):
     def __init__(self, visit: Visit, only_flagged: bool, query: Form | None = None) -> None:
         self._visit, self._query = visit, query or visit.query
         super().__init__(visit.reader, visit.record, visit.tried_spec(self._query), only_flagged)
         self.latest = visit.latest
         self.who = "flagged" if only_flagged else "individuals"
-        self._keep_by_result()
+        if (outcome := self._query.get("outcome")) in ("0", "1"):
+            self.keep_outcome(int(outcome))
+        if truth := self._chosen("truth", _TRUTHS):
+            self.keep_truth(_TRUTHS[truth])
+        if supported := self._chosen("supported", ("0", "1")):
+            self.keep_supported(supported == "1")
         self._keep_by_group()
         if review := self._chosen("review", REVIEW_FILTERS):
             self._keep_by_review(review)
-        for column, operator, typed in repeated(self._query, "column", "op", "value"):
+        for column, operator, typed in self._query.together("column", "op", "value"):
             self.keep(self.column(column).condition(operator, typed))
         if self._query.get("sort") or self._query.get("desc"):
             self.sort(self._query.get("sort") or "consistency", bool(self._query.get("desc")))
@@ -49,20 +49,12 @@ class UrlSelection(Selection):
             raise SiteError(f"{key}: {value!r} is not one of {', '.join(choices)}.")
         return value
 
-    def _keep_by_result(self) -> None:
-        if (outcome := self._query.get("outcome")) in ("0", "1"):
-            self.keep_outcome(int(outcome))
-        if truth := self._chosen("truth", _TRUTHS):
-            self.keep_truth(_TRUTHS[truth])
-        if supported := self._chosen("supported", ("0", "1")):
-            self.keep_supported(supported == "1")
-
     def _keep_by_group(self) -> None:
         """Several groups of one column widen the list, and groups of different columns narrow it."""
-        for keys, condition in zip(_REPEATED, (self.groups.members, self.groups.breakdown), strict=False):
-            pairs = repeated(self._query, *keys)
-            for column in dict.fromkeys(column for column, _ in pairs):
-                self.keep(condition(column, [value for named, value in pairs if named == column]))
+        for column, values in self._query.grouped("attribute", "group").items():
+            self.keep(self.groups.members(column, values))
+        for column, values in self._query.grouped("by", "by_value").items():
+            self.keep(self.groups.breakdown(column, values))
         if attribute := self._query.get("compared"):
             self.keep(self.groups.compared(attribute))
         if attribute := self._query.get("situation"):
@@ -91,7 +83,7 @@ class UrlSelection(Selection):
         """The query that opens this list."""
         query: dict[str, Any] = {key: self._query.get(key) for key in _SINGLE if self._query.get(key)}
         for keys in _REPEATED:
-            query |= dict(zip(keys, map(list, zip(*repeated(self._query, *keys), strict=True)), strict=False))
+            query |= dict(zip(keys, map(list, zip(*self._query.together(*keys), strict=True)), strict=False))
         return query
 
     def carried(self) -> dict[str, Any]:

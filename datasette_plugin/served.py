@@ -1,22 +1,24 @@
 """One audit that the site serves."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
-from icx_sql.reviews.attachment import attach, describe_changes
+from icx_sql.reviews.attachment import attach, change_since
 from icx_sql.reviews.log import Review, Reviews
 from icx_sql.storage.snapshot_reader import SnapshotReader, SnapshotRecord
 
 
 @dataclass
 class Served:
-    """A new one is made whenever the snapshot changes, so it can cache what is slow to work out about the reviews."""
+    """A new one is made whenever the snapshot changes, so it can cache what is slow to work out."""
 
     database: str
     path: Path
     record: SnapshotRecord
     reviews: Reviews
+    # The fields of the form that checks one person.
+    check_fields: list[dict[str, Any]] = field(default_factory=list)
     # The number of reviews in the file when it was last read, and this audit's reviews at that time.
     _attached: tuple[int, list[Review]] = field(default_factory=lambda: (0, []))
     # What has changed since each review, by its number and time.
@@ -27,13 +29,9 @@ class Served:
         count = self.reviews.count()
         if count != self._attached[0]:
             self._attached = count, attach(reader, self.record, self.reviews.of(self.record.name))
-        return [replace(review) for review in self._attached[1]]
+        return self._attached[1]
 
-    def with_changes(self, reader: SnapshotReader, attached: Iterable[Review]) -> list[Review]:
-        reviews = {(review.number, review.created_at): review for review in attached}
-        new = {key: review for key, review in reviews.items() if key not in self._changes}
-        describe_changes(reader, self.record, list(new.values()))
-        self._changes.update({key: review.label for key, review in new.items()})
-        for key, review in reviews.items():
-            review.changed, review.label = bool(self._changes[key]), self._changes[key]
-        return list(reviews.values())
+    def with_change(self, reader: SnapshotReader, review: Review) -> Review:
+        if (key := (review.number, review.created_at)) not in self._changes:
+            self._changes[key] = change_since(reader, self.record, review)
+        return replace(review, label=self._changes[key])

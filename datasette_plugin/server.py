@@ -2,10 +2,11 @@
 
 import socket
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from typing import Any
 
+import click
 import uvicorn
 from datasette.app import Datasette
 
@@ -41,7 +42,6 @@ def serve(
     users: Sequence[str],
     port: int,
     audit: str | None,
-    announce: Callable[[str], None],
     public: bool = False,
     hosts: Sequence[str] = (),
 ) -> None:
@@ -57,10 +57,10 @@ def serve(
             threading.Thread(target=workspace.follow, daemon=True).start()
             site, origin = Site.of(datasette), f"http://127.0.0.1:{listener.getsockname()[1]}"
             for user in users:
-                announce(f"Sign in as {user}, with this private link:\n  {origin}{site.sign_in_link(user, audit)}")
+                click.echo(f"Sign in as {user}, with this private link:\n  {origin}{site.sign_in_link(user, audit)}")
             if public:
-                announce(f"Anyone who can reach this address can read every row:\n  {origin}{site.urls.page()}")
-            announce("Press Ctrl-C to stop.")
+                click.echo(f"Anyone who can reach this address can read every row:\n  {origin}{site.urls.page()}")
+            click.echo("Press Ctrl-C to stop.")
             # A log of requests would hold the sign-in links. WebSockets are off, because `Door` checks only HTTP.
             config = uvicorn.Config(
                 datasette.app(), log_level="warning", ws="none", lifespan="on", timeout_graceful_shutdown=2

@@ -3,7 +3,7 @@
 import asyncio
 import sqlite3
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,7 @@ from icx_sql.migrations import migrated_export
 from icx_sql.reviews.log import Reviews
 from icx_sql.scratch import Scratch
 from icx_sql.snapshot.database_file import signature
-from icx_sql.snapshot.plan import copied_tables
+from icx_sql.snapshot.plan import ID_COLUMNS, copied_tables
 from icx_sql.storage.snapshot_reader import reading
 
 from . import descriptions
@@ -45,6 +45,7 @@ class Site:
     def __init__(self, datasette: Any) -> None:
         self.datasette = datasette
         self.urls = Urls(datasette)
+        self.is_version_1 = hasattr(datasette, "ensure_permission")
         # Only `icx-sql serve` has one. Without it, audits can be read and reviewed but not run.
         self.workspace: Workspace | None = None
         self.team: Team | None = None
@@ -65,10 +66,6 @@ class Site:
             datasette._icx_site = Site(datasette)
         site: Site = datasette._icx_site
         return site
-
-    @property
-    def is_version_1(self) -> bool:
-        return hasattr(self.datasette, "ensure_permission")
 
     def sign_in_link(self, member: str, audit: str | None = None) -> str:
         assert self.team, "only `icx-sql serve` signs people in"
@@ -119,12 +116,13 @@ class Site:
         alike = (served for known, served in self.audits.items() if known.lower() == name.lower())
         return self.audits.get(name) or next(alike, None)
 
-    def audit_with_ids_in(self, database: str, table: str | None) -> tuple[str, str] | None:
-        """The audit and the relation that a table holds, if its ids can be opened."""
-        for name, served in self.audits.items():
-            for relation in TABLES if served.database == database else ():
-                if table == served.record.table_of(relation) and relation not in ("excluded", "cells"):
-                    return name, relation
+    def audit_with_ids_in(self, database: str, table: str | None, column: str) -> str | None:
+        """The name of an audit, if this column holds ids that open its cases."""
+        # In `individuals` and `flagged`, a column such as `neighbour_id` is the source's.
+        others = {"excluded", "cells"} if column == "id" else {"excluded", "cells", "individuals", "flagged"}
+        for name, served in self.audits.items() if column in ID_COLUMNS else ():
+            if served.database == database and table in [served.record.table_of(t) for t in TABLES if t not in others]:
+                return name
         return None
 
     def hidden_tables(self) -> list[tuple[str, str]]:
@@ -158,33 +156,27 @@ class Site:
 
     async def require_view(self, actor: Any, served: Served | None = None) -> None:
         """A page draws on all of an audit's tables, so it needs the right to see them all."""
-        # Datasette 0.65 copies all metadata for each check. Our descriptions hold no rules, and would slow it down.
-        with without_descriptions():
-            await self._require_view(actor, served)
-
-    async def _require_view(self, actor: Any, served: Served | None) -> None:
-        tables = list(copied_tables(served.record)) if served else []
+        tables = [(served.database, table) for table in copied_tables(served.record)] if served else []
         if self.is_version_1:
             from datasette.resources import TableResource
 
             if served is None:
                 await self.datasette.ensure_permission(action="view-instance", actor=actor)
             for table in tables:
-                resource = TableResource(served and served.database, table)
-                await self.datasette.ensure_permission(action="view-table", resource=resource, actor=actor)
-        elif served is None:
-            await self.datasette.ensure_permissions(actor, ["view-instance"])
-        else:
+                await self.datasette.ensure_permission(action="view-table", resource=TableResource(*table), actor=actor)
+            return
+        # Datasette 0.65 copies all metadata for each check. Our descriptions hold no rules, and would slow it down.
+        with without_descriptions():
+            if served is None:
+                await self.datasette.ensure_permissions(actor, ["view-instance"])
             for table in tables:
-                widening = [("view-table", (served.database, table)), ("view-database", served.database)]
-                await self.datasette.ensure_permissions(actor, [*widening, "view-instance"])
+                widening = [("view-table", table), ("view-database", table[0]), "view-instance"]
+                await self.datasette.ensure_permissions(actor, widening)
 
     async def visible(self, actor: Any) -> list[Served]:
         allowed = []
         for served in self.audits.values():
-            try:
+            with suppress(Forbidden):
                 await self.require_view(actor, served)
-            except Forbidden:
-                continue
-            allowed.append(served)
+                allowed.append(served)
         return allowed

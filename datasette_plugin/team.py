@@ -1,6 +1,5 @@
 """Who may sign in to `icx-sql serve`, and the secret that lets them stay signed in when it restarts."""
 
-import os
 import secrets
 import time
 from collections.abc import Sequence
@@ -10,6 +9,8 @@ from typing import Any
 
 from datasette.utils import baseconv
 from itsdangerous import BadSignature, Signer
+
+from icx_sql.files import PRIVATE_FILE, create_private
 
 from .errors import SiteError
 
@@ -35,10 +36,8 @@ class Team:
         return self._signature("link", member)
 
     def member_with(self, token: str) -> str | None:
-        matching = (
-            name for name in self.members if secrets.compare_digest(self.token_of(name).encode(), token.encode())
-        )
-        return next(matching, None)
+        given = token.encode()
+        return next((m for m in self.members if secrets.compare_digest(self.token_of(m).encode(), given)), None)
 
     def includes(self, actor: dict[str, Any]) -> bool:
         """A team with no members accepts any actor whose cookie is validly signed."""
@@ -59,7 +58,7 @@ class Team:
         if name := _session(datasette, cookie).get("s"):
             self._ended.add(name)
             # On a full disk the browser still forgets the cookie, and this server still refuses it.
-            with suppress(OSError), open(self.path, "a", encoding="ascii", opener=_private) as file:
+            with suppress(OSError), self.path.open("a", encoding="ascii") as file:
                 file.write(f"{name}\n")
 
     def _signature(self, purpose: str, text: str) -> str:
@@ -73,19 +72,15 @@ def _session(datasette: Any, cookie: str) -> dict[str, Any]:
         return {}
 
 
-def _private(path: str, flags: int) -> int:
-    return os.open(path, flags, 0o600)
-
-
 def _read_or_create(path: Path) -> list[str]:
     try:
-        # A full disk can leave an empty file.
-        if not path.exists() or not path.stat().st_size:
-            with open(path, "w", encoding="ascii", opener=_private) as file:
-                file.write(f"{secrets.token_hex(_SECRET_BYTES)}\n")
+        create_private(path)
         # A copy or a backup may have made it readable by others. Some file systems have no such rights.
         with suppress(OSError):
-            path.chmod(0o600)
+            path.chmod(PRIVATE_FILE)
+        # It is new, or a full disk left it empty.
+        if not path.stat().st_size:
+            path.write_text(f"{secrets.token_hex(_SECRET_BYTES)}\n", encoding="ascii")
         lines = path.read_text(encoding="ascii", errors="replace").split()
     except OSError as error:
         raise SiteError(f"Cannot use {path}, which keeps people signed in: {error.strerror}.") from None

@@ -11,7 +11,7 @@ from icx_sql import AuditError
 from icx_sql.files import PRIVATE_FOLDER, create_private
 from icx_sql.storage.site_files import is_upload_key, new_upload_key
 
-from .errors import SiteError
+from .errors import NotFound, SiteError
 from .forms import Form
 
 KEPT_DAYS = 7
@@ -29,15 +29,19 @@ def save(uploads: Path, form: Form, audit: str | None = None) -> str:
         uploads.mkdir(PRIVATE_FOLDER, exist_ok=True)
         folder.mkdir(PRIVATE_FOLDER)
         create_private(path := folder / (re.sub(r"[^\w. -]", "_", written)[-60:].strip(". ") or "upload.csv"))
-        form.save_file(path)
+        form.file.file_object.seek(0)
+        with path.open("wb") as target:
+            shutil.copyfileobj(form.file.file_object, target)
     except OSError as error:
         discard(uploads, folder.name)
         raise SiteError(f"The file could not be kept in {uploads.name}: {error.strerror or error}.") from None
     return folder.name
 
 
-def find(uploads: Path, key: str) -> Path | None:
-    return next((uploads / key).glob("*"), None) if is_upload_key(key) else None
+def find(uploads: Path, key: str) -> Path:
+    if is_upload_key(key) and (path := next((uploads / key).glob("*"), None)):
+        return path
+    raise NotFound(f"This upload is gone: uploads are kept for {KEPT_DAYS} days. Upload the file again.")
 
 
 def discard(uploads: Path, key: str) -> None:

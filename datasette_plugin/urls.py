@@ -1,7 +1,11 @@
 """Where each page lives."""
 
+import math
+from collections.abc import Mapping
 from typing import Any
 from urllib.parse import quote, urlencode
+
+from .served import Served
 
 
 class Urls:
@@ -22,14 +26,43 @@ class Urls:
         """The open list's URL, with this query and page number."""
         return f"?{urlencode(query | {'page': page}, doseq=True)}"
 
-    def individual(self, audit: str, individual: Any, /, **query: Any) -> str:
-        return self._of_person(audit, "individual", individual, query)
-
-    def tied(self, audit: str, individual: Any, /, **query: Any) -> str:
-        return self._of_person(audit, "tied", individual, query)
-
-    def _of_person(self, audit: str, page: str, individual: Any, query: dict[str, Any]) -> str:
+    def individual(self, audit: str, individual: Any, page: str = "individual", /, **query: Any) -> str:
+        """Their case, or with "tied" the list of those who are tied at its radius."""
         # In a path, a browser would take these ids for folders.
         if str(individual) in (".", ".."):
             return self.page(audit, page, id=individual, **query)
         return self.page(audit, page, str(individual), **query)
+
+
+class Links:
+    """The addresses of the people behind an audit's figures. Templates have it as `links`."""
+
+    def __init__(self, urls: Urls, served: Served) -> None:
+        self._urls, self._served, self._name = urls, served, served.record.name
+
+    def page(self, part: str, **query: Any) -> str:
+        return self._urls.page(self._name, part, **query)
+
+    def people(self, attribute: str, group: str, who: str = "individuals", **query: Any) -> str:
+        """`group` may also be `(reference)`, or `(all)` for everyone outside the reference group."""
+        return self.page(who, attribute=attribute, group=group, **query)
+
+    def scoring(self, tenth: int, delta: float | None) -> str:
+        """The people in one bar of the histogram."""
+        ends = [tenth / 10, math.nextafter((tenth + 1) / 10, 0)]
+        return self.page("individuals", column=["consistency"] * 2, op=["min", "max"], value=ends, delta=delta)
+
+    def gap(self, row: Mapping[str, Any]) -> str:
+        return self.page("gaps", attribute=row["attribute"], value=row["value"])
+
+    def matches(self, row: Mapping[str, Any]) -> str:
+        return self.page("matches", attribute=row["attribute"], value=row["value"])
+
+    def situation_test(self, row: Mapping[str, Any]) -> str:
+        """A person's page, at their test for one protected column."""
+        return self._urls.individual(self._name, row["id"], test=row["attribute"]) + "#situation"
+
+    def left_out(self, reason: str) -> str:
+        """They have no scores, so they are shown in Datasette's own table."""
+        table = self._urls.datasette.table(self._served.database, self._served.record.table_of("excluded"))
+        return f"{table}?{urlencode({'reason': reason})}"

@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Awaitable, Callable
 from contextlib import ExitStack
 from typing import Any
+from urllib.parse import quote, urlsplit
 
 from datasette import Forbidden
 
@@ -12,9 +13,8 @@ from icx_sql import AuditError
 from icx_sql.findings.finding import Missing
 from icx_sql.storage.snapshot_reader import reading
 
-from . import unsent
 from .errors import NotFound, SiteError, TooLarge
-from .forms import read_form
+from .forms import MAX_FORM_MB, read_form
 from .responses import Download, Page, render
 from .served import Served
 from .site import Site
@@ -25,7 +25,7 @@ SIGN_IN = "You are not signed in."
 
 
 class Unsent(Exception):
-    """A form whose sender is signed out, or who opened it under another sign-in."""
+    """A form whose sender is signed out, or who opened it under another sign-in. It is given back to them."""
 
 
 def view(
@@ -47,21 +47,19 @@ def view(
         except Forbidden:
             if visit.author:
                 raise
-            return _with_way_back(visit, sign_in_page(visit, SIGN_IN))
+            return _with_way_back(visit, error_page(visit, "sign_in.html", [SIGN_IN]))
         except Unsent:
             problem = "The form has expired. Send it again." if visit.author else SIGN_IN
-            kept = {"fields": unsent.fields(visit.form), "typed": unsent.typed(visit.form)}
-            return render(visit, Page("unsent.html", {"ok": False, "errors": [problem]}, 403, kept))
+            return error_page(visit, "unsent.html", [problem])
         except AuditError as error:
             status = 404 if isinstance(error, Missing) else 413 if isinstance(error, TooLarge) else 400
-            kept = {"typed": unsent.typed(visit.form)}
-            return render(visit, Page("problem.html", {"ok": False, "errors": sentences(error)}, status, kept))
+            return error_page(visit, "problem.html", sentences(error), status)
 
     return respond
 
 
-def sign_in_page(visit: Visit, problem: str) -> Any:
-    return render(visit, Page("sign_in.html", {"ok": False, "errors": [problem]}, 403))
+def error_page(visit: Visit, template: str, errors: list[str], status: int = 403) -> Any:
+    return render(visit, Page(template, {"ok": False, "errors": errors}, status))
 
 
 def _with_way_back(visit: Visit, response: Any) -> Any:
@@ -96,26 +94,39 @@ async def _admit(visit: Visit, signed_in: bool, posts: bool) -> None:
 
 
 async def _take_form(visit: Visit) -> None:
-    if visit.author or unsent.is_small(visit.request):
+    headers = visit.request.headers
+    length = headers.get("content-length", "")
+    # A stranger's form is read only if it is small. An upload could not be given back anyway.
+    if visit.author or (length.isdecimal() and len(length) < 12 and int(length) <= MAX_FORM_MB * 1_000_000):
         visit.form = await read_form(visit.request)
     if visit.author and secrets.compare_digest(visit.form.get("icx_token").encode(), visit.token.encode()):
         return
-    if not unsent.is_from_this_site(visit.request):
+    if not _is_from_this_site(headers):
         raise Forbidden("This form came from another site.")
     raise Unsent
+
+
+def _is_from_this_site(headers: dict[str, str]) -> bool:
+    """Another site's form must not be offered for sending again, since a click would then act on it."""
+    if site := headers.get("sec-fetch-site"):
+        return site in ("same-origin", "none")
+    origin = headers.get("origin")
+    return origin is None or urlsplit(origin).netloc == headers.get("host")
 
 
 def _answer(visit: Visit, handler: Callable[[Visit], Any]) -> Any:
     with ExitStack() as stack:
         if "audit" in visit.path:
             visit.reader = stack.enter_context(reading(visit.served.path))
-            served, record = visit.served, visit.record_of(visit.served)
+            served, record = visit.served, visit.current(visit.served.record)
             if record.facts != served.record.facts:
                 # The audit was run again a moment ago, so what `served` has cached is out of date.
                 visit.served = Served(served.database, served.path, record, served.reviews)
             visit.record = visit.served.record
         answer = handler(visit)
-        unsent.confirm_saved(visit.form, answer)
+        # A redirect means that the form was saved. A cookie then tells `static/drafts.js` to delete its draft.
+        if (draft := visit.form.get("icx_draft")) and getattr(answer, "status", None) == 303:
+            answer.set_cookie("icx_saved", quote(draft, safe="")[:3000], max_age=3600, samesite="lax")
         if isinstance(answer, Download):
             answer.resources = stack.pop_all()
         return render(visit, answer) if isinstance(answer, Page) else answer

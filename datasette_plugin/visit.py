@@ -18,6 +18,7 @@ from .errors import NotFound
 from .forms import Form
 from .served import Served
 from .site import Site
+from .urls import Links
 from .workspace import Workspace
 
 
@@ -76,7 +77,10 @@ class Visit:
 
     def variables(self) -> dict[str, Any]:
         """What every template can use."""
-        return {"visit": self, "urls": self.urls, "name": self.record.name if hasattr(self, "record") else None}
+        shared = {"visit": self, "urls": self.urls, "name": None}
+        if hasattr(self, "record"):
+            shared |= {"name": self.record.name, "spec": self.record.spec, "links": Links(self.urls, self.served)}
+        return shared
 
     @property
     def groups(self) -> Groups:
@@ -97,19 +101,16 @@ class Visit:
         wanted = latest.values() if ids is None else self.with_changes(latest[key] for key in ids if key in latest)
         return {review.id: review.public() for review in wanted}
 
-    def reread_reviews(self) -> None:
-        vars(self).pop("reviews", None)
-
     def with_changes(self, reviews: Iterable[Review]) -> list[Review]:
         """Some of `reviews`, each saying what has changed in its case since."""
-        return self.served.with_changes(self.reader, reviews)
+        return [self.served.with_change(self.reader, review) for review in reviews]
 
-    def record_of(self, served: Served) -> SnapshotRecord:
-        """The audit as this request's transaction sees it, which may be newer than `served.record`."""
+    def current(self, audit: Record) -> SnapshotRecord:
+        """The audit as this request's transaction sees it, which may be newer than what the site last read."""
         for record in self.reader.records():
-            if record.name == served.record.name:
+            if record.name == audit.name:
                 return record
-        raise NotFound(f"There is no audit named {served.record.name!r}.")
+        raise NotFound(f"There is no audit named {audit.name!r}.")
 
     def _in_same_database(self, audits: Iterable[Served]) -> list[Record]:
         return [served.record for served in audits if served.path == self.served.path]

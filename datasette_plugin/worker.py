@@ -1,4 +1,4 @@
-"""Do one job for the site: its order is a line on standard input, its progress lines of JSON on standard output."""
+"""Do a run, a removal or a check. Its order is a line on standard input, its news lines of JSON on standard output."""
 
 import json
 import os
@@ -20,7 +20,7 @@ STOPPED = 130
 
 
 def report(**news: Any) -> None:
-    print(json.dumps(news), flush=True)
+    print(json.dumps(news, default=str), flush=True)
 
 
 def report_warning(warning: Warning | str) -> None:
@@ -45,6 +45,13 @@ def carry_out(order: dict[str, Any]) -> None:
         removal = icx_sql.remove_audit(db, order["remove"], schema=schema)
         if removal and removal.kept:
             report(warning=f"The audit did not create these, so they stay: {', '.join(removal.kept)}.")
+    elif "check" in order:
+        import pyarrow
+
+        # The new rows are a file with its way of reading, or one person with a text for each column.
+        rows = order.get("file") or pyarrow.table({name: [text] for name, text in order["person"].items()})
+        checked = icx_sql.open_audit(db, order["check"], schema=schema).check(rows, **order.get("reading", {}))
+        report(rows=checked.details, notices=checked.notices)
     elif "rows_of" in order:
         icx_sql.open_audit(db, order["rows_of"], schema=schema).rerun(order["spec"], progress=progress)
     else:

@@ -16,7 +16,6 @@ from icx_sql.storage.site_files import uploads_beside
 from icx_sql.storage.snapshot_reader import reading
 
 from . import uploads
-from .errors import SiteError
 from .jobs import Job, JobLog
 from .runner import Runner
 from .wording import reason
@@ -37,7 +36,7 @@ class Workspace:
         self.problem: str | None = None
         self._refreshing = threading.Lock()
         self._closed = threading.Event()
-        self._borrowing, self._copied_at = threading.Lock(), -1
+        self._borrowing, self._is_copied = threading.Lock(), False
         self._scratch = Scratch()
         self.uploads = uploads_beside(self.db)
         self.runner = Runner(JobLog(self.db), self.refresh, self._has_audit)
@@ -76,12 +75,9 @@ class Workspace:
                 yield str(self.location["db"]), self.location["schema"]
                 return
             copy = self._scratch.path / self.db.name
-            if self._copied_at != (refreshes := self.refreshes):
-                try:
-                    copy_database(self.db, copy)
-                except OSError as error:
-                    raise SiteError(f"The rows could not be copied to be counted: {error.strerror}.") from None
-                self._copied_at = refreshes
+            if not self._is_copied:
+                copy_database(self.db, copy)
+                self._is_copied = True
             yield str(copy), None
 
     def _discard_borrowed(self) -> None:
@@ -89,7 +85,7 @@ class Workspace:
         with self._borrowing:
             for ending in ("", ".wal"):
                 (self._scratch.path / f"{self.db.name}{ending}").unlink(missing_ok=True)
-            self._copied_at = -1
+            self._is_copied = False
 
     def close(self) -> None:
         self._closed.set()

@@ -90,26 +90,16 @@ def _opened(store: Store) -> Iterator[Origin]:
     label = store.label
     with ExitStack() as stack:
         if not isinstance(store, Warehouse):
-            store = _copy_into(stack.enter_context(scratch_folder()), store.home or Path())
+            if not (db := store.home or Path()).is_file():
+                raise AuditError("nothing_to_copy", file=db)
+            copy_database(db, copy := stack.enter_context(scratch_folder()) / db.name)
+            store = DuckDBStore(copy)
+            store.label = str(db)
         with store.reading() as engine:
             records = stored_records(engine, label)
         with migrated(store, records).reading() as engine:
             # A warehouse may have changed meanwhile.
             yield Origin(label, engine, stored_records(engine, label))
-
-
-def _copy_into(folder: Path, db: Path) -> Store:
-    if not db.is_file():
-        raise AuditError("nothing_to_copy", file=db)
-    try:
-        copy_database(db, folder / db.name)
-    except PermissionError:
-        raise AuditError("database_not_readable", file=db) from None
-    except OSError as error:
-        raise AuditError("database_not_copied", file=db, reason=error.strerror or error) from None
-    copy = DuckDBStore(folder / db.name)
-    copy.label = str(db)
-    return copy
 
 
 def _merge_reviews(store: Store, path: Path, written: Path) -> None:

@@ -9,17 +9,15 @@ from typing import Any
 from icx_sql import AuditError
 from icx_sql.checks import words as checks
 from icx_sql.findings.listings import Pager
+from icx_sql.problems import Problem
 from icx_sql.reviews.evidence import run_of
 from icx_sql.storage.case import id_literal, id_spelling, protected_groups, written_values
-from icx_sql.storage.snapshot_reader import reading
 from icx_sql.storage.source_columns import SourceColumn, stored_levels
 
 from .. import forms, uploads
-from ..checker import check_in_child
-from ..errors import NotFound, SiteError
 from ..responses import Download, Page, csv_download, see_other
 from ..visit import Visit
-from ..wording import sentences, worded_notices
+from ..wording import PAGE, sentences, worded_notices
 from ..workspace import Workspace
 from .uploading import reading_of
 
@@ -55,7 +53,7 @@ def many(visit: Visit) -> Page:
         **pager._asdict(),
         "rows": pager.cut(rows),
     }
-    return Page("checked.html", data, extras={"words": checks, "outcome": spec.outcome})
+    return Page("checked.html", data, extras={"words": checks})
 
 
 def download(visit: Visit) -> Download:
@@ -67,9 +65,9 @@ def _one_person(visit: Visit) -> Page:
     record, reader, workspace = visit.record, visit.reader, visit.workspace
     person = {field["name"]: visit.form.get(field["key"]) for field in _fields(visit)}
     try:
-        answer = _run(workspace, json.dumps({"name": record.name, "person": person}))
+        answer = _run(workspace, json.dumps({"check": record.name, "person": person}))
     except AuditError as error:
-        return _page(visit, sentences(error))
+        return _page(visit, error.causes)
     row = answer["rows"][0]
     stored = written_values(reader, record, [id_literal(reader, record, other) for other in row["neighbours"]])
     by_id = {id_spelling(record, other): values for other, values in stored.items()}
@@ -90,11 +88,10 @@ def _one_person(visit: Visit) -> Page:
     return _page(visit, result=result)
 
 
-def _page(visit: Visit, errors: Sequence[str] = (), upload_errors: Sequence[str] = (), result: Any = None) -> Page:
-    fields = []
+def _page(visit: Visit, causes: Sequence[Problem] = (), upload_errors: Sequence[str] = (), result: Any = None) -> Page:
+    fields, errors = [], [PAGE.sentence(cause) for cause in causes]
     for field in _fields(visit):
-        # UNCODED: once a check's errors have codes, each one's `column` says whose it is.
-        own = [error for error in errors if error.startswith(f"Column {field['name']!r} ")]
+        own = [PAGE.sentence(cause) for cause in causes if cause.column == field["name"]]
         fields.append(field | {"value": visit.form.get(field["key"]), "errors": own})
     data = {
         "fields": fields,
@@ -108,50 +105,39 @@ def _page(visit: Visit, errors: Sequence[str] = (), upload_errors: Sequence[str]
 
 
 def _fields(visit: Visit) -> list[dict[str, Any]]:
-    return _fields_of(visit.served.path, visit.record.name, run_of(visit.record))
+    """Finding a large audit's values takes seconds, so they are kept."""
+    if visit.served.check_fields:
+        return visit.served.check_fields
+    spec, model, fields = visit.record.spec, visit.record.model, dict[str, dict[str, Any]]()
 
+    def ask_for(*used: Any) -> None:
+        for field in (given for own in used for given in model.inputs_of(own)):
+            offered = [str(level) for level in field.attribute.order or field.attribute.read_as]
+            if field.coding and not offered and not (field is model.outcome and spec.outcome.is_number):
+                offered = stored_levels(visit.reader, visit.record, SourceColumn(field.name, field.kind)) or []
+            fields.setdefault(field.name, {"name": field.name, "offered": offered, "hint": checks.hint(spec, field)})
 
-@lru_cache(maxsize=16)
-def _fields_of(snapshot: Path, name: str, run: str) -> list[dict[str, Any]]:
-    """Finding a large audit's values takes seconds, so they are cached. `run` is only there for the cache's key."""
-    with reading(snapshot) as reader:
-        record = next(record for record in reader.records() if record.name == name)
-        model, fields = record.model, dict[str, dict[str, Any]]()
-
-        def ask_for(*used: Any) -> None:
-            for field in (given for own in used for given in model.inputs_of(own)):
-                offered = [str(level) for level in field.attribute.order or field.attribute.read_as]
-                if field.coding and not offered and not (field is model.outcome and record.spec.outcome.is_number):
-                    offered = stored_levels(reader, record, SourceColumn(field.name, field.kind)) or []
-                hint = checks.hint(record.spec, field)
-                fields.setdefault(field.name, {"name": field.name, "offered": offered, "hint": hint})
-
-        ask_for(*model.attributes, *model.within)
-        if (person := record.spec.person) and person not in record.spec.derived:
-            hint = "Optional: if they are in the audit, their own rows are passed over."
-            fields.setdefault(person, {"name": person, "offered": [], "hint": hint})
-        ask_for(model.outcome)
-    return [{"key": f"value_{number}", **field} for number, field in enumerate(fields.values(), start=1)]
+    ask_for(*model.attributes, *model.within)
+    if spec.person and spec.person not in spec.derived:
+        hint = "Optional: if they are in the audit, their own rows are passed over."
+        fields.setdefault(spec.person, {"name": spec.person, "offered": [], "hint": hint})
+    ask_for(model.outcome)
+    visit.served.check_fields = [{"key": f"value_{n}", **field} for n, field in enumerate(fields.values(), start=1)]
+    return visit.served.check_fields
 
 
 def _upload(visit: Visit) -> Path:
-    path = uploads.find(visit.workspace.uploads, visit.path["upload"])
-    if path is None:
-        raise NotFound(f"This upload is gone: uploads are kept for {uploads.KEPT_DAYS} days. Upload the file again.")
-    return path
+    return uploads.find(visit.workspace.uploads, visit.path["upload"])
 
 
 def _checked_file(visit: Visit, path: Path) -> dict[str, Any]:
-    order = {"name": visit.record.name, "file": str(path), "reading": reading_of(visit), "run": run_of(visit.record)}
+    order = {"check": visit.record.name, "file": str(path), "reading": reading_of(visit), "run": run_of(visit.record)}
     with uploads.without_folder(path):
         return _cached_run(visit.workspace, json.dumps(order))
 
 
 def _run(workspace: Workspace, order: str) -> dict[str, Any]:
-    # DuckDB lets no one read while an audit writes, nor write while a check reads.
-    if any(job.is_active for job in workspace.jobs.values()):
-        raise SiteError("An audit is running on this database. Check again when it has finished.")
-    answer = workspace.runner.in_turn(lambda: check_in_child(workspace.location | json.loads(order)))
+    answer = workspace.runner.check(workspace.location | json.loads(order))
     return answer | {"notices": worded_notices(answer["notices"])}
 
 

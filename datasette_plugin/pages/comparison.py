@@ -34,4 +34,4 @@ def _other(visit: Visit) -> Record:
     other = visit.site.find(name)
     if other is None or other.record.name not in {record.name for record in visit.audits} - {visit.record.name}:
         raise NotFound(f"There is no other audit named {name!r} in this database.")
-    return visit.record_of(other)
+    return visit.current(other.record)

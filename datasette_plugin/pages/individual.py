@@ -1,4 +1,4 @@
-"""One individual beside their neighbours, and the review of their case."""
+"""One individual beside their neighbours, those who are tied with them, and the review of their case."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -11,12 +11,13 @@ from icx_sql.findings.cases import words as cases
 from icx_sql.findings.cases.reference_neighbours import groups_outside_reference, reference_neighbours
 from icx_sql.findings.cases.views import case_view, side_by_side
 from icx_sql.findings.finding import Missing
-from icx_sql.findings.listings import PAGE_ROWS
-from icx_sql.presentation import amounts
+from icx_sql.findings.listings import PAGE_ROWS, Pager
+from icx_sql.findings.situation.queries import situation_tests
 from icx_sql.reviews.evidence import Evidence, count_copies, gather
 from icx_sql.reviews.log import STATUSES, Overtaken
-from icx_sql.storage.case import Case, UnknownIndividual, load_case
+from icx_sql.storage.case import Case, UnknownIndividual, id_literal, load_case, written_values
 
+from ..errors import NotFound, SiteError
 from ..forms import Form
 from ..responses import Page, see_other
 from ..selection import UrlSelection
@@ -25,10 +26,11 @@ from ..wording import sentences
 
 # Searching the reference group reads every row. Above this many, the page shows a link that starts the search.
 MOST_ROWS_UNASKED = 200_000
+_SIDES = ("own_group", "privileged")
 
 
 def individual(visit: Visit) -> Any:
-    record, case = visit.record, find_case(visit)
+    record, case = visit.record, _find_case(visit)
     own = case.scores["id"]
     selection, list_problems = _list_in_url(visit)
     place = selection.place_of(own)
@@ -39,7 +41,8 @@ def individual(visit: Visit) -> Any:
             _save_review(visit, case)
         except AuditError as error:
             errors, status = sentences(error), 409 if isinstance(error, Overtaken) else 400
-            visit.reread_reviews()
+            # The page shows any review that a colleague has just saved.
+            del visit.reviews
         else:
             if "onwards" in visit.form.values and place.next is not None:
                 return see_other(visit.urls.individual(record.name, place.next, **selection.carried()))
@@ -67,7 +70,6 @@ def individual(visit: Visit) -> Any:
         "list_problems": list_problems,
         "back": visit.urls.page_with(back, record.name, selection.who),
         "opened_test": _opened_test(data["situation_tests"], visit.query.get("test") or visit.query.get("situation")),
-        "why_no_reasons": amounts.ABSENT["opposite"] if record.spec.outcome.is_amount else None,
         "reference_limits": cases.REFERENCE_LIMITS,
         "statuses": STATUSES,
         "is_overtaken": status == 409,
@@ -146,7 +148,57 @@ def _evidence_in_form(visit: Visit, digest: str) -> Evidence | None:
     return Evidence.from_json(text) if signed_digest == digest else None
 
 
-def find_case(visit: Visit) -> Case:
+def tied(visit: Visit) -> Page:
+    """Everyone who is tied at a case's radius. The case itself lists only k people."""
+    reader, record, case = visit.reader, visit.record, _find_case(visit)
+    attribute, side = visit.query.get("attribute") or None, visit.query.get("side") or None
+    listed, is_pooled = case.neighbours, False
+    if attribute or side:
+        if side not in _SIDES:
+            raise SiteError(f"side: choose one of {', '.join(_SIDES)}.")
+        tests = {test.result["attribute"]: test for test in situation_tests(reader, record, case)}
+        if attribute not in tests:
+            raise NotFound(f"This person has no situation test by {attribute or ''!r}.")
+        listed = tests[attribute].privileged if side == "privileged" else tests[attribute].own_group
+        is_pooled = tests[attribute].result["value"] is None
+
+    radius = listed[-1].distance if listed else None
+    people = []
+    if radius is not None:
+        query = record.query(
+            reader,
+            "cases/tied",
+            own=id_literal(reader, record, case.scores["id"]),
+            radius=radius,
+            field=next((field for field in record.model.tested if field.name == attribute), None),
+            privileged=side == "privileged",
+        )
+        collation = "COLLATE as_numbers" if "id" in reader.long_numbers(record) else ""
+        people = reader.rows(f"{query} ORDER BY c.id {collation}")
+
+    pager = Pager.of(visit, len(people))
+    shown = pager.cut(people)
+    values = written_values(reader, record, [id_literal(reader, record, row["id"]) for row in shown])
+    listed_ids = {other.id for other in listed}
+    closer = sum(other.distance != radius for other in listed)
+    # An amount's `outcome` is against each person's own neighbours, so two people's cannot be compared.
+    is_amount = record.spec.outcome.is_amount
+    data = {
+        "id": case.scores["id"],
+        "attribute": attribute,
+        "side": side,
+        "radius": radius,
+        "closer": closer,
+        "places": len(listed) - closer,
+        "tied": len(people),
+        "tied_same": None if is_amount else sum(row["outcome"] == case.scores["outcome"] for row in people),
+        **pager._asdict(),
+        "rows": [row | {"listed": row["id"] in listed_ids, "values": values[row["id"]]} for row in shown],
+    }
+    return Page("tied.html", data, extras={"case": case, "is_pooled": is_pooled})
+
+
+def _find_case(visit: Visit) -> Case:
     """An id may itself end in `.json`, so the path is first tried as it stands."""
     written = visit.path.get("id") or visit.query.get("id").strip()
     if written.endswith(".json"):

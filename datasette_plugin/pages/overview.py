@@ -10,7 +10,6 @@ from icx_sql.presentation import definition
 from icx_sql.report.document import report
 from icx_sql.storage.snapshot_reader import reading
 
-from ..links import Links
 from ..responses import Download, Page, templates
 from ..views import SIGN_IN
 from ..visit import Visit
@@ -38,8 +37,8 @@ def overview(visit: Visit) -> Page:
     data = {key: record.facts[key] for key in _LISTED} | definition.of_model(record.model)
     data |= {key: value for variables in found.values() for key, value in variables.items()}
     data["notices"] = worded_notices(record.notices(visit.reader))
-    shared = {"spec": record.spec, "links": Links(visit), "tried_delta": None if delta == record.spec.delta else delta}
-    part = sections(templates(), found, **shared, **visit.variables(), notices=data["notices"])
+    tried = None if delta == record.spec.delta else delta
+    part = sections(templates(), found, **visit.variables(), tried_delta=tried, notices=data["notices"])
     return Page("overview.html", data, extras={"part": part})
 
 

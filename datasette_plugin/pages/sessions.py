@@ -9,7 +9,7 @@ from itsdangerous import BadSignature
 from ..responses import Page, see_other
 from ..site import Site
 from ..team import SESSION_SECONDS
-from ..views import SIGN_IN, sign_in_page
+from ..views import SIGN_IN, error_page
 from ..visit import Visit
 
 
@@ -17,7 +17,7 @@ async def sign_in(datasette: Any, request: Any) -> Any:
     site = Site.of(datasette)
     if site.team is None or (member := site.team.member_with(request.args.get("token", ""))) is None:
         problem = "This link is incomplete, or has expired." if "token" in request.args else SIGN_IN
-        return sign_in_page(Visit(site, request), problem)
+        return error_page(Visit(site, request), "sign_in.html", [problem])
     response = Response.redirect(_first_page(site, request))
     cookie, is_https = site.team.new_session(datasette, member), request.scheme == "https"
     response.set_cookie("ds_actor", cookie, max_age=SESSION_SECONDS, httponly=True, samesite="lax", secure=is_https)

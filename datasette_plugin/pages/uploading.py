@@ -145,7 +145,4 @@ def earlier_audit(visit: Visit) -> Served | None:
 def data_file(visit: Visit) -> Path:
     """The file behind a token. The route lets through only letters and digits."""
     key = visit.path["data"]
-    found = demos()[key].source if key in demos() else uploads.find(visit.workspace.uploads, key)
-    if found is None:
-        raise NotFound(f"This upload is gone: one is kept for {uploads.KEPT_DAYS} days. Upload the file again.")
-    return found
+    return demos()[key].source if key in demos() else uploads.find(visit.workspace.uploads, key)

@@ -1,7 +1,7 @@
 // Conveniences only: every page works without them.
 "use strict";
 
-const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+const all = (selector) => [...document.querySelectorAll(selector)];
 
 // Thresholds answer as they move, and the address keeps up so that the view can be shared.
 for (const form of all("form[data-instant]")) {
@@ -55,3 +55,56 @@ for (const input of all("input[data-limit-mb]")) {
     input.reportValidity();
   });
 }
+
+// Offer the values found in the column that a filter names.
+for (const filter of all("[data-filter]")) {
+  const [column, operator] = filter.querySelectorAll("select");
+  const offer = ({ target }) => {
+    const old = filter.querySelector("[name=value]");
+    const values = JSON.parse(column.selectedOptions[0].dataset.values ?? "[]");
+    const isChoice = values.length > 0 && operator.value !== "contains";
+    const kept = target === column && (isChoice || old.options) ? "" : old.value;
+    const field = Object.assign(document.createElement(isChoice ? "select" : "input"), { name: "value" });
+    field.setAttribute("aria-label", "Value");
+    if (isChoice) {
+      const offered = kept && !values.includes(kept) ? [kept, ...values] : values;
+      field.append(...offered.map((value) => new Option(value, value, false, value === kept)));
+    } else {
+      Object.assign(field, { value: kept, size: 14 });
+    }
+    field.hidden = operator.value === "missing";
+    old.replaceWith(field);
+  };
+  column.addEventListener("change", offer);
+  operator.addEventListener("change", offer);
+}
+
+// Keep each run's progress up to date, and reload when one starts or ends.
+async function followRuns() {
+  const sections = all("[data-job-id]");
+  if (!sections.length) return;
+  const say = (section, text) => {
+    const status = section.querySelector("[role=status]");
+    if (status.textContent !== text) status.textContent = text;
+  };
+  try {
+    const response = await fetch("?_format=json");
+    const page = response.ok ? await response.json() : {};
+    for (const section of sections) {
+      const job = (page.runs ?? [page.job]).find((listed) => listed?.id === section.dataset.jobId);
+      if (job?.status !== section.dataset.status) return location.reload();
+      say(section, job.stage);
+      section.querySelector("progress").value = job.share;
+      section.querySelector(".time-left").textContent = job.time_left.replace(/^./, (first) => first.toUpperCase());
+      Object.assign(section.querySelector(".warning"), { textContent: job.warning, hidden: !job.warning });
+    }
+  } catch {
+    for (const section of sections) {
+      say(section, "The site is not answering. If it was stopped, so was this run.");
+      section.querySelector(".time-left").textContent = "";
+    }
+  }
+  setTimeout(followRuns, 500);
+}
+
+followRuns();

@@ -36,7 +36,7 @@ def start_site(db: str, users: Sequence[str] = (), schema: str | None = None, **
 
     team = list(dict.fromkeys(name.strip() for name in users if name.strip())) or [_login_name()]
     with suppress(KeyboardInterrupt):
-        server.serve(workspace.Workspace(db, tell, schema, progress_bar), team, announce=click.echo, **settings)
+        server.serve(workspace.Workspace(db, tell, schema, progress_bar), team, **settings)
 
 
 def _login_name() -> str:

@@ -11,6 +11,7 @@ from .columns import Condition
 
 # Filters for the reference group and for everyone outside it, whom `N_parity` also calls `(all)`.
 REFERENCE, OTHERS = "(reference)", "(all)"
+_SIDES = {REFERENCE: "The reference group", OTHERS: "All outside the reference group"}
 # A column with more groups than this offers the largest.
 MOST_OFFERED = 200
 
@@ -58,6 +59,13 @@ class Groups:
         bands = [band for band in band_names(edges) if band in found] if edges else []
         return bands + _sorted([name for name in found if name not in bands])
 
+    def offered(self, attribute: str) -> dict[str, str]:
+        """The values that `members` takes, each with its label."""
+        if attribute in self.protected:
+            names = self.names(attribute)
+            return {name: name for name in names} | {side: label for side, label in _SIDES.items() if side not in names}
+        return {name: name for name in self.breakdown_values(attribute) or self.names(attribute)}
+
     def known_groups(self, chosen: str, with_reference: bool) -> dict[str, list[str]]:
         """The largest groups of each protected column, without the missing and unknown. `chosen` is never left out."""
         groups: dict[str, list[str]] = {name: [] for name in self.protected}
@@ -71,6 +79,8 @@ class Groups:
         return groups
 
     def breakdown_values(self, column: str) -> list[str]:
+        if column not in self.breakdowns:
+            return []
         people = self._reader.dialect.quote(self._record.aids["tallies"])
         found = f"SELECT DISTINCT {_group(self.breakdowns[column])} AS value FROM {people} AS listing"
         return _sorted([row["value"] for row in self._reader.rows(f"{found} LIMIT {MOST_OFFERED}")])

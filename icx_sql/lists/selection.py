@@ -8,7 +8,7 @@ from ..columns import Kind
 from ..compiler.tables import LATER_SCORE_COLUMNS, SCORE_COLUMNS
 from ..engines import Row
 from ..errors import AuditError
-from ..snapshot.aids import score_order, stored_choices
+from ..snapshot.aids import score_order
 from ..spec import Spec
 from ..storage.case import id_literal
 from ..storage.snapshot_reader import SnapshotReader, SnapshotRecord
@@ -95,7 +95,9 @@ class Selection:
 
     def choices(self) -> dict[str, list[str]]:
         """The values found in each source column that has few. An ordinal's are in its order."""
-        found = stored_choices(self._reader, self._record)
+        found: dict[str, list[str]] = {}
+        for row in self._reader.rows(f"SELECT * FROM {self._aids['choices']} ORDER BY rowid"):
+            found.setdefault(row["name"], []).append(row["value"])
         offered = {column.name: column.levels or found.get(stored) for stored, column in self._sources.items()}
         return {name: values for name, values in offered.items() if values}
 

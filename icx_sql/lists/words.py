@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from ..presentation import amounts, outcomes
 from ..presentation.formatting import figure, percent
-from ..spec import Spec
+from ..spec import Outcome, Spec
 
 
 class Figure(NamedTuple):
@@ -40,30 +40,27 @@ def explanation(spec: Spec, has_support: bool, is_sorted: bool) -> str:
     return " ".join(sentences)
 
 
+def outcome_names(outcome: Outcome, only_flagged: bool) -> dict[str, str]:
+    """The labels of the filter by outcome."""
+    if outcome.is_amount:
+        return {"0": "Worse off", "1": "Level or better off"}
+    if only_flagged:
+        return {"0": "Unexpected refusals", "1": "Unexpected approvals"}
+    return {"0": outcomes.negative(outcome), "1": outcomes.positive(outcome)}
+
+
 def figures(spec: Spec, names: dict[str, str]) -> list[Figure]:
     """The most telling come first. `names` has the list's name for each of the later scores that the audit has."""
     outcome = spec.outcome
     who = "someone with these attributes" + (" in the reference group" if spec.protected else "")
     if outcome.is_amount:
+        against = f"The person's {outcome.column} against their neighbours'."
+        mean = f"The {amounts.mean_name(outcome)} {outcome.column} of the most similar people."
+        remedy = "What would bring someone who is worse off to their neighbours' level."
         possible = [
-            Figure(
-                "difference",
-                "Difference",
-                partial(outcomes.difference, outcome=outcome),
-                f"The person's {outcome.column} against their neighbours'.",
-            ),
-            Figure(
-                "neighbours_amount",
-                "Neighbours",
-                outcomes.amount,
-                f"The {amounts.mean_name(outcome)} {outcome.column} of the most similar people.",
-            ),
-            Figure(
-                "shortfall",
-                "Shortfall",
-                lambda shortfall: outcomes.amount(shortfall) if shortfall else "",
-                "What would bring someone who is worse off to their neighbours' level.",
-            ),
+            Figure("difference", "Difference", partial(outcomes.difference, outcome=outcome), against),
+            Figure("neighbours_amount", "Neighbours", outcomes.amount, mean),
+            Figure("shortfall", "Shortfall", lambda shortfall: outcomes.amount(shortfall) if shortfall else "", remedy),
             Figure("expected", "Expected", outcomes.amount, f"The scorecard's {outcome.column} for {who}."),
         ]
     else:

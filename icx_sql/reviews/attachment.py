@@ -1,10 +1,10 @@
 """Put stored reviews on the people of an audit's latest run, and say what has changed in their cases."""
 
-from functools import cache
+from dataclasses import replace
 from typing import Any
 
 from ..engines import Reader
-from ..storage.case import Case, load_case
+from ..storage.case import load_case
 from ..storage.record import Record
 from .evidence import Evidence, changes, count_copies, gather, run_of
 from .identity import Roster, locate
@@ -49,32 +49,23 @@ def _detach(review: Review, is_id_in_use: bool) -> None:
         review.id, reason = f"formerly {review.reviewed_id}", "this id may be someone else's"
     else:
         reason = "no one in the audit has this id"
-    review.attached, review.changed, review.label = False, True, f"case changed since: {reason}"
+    review.attached, review.label = False, f"case changed since: {reason}"
 
 
-def describe_changes(reader: Reader, record: Record, reviews: list[Review]) -> list[Review]:
-    """Follows `attach`. It loads each case, so a page calls it only for the reviews that it shows."""
-
-    @cache
-    def case_of(individual: str) -> Case:
-        return load_case(reader, record, individual)
-
-    run = run_of(record)
-    for review in reviews:
-        if review.attached and review.evidence:
-            is_of_this_run = review.evidence.run == run
-            changed = [] if is_of_this_run else changes(reader, review.evidence, record, case_of(review.id))
-            review.changed = bool(changed)
-            review.label = f"case changed since: {', '.join(changed)}" if changed else ""
-        elif review.attached:
-            review.changed = review.case_digest != case_of(review.id).digest
-            review.label = "case changed since, if only in its distances" if review.changed else ""
-    return reviews
+def change_since(reader: Reader, record: Record, review: Review) -> str:
+    """The label of a review that has been through `attach`. It loads the case, so a page asks only for those shown."""
+    if not review.attached or (review.evidence and review.evidence.run == run_of(record)):
+        return review.label
+    case = load_case(reader, record, review.id)
+    if review.evidence is None:
+        return "" if review.case_digest == case.digest else "case changed since, if only in its distances"
+    changed = changes(reader, review.evidence, record, case)
+    return f"case changed since: {', '.join(changed)}" if changed else ""
 
 
 def mark_changed(reader: Reader, record: Record, reviews: list[Review]) -> list[Review]:
     """Find whose each review is in this run, and say what has changed since."""
-    return describe_changes(reader, record, attach(reader, record, reviews))
+    return [replace(review, label=change_since(reader, record, review)) for review in attach(reader, record, reviews)]
 
 
 def add_missing_evidence(reader: Reader, record: Record, log: Reviews) -> None:

@@ -138,13 +138,8 @@ def _follow(
 ) -> list[tuple[bool, str | None]]:
     """For each person: whether any row has all their values, and its id if it is certain to be theirs."""
 
-    def has_former_id(evidence: Evidence) -> bool:
-        return evidence.id_column in columns
-
     def cells(evidence: Evidence, person: Person) -> Cells:
-        if not has_former_id(evidence):
-            return person.cells
-        return *person.cells, person.id
+        return (*person.cells, person.id) if evidence.id_column in columns else person.cells
 
     wanted = {cells(evidence, person) for evidence in reviewed for person in (evidence.person, *evidence.witnesses)}
     found = find_rows(reader, record, columns, wanted)
@@ -153,7 +148,7 @@ def _follow(
         own = found.get(cells(evidence, evidence.person))
         if own is None or own.copies > 1:
             return None
-        if has_former_id(evidence):
+        if evidence.id_column in columns:
             return own.first_id
         # Another population can hold a lookalike, but it will not hold the witnesses as well, each as often as before.
         same_population = _most(w.cells in found and found[w.cells].copies == w.copies for w in evidence.witnesses)

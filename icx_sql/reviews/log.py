@@ -47,32 +47,32 @@ PRAGMA user_version = {REVIEWS_FORMAT};
 
 @dataclass
 class Review:
+    number: int
+    # The id that it was stored under, and the one that `attach` finds the person to have in this run.
+    reviewed_id: str
     id: str
     status: str
     note: str
     author: str
     created_at: str
     case_digest: str
-    # Whether no later review of the person exists, and whether the case differs from the one reviewed.
-    latest: bool
-    changed: bool = False
-    # A short phrase on what has changed; empty if nothing has.
-    label: str = ""
-    # The id that the review was stored under. `attach` sets `id` to the one that the person has in this run.
-    reviewed_id: str = ""
-    # Whether `id` opens the person who was reviewed.
-    attached: bool = True
-    number: int = 0
-    evidence: Evidence | None = None
+    evidence: Evidence | None
     # In place of the evidence and the id, once the audit has been removed.
-    trace: Trace | None = None
+    trace: Trace | None
+    # `attach` says whether no later review of the person exists, and whether `id` opens the person who was reviewed.
+    latest: bool = True
+    attached: bool = True
+    # A short phrase on what has changed in the case since; empty if nothing has.
+    label: str = ""
 
-    def __post_init__(self) -> None:
-        self.reviewed_id = self.reviewed_id or self.id
+    @property
+    def changed(self) -> bool:
+        return bool(self.label)
 
     def public(self) -> dict[str, Any]:
         """Without the evidence, which holds other people's values."""
-        return {key: value for key, value in vars(self).items() if key not in ("number", "evidence", "trace")}
+        shown = {key: value for key, value in vars(self).items() if key not in ("number", "evidence", "trace")}
+        return shown | {"changed": self.changed}
 
 
 class _Stored(NamedTuple):
@@ -133,17 +133,14 @@ class Reviews:
         """Newest first, under the ids that they were stored with. `attach` finds whose they are."""
         with self._reading() as connection:
             rows = _stored(connection, "audit = ?", (audit,))
-        reviews, ids = [], set()
-        for number, (_, stored_id, status, note, author, created_at, digest), seen, trace in reversed(rows):
+        reviews = []
+        for number, (_, own, status, note, author, created_at, digest), seen, trace in reversed(rows):
             evidence = Evidence.from_json(seen) if seen else None
             if evidence and trace:
                 # Their person has been found again since the removal.
-                stored_id, trace = evidence.person.id, None
-            review = Review(stored_id, status, note, author, created_at, digest, latest=stored_id not in ids)
-            review.number, review.evidence = number, evidence
-            review.trace = msgspec.json.decode(trace, type=Trace) if trace else None
-            reviews.append(review)
-            ids.add(stored_id)
+                own, trace = evidence.person.id, None
+            left = msgspec.json.decode(trace, type=Trace) if trace else None
+            reviews.append(Review(number, own, own, status, note, author, created_at, digest, evidence, left))
         return reviews
 
     def count(self) -> int:
@@ -172,12 +169,11 @@ class Reviews:
             for number, (name, stored_id, *_), seen, trace in _stored(connection):
                 evidence = latest.get(number) or (Evidence.from_json(seen) if seen else None)
                 if name.lower() == audit and (evidence or not trace):
-                    hint, left = hint_of(evidence.person.id if evidence else stored_id), Trace.of(evidence)
+                    hint = hint_of(evidence.person.id if evidence else stored_id)
+                    left = msgspec.json.encode(Trace.of(evidence)).decode()
                     connection.execute("UPDATE reviews SET id = ? WHERE number = ?", (hint, number))
                     connection.execute("DELETE FROM evidence WHERE number = ?", [number])
-                    connection.execute(
-                        "REPLACE INTO traces VALUES (?, ?)", (number, msgspec.json.encode(left).decode())
-                    )
+                    connection.execute("REPLACE INTO traces VALUES (?, ?)", (number, left))
             connection.execute(_NO_UPDATE)
         with self._connected(self.path) as connection:
             # SQLite can leave a copy of a row behind when it splits a page. Only rebuilding the file removes that.

@@ -34,7 +34,14 @@ def aid_tables(engine: Engine, record: Record, id_types: Mapping[str, str]) -> l
         replace(listing, key=order, indexes=indexes, rows=record.facts["audited_rows"]),
         table_from(engine, names["tallies"], f"({tallies_query(people, listing.columns, record)})", tallied),
     ]
-    return [*tables, _pairs(engine, record, id_types)] if seeks_comparators(record) else tables
+    if seeks_comparators(record):
+        # The order must be the one that SQLite would give, also to numbers that it holds as text.
+        dialect, is_text = engine.dialect, record.model.id_is_text or id_types.get("id") == "TEXT"
+        by_id = dialect.by_code_point(dialect.to_text("id")) if is_text else "id"
+        order = ORDER.format(id=by_id, attribute=dialect.by_code_point("attribute"))
+        pairs = table_from(engine, names["pairs"], f"({record.query(engine, 'comparators/pairs')})", order, id_types)
+        tables.append(replace(pairs, indexes=["value", "supported"]))
+    return tables
 
 
 def tallies_query(listing: str, columns: Iterable[str], record: Record) -> str:
@@ -44,16 +51,6 @@ def tallies_query(listing: str, columns: Iterable[str], record: Record) -> str:
 
 def _tallied_columns(columns: Iterable[str], record: Record) -> str:
     return ", ".join(column for column in columns if column not in ("id", *score_order(record)))
-
-
-def _pairs(engine: Engine, record: Record, id_types: Mapping[str, str]) -> Table:
-    dialect, name = engine.dialect, SnapshotRecord(record.facts).aids["pairs"]
-    # The order must be the one that SQLite would give, also to numbers that it holds as text.
-    is_text = record.model.id_is_text or id_types.get("id") == "TEXT"
-    by_id = dialect.by_code_point(dialect.to_text("id")) if is_text else "id"
-    order = ORDER.format(id=by_id, attribute=dialect.by_code_point("attribute"))
-    table = table_from(engine, name, f"({record.query(engine, 'comparators/pairs')})", order, id_types)
-    return replace(table, indexes=["value", "supported"])
 
 
 def store_choices(snapshot: SnapshotReader, record: SnapshotRecord, engine: Engine | None = None) -> None:
@@ -68,11 +65,3 @@ def store_choices(snapshot: SnapshotReader, record: SnapshotRecord, engine: Engi
         else:
             levels = levels_of(snapshot, record.tables(snapshot)["individuals"], column, name)
         snapshot.connection.executemany(f"INSERT INTO {choices} VALUES (?, ?)", [(name, v) for v in levels or ()])
-
-
-def stored_choices(snapshot: SnapshotReader, record: SnapshotRecord) -> dict[str, list[str]]:
-    """The values found in each column of `N_individuals` that has few, in their natural order."""
-    found: dict[str, list[str]] = {}
-    for row in snapshot.rows(f"SELECT * FROM {snapshot.dialect.quote(record.aids['choices'])} ORDER BY rowid"):
-        found.setdefault(row["name"], []).append(row["value"])
-    return found

@@ -4,6 +4,8 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
+from ..errors import AuditError
+
 # The inode, size and time of a database and of its log. None for a file that does not exist.
 Signature = list[tuple[int, int, int] | None]
 
@@ -23,12 +25,16 @@ def signature(path: Path, log_suffix: str) -> Signature:
 
 def copy_database(db: Path, copy: Path) -> None:
     """Copy a DuckDB file and its log. If someone wrote to either meanwhile, the copy may be torn, so start over."""
-    while True:
-        before = signature(db, ".wal")
-        shutil.copyfile(db, copy)
-        Path(f"{copy}.wal").unlink(missing_ok=True)
-        if before[1]:
-            with suppress(FileNotFoundError):
-                shutil.copyfile(f"{db}.wal", f"{copy}.wal")
-        if signature(db, ".wal") == before:
-            return
+    before = None
+    try:
+        while before != (now := signature(db, ".wal")):
+            shutil.copyfile(db, copy)
+            Path(f"{copy}.wal").unlink(missing_ok=True)
+            if now[1]:
+                with suppress(FileNotFoundError):
+                    shutil.copyfile(f"{db}.wal", f"{copy}.wal")
+            before = now
+    except PermissionError:
+        raise AuditError("database_not_readable", file=db) from None
+    except OSError as error:
+        raise AuditError("database_not_copied", file=db, reason=error.strerror or error) from None

@@ -9,7 +9,7 @@ from helpers import column, notices
 from warehouses import load_postgres
 
 import icx_sql
-from datasette_icx_sql.series import Point, change
+from datasette_icx_sql.pages.history import Point, change
 
 pytestmark = pytest.mark.filterwarnings("ignore::icx_sql.AuditWarning")
 OUTCOME = {"column": "bonus", "better": "higher", "tolerance": "10%"}

@@ -10,7 +10,7 @@ from site_helpers import Visitor, configured
 
 import icx_sql
 from datasette_icx_sql import server
-from datasette_icx_sql.series import Point, change
+from datasette_icx_sql.pages.history import Point, change
 from datasette_icx_sql.workspace import Workspace
 
 SPEC = {

@@ -190,6 +190,7 @@ def test_a_download_has_distinct_columns_and_the_source_keeps_its_names(officer)
     assert len({name.lower() for name in header}) == len(header)
     assert (row["review_status"], row["review_status_audit"], row["Expected"]) == ("theirs", "", "theirs too")
     assert 0 < float(row["expected_audit"]) < 1 and row["supported"] == "1"
+    assert header[-4:] == ["review_status_audit", "review_outdated", "expected_audit", "supported"]
 
 
 def test_outdated_reviews_are_found_and_are_still_to_do(tmp_path):

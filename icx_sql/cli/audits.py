@@ -18,11 +18,9 @@ from ..drafts.table import draft_for_reading
 from ..engines import DuckDBStore, warehouse_of
 from ..files import write_new_files, write_whole
 from ..findings.cases.views import first_to_read
-from ..findings.gaps.verdicts import load_verdicts
 from ..findings.shortfalls.queries import worse_off_total
 from ..gates.checks import GateChecks
 from ..gates.conditions import Gate, require_sense
-from ..gates.words import tripped_gate, unchecked
 from ..problems import SPEC
 from ..process.exits import GATE_TRIPPED
 from ..report.summary import summary_json
@@ -194,11 +192,10 @@ def _report(result: Audit, schema: str | None, as_json: bool) -> None:
 
 def _check_gates(result: Audit, gates: list[Gate]) -> None:
     with opened_record(result) as (engine, record):
-        verdicts = load_verdicts(engine, record)
-        checks = GateChecks(engine, record, verdicts)
-        trips = [tripped_gate(trip, checks, verdicts) for trip in checks.trips(gates)]
+        checks = GateChecks(engine, record)
+        trips = checks.trips(gates)
     if trips:
         tell("\n".join(f"Gate tripped: {trip}" for trip in trips))
         raise click.exceptions.Exit(GATE_TRIPPED)
-    for warning in unchecked(gates, verdicts):
+    for warning in checks.unchecked(gates):
         tell(f"Warning: {warning}")

@@ -2,17 +2,19 @@
 
 import math
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
 
 from ..compiler.verdict import FEWEST_PEOPLE
 from ..engines import Reader, Row
 from ..errors import AuditError
 from ..findings import TABLES
 from ..findings.funnel.queries import exclusions_by_group
-from ..findings.gaps.verdicts import SIGNIFICANT, UNTESTED, Verdicts, advantage
+from ..findings.gaps.verdicts import SIGNIFICANT, UNTESTED, advantage, load_verdicts
+from ..findings.gaps.words import ABSENCES, group_name, uneven_exclusions
+from ..presentation import outcomes
+from ..presentation.formatting import listing, percent
 from ..spec.values import MISSING_GROUP, UNKNOWN_GROUP
 from ..storage.record import Record
-from .conditions import OTHER_END, Gate, require_sense
+from .conditions import DIGITS, OTHER_END, Gate, require_sense
 
 # New York City's rule for bias audits (6 RCNY 5-301) lets an auditor leave out a group of under 2% of the rows.
 # Here such a group still trips a gate, but only on significant evidence.
@@ -23,20 +25,16 @@ ENOUGH_PEOPLE = 30
 LEAST_KEPT = 0.8
 SHOWN_VALUES = 10
 _NOT_ONE_GROUP = ("(all)", MISSING_GROUP, UNKNOWN_GROUP)
-
-Cause = Literal["no positive outcome", "undefined", "condition met", "not measured", "one group", "left out"]
-
-
-class Trip(NamedTuple):
-    gate: Gate
-    cause: Cause
-    # The groups that it is about. A row that was read from the reference group's side names the other under `against`.
-    rows: list[Row]
+MOST_NAMED = 10
+_NEEDS = {
+    "parity": " Parity needs a protected column and a yes-or-no outcome, and error rates a [truth].",
+    "groups": " It needs a protected column and a yes-or-no outcome.",
+}
 
 
 class GateChecks:
-    def __init__(self, reader: Reader, record: Record, verdicts: Verdicts) -> None:
-        self._reader, self._record, self._verdicts = reader, record, verdicts
+    def __init__(self, reader: Reader, record: Record) -> None:
+        self._reader, self._record, self._verdicts = reader, record, load_verdicts(reader, record)
         self._outcome, self._metrics = record.spec.outcome, record.metrics(reader)
         self._groups = [row for row in self._rows("groups") if row["known"]]
         self._exclusions = exclusions_by_group(reader, record)
@@ -44,14 +42,22 @@ class GateChecks:
         self._sizes = {(group.attribute, group.value): group.rows for group in self._exclusions}
         self._everyone = record.facts["audited_rows"] + record.facts["excluded_rows"]
 
-    def trips(self, gates: list[Gate]) -> list[Trip]:
+    def trips(self, gates: list[Gate]) -> list[str]:
+        """A sentence for each reason that a gate trips."""
         # Check again with the spec that ran, since the run may have drafted its tolerance.
         require_sense(gates, self._record.spec)
         if not self._outcome.is_amount and self._metrics["positives"] == self._record.facts["audited_rows"]:
-            raise AuditError("gate_on_one_outcome", found=self.values_found())
-        return [trip for gate in gates for trip in self._trips_of(gate)]
+            raise AuditError("gate_on_one_outcome", found=self._values_found())
+        return [f"{gate}: {why}" for gate in gates for why in self._trips_of(gate)]
 
-    def values_found(self) -> str:
+    def unchecked(self, gates: list[Gate]) -> Iterator[str]:
+        """A gate on the gaps that passes says nothing of a group too small to test, or of people who were left out."""
+        gaps = self._verdicts.gaps if any(gate.relation == "gaps" for gate in gates) else []
+        if untested := [f"{group_name(row)} ({row['verdict']})" for row in gaps if row["verdict"] in UNTESTED]:
+            yield f"No gap was tested for {listing(untested, MOST_NAMED)}, so passing a gate says nothing about them."
+        yield from (f"{group_name(row)}: {note}" for row in gaps for note in uneven_exclusions(row, self._verdicts))
+
+    def _values_found(self) -> str:
         name = self._outcome.column
         column = self._reader.dialect.quote(self._record.model.stored_name(name))
         rows = self._reader.rows(
@@ -64,21 +70,35 @@ class GateChecks:
     def _rows(self, relation: str) -> list[Row]:
         return self._record.rows(self._reader, relation, TABLES[relation].order)
 
-    def _trips_of(self, gate: Gate) -> Iterator[Trip]:
+    def _trips_of(self, gate: Gate) -> Iterator[str]:
+        outcome, absence = self._outcome, self._verdicts.absence
         if self._metrics["positives"] == 0:
-            yield Trip(gate, "no positive outcome", [])
+            yield f"no outcome is positive, so the scores say nothing. {self._values_found()}"
             return
         counted, unmeasured = self._gaps(gate) if gate.relation == "gaps" else self._rates(gate)
         if not counted and not unmeasured:
-            yield Trip(gate, "undefined", [])
+            needs = f" {ABSENCES[absence]}" if gate.relation == "gaps" and absence else _NEEDS.get(gate.relation, "")
+            yield f"{gate.measure} is undefined for this audit.{needs}"
             return
-        found: dict[Cause, list[Row]] = {
-            "condition met": [met for row in counted if (met := self._meeting(gate, row))],
-            "not measured": unmeasured,
-        }
-        if gate.relation != "metrics":
-            found |= {"one group": self._columns_with_one_group(), "left out": self._groups_left_out()}
-        yield from (Trip(gate, cause, rows) for cause, rows in found.items() if rows)
+        if met := [_found(gate, side) for row in counted if (side := self._meeting(gate, row))]:
+            has_units = "gap" in gate.measure and outcome.is_amount and not outcome.has_relative_gaps
+            units = f" Gaps are in the units of {outcome.column}, as the tolerance is." if has_units else ""
+            yield f"it is {listing(met, MOST_NAMED)}.{units}"
+        if unmeasured:
+            yield f"it could not be measured for {listing(list(map(self._unmeasured, unmeasured)), MOST_NAMED)}."
+        if gate.relation == "metrics":
+            return
+        compared = {row["attribute"] for row in self._groups if not row["privileged"]}
+        if columns := listing([name for name in self._record.spec.protected if name not in compared], MOST_NAMED):
+            yield f"no one is in a known group of {columns} outside the reference group, so nothing was compared."
+        if shares := listing(list(self._shares_left_out()), MOST_NAMED):
+            yield f"{shares} were left out, far more than of another group, so it was not measured."
+
+    def _unmeasured(self, row: Row) -> str:
+        if "verdict" not in row:
+            return group_name(row)
+        raw_gap = outcomes.signed(row["raw_gap"], self._outcome)
+        return f"{group_name(row)} ({row['verdict']}, with a raw gap of {raw_gap})"
 
     def _rates(self, gate: Gate) -> tuple[list[Row], list[Row]]:
         """The rows that have the measure, and those that lack it though they should have it."""
@@ -144,21 +164,24 @@ class GateChecks:
             return bool(size * MINOR_ONE_IN < self._everyone)
         return bool(row["individuals"] * MINOR_ONE_IN < self._record.facts["audited_rows"])
 
-    def _columns_with_one_group(self) -> list[Row]:
-        compared = {row["attribute"] for row in self._groups if not row["privileged"]}
-        return [{"attribute": name} for name in self._record.spec.protected if name not in compared]
-
-    def _groups_left_out(self) -> list[Row]:
+    def _shares_left_out(self) -> Iterator[str]:
         """The groups that lost far more of their rows than another group did, by more than chance."""
         groups = [g for g in self._exclusions if g.value not in _NOT_ONE_GROUP and not self._is_minor(vars(g))]
-        lost = []
         for group in groups:
             most_kept = max(1 - other.share for other in groups if other.attribute == group.attribute)
             missing = (most_kept - (1 - group.share)) * group.rows
             # The square root of a number of rows is at least two standard deviations of any count of them.
             if 1 - group.share < LEAST_KEPT * most_kept and missing > math.sqrt(group.rows):
-                lost.append(vars(group))
-        return lost
+                yield f"{percent(group.share, 0)} of the rows of {group_name(vars(group))}"
+
+
+def _found(gate: Gate, row: Row) -> str:
+    value = row[gate.measure]
+    if not isinstance(value, str):
+        # A value just beyond its limit must not be printed as the limit itself.
+        value = format(value, ".6g" if gate.is_met_by(float(f"{value:.6g}")) else f".{DIGITS}g")
+    against = f" (the reference group, against {row['against']})" if "against" in row else ""
+    return value if gate.relation == "metrics" else f"{value} for {group_name(row)}{against}"
 
 
 def _interval(row: Row, measure: str) -> tuple[float, float]:

@@ -47,7 +47,6 @@ class Field:
 
     def __post_init__(self) -> None:
         self.name, self.kind = self.column.name, self.column.kind
-        self.title = repr(self.name)
         self.type, self.weight = self.attribute.type, self.attribute.weight
         # The file in `sql/kinds/` that has its formulas.
         self.attribute_kind = f"ordered_{self.type}" if self.attribute.ordered else self.type

@@ -69,9 +69,7 @@ def described(function):
 
 
 def test_every_function_method_and_parameter_is_described():
-    public = [
-        getattr(icx_sql, name) for name in icx_sql.__all__ if name not in ("found_values", "load_spec", "rehearse")
-    ]
+    public = [getattr(icx_sql, name) for name in icx_sql.__all__]
     classes = [icx_sql.Audit, icx_sql.Relation, icx_sql.Checked, icx_sql.Comparison, icx_sql.FixOutClassifier]
     methods = [value for kind in classes for name, value in vars(kind).items() if not re.match("_|set_", name)]
     functions = [icx_sql.FixOutClassifier, *filter(inspect.isfunction, public + methods)]

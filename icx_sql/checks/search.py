@@ -99,7 +99,7 @@ class NeighbourFinder:
         engine.run(build.table("check/queries", unranked_key=unranked))
         fields = [a for a in model.weighted if str(a.number) in unranked.split()]
         stored = build.select("check/stored_people", recoded=self._recoded, unranked=fields)
-        execute(engine, engine.dialect.create_scratch_view(planner.scratch["stored_people"], stored))
+        execute(engine, engine.dialect.create_scratch(planner.scratch["stored_people"], stored, "VIEW"))
 
         candidates, pairs = "stored_people", queries * self._stored_rows
         if queries <= SCANNED_ROWS:

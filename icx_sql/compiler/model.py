@@ -15,7 +15,6 @@ from .conditions import Condition, Where
 from .derived import Formula, Layer, derived_columns, formulas_for, in_layers
 from .fields import Field, Role
 from .listed import Listed, StandIns, keys_of, missing_values_of, spellings_of, stand_ins_of
-from .notices import notice
 from .scale import Scale
 from .tables import AMOUNT_SCORE_COLUMNS, LATER_SCORE_COLUMNS, SCORE_COLUMNS
 
@@ -33,9 +32,6 @@ class Exclusion(NamedTuple):
 
 class Model:
     """The spec must have its attributes, and name columns exactly as the source does."""
-
-    # Templates word their notices with this.
-    notice = staticmethod(notice)
 
     def __init__(
         self,

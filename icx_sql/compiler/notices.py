@@ -76,4 +76,4 @@ def _details(dialect: Dialect, values: dict[str, str], fix: Problem | None) -> s
         text = '", '
     parts.append(dialect.string('"}'))
     # JSON allows no line break or other control character in a text.
-    return dialect.replace(f"concat({', '.join(parts)})", r"[\x01-\x1f]", " ")
+    return dialect.replace(f"concat({', '.join(parts)})", r"[\x00-\x1f]", " ")

@@ -43,8 +43,6 @@ class ResultTable:
     kind: Literal["TABLE", "VIEW"] = "TABLE"
     # Whether an audit's `Model` calls for the query. If not, the table has its columns and no rows.
     applies: Callable[[Any], Any] = lambda model: True
-    # The query that takes the place of `query` where the outcome is an amount.
-    query_for_amount: tuple[str, ...] = ()
     # On the site: the columns that an address can filter by, and the indexes that its pages need besides `id`.
     filters: tuple[str, ...] = ()
     indexes: tuple[str, ...] = ()
@@ -138,7 +136,6 @@ CORE_TABLES = {
     "scores": ResultTable(
         "Each individual's consistency score and flag.",
         SCORE_COLUMNS | LATER_SCORE_COLUMNS | AMOUNT_SCORE_COLUMNS,
-        query_for_amount=("results/amount_scores",),
         filters=("flagged", "outcome"),
         indexes=("consistency, id", "flagged", "outcome"),
     ),
@@ -146,7 +143,6 @@ CORE_TABLES = {
         "Each individual's k nearest. For an amount, `neighbour_amount` follows.",
         ID | RANK | NEIGHBOUR,
         "id, rank",
-        query_for_amount=("results/amount_neighbours",),
     ),
     "flagged": ResultTable(
         "The flagged individuals, with their scores and source columns.",

@@ -201,9 +201,6 @@ class Dialect(ReaderDialect):
     def create_scratch(self, name: str, select: str, kind: str = "TABLE") -> list[str]:
         return [f"CREATE TEMPORARY {kind} {name} AS\n{select}", *(self.analyse(name) if kind == "TABLE" else [])]
 
-    def create_scratch_view(self, name: str, select: str) -> list[str]:
-        return self.create_scratch(name, select, "VIEW")
-
     def drop(self, kind: str, name: str) -> str:
         return f"DROP {kind} IF EXISTS {name}"
 

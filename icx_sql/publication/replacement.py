@@ -67,9 +67,7 @@ class Publication:
     def result(self, relation: str, names: Names, reading: Names | None = None) -> Step:
         """Create one result under `names`. It reads the other results under `reading`, if that is given."""
         table, model = TABLES[relation], self.planner.model
-        templates = table.query_for_amount if model.scale.is_amount and table.query_for_amount else table.query
-        if not table.applies(model):
-            templates = ("results/empty",)
+        templates = table.query if table.applies(model) else ("results/empty",)
         select = self.planner.build.select(*templates, r=reading or names, relation=relation, table=table)
         comment = f"{ownership_mark(self.name)} {table.description}"
         statements = self.dialect.create_result(table.kind, names[relation], select, comment)

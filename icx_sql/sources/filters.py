@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from ..compiler.conditions import Where
-from ..compiler.model import Model, own_prefix
+from ..compiler.model import own_prefix
 from ..compiler.templates import render
 from ..engines import DuckDBEngine
 from ..errors import AuditError
@@ -33,9 +33,7 @@ def store_matching(engine: DuckDBEngine, source: Source, rows: str, keep: Keep) 
     counted, stored = dialect.scratch_name("first_filter_counts"), dialect.scratch_name("raw")
 
     def query(template: str) -> str:
-        return render(
-            f"prepare/{template}", dialect, where=where, model=Model, t={"raw": rows, "filter_counts": counted}
-        )
+        return render(f"prepare/{template}", dialect, where=where, t={"raw": rows, "filter_counts": counted})
 
     with engine.explaining(f"Cannot read {source.label}"):
         engine.rows(*dialect.create_scratch(counted, query("filter_counts")))

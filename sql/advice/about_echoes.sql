@@ -2,7 +2,6 @@
   Attributes that follow an outcome of numbers closely. One that is the outcome in another form would hide its gaps,
   but a cause may follow it just as closely, and values seldom show which came first. So most give a question.
 #}
-{% from "prepare/formulas/text.sql" import quoted %}
 WITH usual AS (
   -- Without outliers, which would decide a correlation by themselves.
   SELECT id, spreads.field, value, (value - bulk_low) / (bulk_high - bulk_low) AS part
@@ -133,6 +132,6 @@ judged AS (
   WHERE named.role = 'attribute'
 )
 
-SELECT field, {{ model.notice({"copies_outcome": "is_copy", "may_be_outcome": "is_at_stake", "settles_outcome": "TRUE"},
+SELECT field, {{ notice({"copies_outcome": "is_copy", "may_be_outcome": "is_at_stake", "settles_outcome": "TRUE"},
   "how", column="name") }}
 FROM judged

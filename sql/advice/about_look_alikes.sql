@@ -1,5 +1,4 @@
 {# Values that count as different, though only the form of their letters, spaces or punctuation tells them apart. #}
-{% from "prepare/formulas/text.sql" import plain_form, quoted %}
 {% set written = d.by_code_point("written") %}
 WITH plainly AS (
   SELECT field, folded, {{ written }} AS written, {{ plain_form("folded") }} AS plain
@@ -13,7 +12,7 @@ alike AS (
   HAVING min(folded) <> max(folded)
 )
 
-SELECT named.field, {{ model.notice("look_alikes", column="name", example="min(example)") }}
+SELECT named.field, {{ notice("look_alikes", column="name", example="min(example)") }}
 FROM alike
 JOIN {{ t.named }} AS named ON named.field = alike.field
 GROUP BY named.field, name

@@ -56,29 +56,29 @@ labels AS (
 )
 
 SELECT attributes.field,
-  {{ model.notice({"protected_attribute": "attributes.name = protected.name", "named_like_protected": "TRUE"},
+  {{ notice({"protected_attribute": "attributes.name = protected.name", "named_like_protected": "TRUE"},
     column="attributes.name", topic="protected.characteristic", other="protected.name") }}
 FROM attributes
 CROSS JOIN protected
 WHERE attributes.name = protected.name
   OR (attributes.characteristic <> '' AND attributes.characteristic = protected.characteristic)
 
-UNION ALL SELECT field, {{ model.notice("named_as_protected", column="name", topic="characteristic") }}
+UNION ALL SELECT field, {{ notice("named_as_protected", column="name", topic="characteristic") }}
 FROM attributes
 WHERE is_seldom_lawful AND characteristic NOT IN (SELECT characteristic FROM protected)
   AND name NOT IN (SELECT name FROM protected)
 
 UNION ALL SELECT associated.field,
-  {{ model.notice("tells_protected", column="associated.name", other="protected.name") }}
+  {{ notice("tells_protected", column="associated.name", other="protected.name") }}
 FROM associated
 JOIN protected ON protected.field = associated.target
 WHERE is_told >= 0.75 OR tells >= CASE WHEN associated.scaled THEN 0.9 ELSE 0.75 END
 
-UNION ALL SELECT field, {{ model.notice({"records_outcome": "kind = 'gives_outcome_away'",
+UNION ALL SELECT field, {{ notice({"records_outcome": "kind = 'gives_outcome_away'",
     "may_be_outcome": "kind = 'may_be_outcome'", "settles_outcome": "TRUE"},
   column="name", how="'all but settles the outcome by itself'") }}
 FROM with_outcome
 
-UNION ALL SELECT field, {{ model.notice({"names_attribute": "kind = 'names'",
+UNION ALL SELECT field, {{ notice({"names_attribute": "kind = 'names'",
   "identifier_attribute": "kind = 'identifier'", "codes_attribute": "TRUE"}, column="name") }}
 FROM labels WHERE kind IS NOT NULL

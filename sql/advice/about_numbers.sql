@@ -57,11 +57,11 @@ banded AS (
     AND distinct_values > CASE characteristic WHEN 'age' THEN 12 WHEN '' THEN 20 ELSE 1000 END
 )
 
-SELECT field, {{ model.notice("code_among_numbers", "listed", column="name") }}
+SELECT field, {{ notice("code_among_numbers", "listed", column="name") }}
 FROM codes
 
-UNION ALL SELECT field, {{ model.notice("flattened_by_outliers", "lowest", "highest", "ends", column="name") }}
+UNION ALL SELECT field, {{ notice("flattened_by_outliers", "lowest", "highest", "ends", column="name") }}
 FROM ranges
 
-UNION ALL SELECT field, {{ model.notice("group_for_each_number", "distinct_values", "edges", column="name") }}
+UNION ALL SELECT field, {{ notice("group_for_each_number", "distinct_values", "edges", column="name") }}
 FROM banded

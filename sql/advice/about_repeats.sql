@@ -1,5 +1,4 @@
 {# Columns whose name and values say that several rows are one person, where the spec has no `person`. #}
-{% from "advice/formulas/repeats.sql" import repeats %}
 {% for column in may_be_person %}
 {% set rows %}(
     SELECT {{ d.trim(d.as_text("source." ~ model.stored_name(column.name)|name, column.kind)) }} AS who,
@@ -8,7 +7,7 @@
     WHERE coded.reason IS NULL
   ) AS audited{% endset %}
 -- Such a column may have no part in the spec, and so no field.
-SELECT 0 AS field, {{ model.notice("repeated_people", "people", "present", column=column.name|sql,
+SELECT 0 AS field, {{ notice("repeated_people", "people", "present", column=column.name|sql,
   line=toml_line("person", column.name)|sql) }}
 FROM ({{ repeats(rows) }}) AS repeats
 WHERE people >= {{ fewest_people }} AND present > people AND is_steady

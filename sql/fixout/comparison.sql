@@ -1,5 +1,4 @@
 {# Each model's accuracy beside the parity and consistency that the audit of its predictions found. #}
-{% from "method/formulas/sums.sql" import ratio, tally %}
 {% for model, audit in audits.items() %}
 {{ "UNION ALL " if not loop.first }}SELECT {{ loop.index }} AS position, models.*, accuracy, named.attribute,
   demographic_parity, disparate_impact, equal_opportunity, predictive_equality, equal_accuracy,

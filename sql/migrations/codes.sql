@@ -2,7 +2,6 @@
   Format 1 stored no one's stratum, group or truth, so each spelling is read here as that run read it. Its situation
   tests pooled everyone outside the reference group, so a protected column's code says only which side one is on.
 #}
-{% from "prepare/formulas/text.sql" import folded, is_marker, label %}
 {% macro written(field) %}{{ d.as_text("own." ~ field.stored|name, field.kind) }}{% endmacro %}
 {% set fields = model.within + model.protected + ([model.truth] if model.truth else []) %}
 SELECT own.id

@@ -1,5 +1,4 @@
 {# For `init`: whether the rows with one value of a column agree in `traits`, as one person's would. #}
-{% from "advice/formulas/repeats.sql" import repeats %}
 {% macro written(column) %}{{ d.trim(d.as_text(d.cell(column), column.kind)) }}{% endmacro %}
 WITH cells AS (
   SELECT {{ written(column) }} AS who,

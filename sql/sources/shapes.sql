@@ -1,5 +1,4 @@
 {# Two examples of each way in which a column writes numbers or dates: enough to tell how it is read, in any size. #}
-{% from "prepare/formulas/text.sql" import is_among, key %}
 SELECT min(written) AS lowest, max(written) AS highest
 FROM (SELECT {{ d.as_text(d.cell(column), "text") }} AS written FROM {{ relation }}) AS cells
 WHERE length(written) <= 100 AND {{ d.matches("written", ".*[0-9].*") }}

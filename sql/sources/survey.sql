@@ -1,5 +1,4 @@
 {# Before compiling: what each column holds, so that text can be typed and attributes inferred. #}
-{% from "prepare/formulas/text.sql" import fits, is_missing, spelling %}
 WITH spellings AS (
 {% for column in columns %}
   SELECT {{ loop.index0 }} AS position,

@@ -1,5 +1,4 @@
 {# The currency and percent signs in a column of numbers, each with an example. A bare 0 suits any. #}
-{% from "prepare/formulas/text.sql" import fits %}
 SELECT {{ d.replace("written", not_unit, "") }} AS unit, max(written) AS example
 FROM (SELECT DISTINCT {{ d.cell(column) }} AS written FROM {{ relation }}) AS spellings
 WHERE {{ fits("written", reading) }} AND trim(written) <> '0'

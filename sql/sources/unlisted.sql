@@ -1,5 +1,4 @@
 {# The source without the values that the spec lists, so that a survey sees only the numbers around them. #}
-{% from "prepare/formulas/text.sql" import is_among, key %}
 SELECT
 {% for column in columns %}
 {% if column.name in keys %}

@@ -1,5 +1,4 @@
 {# For `init`: a column's commonest values, starting with those that do not fit a reading. #}
-{% from "prepare/formulas/text.sql" import fits, is_missing, spelling %}
 SELECT {{ d.trim("written") }} AS value, people, is_number
 FROM (
   SELECT written, people, {{ fits("written", reading) }} AS is_number

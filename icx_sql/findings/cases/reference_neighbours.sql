@@ -8,7 +8,7 @@ SELECT nearest.id, row_number() OVER (ORDER BY distance, neighbour_id{{ collatio
   scores.own_amount AS neighbour_amount
 FROM (
   SELECT q.id, c.id AS neighbour_id, {{ distance(model.unprotected) }} AS distance
-  FROM ({{ stored_spans(model.unprotected, r.attributes) }}) AS spans
+  FROM ({{ side_by_side("span", model.unprotected|selectattr("scaled"), r.attributes) }}) AS spans
   {# SQLite keeps the order of cross joins, so it finds q once. #}
   CROSS JOIN {{ r.codes }} AS q
   CROSS JOIN {{ r.codes }} AS c

@@ -4,7 +4,7 @@
 #}
 {% set attributes = model.unprotected if field else model.weighted %}
 SELECT c.id, scores.outcome
-FROM ({{ stored_spans(attributes, r.attributes) }}) AS spans
+FROM ({{ side_by_side("span", attributes|selectattr("scaled"), r.attributes) }}) AS spans
 {# SQLite keeps the order of cross joins, so only those at the radius are looked up. #}
 CROSS JOIN {{ r.codes }} AS q
 CROSS JOIN {{ r.codes }} AS c

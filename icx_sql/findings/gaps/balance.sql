@@ -1,10 +1,6 @@
 {# How alike each group and its matches are, on each attribute. #}
 SELECT
-  CASE balance.field
-{% for column in model.protected %}
-    WHEN {{ column.number }} THEN {{ column.name|sql }}
-{% endfor %}
-  END AS attribute,
+  {{ name_of("balance.field", model.protected) }} AS attribute,
   value, attributes.attribute AS compared_on, difference_before, difference_after,
   unmatched_share, unseen_share
 FROM {{ t.balance }} AS balance

@@ -1,11 +1,7 @@
 {# Each compared member: difference = their y - matched_outcome - correction. Its weighted mean is their group's gap. #}
 {% set unit = scorecard.unit|sql %}
 SELECT
-  CASE weights.field
-{% for column in model.protected %}
-    WHEN {{ column.number }} THEN {{ column.name|sql }}
-{% endfor %}
-  END AS attribute,
+  {{ name_of("weights.field", model.protected) }} AS attribute,
   id, value, predicted AS matched_outcome, stratum_mean * {{ unit }} AS correction,
   (residual - stratum_mean) * {{ unit }} AS difference, weight * {{ scorecard.weight_unit|sql }} AS weight
 FROM {{ t.weights }} AS weights

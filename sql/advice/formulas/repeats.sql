@@ -4,7 +4,6 @@
   `is_steady`: rows with one value differ in their traits at most a fifth as often as any two rows do.
   `is_telling`: enough rows repeat a value, and traits vary enough, for that to be no accident.
 #}
-{% from "prepare/formulas/text.sql" import is_missing %}
 {% macro repeats(rows) -%}
 SELECT CAST(sum(alike) AS BIGINT) AS present, count(DISTINCT who) AS people,
     5 * sum(alike * (own - alike) / greatest(own - 1, 1e0)) <= {{ by_chance() }} AS is_steady,

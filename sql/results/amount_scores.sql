@@ -1,2 +1,0 @@
-{# The same for an amount. #}
-{% include "results/scores.sql" %}

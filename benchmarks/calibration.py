@@ -1,4 +1,7 @@
-"""How often the verdict is wrong, on tables whose truth is known: python benchmarks/calibration.py [PART]..."""
+"""How often the verdict is wrong, on tables whose truth is known: python benchmarks/calibration.py [PART]...
+
+The false gap of `real_boosted` doubles if that model scores its own training rows.
+"""
 
 import argparse
 import os

@@ -1,4 +1,7 @@
-"""FixOut: the published study again, and its speed."""
+"""FixOut: the published study again, and its speed.
+
+The published table appears to swap Adult's last two columns.
+"""
 
 import tempfile
 import time

@@ -1,4 +1,7 @@
-"""The search against its peers, and how it scales."""
+"""The search against its peers, and how it scales.
+
+The peers get one-hot columns of height 0.5, on which Manhattan distance is the Gower sum.
+"""
 
 import sys
 from collections.abc import Callable

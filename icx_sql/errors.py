@@ -13,7 +13,7 @@ class AuditError(Exception):
     """
 
     def __init__(self, *causes: Problem | str, **values: Any) -> None:
-        # UNCODED: a whole sentence still stands for a code.
+        # A user's own code can raise it with a sentence, as it can any exception.
         causes = tuple(Problem.of_text(c) if isinstance(c, str) and not c.isidentifier() else c for c in causes)
         self._set([cause if isinstance(cause, Problem) else Problem(cause, **values) for cause in causes])
 

@@ -99,7 +99,7 @@ class Audit:
         name: Its name, which is the prefix `N` of its tables.
     """
 
-    # For type checkers. A test compares this list with the findings' tables.
+    # For type checkers. scripts/reference writes this list.
     individuals: Relation
     scores: Relation
     flagged: Relation

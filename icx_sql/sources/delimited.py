@@ -17,10 +17,11 @@ from typing import Any
 from ..compiler.templates import render
 from ..errors import AuditError
 from ..problems import Problem
+from ..spec.types import ReadOptions
 from .footers import MAX_FOOTER_ROWS, Record, without_footer
 from .grid import Grid, filled, find_grid, load, load_tidied, sample
 from .kinds import HEAD_BYTES, kind_of_head
-from .options import ReadOptions, Request
+from .options import Request
 from .source import Source, unique_headers
 
 DELIMITERS = ",;\t|"

@@ -13,8 +13,6 @@ from ..spec.keys import ROOT
 from ..spec.types import ReadOptions, Spec
 from .filters import Keep
 
-__all__ = ["ReadOptions", "Request", "read_options"]
-
 
 @dataclass
 class Request:

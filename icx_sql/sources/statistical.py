@@ -7,9 +7,10 @@ from typing import Any
 
 from ..errors import AuditError
 from ..problems import Problem
+from ..spec.types import ReadOptions
 from .date_formats import converter_for
 from .frames import frame_source, number_among_text
-from .options import ReadOptions, Request
+from .options import Request
 from .source import Source
 from .value_labels import codes_that_are_numbers, labels_in_use
 

@@ -11,9 +11,10 @@ from openpyxl.utils import get_column_letter
 from ..columns import fold_name
 from ..errors import AuditError
 from ..problems import Problem
+from ..spec.types import ReadOptions
 from .footers import Record
 from .grid import filled, find_grid, load_tidied, names_all, sample
-from .options import ReadOptions, Request
+from .options import Request
 from .source import Source
 from .xlsx import Bounds, Workbook
 

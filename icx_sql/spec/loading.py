@@ -128,7 +128,7 @@ class Draft:
             mistake = derived.formula_mistake(path[-1], raw)
             self.problems += [mistake.changed(key=path)] if mistake else []
             return None if mistake else raw
-        if section.name == "where" and not isinstance(raw, Mapping | Bounds):
+        if section.name == "where" and not isinstance(raw, Mapping | Bounds | None):
             # A condition's value or list of values has the same type as `outcome.positive`.
             return self._converted(ROOT.children["outcome"].children["positive"], raw, path)
         is_short = section.name == "attributes" and isinstance(raw, str)

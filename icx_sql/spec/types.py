@@ -213,7 +213,8 @@ class Protected(Struct, frozen=True, omit_defaults=True):
     groups: Annotated[
         dict[str, Labels], _shape("groups", max_length=MAX_DECLARED_LEVELS), about("Merged groups", part="groups")
     ] = {}
-    """A name for each list of values. An example is `{ Asian = [2, 21, 22] }`. Other values stay as they are."""
+    """A name for each list of values. An example is `{ Asian = [2, 21, 22] }`. Other values stay as they are.
+    This and `edges` do not apply where the column is an attribute, or under `within` or `by`."""
 
     unknown: Annotated[AnyLabels, about("Values that mean unknown")] = []
     """Such as a refusal to say. They form the group `(unknown)`, which is counted, and on neither side of a gap."""
@@ -351,7 +352,7 @@ class Spec(Struct, frozen=True, kw_only=True):
     ] = {}
     """Use columns, numbers, + - * / and brackets, with back quotes around an odd name. Each formula makes a new column
     of numbers, which can stand wherever a column can. A date less a date is days. The result is missing if an operand
-    is, and after a division by zero."""
+    is, and after a division by zero. A formula has no functions, and ignores the top-level `missing_values`."""
 
     where: Annotated[
         dict[str, Label | Labels | Bounds], about("Audit only some of the rows", part="where", each="Condition on")
@@ -365,7 +366,8 @@ class Spec(Struct, frozen=True, kw_only=True):
     favourable. A row with no outcome is left out. The column can have no other role."""
 
     truth: Annotated[Outcome | None, about("What really happened", part="truth")] = None
-    """It gives each group's error rates. It has the keys of a yes-or-no outcome. A row with no truth stays."""
+    """It gives each group's error rates. It has the keys of a yes-or-no outcome. A row with no truth stays, but
+    with `negative`, a value in neither list leaves its row out."""
 
     attributes: Annotated[
         Annotated[dict[str, Attribute], Meta(max_length=MAX_ATTRIBUTES)] | None,

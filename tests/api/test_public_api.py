@@ -16,7 +16,6 @@ from helpers import TESTS, cli
 import icx_sql
 from icx_sql.arguments import ReadingKeywords
 from icx_sql.checks.result import CheckedRow
-from icx_sql.findings import TABLES
 from icx_sql.fixout.run import FixOutKeywords
 from icx_sql.spec.types import ReadOptions
 
@@ -43,13 +42,6 @@ def test_mypy_accepts_good_calls_and_refuses_bad_ones():
 def test_every_public_name_can_be_imported_and_no_other():
     assert [name for name in icx_sql.__all__ if not hasattr(icx_sql, name)] == []
     assert not hasattr(icx_sql, "draft_spec")
-
-
-def test_type_checkers_know_every_table():
-    declared = inspect.get_annotations(icx_sql.Audit)
-    lines = [f"{name}: Relation" for name in TABLES if name not in declared]
-    assert not lines, f"In icx_sql/results.py, add to the class Audit: {lines}"
-    assert declared.keys() <= TABLES.keys()
 
 
 def test_the_typed_keywords_are_those_of_the_spec_and_of_the_estimator():

@@ -48,7 +48,7 @@ FINDING = Finding(
     "sensitivity",
     {
         "sweep": ResultTable(
-            "The five metrics at each k up to the audit's, and each delta.",
+            "The five metrics at each k up to the audit's, and each delta in steps of 0.05.",
             SETTINGS | FIVE_METRICS,
             "k, delta",
             query=COPIED,

@@ -22,9 +22,9 @@ from icx_sql.compiler.verdict import verdict_steps
 from icx_sql.demo import demo_files
 from icx_sql.engines import DuckDBStore
 from icx_sql.runs.run import Run
-from icx_sql.sources.opening import opened
+from icx_sql.sources.opener import opened
 from icx_sql.sources.resolution import resolve
-from icx_sql.spec.loading import draft_spec
+from icx_sql.spec.loader import draft_spec
 
 # By world: the rows, and the effect. Taking away 16% of a group's approvals costs it 5 to 8 points.
 PLANTED = {

@@ -10,7 +10,7 @@ from icx_sql.findings import FINDINGS
 from icx_sql.findings.finding import Csv, Request
 from icx_sql.findings.listings import table_listing
 
-from .pages import auditing, check, comparison, history, individual, lists, overview, runs, sessions, uploading
+from .pages import check, comparison, definition, history, individual, lists, overview, runs, sessions, upload
 from .responses import Download, Page, csv_download, static_file
 from .views import view
 from .visit import Visit
@@ -48,9 +48,9 @@ ROUTES: list[tuple[str, Any]] = [
     (r"^/-/icx/-/(?P<file>[a-z_]+\.(css|js))$", static_file),
     (r"^/-/icx/-/sign-in$", sessions.sign_in),
     (rf"^/-/icx/-/sign-out{_JSON}", view(sessions.sign_out, posts=True)),
-    (rf"^/-/icx/-/new{_JSON}", view(uploading.bring, posts=True, lists_audits=True)),
-    (rf"{_DATA}{_JSON}", view(uploading.choose, signed_in=True)),
-    (rf"{_DATA}/similarity{_JSON}", view(auditing.define_for_data, signed_in=True, posts=True, lists_audits=True)),
+    (rf"^/-/icx/-/new{_JSON}", view(upload.bring, posts=True, lists_audits=True)),
+    (rf"{_DATA}{_JSON}", view(upload.choose, signed_in=True)),
+    (rf"{_DATA}/similarity{_JSON}", view(definition.define_for_data, signed_in=True, posts=True, lists_audits=True)),
     (rf"^/-/icx/-/run/(?P<job>\w+){_JSON}", view(runs.progress, signed_in=True, posts=True, lists_audits=True)),
     (rf"^/-/icx/-/runs{_JSON}", view(runs.listing, signed_in=True, posts=True, lists_audits=True)),
     (rf"{_AUDIT}/history{_JSON}", view(history.history, lists_audits=True)),
@@ -69,6 +69,6 @@ ROUTES: list[tuple[str, Any]] = [
     (rf"{_AUDIT}/report\.html$", view(overview.report_file, lists_audits=True)),
     (rf"{_AUDIT}/reviews{_JSON}", view(lists.reviews)),
     (rf"{_AUDIT}/reviews\.csv$", view(lists.reviews_csv)),
-    (rf"{_AUDIT}/similarity{_JSON}", view(auditing.define_for_audit, posts=True)),
+    (rf"{_AUDIT}/similarity{_JSON}", view(definition.define_for_audit, posts=True)),
     *((f"{_AUDIT}/{re.escape(name)}{'$' if '.' in name else _JSON}", answer) for name, answer in _finding_views()),
 ]

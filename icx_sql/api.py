@@ -7,7 +7,7 @@ from .arguments import ReadingKeywords, SourceLike
 from .compiler.model import Model
 from .compiler.plan import Planner
 from .dialects import Dialect
-from .drafts.drafting import with_attributes
+from .drafts.drafter import with_attributes
 from .engines import DIALECTS, DuckDBStore, Location, Store, is_url, local_store, open_store, warehouse_of
 from .errors import AuditError
 from .migrations import migrated_audit
@@ -16,12 +16,12 @@ from .publication.script import Measured, compile_script
 from .results import Audit, warn_of
 from .runs.earlier_audit import earlier_audit, erase_replaced_rows
 from .runs.run import Progress, Run
-from .sources.opening import opened
+from .sources.opener import opened
 from .sources.resolution import resolve
 from .sources.samples import table_like
 from .sources.source import Source
 from .spec import SpecLike
-from .spec.loading import Draft, draft_spec
+from .spec.loader import Draft, draft_spec
 
 
 def audit(

@@ -5,12 +5,12 @@ from typing import Any, Unpack
 
 from .arguments import ReadingKeywords, SourceLike
 from .demo import DEMOS, Demo
-from .drafts.drafting import StartingSpec, draft
+from .drafts.drafter import StartingSpec, draft
 from .drafts.preset import PRESETS
 from .drafts.table import draft_for_reading
 from .engines import DuckDBStore, Location
 from .sources.kinds import READABLE_FILES
-from .sources.opening import opened, sheets_or_tables
+from .sources.opener import opened, sheets_or_tables
 from .sources.parquet import is_collection
 from .sources.preview import Preview, preview_of
 

@@ -11,18 +11,18 @@ from .columns import Kind
 from .compiler.fields import Field
 from .compiler.model import Model
 from .compiler.plan import Planner
-from .drafts.drafting import with_attributes
+from .drafts.drafter import with_attributes
 from .engines import DuckDBStore, Engine, Location, Row, open_store
 from .engines.base import CheckFailed
 from .errors import AuditError
 from .migrations import migrated_audit
 from .problems import PYTHON, Problem
-from .sources.opening import opened
+from .sources.opener import opened
 from .sources.preview import FoundValues, levels_of, values_of
 from .sources.resolution import resolve
 from .sources.source import Source
 from .spec import SpecLike
-from .spec.loading import Draft, draft_spec
+from .spec.loader import Draft, draft_spec
 from .spec.values import MISSING_GROUP, band_names
 from .stored_rows import resolve_stored
 

@@ -26,7 +26,7 @@ from .reviews.log import Reviews
 from .runs.earlier_audit import earlier_audit, erase_replaced_rows
 from .runs.run import Progress, Run
 from .spec import Spec, SpecLike
-from .spec.loading import draft_spec
+from .spec.loader import draft_spec
 from .storage.case import load_case
 from .storage.record import Record, stored_record, stored_records
 from .stored_rows import resolve_stored
@@ -100,37 +100,37 @@ class Audit:
     """
 
     # For type checkers. scripts/reference writes this list.
-    individuals: Relation
-    scores: Relation
-    flagged: Relation
-    neighbours: Relation
-    components: Relation
-    metrics: Relation
-    distribution: Relation
     excluded: Relation
-    funnel: Relation
-    exclusions: Relation
+    individuals: Relation
+    cells: Relation
     attributes: Relation
+    codes: Relation
     notices: Relation
-    sweep: Relation
-    groups: Relation
-    parity: Relation
-    opposite: Relation
-    situation: Relation
+    scores: Relation
+    neighbours: Relation
     scorecard: Relation
     gaps: Relation
     gaps_by: Relation
     matches: Relation
     balance: Relation
+    groups: Relation
+    parity: Relation
     amounts: Relation
+    distribution: Relation
+    metrics: Relation
     comparators: Relation
     comparator_summary: Relation
-    comparator_components: Relation
-    opposite_components: Relation
+    situation: Relation
     situation_summary: Relation
     situation_neighbours: Relation
-    codes: Relation
-    cells: Relation
+    sweep: Relation
+    opposite: Relation
+    funnel: Relation
+    exclusions: Relation
+    flagged: Relation
+    components: Relation
+    comparator_components: Relation
+    opposite_components: Relation
 
     def __init__(self, store: Store, engine: Engine, name: str, origin: Store | None = None) -> None:
         """`origin` is where the audit is kept, if `store` is a migrated copy of that."""

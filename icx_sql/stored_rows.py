@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from .columns import Column
 from .compiler.conditions import Condition
 from .compiler.model import Model, number_columns
-from .drafts.drafting import with_attributes
+from .drafts.drafter import with_attributes
 from .engines import Engine, Store, Warehouse
 from .errors import AuditError, SpecError
 from .problems import Problem
@@ -16,7 +16,7 @@ from .sources.conditions import conditions_for
 from .sources.resolution import resolve
 from .sources.source import Source
 from .spec import Spec
-from .spec.loading import Draft
+from .spec.loader import Draft
 from .spec.types import ReadOptions
 from .storage.record import SOURCE_MARK, Record
 

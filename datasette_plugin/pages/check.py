@@ -19,7 +19,7 @@ from ..responses import Download, Page, csv_download, see_other
 from ..visit import Visit
 from ..wording import PAGE, sentences, worded_notices
 from ..workspace import Workspace
-from .uploading import reading_of
+from .upload import reading_of
 
 
 def check(visit: Visit) -> Any:

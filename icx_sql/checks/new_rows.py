@@ -19,7 +19,7 @@ from ..sources.resolution import resolve
 from ..sources.source import Source
 from ..spec import Protected, Spec
 from ..spec.derived import origins, with_operands
-from ..spec.loading import draft_spec
+from ..spec.loader import draft_spec
 from .columns import NewColumn
 from .scratch import count, execute, planner_for, scratch_names
 

@@ -11,8 +11,8 @@ from ..compiler.templates import render
 from ..engines import DuckDBStore, Engine, Store, Warehouse, warehouse_of
 from ..errors import AuditError
 from ..runs import run as runner
-from ..sources.opening import opened
-from ..spec.loading import draft_spec
+from ..sources.opener import opened
+from ..spec.loader import draft_spec
 from ..storage.record import Record, stored_record
 from .columns import absent_columns, find_columns
 from .new_rows import NewRows, reading_spec

@@ -10,7 +10,7 @@ from .. import api
 from ..demo import DEMOS, demo_files
 from ..drafts.advice import notices_of
 from ..drafts.comments import ABOUT_WEIGHTS
-from ..drafts.drafting import draft
+from ..drafts.drafter import draft
 from ..drafts.outcomes import sure_direction
 from ..drafts.preset import PRESETS
 from ..drafts.sketch import ANSWER_KEYS
@@ -25,7 +25,7 @@ from ..problems import SPEC
 from ..process.exits import GATE_TRIPPED
 from ..report.summary import summary_json
 from ..results import Audit, address_of, opened_record
-from ..sources.opening import opened
+from ..sources.opener import opened
 from ..spec import load_spec
 from ..spec.types import ReadOptions
 from . import options, output_files

@@ -1,7 +1,7 @@
 """The steps that look for doubtful columns. An audit warns of what they find, and `init` acts on it."""
 
 from ..columns import Column
-from ..spec.writing import toml_line
+from ..spec.toml_text import toml_line
 from . import headers
 from .assembly import Assembler, Part
 from .model import Model

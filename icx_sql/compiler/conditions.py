@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 from ..columns import Column
 from ..spec import Bounds, Label, Spec
+from ..spec.toml_text import toml_line
 from ..spec.values import as_list, label_key
-from ..spec.writing import toml_line
 from .derived import Formula, Layer, derived_columns, formulas_for, in_layers
 from .listed import StandIn, StandIns, code_of, keys_of, stand_ins_of
 

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from ..spec import column_in_formula
 from ..spec.formulas import Expression
-from ..spec.writing import toml_line
+from ..spec.toml_text import toml_line
 from .fields import Field
 
 # Each row is estimated by trees that were grown on the other folds.

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from ..problems import PYTHON, Problem
-from ..spec.writing import toml_line
+from ..spec.toml_text import toml_line
 
 Section = Literal["attributes", "protected", "outcome", "where", "by", "id", "person", "sample_weight"]
 # These sections are one key each, which names a column.

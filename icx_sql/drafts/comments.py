@@ -9,7 +9,7 @@ from ..compiler.plan import Planner
 from ..engines import Engine
 from ..spec import Spec
 from ..spec.keys import ROOT
-from ..spec.writing import spec_toml, toml_line
+from ..spec.toml_text import spec_toml, toml_line
 from .advice import KEY_SECTIONS, Advice
 from .preset import Preset
 

@@ -13,7 +13,7 @@ from ..problems import Problem
 from ..sources.inference import attribute_for, check_attribute_count, counts_the_rows, looks_like_id
 from ..sources.names import with_source_names
 from ..spec import load_spec
-from ..spec.loading import draft_spec
+from ..spec.loader import draft_spec
 from . import words
 from .advice import Advice
 from .outcomes import complete_outcome

@@ -17,7 +17,7 @@ from ..sources.numbers import without_listed
 from ..sources.source import Source
 from ..sources.survey import survey
 from ..spec import Label
-from ..spec.loading import Draft, draft_spec
+from ..spec.loader import Draft, draft_spec
 from ..spec.values import label_key
 
 # The most spellings that are fetched from one column.

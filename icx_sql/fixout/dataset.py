@@ -13,7 +13,7 @@ from ..problems import Problem
 from ..runs.run import Run
 from ..sources.resolution import resolve
 from ..sources.source import Source
-from ..spec.loading import Draft
+from ..spec.loader import Draft
 
 # A column of numbers that the spec gives no type is taken for codes if it has no more values than this.
 MOST_CODES = 12

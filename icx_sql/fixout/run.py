@@ -14,9 +14,9 @@ from ..problems import PYTHON
 from ..results import Audit, warn_of
 from ..runs.earlier_audit import earlier_audit, erase_replaced_rows
 from ..runs.run import Progress
-from ..sources.opening import opened
+from ..sources.opener import opened
 from ..spec import SpecLike
-from ..spec.loading import draft_spec
+from ..spec.loader import draft_spec
 from .classifier import FixOutClassifier
 from .dataset import Dataset
 from .models import estimator_for

@@ -16,7 +16,7 @@ from ..runs.run import Run
 from ..sources.frames import frame_source
 from ..sources.resolution import resolve
 from ..spec import Outcome
-from ..spec.loading import draft_spec
+from ..spec.loader import draft_spec
 from ..storage.origins import predictions_label
 from ..storage.ownership import require_own
 from ..storage.record import stored_records

@@ -40,7 +40,8 @@ class Trial:
 
         # Columns of `N_fixout_predictions`, and each model's figures for `N_fixout_comparison`.
         self.answers, self.figures = dict[str, Any](), dict[str, Row]()
-        for name, model in zip(MODELS, (classifier.estimator_, classifier, blind), strict=True):
+        models: list[Any] = [classifier.estimator_, classifier, blind]
+        for name, model in zip(MODELS, models, strict=True):
             threshold = best_threshold(model.predict_proba(rows.iloc[validation])[:, 1], y[validation]) if tune else 0.5
             probabilities = model.predict_proba(rows.iloc[test])[:, 1]
             predictions = probabilities > threshold

@@ -8,7 +8,7 @@ from ..compiler.templates import render
 from ..engines import DuckDBEngine
 from ..errors import AuditError
 from ..problems import Problem
-from ..spec.loading import Draft
+from ..spec.loader import Draft
 from ..spec.types import ReadOptions
 from .conditions import conditions_for
 from .names import with_source_names

@@ -8,7 +8,7 @@ from ..problems import KeyPath, Problem
 from ..spec import Spec
 from ..spec.formulas import operands_of, renamed
 from ..spec.keys import with_columns
-from ..spec.loading import Draft
+from ..spec.loader import Draft
 from .roles import direct_clashes, formula_clashes, role_of
 from .source import Source
 

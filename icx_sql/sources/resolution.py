@@ -14,7 +14,7 @@ from ..errors import AuditError, SpecError
 from ..grammar import plural
 from ..problems import Problem
 from ..spec import Attribute, Spec, load_spec
-from ..spec.loading import Draft
+from ..spec.loader import Draft
 from .conditions import conditions_for, only_meeting
 from .conventions import Conventions, survey_further
 from .inference import attribute_for, check_attribute_count, inferred_notice

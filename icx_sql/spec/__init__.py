@@ -2,7 +2,7 @@
 
 from ..errors import SpecError
 from .formulas import column_in_formula
-from .loading import SpecLike, load_spec
+from .loader import SpecLike, load_spec
 from .types import Attribute, Bounds, Outcome, Protected, Spec
 from .values import Label, Tolerance
 

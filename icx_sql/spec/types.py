@@ -11,8 +11,8 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct
 
+from .toml_text import spec_toml
 from .values import PERCENTAGE, Label, Tolerance, as_list, seconds
-from .writing import spec_toml
 
 MAX_K = 2_000
 MAX_ATTRIBUTES = 600

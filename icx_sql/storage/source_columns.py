@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ..columns import NUMBER_KINDS, TIME_KINDS, Column, Kind
 from ..engines import Reader
 from ..sources.preview import levels_of
-from ..spec.loading import draft_spec
+from ..spec.loader import draft_spec
 from .record import Record
 
 

@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 
 import icx_sql
-from datasette_icx_sql.pages.uploading import READING_KEYS
+from datasette_icx_sql.pages.upload import READING_KEYS
 from icx_sql.spec.types import ReadOptions
 
 LOANS = "applicant_id;income;sex;decision\n11;1,5;f;yes\n12;10,5;m;no\n13;2,5;f;no\n14;2,5;m;yes\n"

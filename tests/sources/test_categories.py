@@ -9,7 +9,7 @@ import pytest
 from tables_as_files import saved, written
 
 from icx_sql.engines import open_store
-from icx_sql.sources.opening import opened
+from icx_sql.sources.opener import opened
 
 pytestmark = pytest.mark.filterwarnings("ignore::icx_sql.AuditWarning")
 ORDER, GRADES = ["low", "mid", "unused", "high"], ["high", "low", "mid", "low"]

@@ -10,8 +10,8 @@ from tables_as_files import CSV, LOANS, OUTCOME, saved, written, zipped
 import icx_sql
 from icx_sql.engines import open_store
 from icx_sql.sources import delimited
-from icx_sql.sources.opening import opened
-from icx_sql.spec.loading import draft_spec
+from icx_sql.sources.opener import opened
+from icx_sql.spec.loader import draft_spec
 
 pytestmark = pytest.mark.filterwarnings("ignore::icx_sql.AuditWarning")
 HEADER, *LINES = CSV.splitlines(keepends=True)
@@ -38,8 +38,8 @@ CAPPED = """
 import resource, sys
 resource.setrlimit(resource.RLIMIT_DATA, (7 * 10**8, 7 * 10**8))
 from icx_sql.engines.duckdb import DuckDBStore
-from icx_sql.sources.opening import opened
-from icx_sql.spec.loading import draft_spec
+from icx_sql.sources.opener import opened
+from icx_sql.spec.loader import draft_spec
 draft = draft_spec({"outcome": {"column": "note", "positive": 1}, "where": {"lender": 7}})
 with opened(DuckDBStore(None, threads=2), sys.argv[1], None, {}, draft) as (engine, rows):
     query = f"SELECT count(*), count(*) FILTER (CAST(id AS INTEGER) = {rows.row_column}) FROM {rows.relation}"

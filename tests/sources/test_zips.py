@@ -9,7 +9,7 @@ from tables_as_files import CSV, LOANS, SPEC, assert_is_loans, read, saved, writ
 
 import icx_sql
 from icx_sql import AuditError
-from icx_sql.sources.opening import sheets_or_tables
+from icx_sql.sources.opener import sheets_or_tables
 
 pytestmark = pytest.mark.filterwarnings("ignore::icx_sql.AuditWarning")
 CLUTTER = {"data/": "", "__MACOSX/data/._t": "x", ".DS_Store": "x", "README.txt": "Loans", "codes.pdf": "%PDF-1.7"}

@@ -4,7 +4,7 @@ from icx_sql.drafts.first_look import first_sketch
 from icx_sql.drafts.preset import load_preset
 from icx_sql.drafts.table import Table
 from icx_sql.engines import DuckDBStore
-from icx_sql.sources.opening import opened
+from icx_sql.sources.opener import opened
 
 
 def sketched(frame, choices, preset=None):

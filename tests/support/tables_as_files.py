@@ -9,13 +9,13 @@ import pandas as pd
 
 import icx_sql
 from icx_sql.compiler.plan import Planner
-from icx_sql.drafts.drafting import with_attributes
+from icx_sql.drafts.drafter import with_attributes
 from icx_sql.engines import open_store
 from icx_sql.engines.base import CheckFailed
 from icx_sql.problems import PYTHON
-from icx_sql.sources.opening import opened
+from icx_sql.sources.opener import opened
 from icx_sql.sources.resolution import resolve
-from icx_sql.spec.loading import draft_spec
+from icx_sql.spec.loader import draft_spec
 
 LOANS = pd.DataFrame(
     {

@@ -7,7 +7,7 @@ from typing import Literal, get_args
 from ...compiler.steps import result_names
 from ...compiler.tables import ResultTable
 from ...engines import Reader, Row
-from ...spec.loading import MAX_NAME_BYTES
+from ...spec.loader import MAX_NAME_BYTES
 from ...storage.origins import training_source
 from ...storage.record import SOURCE_MARK, Record, read_records
 from ..gaps.verdicts import Verdicts, load_verdicts

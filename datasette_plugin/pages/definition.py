@@ -19,7 +19,8 @@ from ..spec_form.state import FormState
 from ..spec_form.subjects import Subject, Upload
 from ..spec_form.to_spec import typed_spec
 from ..visit import Visit
-from . import runs, uploading
+from . import runs
+from . import upload as upload_page
 
 # A larger table's form opens at once, and its counts follow.
 COUNTED_AT_ONCE = 5_000
@@ -32,27 +33,27 @@ def define_for_audit(visit: Visit) -> Any:
 
 
 def define_for_data(visit: Visit) -> Any:
-    key, reading = visit.path["data"], uploading.reading_of(visit)
+    key, reading = visit.path["data"], upload_page.reading_of(visit)
     here = {name: values for name, values in visit.query.values.items() if name not in ("job", "_format")}
     try:
-        upload = Upload(uploading.data_file(visit))
+        upload = Upload(upload_page.data_file(visit))
     except NotFound as gone:
         if visit.posted and "column_0" in visit.form.values:
             return _rescued(visit, gone)
         raise
-    earlier = uploading.earlier_audit(visit)
+    earlier = upload_page.earlier_audit(visit)
     try:
         if earlier:
             subject = subjects.repeated(upload, earlier, reading)
         elif visit.query.get("start") == "spec":
             subject = subjects.blank(upload, reading)
-        elif choices := uploading.first_choices(visit):
+        elif choices := upload_page.first_choices(visit):
             preset, weigh = visit.query.get("preset") or None, bool(visit.query.get("weigh"))
             subject = subjects.drafted(upload, key, choices, reading, preset=preset, weigh=weigh)
         else:
-            return uploading.choose(visit, is_sent=True)
+            return upload_page.choose(visit, is_sent=True)
     except AuditError as error:
-        return uploading.choose(visit, error.causes, is_sent=True)
+        return upload_page.choose(visit, error.causes, is_sent=True)
     return _define(visit, subject, visit.urls.page_with(here, "-", "data", key, "similarity"))
 
 

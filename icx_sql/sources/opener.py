@@ -14,7 +14,7 @@ from ..errors import AuditError
 from ..problems import Problem
 from ..scratch import scratch_folder
 from ..spec import Spec
-from ..spec.loading import Draft
+from ..spec.loader import Draft
 from .archives import files_in_zip, is_document, unpack
 from .delimited import TextFile, read_delimited
 from .duckdb_tables import attached, database_table

@@ -20,7 +20,7 @@ from ..sources.inference import inferred_notice
 from ..sources.resolution import resolve
 from ..sources.source import Source
 from ..spec import Spec, load_spec
-from ..spec.loading import Draft, draft_spec
+from ..spec.loader import Draft, draft_spec
 from .advice import Advice, Section, notices_of
 from .comments import commented_toml, describe_values
 from .first_look import first_sketch

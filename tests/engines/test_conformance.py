@@ -1,7 +1,8 @@
-"""One suite on every engine: each relation equals DuckDB's, and the scores equal the oracle's.
+"""One suite for the engines: each relation equals DuckDB's, and the scores equal the oracle's.
 
 To try a new engine, give tests/conftest.py a fixture of its dialect's name that starts a server, and add a branch to
-`load`. To try a new feature on every engine, add it to the scenario `pay` or `lending`.
+`load`. To try a new feature on every engine, add it to the scenario `pay` or `lending`. Spark is too slow for the
+whole suite, so test_spark.py runs only those two.
 """
 
 import random
@@ -14,6 +15,7 @@ import pyarrow.csv
 import pytest
 from conformance import (
     Scenario,
+    assert_reads_the_same,
     assert_same_audit,
     assert_same_check,
     assert_the_registers_figures,
@@ -22,13 +24,14 @@ from conformance import (
     panel,
     pay,
     register,
+    sql_that_ran,
 )
 from helpers import TINY_LEAVES, column, notices, shared_audit
 from oracle import Oracle, assert_matches
 from random_cases import random_case, tied_case
 from reference import reference_spec
 from verdict_oracle import VerdictOracle, watching_the_fit
-from warehouses import load_postgres, load_spark, postgres_rows
+from warehouses import load_postgres, postgres_rows
 
 import icx_sql
 from icx_sql.demo import demo_files
@@ -36,8 +39,9 @@ from icx_sql.engines import DIALECTS
 from icx_sql.runs import run as runner
 
 pytestmark = pytest.mark.filterwarnings("ignore::icx_sql.AuditWarning")
-# DuckDB is what the others are compared with, and Spark is too slow for more than the scenarios.
-on_quick_warehouses = pytest.mark.parametrize("engine", [name for name in DIALECTS if name not in ("duckdb", "spark")])
+ENGINES = [name for name in DIALECTS if name != "spark"]
+# DuckDB is what the others are compared with.
+on_warehouses = pytest.mark.parametrize("engine", [name for name in ENGINES if name != "duckdb"])
 
 
 def load(request, engine, table):
@@ -52,23 +56,12 @@ def load(request, engine, table):
         postgres_rows(source, "CREATE SCHEMA IF NOT EXISTS conformance")
         load_postgres(source, "decisions", table)
         return source, {"table": "public.decisions", "schema": "conformance"}
-    if engine == "spark":
-        session, source = request.getfixturevalue("spark")
-        session.sql("CREATE SCHEMA IF NOT EXISTS conformance")
-        load_spark(session, "decisions", table)
-        return source, {"table": "default.decisions", "schema": "conformance"}
     raise NotImplementedError(f"Load the table into {engine} here.")
 
 
 def audit_in(request, engine, table, spec, name="audit"):
     source, where = load(request, engine, table)
     return icx_sql.audit(source, spec, name=name, **where)
-
-
-def sql_that_ran(result):
-    with result._store.reading() as engine:
-        audits, name = engine.dialect.result_name("icx_audits"), engine.dialect.string(result.name)
-        return engine.rows(f"SELECT sql FROM {audits} WHERE name = {name}")[0]["sql"]
 
 
 # The scenarios, each audited once on each engine
@@ -86,16 +79,13 @@ def case(engine, scenario):
     return pytest.param((engine, scenario), id=f"{engine}-{scenario.__name__}", marks=marks)
 
 
-@pytest.fixture(scope="module", params=[case(engine, scenario) for engine in DIALECTS for scenario in (pay, lending)])
+@pytest.fixture(scope="module", params=[case(engine, scenario) for engine in ENGINES for scenario in (pay, lending)])
 def audited(request):
     engine, make = request.param
     # The name is as long as one may be. In a warehouse, the second scenario replaces the first.
     scenario, name = make(), "A" * 40
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(runner, "TUNING", TINY_LEAVES)
-        if make is lending:
-            # Spark runs this one as it would a large table: in several partitions, with stored scratch tables.
-            patch.setattr("icx_sql.engines.spark.SMALL_ROWS", 0)
         found = audit_in(request, engine, scenario.table, scenario.spec, name)
     return Audited(scenario, found, icx_sql.open_audit(shared_audit(scenario.table, scenario.spec, name=name)))
 
@@ -119,10 +109,7 @@ def test_every_relation_is_the_same(audited):
 
 def test_it_reads_the_same(audited):
     _, found, expected = audited
-    assert found.summary() == expected.summary()
-    # Only someone outside the reference group has comparators.
-    individual = expected.relation("comparators").to_dicts()[0]["id"]
-    assert found.show(individual) == expected.show(individual)
+    assert_reads_the_same(found, expected)
     if found.spec.outcome.is_amount:
         assert "größe" in found.report(cases=1)
 
@@ -135,7 +122,7 @@ def test_it_can_be_compared(audited):
     assert audited.found.compare(audited.found.name)["sric"] == 0
 
 
-# More cases, for the warehouses that can afford them
+# More cases, for the warehouses
 
 
 def same_as_duckdbs(request, engine, table, spec):
@@ -149,18 +136,18 @@ def assert_matches_the_oracle(result, rows, spec):
     assert_matches(Oracle(rows, spec), result.scores.to_dicts(), result.neighbours.to_dicts())
 
 
-@on_quick_warehouses
+@on_warehouses
 def test_public_data(request, engine):
     table, spec = pyarrow.csv.read_csv(demo_files("compas")[0]), reference_spec("compas") | {"scorecard": False}
     assert same_as_duckdbs(request, engine, table, spec)[0].metrics.to_dicts()[0]["licc"] == 1787
 
 
-@on_quick_warehouses
+@on_warehouses
 def test_the_register(request, engine):
     assert_the_registers_figures(same_as_duckdbs(request, engine, *register())[0])
 
 
-@on_quick_warehouses
+@on_warehouses
 def test_situation_tests_on_the_awkward_table(request, engine, tiny_leaves):
     table, spec = awkward_table()
     found, expected = same_as_duckdbs(request, engine, table, spec)
@@ -168,7 +155,7 @@ def test_situation_tests_on_the_awkward_table(request, engine, tiny_leaves):
     assert_same_check(found, expected, table)
 
 
-@on_quick_warehouses
+@on_warehouses
 @pytest.mark.parametrize("amount", [False, True])
 def test_people_with_several_rows(request, engine, amount, tiny_leaves):
     rows, spec = panel(amount)
@@ -183,7 +170,7 @@ def test_people_with_several_rows(request, engine, amount, tiny_leaves):
         assert_matches_the_oracle(found, rows, spec)
 
 
-@on_quick_warehouses
+@on_warehouses
 def test_pools_in_batches_that_are_ranges(request, engine, monkeypatch):
     monkeypatch.setattr(runner, "TUNING", replace(TINY_LEAVES, few_batches=0, batch_rows=40))
     rows, spec = tied_case(1)
@@ -199,7 +186,7 @@ def test_pools_in_batches_that_are_ranges(request, engine, monkeypatch):
     assert column(result.gaps, "gap") == pytest.approx(expected, abs=1e-7)
 
 
-@on_quick_warehouses
+@on_warehouses
 def test_seventy_nominals(request, engine):
     rng, attributes = random.Random(0), {f"c{number}": "nominal" for number in range(70)}
     rows = [{"id": n, "y": n % 2, **{c: rng.choice(["a", "A", "b", None]) for c in attributes}} for n in range(30)]
@@ -207,7 +194,7 @@ def test_seventy_nominals(request, engine):
     assert_matches_the_oracle(same_as_duckdbs(request, engine, pa.Table.from_pylist(rows), spec)[0], rows, spec)
 
 
-@on_quick_warehouses
+@on_warehouses
 @pytest.mark.parametrize(
     ("seed", "changes"), [(3, {"within": ["region"], "max_distance": 1, "ties": "share"}), (700, {}), (701, {})]
 )

@@ -119,7 +119,7 @@ def mortgages():
 
 
 class Scenario(NamedTuple):
-    """A table that uses many features at once, because one audit takes Spark most of a minute."""
+    """A table that uses many features at once, because one audit takes Spark a minute."""
 
     table: pa.Table
     spec: dict
@@ -210,6 +210,19 @@ def assert_same_check(found, expected, table):
     """Of some of that table's own rows, as if they were new."""
     new = table[:12]
     assert list(found.check(new)) == [_nearly(row) for row in expected.check(new)]
+
+
+def assert_reads_the_same(found, expected):
+    assert found.summary() == expected.summary()
+    # Only someone outside the reference group has comparators.
+    individual = expected.relation("comparators").to_dicts()[0]["id"]
+    assert found.show(individual) == expected.show(individual)
+
+
+def sql_that_ran(result):
+    with result._store.reading() as engine:
+        audits, name = engine.dialect.result_name("icx_audits"), engine.dialect.string(result.name)
+        return engine.rows(f"SELECT sql FROM {audits} WHERE name = {name}")[0]["sql"]
 
 
 def assert_same_audit(found, expected):

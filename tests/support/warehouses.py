@@ -21,8 +21,13 @@ PASSWORD = "s3cret-Pa55"
 QUICK_SPARK = {
     # Only the quick compiler, and enough memory from the start that the collector seldom runs.
     "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=400m "
-    "-XX:+UseSerialGC -Xms2g -Xmn1g -XX:MetaspaceSize=600m",
-    "spark.driver.memory": "2g",
+    "-XX:+UseSerialGC -Xms3g -Xmn1500m -XX:MetaspaceSize=600m",
+    "spark.driver.memory": "3g",
+    # Even with no UI, Spark keeps a record of each query for it.
+    **{f"spark.{kept}": "10" for kept in ("sql.ui.retainedExecutions", "ui.retainedJobs", "ui.retainedStages")},
+    # By default, every sort, aggregate and join starts by clearing up to 64 MB.
+    "spark.buffer.pageSize": "256k",
+    "spark.sql.parquet.compression.codec": "none",
     "spark.broadcast.compress": "false",
     "spark.shuffle.compress": "false",
     "spark.sql.lightweightPlanChangeValidation": "false",

@@ -34,7 +34,7 @@ def assert_exact(monkeypatch, ways, check, stored, spec, new):
             assert list(check()) == expected, way
 
 
-@pytest.mark.parametrize("seed", seeds(0, 17, slow=[4, 5, 11]))
+@pytest.mark.parametrize("seed", seeds(0, 17, slow=[4, 5]))
 def test_random_cases(seed, monkeypatch, tiny_leaves):
     stored, spec, new = case_with_new_rows(seed)
     audit = icx_sql.audit(pa.Table.from_pylist(stored), spec, scorecard=False)

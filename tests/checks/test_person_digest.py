@@ -41,6 +41,7 @@ def digests(monkeypatch):
     return found
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stored", [[17, 17, 18, 19], [17.0, 17.0, 18.0, None], ["17.0", "17", "A", "B"]])
 def test_every_spelling_of_a_number_is_one_person(stored, digests, tmp_path):
     audit = icx_sql.audit(table(stored), SPEC)

@@ -185,6 +185,7 @@ def test_a_cut_off_decides_a_new_outcome(file):
     assert "had score of 600 or more" in audit.check(file("x,z\n8,1\n")).summary()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("limits", [(), ("SCANNED_ROWS", "PLAIN_PAIRS")], ids=["scan", "tree"])
 @pytest.mark.filterwarnings("ignore:1 row has an amount of 0 or less")
 def test_amounts(limits, monkeypatch, tiny_leaves):

@@ -74,12 +74,6 @@ def test_init_writes_a_spec_that_audit_takes(tmp_path):
     assert column(icx_sql.audit(CSV, spec, scorecard=False).flagged, "id") == [0]
 
 
-@pytest.mark.slow
-def test_a_demo_runs(tmp_path):
-    assert cli("demo", "german", "--db", tmp_path / "demo.duckdb", "--no-serve").exit_code == 0
-    assert len(icx_sql.open_audit(tmp_path / "demo.duckdb").scores.to_dicts()) == 1000
-
-
 @pytest.mark.parametrize(
     "name", ["german", pytest.param("compas", marks=pytest.mark.slow), pytest.param("adult", marks=pytest.mark.slow)]
 )

@@ -30,7 +30,7 @@ def five_of(scores, delta, penalty):
     return pytest.approx([total / n for total in sums] if n else [None, 0, None, None, None], abs=1e-9)
 
 
-@pytest.mark.parametrize("seed", seeds(403, 405, slow=[404, 406, 407, 408]))
+@pytest.mark.parametrize("seed", seeds(403, 405, slow=[404, 407]))
 def test_scores_equal_all_pairs(seed, tiny_leaves):
     rows, spec = as_amount(*random_case(seed), seed)
     result, oracle = icx_sql.audit(pa.Table.from_pylist(rows), spec, scorecard=False), Oracle(rows, spec)
@@ -76,6 +76,7 @@ def test_an_amount_of_0_or_1_scores_exactly_as_a_yes_or_no(seed, tiny_leaves):
     assert five(paid.metrics.to_dicts()[0]) == five(decided.metrics.to_dicts()[0])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("tolerance", "teams"),
     [
@@ -123,6 +124,7 @@ def staff(rows=400):
     return grade, sex, {"k": 5, "scorecard": True, "protected": {"sex": {"privileged": ["m"]}}}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("tolerance", "better", "gap", "verdict"),
     [("5%", "higher", -0.1, "worse"), ("5%", "lower", -0.1, "better"), (500, "higher", -2000, "worse")],

@@ -97,6 +97,7 @@ def test_a_check_warns_of_an_amount_that_has_no_logarithm():
     assert [row["consistency"] for row in checked.details] == [None, 0]
 
 
+@pytest.mark.slow
 def test_a_script_for_logarithms_stops_at_a_zero_until_it_is_compiled_again(tmp_path):
     source = tmp_path / "staff.parquet"
     pq.write_table(staff(women=(100, 200)), source)

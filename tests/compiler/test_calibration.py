@@ -35,6 +35,7 @@ def test_a_lender_who_works_from_ratios_is_not_accused():
     assert sum(trial(kind, 10_000, 0).accused for kind in ("ratios", "grid", "rate_sheet", "pay_scales")) <= 1
 
 
+@pytest.mark.slow
 def test_small_groups_are_tested_and_seldom_accused():
     trials = [trial(kind, 300, 0, members=members) for kind in ("smooth", "pay", "panel") for members in (5, 8, 12, 20)]
     assert sum(t.tested for t in trials) >= 11

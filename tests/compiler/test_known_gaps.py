@@ -230,6 +230,7 @@ def test_the_size_of_a_tolerance_changes_no_gap():
         assert small.gaps.to_dicts() == large.gaps.to_dicts()
 
 
+@pytest.mark.slow
 def test_a_ratio_that_decides_is_offered_as_a_line_that_works():
     table, _, spec = lender(2000)
     rng = np.random.default_rng(1)

@@ -72,6 +72,7 @@ def test_no_join_reads_a_union_of_many_batches(tmp_path, monkeypatch):
     assert_same_audit(icx_sql.open_audit(db), pruned)
 
 
+@pytest.mark.slow
 def test_numbers_compared_in_two_passes(tmp_path, tiny_leaves, monkeypatch):
     rng, (rows, spec) = random.Random(0), random_case(0, rows=300)
     names = [f"n{number}" for number in range(7)]

@@ -26,6 +26,7 @@ def test_the_search_equals_the_method_and_the_oracle(seed, tmp_path, tiny_leaves
     assert_matches(Oracle(rows, spec), plain.scores.to_dicts(), plain.neighbours.to_dicts())
 
 
+@pytest.mark.slow
 def test_the_same_for_an_amount(tmp_path, tiny_leaves):
     assert_same_audit(*both_ways(*as_amount(*case(809), seed=809), tmp_path / "data.duckdb"))
 

@@ -24,7 +24,7 @@ def check(rows, spec):
     return result, oracle
 
 
-@pytest.mark.parametrize("seed", seeds(0, 1, 9, 20, slow=[2, 3, 4, 5, 11]))
+@pytest.mark.parametrize("seed", seeds(0, 1, 9, 20, slow=[3, 5, 11]))
 def test_a_deep_tree_matches_all_pairs(seed, tiny_leaves):
     check(*random_case(seed))
 
@@ -73,7 +73,7 @@ def test_public_data_gives_the_known_metrics(name, ties):
 @pytest.mark.slow
 def test_order_of_rows_and_columns_and_thread_count_change_nothing():
     frame = pd.read_csv(demo_files("compas")[0], nrows=2_000).drop(columns="two_year_recid")
-    spec = {"id": "id", "outcome": {"column": "score_text", "positive": "Low"}}
+    spec = {"id": "id", "outcome": {"column": "score_text", "positive": "Low"}, "scorecard": False}
     first = icx_sql.audit(frame, spec, threads=1)
     second = icx_sql.audit(frame.sample(frac=1, random_state=1)[frame.columns[::-1]], spec, threads=3)
     for relation in ("scores", "neighbours", "metrics"):

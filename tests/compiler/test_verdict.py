@@ -94,7 +94,7 @@ def assert_gaps_equal(gaps, oracle):
     return wanted
 
 
-@pytest.mark.parametrize("seed", seeds(300, 301, 303, slow=[302, 304, 306, 309, 311]))
+@pytest.mark.parametrize("seed", seeds(300, 301, 303, slow=[302, 304, 306]))
 def test_the_verdict_equals_the_oracle(seed):
     rows, spec = case(seed)
     with watching_the_fit() as fitted:

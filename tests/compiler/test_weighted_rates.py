@@ -173,6 +173,7 @@ def test_the_summary_and_the_pages_say_what_is_weighted_and_counted(tmp_path):
             assert f"{np.average(others.y, weights=others.w):.1%}" in page.split("The other groups together")[1][:400]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("spec", "relation", "figure"), [(DECISION, "groups", "positive_rate"), (AMOUNT, "amounts", "median")]
 )

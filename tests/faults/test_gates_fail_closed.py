@@ -149,6 +149,7 @@ def test_a_value_on_the_edge_passes(gated, tmp_path):
     assert len(trips(gated("four_fifths", *(edge.replace("< ", "<= ").replace("> ", ">= ") for edge in edges)))) == 5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("hired", [70, 100])
 def test_one_refusal_in_a_third_group_does_not_trip(gated, hired):
     table = decided(M=(hired, 100 - hired), F=(hired - 1, 100 - hired), X=(0, 1))
@@ -175,6 +176,7 @@ def test_the_evidence_on_small_groups_equals_the_textbook_tests():
     assert result.groups.to_dicts()[1]["impact_ratio_high"] == pytest.approx(high / 0.75, abs=1e-3)
 
 
+@pytest.mark.slow
 def test_a_group_of_four_people_is_small_however_many_rows_they_have(gated):
     table = decided(M=(120, 80), F=(120, 80), X=(24, 16))
     table["employee"] = [*range(400), *np.resize([400, 401, 402, 403], 40)]

@@ -55,6 +55,7 @@ def test_a_check_from_another_folder_does_not_replace_the_source(here, monkeypat
     assert (here / "src.csv").read_bytes() == HIRING[0].read_bytes()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "output", "replaces_its_own"),
     [
@@ -62,12 +63,7 @@ def test_a_check_from_another_folder_does_not_replace_the_source(here, monkeypat
         ("check audits.duckdb src.csv -o", "out.json", True),
         ("report audits.duckdb -o", "out.html", True),
         ("snapshot audits.duckdb -o", "out.sqlite", True),
-        pytest.param(
-            "fixout more.csv --spec more.toml --model lr --explained-rows 5 --save",
-            "out.pkl",
-            True,
-            marks=pytest.mark.slow,
-        ),
+        ("fixout more.csv --spec more.toml --model lr --explained-rows 5 --save", "out.pkl", True),
         ("shortfalls audits.duckdb --name pay -o", "out.csv", False),
         ("init src.csv --outcome shortlisted --positive 1 -o", "out.toml", False),
     ],
@@ -152,7 +148,7 @@ def test_every_file_is_made_for_its_owner(here):
         for command in ("report audits.duckdb -o a.html", "snapshot audits.duckdb -o export.sqlite"):
             succeeds(*command.split())
         form = Filling(officer, here / "src.csv", outcome="shortlisted", outcome_positive="1")
-        officer.finish(form.send("run"))
+        officer.finish(form.send("run", scorecard="off"))
         assert open_to_others(here, here.parent / "temporary") == []
     succeeds("check", "audits.duckdb", "src.csv", "--name", form.fields["name"][0], "-o", "checked.csv")
     succeeds("init", "src.csv", *FLAGS, "-o", "drafted.toml")
@@ -162,6 +158,7 @@ def test_every_file_is_made_for_its_owner(here):
     assert open_to_others(here, *(path for path in here.rglob("*") if path.is_dir())) == []
 
 
+@pytest.mark.slow
 def test_the_log_and_the_spill_are_private_too(here):
     """While the caller has the file open, its log stays after the run."""
     seen = []

@@ -208,6 +208,7 @@ def test_a_series_gives_up_a_reference_that_would_hide_a_gap_between_two_others(
     assert called_worse(second) == ["B"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("key", ["person", "sample_weight"])
 def test_a_group_that_is_large_only_in_rows_is_not_the_reference(key):
     table = hired_at(A=(300, 0.6), B=(300, 0.4), C=(120, 0.75))

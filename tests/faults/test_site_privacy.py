@@ -196,6 +196,7 @@ def test_a_host_that_is_no_name_is_refused(db, name):
     assert (refused.exit_code, "takes one host name" in refused.stderr) == (2, True)
 
 
+@pytest.mark.slow
 def test_an_export_shows_nothing_until_one_signs_in(db):
     site = hosted(db)
     stranger, (every, one_each) = Visitor(site), every_address(site)

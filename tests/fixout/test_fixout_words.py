@@ -29,6 +29,7 @@ def with_defaults(tmp_path_factory):
     return folder, icx_sql.run_fixout(folder / "loans.csv", LOANS[1], "lr", db=folder / "a.duckdb")
 
 
+@pytest.mark.slow
 def test_the_tutorials_loans_are_not_called_fair(with_defaults):
     _, result = with_defaults
     (rank,) = result.classifier.contributions_.query("feature == 'sex'")["rank_before"]

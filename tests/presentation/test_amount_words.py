@@ -79,6 +79,7 @@ RATES = pd.DataFrame(
 )
 
 
+@pytest.mark.slow
 def test_a_lower_amount_may_be_better(tmp_path):
     outcome = {"column": "rate", "better": "lower", "tolerance": 0.5}
     # At this delta no one is flagged, and the list must not depend on it.

@@ -56,6 +56,7 @@ def boston(tmp_path_factory):
     return run, icx_sql.open_audit(db)
 
 
+@pytest.mark.slow
 def test_boston_is_worse_for_black_applicants(boston):
     run, result = boston
     (row,) = result.gaps.to_dicts()
@@ -117,6 +118,7 @@ def test_a_hidden_group():
     check_against_row(second, gaps["C"])
 
 
+@pytest.mark.slow
 def test_refusing_a_whole_group(tmp_path):
     db, fair = tmp_path / "a.duckdb", applicants({"A": -0.8, "B": -0.8}, 800)
     # With the group in the distance, the refused are one another's neighbours.

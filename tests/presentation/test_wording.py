@@ -134,6 +134,7 @@ def test_rates_are_not_rounded_to_none_or_all():
     assert "(<0.1% against >99.9%)" in flat(result.summary())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("delta", "outlined", "k"), [(0.33, False, 12), (0, False, 13), (0.35, True, 13), (1, True, 12)]
 )

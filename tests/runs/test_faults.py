@@ -102,7 +102,9 @@ def test_ctrl_c_and_a_second_run_during_a_long_search(db, tmp_path):
     before = everything_in(db)
     # A shell starts background jobs with this signal ignored.
     listening = "signal.signal(signal.SIGINT, signal.default_int_handler)"
-    with start("audit", random_table(tmp_path / "t.parquet", 40_000, 40), *FLAGS, "--db", db, before=listening) as run:
+    # However fast the machine, the run says when its search begins.
+    listening += "; import icx_sql.runs.run as run; run.NOTICEABLE_SECONDS = 0"
+    with start("audit", random_table(tmp_path / "t.parquet", 15_000, 40), *FLAGS, "--db", db, before=listening) as run:
         said = []
         for line in run.stderr:
             said.append(line)
@@ -134,11 +136,11 @@ def test_runs_that_start_together_take_turns_or_are_refused(db, existing):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("room", [0, 600_000])
-def test_a_disk_that_fills(db, tmp_path, room):
+@pytest.mark.parametrize(("room", "rows"), [(0, 2_000), (600_000, 150_000)])
+def test_a_disk_that_fills(db, tmp_path, room, rows):
     before, size = everything_in(db), (db.stat().st_size + room if room else 100_000)
     full = f"resource.setrlimit(resource.RLIMIT_FSIZE, ({size}, {size}))"
-    run = start("audit", random_table(tmp_path / "t.parquet", 150_000, 2), *FLAGS, "--db", db, before=full)
+    run = start("audit", random_table(tmp_path / "t.parquet", rows, 2), *FLAGS, "--db", db, before=full)
     errors = run.communicate()[1]
     assert (run.returncode, "Free some disk space" in errors, "Traceback" in errors) == (2, True, False), errors
     assert everything_in(db) == before

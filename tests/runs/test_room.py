@@ -34,6 +34,7 @@ def results_in(db):
     return everything_in(db) | {"icx_audits": None}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("greedy_step", ["profiles", "shells", "audit_neighbours"])
 def test_a_step_that_does_not_fit_the_budget_runs_without_it(greedy_step, tmp_path, large, monkeypatch):
     usual = shared_audit(*HIRING, **WITHOUT_BUDGET)

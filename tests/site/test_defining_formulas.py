@@ -11,6 +11,7 @@ import icx_sql
 from datasette_icx_sql import server
 from datasette_icx_sql.workspace import Workspace
 
+pytestmark = pytest.mark.slow
 SPEC = {
     "name": "loans",
     "person": "who",
@@ -56,7 +57,6 @@ def test_the_keys_survive_the_form_and_the_next_file(form, officer):
         assert list(spec.attributes) == ["to value"]
 
 
-@pytest.mark.slow
 def test_a_typed_formula_becomes_a_column_and_leaves_when_it_is_removed(form):
     before = form.fields["derived"][0]
     form.send("check", derived=[f'{before}\r\nhalf = "loan / 2"'])
@@ -99,7 +99,6 @@ def test_the_pages_say_them_in_words(officer):
     assert "Formula of to value" in compared and "Rows are one person if they share" in compared
 
 
-@pytest.mark.slow
 def test_one_new_person_is_asked_for_the_operands_and_who_they_are(officer):
     page = "/-/icx/loans/check"
     fields = officer.get(f"{page}?_format=json").json()["fields"]
@@ -115,7 +114,6 @@ def test_one_new_person_is_asked_for_the_operands_and_who_they_are(officer):
     assert (nearest(""), nearest("p0")) == (1, 3)
 
 
-@pytest.mark.slow
 def test_a_drafted_person_and_weight_reach_the_form_with_their_reason(officer):
     lines = (f"E{n // 3},{2020 + n % 3},{'fm'[n // 3 % 2]},{n % 11},{'yes' if n % 4 else 'no'}" for n in range(120))
     weighted = (f"{line},{1000 + 37 * (n % 13)}" for n, line in enumerate(lines))

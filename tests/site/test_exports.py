@@ -14,6 +14,7 @@ def export(db, path):
     assert result.exit_code == 0, result.output
 
 
+@pytest.mark.slow
 def test_exporting_again_merges_the_reviews_of_both_files(tmp_path):
     db, path = tmp_path / "audits.duckdb", tmp_path / "export.sqlite"
     put_audit(db, numbered(people()))

@@ -15,6 +15,7 @@ import icx_sql
 from icx_sql.findings import listings
 from icx_sql.spec.keys import find_key
 
+pytestmark = pytest.mark.slow
 PAGES = ["", "/gaps", "/groups", "/situation", "/sensitivity", "/comparators"]
 SOURCE = applicants()
 KEPT = SOURCE[SOURCE.purpose == "home"]

@@ -82,6 +82,7 @@ def test_the_database_page_and_example_queries_under_permissions(db):
             assert config not in configs or {other.get(path).status_code for path in queries} == {403}, config
 
 
+@pytest.mark.slow
 def test_two_sites_in_one_browser_both_stay_signed_in(db, tmp_path):
     first, second = (LiveSite(shutil.copyfile(db, tmp_path / f"{name}.duckdb")) for name in ("first", "second"))
     with first, second, httpx.Client(trust_env=False, timeout=60) as client:

@@ -184,6 +184,7 @@ def test_the_queue_follows_the_list(officer, who, query):
     assert f'">{listed[-1]}</a></th>' in officer.get(back).text
 
 
+@pytest.mark.slow
 def test_a_download_has_distinct_columns_and_the_source_keeps_its_names(officer):
     response = officer.get("/-/icx/loans/flagged.csv")
     header, row = response.content.decode("utf-8-sig").splitlines()[0].split(","), downloaded(response)[0]
@@ -193,6 +194,7 @@ def test_a_download_has_distinct_columns_and_the_source_keeps_its_names(officer)
     assert header[-4:] == ["review_status_audit", "review_outdated", "expected_audit", "supported"]
 
 
+@pytest.mark.slow
 def test_outdated_reviews_are_found_and_are_still_to_do(tmp_path):
     db, rows = tmp_path / "audits.duckdb", [dict(row) for row in ROWS[:40]]
     spec = {"attributes": {"income": "numeric"}, "scorecard": False}
@@ -232,6 +234,7 @@ def test_an_audit_in_format_1_and_its_export_have_the_same_filters(tmp_path):
             assert "has no scorecard" in officer.get("/-/icx/loans/flagged", supported=1).text
 
 
+@pytest.mark.slow
 def test_bands_named_groups_and_the_unknown_are_listed(tmp_path):
     rows = [row | {"age": row["income"] if row["id"] % 9 else None} for row in ROWS[:90]]
     sex = {"groups": {"Men": ["m"], "Women": ["f"]}, "unknown": ["x"], "privileged": ["Men"]}

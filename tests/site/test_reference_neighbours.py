@@ -92,6 +92,7 @@ def test_the_words(tmp_path):
         assert words in said(1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("version", [1, 2])
 def test_stored_formats(tmp_path, version):
     officer = Visitor(Datasette([str(unpacked(TESTS / f"formats/{version}", tmp_path) / "export.sqlite")]), "officer")

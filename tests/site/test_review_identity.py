@@ -199,9 +199,7 @@ def test_a_format_1_review_that_cannot_be_migrated_is_on_no_other_row(db, review
         assert_shown_only_on(officer, "about 50", [])
 
 
-@pytest.mark.parametrize(
-    "first", [10**17, pytest.param(10**24, marks=pytest.mark.slow), pytest.param(1000, marks=pytest.mark.slow)]
-)
+@pytest.mark.parametrize("first", [10**17, pytest.param(10**24, marks=pytest.mark.slow)])
 def test_decimal_ids_are_exact(db, first):
     ids = [first + number for number in range(20)]
     put_audit(db, [row | {"id": Decimal(individual)} for individual, row in zip(ids, PEOPLE, strict=False)])

@@ -105,6 +105,7 @@ def test_someone_who_is_not_flagged_is_reviewed_on_their_comparators(tmp_path):
         assert reviews_by_note(officer)["pulled"]["label"] == "case changed since: their comparators"
 
 
+@pytest.mark.slow
 def test_pages_of_pay_with_a_zero_have_no_logarithms(tmp_path):
     db = tmp_path / "audits.duckdb"
     audit_pay(db, changed(STAFF, 0, salary=0), scorecard=True, protected={"sex": {}}, by=["grade"])

@@ -50,7 +50,7 @@ def stored(tmp_path_factory):
     rows = {"degree": ["school", "College", "master", "school"], "on": days, "note": list("abcd"), "y": [0, 1] * 2}
     attributes = {"degree": {"type": "ordinal", "order": ["school", "college", "master"]}}
     spec = {"name": "levels", "k": 1, "outcome": {"column": "y", "positive": 1}, "attributes": attributes}
-    icx_sql.audit(pa.table(rows), spec, db=db)
+    icx_sql.audit(pa.table(rows), spec, db=db, scorecard=False)
     with started(db):
         return db
 
@@ -236,9 +236,10 @@ def test_every_route_honours_allow_blocks(site, level):
 
 @pytest.mark.slow
 def test_redefining_similarity_audits_the_same_rows(officer, workspace):
-    form = officer.json("/-/icx/mixed/similarity")["fields"]
+    form = officer.json("/-/icx/mixed/similarity")["fields"] | {"scorecard": "off"}
     assert "Overview" in officer.finish(officer.submit("/-/icx/mixed/similarity", form | {"k": "3"})).text
-    rerun, direct = icx_sql.open_audit(workspace.db, "mixed_2"), icx_sql.audit(pa.Table.from_pylist(ROWS), SPEC, k=3)
+    rerun = icx_sql.open_audit(workspace.db, "mixed_2")
+    direct = icx_sql.audit(pa.Table.from_pylist(ROWS), SPEC, k=3, scorecard=False)
     for relation in ("scores", "individuals", "excluded"):
         assert rerun.relation(relation).to_dicts() == direct.relation(relation).to_dicts() != []
     toml = officer.submit("/-/icx/mixed/similarity", form | {"action": "download", "k": "4"}).text

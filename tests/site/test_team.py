@@ -44,6 +44,7 @@ def saved(db):
     return [(review.author, review.note) for review in reversed(Reviews(db).of("loans"))]
 
 
+@pytest.mark.slow
 def test_each_has_a_link_and_stays_signed_in_while_they_are_named(db):
     with started(db, ["Ana", "Björn"]) as site:
         links = [Site.of(site).sign_in_link(user) for user in ("Ana", "Björn")]

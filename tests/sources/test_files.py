@@ -286,12 +286,8 @@ def test_the_upload_form_settles_the_same_ambiguities(tmp_path):
     choices = {"sheet": "second", "outcome": "y", "outcome_positive": "1"}
     assert "Which comes first?" in officer.get(f"{page}/similarity", **choices).text
     form = f"{page}/similarity?{urlencode(choices | {'date_order': 'dmy'})}"
-    assert (
-        officer.finish(
-            officer.submit(form, officer.json(f"{page}/similarity", **choices, date_order="dmy")["fields"])
-        ).status_code
-        == 200
-    )
+    fields = officer.json(f"{page}/similarity", **choices, date_order="dmy")["fields"]
+    assert officer.finish(officer.submit(form, fields | {"scorecard": "off"})).status_code == 200
     assert column(icx_sql.open_audit(workspace.db).individuals, "x") == [dt.date(2024, 2, day) for day in range(1, 9)]
     workspace.close()
 

@@ -28,6 +28,7 @@ def folder(tmp_path):
     return folder
 
 
+@pytest.mark.slow
 def test_partitions_order_and_differing_schemas(folder):
     result = read(folder, BY_ROW)
     rows = result.rows

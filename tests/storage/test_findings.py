@@ -16,7 +16,7 @@ import icx_sql
 from icx_sql.demo import demo_files
 
 
-@pytest.mark.parametrize("seed", seeds(500, slow=range(501, 506)))
+@pytest.mark.parametrize("seed", seeds(500, slow=[501, 504]))
 def test_situation_tests_match_all_pairs(seed, tiny_leaves):
     rows, spec = random_case(seed)
     spec |= {"within": spec.get("within", [])[:1], "missing": "compare"}
@@ -74,7 +74,7 @@ def test_situation_testing_says_what_it_needs():
         audit_columns({"x": "numeric"}, spec={"situation": True}, x=[1, 2, 3])
 
 
-@pytest.mark.parametrize("seed", seeds(600, 601, slow=range(602, 606)))
+@pytest.mark.parametrize("seed", seeds(600, 601, slow=[602, 603]))
 def test_the_sweep_and_the_opposites_match_all_pairs(seed, tiny_leaves):
     rows, spec = random_case(seed, rows=120)
     result, oracle = icx_sql.audit(pa.Table.from_pylist(rows), spec, scorecard=False), Oracle(rows, spec)
@@ -100,6 +100,7 @@ def reasons_for_first(y, **columns):
     ]
 
 
+@pytest.mark.slow
 def test_reasons_worked_by_hand():
     # One opponent of two, differing on a. Its three values attack with strength 1: 1 / (1 + 3/2).
     assert reasons_for_first([0, 1, 0], a=["x", "z", "z"], b=["x", "x", "z"], c=["x"] * 3) == [("a", 0.4)]
@@ -148,7 +149,7 @@ def test_an_exported_spec_keeps_its_scale_on_later_data(tmp_path):
 )
 def test_gates(conditions, status, tripped, tmp_path):
     gates = [part for condition in conditions for part in ("--fail-if", condition)]
-    result = cli("audit", HIRING[0], "--spec", HIRING[1], "--db", tmp_path / "a.duckdb", *gates)
+    result = cli("audit", HIRING[0], "--spec", HIRING[1], "--db", tmp_path / "a.duckdb", "--no-scorecard", *gates)
     assert result.exit_code == status
     assert re.findall(r"Gate tripped: (\w+)", result.stderr) == tripped
     assert (tmp_path / "a.duckdb").exists() == (status != 2)

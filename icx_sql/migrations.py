@@ -146,9 +146,9 @@ class _Migration:
         """A copy has none of the user's tables, and none of the audit's views."""
         missing, taken = self._missing_columns(), [] if is_copy else self._taken()
         # An earlier release may have replaced the audit since a migration, and left the added tables as they were.
-        is_fresh = bool(missing.keys() - self._filled.keys())
+        must_recreate = bool(missing.keys() - self._filled.keys())
         for name, table in self._added.items():
-            if name not in taken and (is_fresh or not self._exists(name)):
+            if name not in taken and (must_recreate or not self._exists(name)):
                 self._create(name, table, self._rows_of_added(name, table))
         for name, columns in missing.items():
             # Without a transaction, an interruption could leave columns that seem filled and are not.

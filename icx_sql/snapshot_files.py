@@ -46,13 +46,18 @@ class Mirror:
                 restrict(Path(f"{self.path}{ending}"))
             self.reviews.restrict()
             _complete_reviews(self.reviews, self.path)
-        is_yet_to_be_made = is_first and now[0] is None and not self.is_of_warehouse
+        # A first run that fails takes its new database away again.
+        is_yet_to_be_made = now[0] is None and not self.is_of_warehouse and (is_first or self._is_empty())
         with nullcontext(Origin(str(self.db))) if is_yet_to_be_made else _opened(self._store) as origin:
             update_in_place(origin, self.path, self._tell, self._watch)
         if is_first:
             _complete_reviews(self.reviews, self.path)
         self._copied = now
         return True
+
+    def _is_empty(self) -> bool:
+        with reading(self.path) as snapshot:
+            return not snapshot.records()
 
 
 def erase_from_snapshot(db: Path, records: Sequence[Record]) -> None:

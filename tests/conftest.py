@@ -1,3 +1,4 @@
+import gc
 import shutil
 from collections import Counter
 
@@ -34,6 +35,11 @@ def pytest_collection_modifyitems(items):
         costs[groups[item]] += 10 if markers(item) & {"slow", *PROGRAMS} else 1
     # The dearest go first, so that no worker is left alone with a long module at the end.
     items.sort(key=lambda item: (groups[item] != "spark", -costs[groups[item]], groups[item]))
+
+
+def pytest_collection_finish():
+    """What has been imported is never garbage, so the collector need not search it again and again."""
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

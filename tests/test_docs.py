@@ -84,7 +84,7 @@ def test_links_lead_somewhere(page):
 def test_architecture_names_real_paths():
     paths = re.findall(r"`([\w.]+/[\w./-]*)`", text_of("docs/architecture.md"))
     assert paths
-    assert [path for path in paths if not (ROOT / path).exists()] == []
+    assert [path for path in paths if not ((ROOT / path).exists() or (ROOT / "icx_sql" / path).exists())] == []
 
 
 @pytest.mark.parametrize(

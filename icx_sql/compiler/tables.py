@@ -36,16 +36,19 @@ class ResultTable:
     description: str
     # In order. Any that come from the source are not listed.
     columns: dict[str, ResultColumn]
-    # Storage promises no order, so reading asks for this one.
+    # Storage promises no order, so reading asks for this one. A table with no `id` must give another.
     order: str = "id"
     # The templates of its query, by default `FINDING/TABLE.sql`. Those before the last are its subqueries.
     query: tuple[str, ...] = ()
     kind: Literal["TABLE", "VIEW"] = "TABLE"
-    # Whether an audit's `Model` calls for the query. If not, the table has its columns and no rows.
+    # Whether to fill it for an audit, given the spec joined to the source's columns. If not, it has no rows.
     applies: Callable[[Any], Any] = lambda model: True
-    # On the site: the columns that an address can filter by, and the indexes that its pages need besides `id`.
+    # On the site: the columns that a URL's query can filter by, and the indexes that its pages need besides `id`.
     filters: tuple[str, ...] = ()
     indexes: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        assert self.order.split()[0].rstrip(",") in self.columns, f"{self.description} Order it by its own columns."
 
 
 def ownership_mark(audit_name: str) -> str:

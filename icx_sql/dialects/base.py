@@ -37,7 +37,7 @@ class Dialect(ReaderDialect):
     @property
     @abstractmethod
     def catalogue(self) -> str:
-        """(name, comment) of the tables and views in the results' schema. Only the guard and `Engine` read it."""
+        """SQL to put after FROM, with the `name` and `comment` of each table and view in the results' schema."""
 
     nan_text = "'NaN'"
     now = "CURRENT_TIMESTAMP"
@@ -171,11 +171,11 @@ class Dialect(ReaderDialect):
     # Lists and ranks
 
     @abstractmethod
-    def nth_smallest(self, value: str, n: str, at_most: int) -> str:
+    def nth_smallest(self, value: str, n: str, largest_n: int) -> str:
         """An aggregate: the n-th smallest value, counting from 1, or NULL when there are fewer."""
 
     @abstractmethod
-    def values_at_least(self, value: str, by: str, count: int) -> str:
+    def values_with_smallest(self, value: str, by: str, count: int) -> str:
         """An aggregate: a list of the values of the `count` rows in which `by` is least."""
 
     def element(self, values: list[str], place: str) -> str:

@@ -92,10 +92,10 @@ class DuckDBDialect(Dialect):
         # DuckDB multiplies faster than it shifts left.
         return f"({bits} * {2**left})" if left > 0 else super().shifted(bits, left)
 
-    def nth_smallest(self, value: str, n: str, at_most: int) -> str:
-        return f"min({value}, {at_most})[{n}]"
+    def nth_smallest(self, value: str, n: str, largest_n: int) -> str:
+        return f"min({value}, {largest_n})[{n}]"
 
-    def values_at_least(self, value: str, by: str, count: int) -> str:
+    def values_with_smallest(self, value: str, by: str, count: int) -> str:
         return f"min_by({value}, {by}, {count})"
 
     def series(self, first: str, last: str) -> str:

@@ -102,14 +102,14 @@ class PostgresDialect(Dialect):
     def bit_count(self, mask: str) -> str:
         return f"bit_count(CAST({mask} AS BIT(64)))"
 
-    def nth_smallest(self, value: str, n: str, at_most: int) -> str:
+    def nth_smallest(self, value: str, n: str, largest_n: int) -> str:
         # With array_agg(… ORDER BY …), PostgreSQL would first sort the rows of all groups together.
         return f"(SELECT icx_value FROM unnest(array_agg({value})) AS icx_value ORDER BY 1 OFFSET {n} - 1 LIMIT 1)"
 
     def value_at_max(self, value: str, by: str) -> str:
         return f"(array_agg({value} ORDER BY {by} DESC))[1]"
 
-    def values_at_least(self, value: str, by: str, count: int) -> str:
+    def values_with_smallest(self, value: str, by: str, count: int) -> str:
         return f"(array_agg({value} ORDER BY {by}))[1:{count}]"
 
     def analyse(self, table: str) -> list[str]:

@@ -39,7 +39,7 @@ class ReaderDialect(ABC):
         return "'" + value.replace("'", "''") + "'"
 
     def number(self, value: float) -> str:
-        """With an exponent, a literal is a double and not a decimal."""
+        """With an exponent, most engines read a literal as a double. Elsewhere, `finish` must cast it."""
         if math.isinf(value):
             return f"CAST('{'-' if value < 0 else ''}Infinity' AS {self.double})"
         digits = repr(float(value))

@@ -95,7 +95,7 @@ class SparkDialect(Dialect):
     def xor(self, left: str, right: str) -> str:
         return f"({left} ^ {right})"
 
-    def nth_smallest(self, value: str, n: str, at_most: int) -> str:
+    def nth_smallest(self, value: str, n: str, largest_n: int) -> str:
         return f"try_element_at(sort_array(collect_list({value})), {n})"
 
     def element(self, values: list[str], place: str) -> str:
@@ -109,7 +109,7 @@ class SparkDialect(Dialect):
     def unnest(self, values: str) -> str:
         return f"explode({values})"
 
-    def values_at_least(self, value: str, by: str, count: int) -> str:
+    def values_with_smallest(self, value: str, by: str, count: int) -> str:
         return f"slice(sort_array(collect_list(struct({by}, {value}))), 1, {count}).{value}"
 
     def series(self, first: str, last: str) -> str:

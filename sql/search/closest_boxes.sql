@@ -3,7 +3,7 @@
   query with only one or two boxes is skipped, since a shorter reach would save it little.
 #}
 WITH best AS (
-  SELECT profile, {{ d.values_at_least("node", "priority", count) }} AS nodes
+  SELECT profile, {{ d.values_with_smallest("node", "priority", count) }} AS nodes
   FROM (SELECT profile, node, bound + width / 5 AS priority FROM {{ t[boxes] }}) AS boxes
   GROUP BY profile
   HAVING count(*) > 2

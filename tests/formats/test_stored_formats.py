@@ -1,5 +1,6 @@
 """What a release stored opens whole in every later one. `README.md` says how the files were made."""
 
+import json
 import pickle
 from contextlib import closing
 from functools import cache
@@ -85,8 +86,9 @@ def test_format_2_equals_its_rerun_but_for_the_verdict(copy_of, name, files):
     stored = icx_sql.open_audit(db, name)
     today = stored.rerun(folder / f"{files}.toml", name=f"new_{name}")
     before, after = tables_in(db, name), tables_in(db, today.name)
-    for table, new in after.items():
-        old = before[table]
+    released = json.loads((folder / "interface.json").read_text())["tables"]
+    for table in (table for table in after if f"{name}_{table}" in released):
+        old, new = before[table], after[table]
         if table in OF_THE_VERDICT:
             assert old or not new
             assert all(row.keys() <= new[0].keys() for row in old)

@@ -82,7 +82,7 @@ def test_kills_throughout_a_snapshot(db):
 @pytest.mark.slow
 def test_a_kill_among_reviews_loses_none_that_was_confirmed(db):
     script = (
-        "import itertools, pathlib, sys, icx_sql.storage.reviews as r\nfor n in itertools.count():\n"
+        "import itertools, pathlib, sys, icx_sql.reviews.log as r\nfor n in itertools.count():\n"
         "  r.Reviews(pathlib.Path(sys.argv[1])).add(sys.argv[2], str(n), 'open', 'x' * 9000, 'a', '')\n"
         "  print(n, flush=True)"
     )

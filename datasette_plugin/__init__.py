@@ -33,6 +33,8 @@ def asgi_wrapper(datasette: Any) -> Any:
         async def entrance(scope: Any, receive: Any, send: Any) -> None:
             if scope["type"] != "http":
                 await app(scope, receive, send)
+                if scope["type"] == "lifespan":
+                    site.delete_copies()
                 return
             await datasette.invoke_startup()
             await site.follow()

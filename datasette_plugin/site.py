@@ -111,6 +111,11 @@ class Site:
             self._copies[path] = now, folder, migrated_export(path, folder.path / path.name)
         return self._copies[path][2]
 
+    def delete_copies(self) -> None:
+        """A server that is told to stop runs no exit handler."""
+        for _, folder, _ in self._copies.values():
+            folder.close()
+
     def find(self, name: str) -> Served | None:
         """The audit with this very name, or else one whose name differs only in case."""
         alike = (served for known, served in self.audits.items() if known.lower() == name.lower())

@@ -6,6 +6,7 @@ the database. `format_version` goes on saying which release's method gave the re
 """
 
 import sqlite3
+import warnings
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from functools import cached_property, partial
@@ -14,10 +15,11 @@ from typing import Any
 
 from .compiler.limits import attribute_limits
 from .compiler.tables import AUDITS_TABLE, ResultTable, ownership_mark
-from .engines import DuckDBStore, Engine, Store
-from .errors import AuditError
+from .engines import DuckDBStore, Engine, Store, Warehouse
+from .errors import AuditError, AuditWarning
 from .findings import TABLES, tables_of
 from .findings.repairs.queries import own_repair_tables, repair_name
+from .problems import Problem
 from .snapshot.aids import store_choices, tallies_query
 from .storage.ownership import foreign_tables
 from .storage.record import Record, choose_record, stored_records
@@ -40,19 +42,24 @@ _STORED = {1: _FORMAT_1, 2: _FORMAT_2}
 def migrated(store: Store, records: Sequence[Record], with_rows: bool = True) -> Store:
     """Where these audits can be read in today's format: `store` itself, or a copy in memory if it cannot be changed.
 
-    Without `with_rows`, a copy has only the tables that sum people up.
+    Without `with_rows`, nothing is changed, and a copy has only the tables that sum people up.
     """
     old = [record for record in records if _is_old(record)]
     if not old or _is_complete(store, old):
         return store
-    with suppress(AuditError), store.writing() as engine, engine.explaining("Cannot migrate"):
-        engine.check_writable()
-        # One transaction, so an interruption changes nothing. Spark has none, but each statement can be left undone.
-        with engine.publishing():
-            # Another process may have replaced or removed an audit since it was read.
-            for record in (record for record in stored_records(engine, store.label) if record in old):
-                _Migration(engine, record).run()
-    return store if _is_complete(store, old) else _copy(store, records, with_rows)
+    if with_rows:
+        with suppress(AuditError), store.writing() as engine, engine.explaining("Cannot migrate"):
+            engine.check_writable()
+            # One transaction, so an interruption changes nothing. Spark has none, but any statement can be left undone.
+            with engine.configured(dict(engine.dialect.impatient_settings)), engine.publishing():
+                # Another process may have replaced or removed an audit since it was read.
+                for record in (record for record in stored_records(engine, store.label) if record in old):
+                    _Migration(engine, record).run()
+        if _is_complete(store, old):
+            return store
+        if isinstance(store, Warehouse):
+            warnings.warn(AuditWarning(Problem("migrated_in_a_copy", db=store.label)), stacklevel=4)
+    return _copy(store, records, with_rows)
 
 
 def migrated_audit(store: Store, name: str | None) -> tuple[Store, Record]:
@@ -102,8 +109,9 @@ def _copy(store: Store, records: Sequence[Record], with_rows: bool) -> Store:
         for record in records:
             for name, table in _Migration(source, record).existing_tables().items():
                 fetch(name, "TRUE" if with_rows or "id" not in table.columns else "FALSE")
-            with target.explaining(f"Cannot migrate the audit {record.name}"):
-                _Migration(target, record).run(is_copy=True)
+            # An audit that has lost a table must still be listed. Reading it says what is lost.
+            with suppress(*target.failures):
+                _Migration(target, record, is_copy=True).run()
     return copy
 
 
@@ -125,8 +133,9 @@ def _stored_tables(record: Record) -> dict[str, ResultTable]:
 class _Migration:
     """What one audit lacks, and the statements that add it."""
 
-    def __init__(self, database: Engine | SnapshotReader, record: Record) -> None:
-        self._database, self._record, self._dialect = database, record, database.dialect
+    def __init__(self, database: Engine | SnapshotReader, record: Record, is_copy: bool = False) -> None:
+        """A copy has none of the user's tables, and none of the audit's views."""
+        self._database, self._record, self._dialect, self._is_copy = database, record, database.dialect, is_copy
         self._stored = _stored_tables(record)
         self._added = {name: table for name, table in tables_of(record).items() if name not in self._stored}
         # The tables whose added columns get values: the query of those, and the condition that joins it.
@@ -136,19 +145,20 @@ class _Migration:
             self._filled[f"{record.name}_metrics"] = "migrations/metrics", "TRUE"
 
     def is_needed(self) -> bool:
-        return not all(map(self._exists, self._added)) or bool(self._missing_columns() or self._taken())
+        has_added = all(self._exists(name) and name not in self._taken for name in self._added)
+        return not has_added or bool(self._missing_columns())
 
     def existing_tables(self) -> dict[str, ResultTable]:
         """Without views. A table that has been lost stays lost, so that it is not taken for an empty one."""
-        return {name: table for name, table in self._stored.items() if table.kind == "TABLE" and self._exists(name)}
+        tables = {name: table for name, table in self._stored.items() if table.kind == "TABLE"}
+        return {name: table for name, table in tables.items() if self._exists(name) and name not in self._taken}
 
-    def run(self, is_copy: bool = False) -> None:
-        """A copy has none of the user's tables, and none of the audit's views."""
-        missing, taken = self._missing_columns(), [] if is_copy else self._taken()
+    def run(self) -> None:
+        missing = self._missing_columns()
         # An earlier release may have replaced the audit since a migration, and left the added tables as they were.
         must_recreate = bool(missing.keys() - self._filled.keys())
         for name, table in self._added.items():
-            if name not in taken and (must_recreate or not self._exists(name)):
+            if name not in self._taken and (must_recreate or not self._exists(name)):
                 self._create(name, table, self._rows_of_added(name, table))
         for name, columns in missing.items():
             # Without a transaction, an interruption could leave columns that seem filled and are not.
@@ -159,7 +169,7 @@ class _Migration:
             ):
                 self._add_columns(name, columns)
         for name, table in self._stored.items():
-            if is_copy and table.kind == "VIEW":
+            if self._is_copy and table.kind == "VIEW":
                 view = partial(self._query, table.query[-1], table=table, limits_of=attribute_limits)
                 self._create(name, table, view() if table.applies(self._record.model) else self._no_rows(table))
 
@@ -209,11 +219,17 @@ class _Migration:
             missing[name] = {column: kind for column, kind in kinds.items() if column not in present}
         return {name: columns for name, columns in missing.items() if columns}
 
-    def _taken(self) -> list[str]:
-        """The added tables whose names the user has given to tables of their own."""
-        if not self._added or not isinstance(self._database, Engine):
-            return []
-        return foreign_tables(self._database, self._record.name, list(self._added))
+    @cached_property
+    def _taken(self) -> set[str]:
+        """The names that the user has given to tables of their own."""
+        if self._is_copy or not isinstance(self._database, Engine):
+            return set()
+        of_fixout = list(own_repair_tables(self._record))
+        taken = set(foreign_tables(self._database, self._record.name, list(tables_of(self._record).keys() - of_fixout)))
+        if of_fixout:
+            taken |= set(foreign_tables(self._database, f"{repair_name(self._record)}_fixout", of_fixout))
+        # dbt marks none of the tables that it builds, so there the audit's own all seem to be the user's.
+        return taken - self._stored.keys() if f"{self._record.name}_scores" in taken else taken
 
     def _exists(self, name: str) -> bool:
         return name.lower() in self._names if isinstance(self._database, Engine) else bool(self._columns(name))

@@ -207,7 +207,9 @@ class Audit:
         Args:
             cases: How many of the least consistent cases to show.
         """
-        store, record = migrated_audit(self._origin, self.name)
+        # The audit's FixOut run may be of an earlier format. A copy has that already.
+        is_copy = self._store is not self._origin
+        store, record = (self._store, self._record) if is_copy else migrated_audit(self._origin, self.name)
         with store.reading() as engine:
             reviews = Reviews(store.home) if store.home else None
             return report(engine, record, reviews, cases, stored_records(engine, store.label))
@@ -215,6 +217,8 @@ class Audit:
     def rerun(self, spec: SpecLike, *, name: str | None = None, progress: Progress | None = None) -> "Audit":
         """Audit the stored rows under another spec, into the same database. The parameters are as for `audit`."""
         draft, store = draft_spec(spec, name=name), self._origin
+        if self._store is not store:
+            migrated_audit(store, self.name)
         with store.writing() as engine, engine.working():
             rows, model = resolve_stored(store, engine, stored_record(engine, store.label, self.name), draft)
             earlier = earlier_audit(engine, store, model, rows.label, is_named=name is not None)

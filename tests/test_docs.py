@@ -106,6 +106,8 @@ def test_commands_run(pages, statuses, examples):
     for line in lines:
         if head := re.fullmatch(r"head -n (\d+) (\S+) > (\S+)", line):
             Path(head[3]).write_bytes(b"".join(Path(head[2]).read_bytes().splitlines(keepends=True)[: int(head[1])]))
+        elif grep := re.fullmatch(r"grep -v '(.*)' (\S+) > (\S+)", line):
+            Path(grep[3]).write_text(re.sub(f"(?m){grep[1]}.*\n", "", Path(grep[2]).read_text()))
         elif line.startswith("icx-sql ") and not re.search(r"^icx-sql serve|://", line):
             arguments = shlex.split(line.partition(" > ")[0], comments=True)[1:]
             results.append(run(*arguments))

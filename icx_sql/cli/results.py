@@ -8,12 +8,13 @@ import click
 
 from ..api import open_audit
 from ..checks.words import CAUTION
-from ..engines import is_url
+from ..engines import is_url, open_store
 from ..files import write_whole
 from ..findings.shortfalls import in_words
 from ..findings.shortfalls.queries import worse_off_columns
 from ..presentation.spreadsheets import csv_chunks
 from ..results import Audit, opened_record
+from ..storage.record import stored_record
 from . import options, output_files
 from .output import tell, tell_notices
 
@@ -81,7 +82,8 @@ def shortfalls(db: str, output: Path | None, name: str | None, schema: str | Non
 @options.pick_audit
 def spec(db: str, name: str | None, schema: str | None) -> None:
     """Print an audit's spec, with its attributes, ranges and chosen reference groups filled in for later data."""
-    click.echo(open_audit(db, name, schema=schema).spec.to_toml().encode(), nl=False)
+    with (store := open_store(db, schema)).reading() as engine:
+        click.echo(stored_record(engine, store.label, name).spec.to_toml().encode(), nl=False)
 
 
 @click.command()

@@ -53,6 +53,8 @@ class Dialect(ReaderDialect):
     # Settings for a whole run, and for its searches.
     session_settings: Settings = ()
     search_settings: Settings = ()
+    # Those that make a change to a table give up, and not queue, while someone else is reading it.
+    impatient_settings: Settings = ()
     # Whether a search setting also applies to the database's other connections.
     shares_settings = False
 

@@ -38,6 +38,7 @@ class PostgresDialect(Dialect):
         ("default_statistics_target", "10"),
     )
     # The search is written in the order in which it should run, for hash joins.
+    impatient_settings = (("lock_timeout", "500ms"),)
     search_settings = (
         ("join_collapse_limit", "1"),
         ("enable_mergejoin", "off"),

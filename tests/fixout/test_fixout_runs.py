@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import re
 import shutil
 
 import duckdb
@@ -130,7 +131,7 @@ def test_the_page_and_the_report(folder):
     assert audit.name == "loans"
     for page in (audit.report(1), visitor.get("/-/icx/loans/report.html").text, *pages):
         assert "The model is unfair" in page
-        assert "<th>Gap among similar people</th><th>Original</th><th>FixOut</th>" in page
+        assert "<th>Gap among similar people</th><th>Original</th><th>FixOut</th>" in re.sub(r">\s+<", "><", page)
         assert "&lt;b&gt;title is a proxy for sex" in page
     assert "/-/icx/loans_fixout_ensemble/fixout" in visitor.get("/-/icx").text
     assert "(predicted_decision “yes”)" in visitor.get("/-/icx/loans_fixout_ensemble").text

@@ -45,8 +45,10 @@ def all_that_is_shown(audit):
 
 
 def test_every_declared_column_is_added_once_and_no_stored_value_changes(db):
-    before = contents(db)
-    listed = icx_sql.list_audits(db)
+    before, stored, listed = contents(db), db.read_bytes(), icx_sql.list_audits(db)
+    assert db.read_bytes() == stored
+    for name in {row["name"] for row in listed if not row["fixout_run"]}:
+        icx_sql.open_audit(db, name)
     after = contents(db)
     assert_only_added_to(before, after)
     with duckdb.connect(db, read_only=True) as connection:
@@ -57,6 +59,7 @@ def test_every_declared_column_is_added_once_and_no_stored_value_changes(db):
             assert set(table.columns) <= set(columns[name]), name
     migrated = db.read_bytes()
     assert icx_sql.list_audits(db) == listed
+    icx_sql.open_audit(db, "loans")
     assert db.read_bytes() == migrated
 
 
@@ -90,6 +93,8 @@ def test_a_database_that_another_process_is_reading_is_migrated_in_a_copy(db, mo
             audit.rerun(audit.spec, name="again")
         reader.communicate(b"\n")
     assert db.read_bytes() == before
+    assert audit.rerun(audit.spec, name="again").scores.to_dicts()
+    icx_sql.remove_audit(db, "again")
     assert (from_a_copy, listed) == (all_that_is_shown(icx_sql.open_audit(db, "loans")), icx_sql.list_audits(db))
     assert db.read_bytes() != before
 
@@ -116,6 +121,16 @@ def test_a_users_table_with_the_name_of_an_added_one_is_left_alone_and_never_rea
     assert audit.gaps.to_dicts() == []
     assert "must be rerun to have a verdict" in " ".join(audit.summary().split())
     assert contents(first)["loans_gaps"] == [{"verdict": "mine"}]
+
+
+@pytest.mark.slow
+def test_a_users_table_in_the_place_of_the_audits_own_is_left_alone(first):
+    with duckdb.connect(first) as connection:
+        connection.execute("DROP TABLE loans_codes; CREATE TABLE loans_codes AS SELECT 1 AS id, 'mine' AS label")
+    assert icx_sql.list_audits(first)[0]["name"] == "loans"
+    icx_sql.open_audit(first, "loans")
+    with duckdb.connect(first) as connection:
+        assert dict_rows(connection, "FROM loans_codes") == [{"id": 1, "label": "mine"}]
 
 
 def test_a_lost_table_is_not_taken_for_an_empty_one(tmp_path):
@@ -146,7 +161,11 @@ def test_postgres_is_migrated_in_a_copy_for_a_reader_and_in_place_for_its_owner(
         return audit.summary(), audit.show(3), audit.funnel.to_dicts(), audit.codes.to_dicts()
 
     expected = shown(first)
-    assert shown(examiner, schema="earlier") == expected
+    with pytest.warns(icx_sql.AuditWarning, match="copied out of the warehouse"):
+        assert shown(examiner, schema="earlier") == expected
+    with psycopg.connect(postgres) as someone_reading:
+        someone_reading.execute("SELECT count(*) FROM earlier.loans_scores")
+        assert icx_sql.open_audit(postgres, "loans", schema="earlier").summary() == expected[0]
     assert postgres_rows(postgres, tables) == [(17,)]
     assert shown(postgres, schema="earlier") == expected
     # The three views were not moved here.

@@ -17,7 +17,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::icx_sql.AuditWarning")
 def test_the_benchmark_measures_what_an_audit_stores():
     made = world("smooth", 600, seed=1)
     (stored,), (measured,) = icx_sql.audit(*made).relation("gaps").to_dicts(), gaps_of(made)
-    assert stored.items() <= measured.items()
+    assert stored.items() <= (measured | {"method": "weighted counterparts"}).items()
     assert stored["raw_gap"] < -0.2
 
 

@@ -1,9 +1,9 @@
 """One table of a snapshot: its columns and indexes, the query that gives its rows, and copying them."""
 
+import math
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain
 
 from ..columns import Column
 from ..dialects.sqlite import distinct_names
@@ -43,7 +43,9 @@ class Table:
         with engine.explaining(f"Cannot read {self.name}"):
             for batch in engine.batches(self.query):
                 for start in range(0, len(batch), at_once):
-                    values = list(chain.from_iterable(rows := batch[start : start + at_once]))
+                    rows = batch[start : start + at_once]
+                    # SQLite stores NaN as NULL, and Python passes it several times as fast as None or a boolean.
+                    values = [math.nan if value is None else value for row in rows for value in row]
                     for place in decimals:
                         values[place::width] = map(_exact_number, values[place::width])
                     # Any failure ends the whole transaction, so SQLite need not be able to undo a single statement.
@@ -54,10 +56,10 @@ class Table:
             connection.execute(f"CREATE {kind} {_SQLITE.result_name(f'{self.name} {number}')} ON {name} ({columns})")
 
 
-def _exact_number(text: str | None) -> int | float | None:
+def _exact_number(text: str | float) -> int | float:
     """A NUMERIC column arrives as text. Python parses it, since SQLite's parser can be off in the last bit."""
-    if text is None:
-        return None
+    if isinstance(text, float):
+        return text
     return int(text) if text.lstrip("-").isdecimal() else float(text)
 
 
@@ -83,6 +85,8 @@ def table_from(
         value = f"stored.{dialect.quote(column.name)}"
         if declared == "REAL":
             return dialect.as_number(value, column.kind)
+        if column.kind == "boolean":
+            return f"CAST({value} AS INTEGER)"
         return value if declared == "INTEGER" else dialect.as_text(value, column.kind)
 
     cells = ", ".join(f"{cell(column, types[place])} AS icx_{place}" for place, column in enumerate(columns))

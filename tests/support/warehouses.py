@@ -21,7 +21,9 @@ PASSWORD = "s3cret-Pa55"
 QUICK_SPARK = {
     # Only the quick compiler, and enough memory from the start that the collector seldom runs.
     "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=400m "
-    "-XX:+UseSerialGC -Xms3g -Xmn1500m -XX:MetaspaceSize=600m",
+    "-XX:+UseSerialGC -Xms3g -Xmn1500m -XX:MetaspaceSize=600m "
+    # Verifying Spark's own classes is a tenth of starting it.
+    "-XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote",
     "spark.driver.memory": "3g",
     # Even with no UI, Spark keeps a record of each query for it.
     **{f"spark.{kept}": "10" for kept in ("sql.ui.retainedExecutions", "ui.retainedJobs", "ui.retainedStages")},

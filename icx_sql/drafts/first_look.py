@@ -27,8 +27,8 @@ from .table import Table, draft_for_reading
 def first_sketch(table: Table, choices: Mapping[str, Any], preset: Preset | None, is_unread: bool) -> Sketch:
     """Its `table` has only the rows that meet its conditions. `is_unread` is as for `draft`."""
     sketch = Sketch(table, _with_source_names(table, choices, preset), choices)
-    for advice in preset.advice_on(table, sketch.plain["outcome"]["column"]) if preset else ():
-        if advice.section == "where" and advice.column not in sketch.plain["where"]:
+    for advice in preset.about_rows(table, sketch.plain["outcome"]["column"]) if preset else ():
+        if advice.column not in sketch.plain["where"]:
             sketch.follow(advice)
     if sketch.plain["where"]:
         sketch.table = table.meeting(draft_for_reading(sketch.plain))
@@ -74,12 +74,9 @@ def _with_source_names(table: Table, choices: Mapping[str, Any], preset: Preset 
 def _follow_preset(sketch: Sketch, preset: Preset) -> None:
     """A column keeps any role that the user gave it."""
     taken = sketch.taken
-    for advice in preset.advice_on(sketch.table):
-        if advice.section == "protected":
-            is_free = advice.column not in taken or sketch.plain["protected"].get(advice.column) == {}
-        else:
-            is_free = advice.section == "attributes" and advice.column not in taken
-        if is_free:
+    for advice in preset.about_columns(sketch.table):
+        is_only_named = advice.section == "protected" and sketch.plain["protected"].get(advice.column) == {}
+        if advice.column not in taken or is_only_named:
             sketch.follow(advice)
 
 

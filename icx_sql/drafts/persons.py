@@ -1,7 +1,6 @@
 """Whether each row is one person. Several rows may be the same person, or one row may be a count of many."""
 
 import re
-from typing import NamedTuple
 
 from ..columns import NUMBER_KINDS, Column
 from ..compiler import headers
@@ -21,29 +20,18 @@ FEWEST_ROWS = 8
 _COUNT = r"\b(freq|frequency|count|n|people|headcount)\b"
 
 
-class Candidate(NamedTuple):
-    name: str
-    # Why it may not be a person, or nothing.
-    doubt: str
-    people: int
-    rows: int
-
-
 def propose_person(sketch: Sketch) -> None:
     """Prefer a column whose name suggests people, and then the fewest values: one person may have several loan ids."""
     if "person" in sketch.plain:
         return
     table, protected = sketch.table, sketch.plain["protected"]
     traits = [c for c in table.columns if headers.lasts(c.name, is_protected=c.name in protected)]
-    found = [candidate for column in sketch.free if (candidate := _candidate(table, column, traits))]
-    if not found:
-        return
-    name, doubt, people, rows = min(found, key=lambda c: (bool(c.doubt), not headers.is_person(c.name), c.people))
-    cause = Problem("may_be_person" if doubt else "person_found", column=name, people=people, rows=rows, doubt=doubt)
-    sketch.follow(Advice(name, "person", cause, {"person": name}, "person", applied=not doubt))
+    found = [advice for column in sketch.free if (advice := _about_person(table, column, traits))]
+    found.sort(key=lambda a: (not a.applied, not headers.is_person(a.column), table.contents[a.column].distinct))
+    sketch.follow(*found[:1])
 
 
-def _candidate(table: Table, column: Column, traits: list[Column]) -> Candidate | None:
+def _about_person(table: Table, column: Column, traits: list[Column]) -> Advice | None:
     name, contents = column.name, table.contents[column.name]
     if not FEWEST_PEOPLE <= contents.distinct < contents.present or column in traits or headers.is_shared(name):
         return None
@@ -65,7 +53,9 @@ def _candidate(table: Table, column: Column, traits: list[Column]) -> Candidate 
         doubt = "nothing shows that they are people"
     else:
         return None
-    return Candidate(name, doubt, contents.distinct, contents.present)
+    code = "may_be_person" if doubt else "person_found"
+    cause = Problem(code, column=name, people=contents.distinct, rows=contents.present, doubt=doubt)
+    return Advice(name, "person", cause, {"person": name}, "person", applied=not doubt)
 
 
 def check_rows_are_people(sketch: Sketch) -> None:

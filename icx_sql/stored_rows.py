@@ -164,7 +164,8 @@ def _doubts(record: Record, spec: Spec) -> Iterator[Problem]:
     """Warnings for an audit that kept only typed values, from which a column in a new role may be misread."""
     for column in record.model.columns:
         role = _role(spec, column.name)
-        if role not in (None, _role(record.spec, column.name)) and _may_differ(column, role):
+        misread = ("text", "double") if role == "amount" else ("double", "date", "timestamp")
+        if role not in (None, _role(record.spec, column.name)) and column.kind in misread:
             yield Problem("spellings_not_kept", column=column.name)
 
 
@@ -174,9 +175,3 @@ def _role(spec: Spec, column: str) -> str | None:
         return "amount"
     labels = (spec.id, spec.outcome.column, spec.truth and spec.truth.column, *spec.within, *spec.by, *spec.protected)
     return "label" if attribute or column in labels else None
-
-
-def _may_differ(column: Column, role: str | None) -> bool:
-    if role == "amount":
-        return column.kind in ("text", "double")
-    return column.kind in ("double", "date", "timestamp")

@@ -15,7 +15,7 @@ from ..engines import DuckDBEngine, Engine, Row
 from ..errors import AuditError, SpecError
 from ..problems import Problem
 from ..runs.run import Run
-from ..sources.filters import Keep, store_matching
+from ..sources.filters import store_matching
 from ..sources.inference import inferred_notice
 from ..sources.resolution import resolve
 from ..sources.source import Source
@@ -129,7 +129,7 @@ def _filtered(engine: Engine, source: Source, sketch: Sketch) -> Source:
     is_stored = source.untyped or source.row_column is not None
     if sketch.plain["where"] and isinstance(engine, DuckDBEngine) and not is_stored:
         source = replace(source, notices=list(source.notices))
-        store_matching(engine, source, source.relation, Keep(draft_spec(sketch.plain), source.options, False))
+        store_matching(engine, source, source.relation, draft_spec(sketch.plain), source.options)
     return source
 
 

@@ -11,11 +11,9 @@ from ..compiler.templates import render
 from ..engines import Engine, Row
 from ..sources import readings
 from ..sources.conditions import conditions_for, only_meeting
-from ..sources.conventions import survey_further
 from ..sources.names import with_source_names
-from ..sources.numbers import without_listed
 from ..sources.source import Source
-from ..sources.survey import survey
+from ..sources.survey import survey_fully, without_listed
 from ..spec import Label
 from ..spec.loader import Draft, draft_spec
 from ..spec.values import label_key
@@ -39,8 +37,7 @@ class Value(NamedTuple):
 class Table:
     def __init__(self, engine: Engine, source: Source) -> None:
         self.engine, self.source = engine, source
-        self.contents = survey(engine, source.relation, source.columns)
-        survey_further(engine, source, self.contents, self.contents)
+        self.contents = survey_fully(engine, source, source.columns, {column.name for column in source.columns})
         self.columns = [c for c in source.columns if c.name not in source.unnamed or self.contents[c.name].present]
         self._values: dict[str, list[Value]] = {}
 

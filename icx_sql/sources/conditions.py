@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..columns import NUMBER_KINDS, TIME_KINDS, Column
 from ..compiler.conditions import Condition, Where
-from ..compiler.derived import Operand
+from ..compiler.derived import Formula, Operand
 from ..compiler.listed import StandIn, keys_of
 from ..compiler.model import own_prefix
 from ..compiler.templates import render
@@ -15,12 +15,11 @@ from ..engines import Engine
 from ..errors import SpecError
 from ..problems import Problem
 from ..spec import Spec
-from .conventions import Conventions, survey_further
-from .numbers import without_listed
+from .conventions import Conventions
 from .readings import TIMESTAMP
 from .roles import formula_problems
 from .source import Source
-from .survey import survey
+from .survey import survey, without_listed
 
 
 class _Read(NamedTuple):
@@ -66,6 +65,14 @@ def only_meeting(engine: Engine, source: Source, conditions: list[Condition]) ->
     return replace(source, relation=f"({query}) AS kept")
 
 
+def formulas_on(condition: Condition, column_for: Callable[[Column], Column]) -> list[Formula]:
+    """The condition's formulas, with each operand read as `column_for` says."""
+    return [
+        replace(f, operands={name: Operand(column_for(own.column), own.listed) for name, own in f.operands.items()})
+        for f in condition.formulas
+    ]
+
+
 def _lost_rows(earlier: list[Condition], conditions: list[Condition]) -> Iterator[Problem]:
     by_name = {condition.name: condition for condition in conditions}
     for old in earlier:
@@ -89,10 +96,7 @@ def _after(old: Condition | None, new: Condition) -> Condition:
 
 def _with_readings(condition: Condition, operands: dict[str, _Read], read: Callable[..., _Read]) -> Condition:
     if condition.formulas:
-        formulas = [
-            replace(f, operands={name: Operand(operands[name].column, o.listed) for name, o in f.operands.items()})
-            for f in condition.formulas
-        ]
+        formulas = formulas_on(condition, lambda column: operands[column.name].column)
         is_guessed = any(operands[name].mark_is_guessed for formula in formulas for name in formula.operands)
         return replace(condition, formulas=formulas, mark_is_guessed=is_guessed)
     if condition.bounds:
@@ -121,9 +125,7 @@ def _read(
     text_column = Column(column.name, "text")
     relation = f"(VALUES {values}) AS shapes ({dialect.quote(column.name)})"
     examples = replace(source, relation=relation, columns=[text_column], untyped=source.untyped or bool(is_of_dates))
-    contents = survey(engine, relation, [text_column])
-    survey_further(engine, examples, contents, [column.name])
-    conventions = Conventions(engine, examples, spec, contents, amounts=[column.name])
+    conventions = Conventions(engine, examples, spec, [text_column], [column.name])
     reading = conventions.widened(conventions.amount(text_column, may_be_compact_dates=is_of_dates is not False))
     if is_of_dates and not texts:
         reading = TIMESTAMP
@@ -131,7 +133,7 @@ def _read(
     is_number = not is_of_dates and reading.kind not in TIME_KINDS
     is_guess = is_number and conventions.mark is None and any(mark in text for text in texts for mark in ".,")
     word, gives_numbers = None, any(entry.number is not None for entry in listed)
-    if is_of_dates is None and not any(contents[column.name].fitting.values()) and not gives_numbers:
+    if is_of_dates is None and not any(conventions.contents[column.name].fitting.values()) and not gives_numbers:
         unlisted = without_listed(engine, source, {column.name: [entry.label for entry in listed]})
         word = survey(engine, unlisted.relation, [column], ())[column.name].example
     return _Read(replace(column, kind=reading.kind, reading=reading), is_guess, word)

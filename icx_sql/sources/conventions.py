@@ -1,69 +1,37 @@
 """Decide how each column of text is read. Where the values allow two readings, the user decides."""
 
-from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import msgspec
 
 from ..columns import Column, Reading
-from ..compiler.model import NUMBER_TYPES, number_columns, operand_columns
+from ..compiler.listed import missing_values_of
+from ..compiler.model import NUMBER_TYPES, operand_columns
 from ..compiler.templates import render
-from ..engines import DuckDBEngine, Engine
+from ..engines import Engine
 from ..errors import AuditError
 from ..problems import Problem
 from ..spec import Spec
 from ..spec.types import ReadOptions
 from . import readings
-from .dates import COMPACT, date_readings
+from .dates import COMPACT, DATE_ORDERS, SOME_FIRST_YEAR, date_readings
 from .readings import EITHER_WAY, FORMATTED, INTEGER, NUMBER
 from .source import Source
-from .survey import Contents, survey
-
-_ORDERS = ("dmy", "mdy")
-# Stands in for the option `first_year`, to find columns that would be dates if it were given.
-_SOME_FIRST_YEAR = 1950
-
-
-def survey_further(engine: Engine, source: Source, contents: dict[str, Contents], names: Iterable[str]) -> None:
-    """Try formatted numbers and dates, which are slow, on the named columns that fit no plain reading."""
-    options, wanted = source.options, set(names) & set(contents)
-    texts = [column for column in source.columns if column.name in wanted and column.kind == "text"]
-
-    def attempt(candidates: Sequence[Reading], test: Callable[[Contents], bool]) -> None:
-        columns = [column for column in texts if test(contents[column.name])]
-        for name, more in survey(engine, source.relation, columns, candidates).items():
-            contents[name].fitting.update(more.fitting)
-
-    def is_open(found: Contents) -> bool:
-        return found.with_digits > 0.5 * found.present and not any(map(found.fits, found.fitting))
-
-    attempt([*FORMATTED.values()], lambda found: is_open(found) or (options.decimal == "," and not found.fits(INTEGER)))
-    if source.untyped:
-        attempt([COMPACT], lambda found: found.fits(INTEGER) and len(found.example.strip()) == 8)
-    if isinstance(engine, DuckDBEngine) and any(is_open(contents[column.name]) for column in texts):
-        attempt(
-            [reading for order in (None, *_ORDERS) for reading in date_readings(order, options.first_year)], is_open
-        )
-        attempt([reading for order in _ORDERS for reading in date_readings(order, _SOME_FIRST_YEAR)], is_open)
+from .survey import Contents, survey_fully, without_listed
 
 
 class Conventions:
     """One column that can be read in only one way settles the decimal mark, or the order of dates, for the others."""
 
-    def __init__(
-        self,
-        engine: Engine,
-        source: Source,
-        spec: Spec,
-        contents: dict[str, Contents],
-        amounts: Iterable[str] | None = None,
-    ) -> None:
-        """`amounts` are the columns to be read as numbers or dates, if not those that the spec stores so."""
-        self.engine, self.source, self.spec, self.contents = engine, source, spec, contents
+    def __init__(self, engine: Engine, source: Source, spec: Spec, columns: list[Column], amounts: list[str]) -> None:
+        """It surveys `columns`. Those named in `amounts` are to be read as numbers or dates."""
+        self.engine, self.source, self.spec = engine, source, spec
+        self.contents = survey_fully(engine, source, columns, amounts)
+        self.amounts = [name for name in amounts if name in self.contents]
         self.notices: list[Problem] = []
-        self.amounts = [name for name in (number_columns(spec) if amounts is None else amounts) if name in contents]
         marks, orders = set[str](), set[str]()
-        for found in (contents[name] for name in self.amounts):
+        for found in (self.contents[name] for name in self.amounts):
             marks.update(sole if len(sole := _marks(found)) == 1 else ())
             orders.update(sole if len(sole := self._orders(found, source.options.first_year)) == 1 else ())
         self.mark = source.options.decimal or (marks.pop() if len(marks) == 1 else None)
@@ -105,6 +73,22 @@ class Conventions:
         verified = self.source.untyped and not rows_may_change and self.contents[column.name].fits(reading)
         return replace(column, kind=reading.kind, reading=reading, verified=verified)
 
+    def band_readings(self, source: Source, typed: list[Column]) -> dict[str, Reading]:
+        """For each protected column that has `edges` and is stored as text."""
+        texts = {column.name for column in typed if column.kind == "text"}
+        listed = {
+            name: [*missing_values_of(self.spec, name), *own.unknown, *chain(*own.groups.values())]
+            for name, own in self.spec.protected.items()
+            if own.edges and name in texts
+        }
+        settled = ReadOptions(decimal=self.mark, date_order=self.order)  # type: ignore[arg-type]
+        plain = replace(without_listed(self.engine, source, listed), options=source.options.over(settled))
+        columns = [column for column in source.columns if column.name in listed]
+        banded = Conventions(self.engine, plain, self.spec, columns, list(listed))
+        found = {column.name: banded.widened(banded.amount(column, may_be_compact_dates=False)) for column in columns}
+        self.notices += banded.notices
+        return found
+
     def widened(self, reading: Reading) -> Reading:
         """A reading that also takes fractions, for rows that have not been surveyed."""
         if reading not in (INTEGER, readings.PLAIN_DECIMAL):
@@ -145,9 +129,8 @@ class Conventions:
         is_plain = mark == "." and found.count(NUMBER) >= found.count(FORMATTED["."])
         if not is_plain or (len(_marks(found)) > 1 and found.count(INTEGER) < found.present):
             self._marks_used.add(mark)
-        plain = next(filter(found.fits, (readings.PLAIN_DECIMAL, NUMBER)), NUMBER)
-        if mark == "." and found.count(plain) >= found.count(FORMATTED["."]):
-            return plain
+        if is_plain:
+            return readings.PLAIN_DECIMAL if found.fits(readings.PLAIN_DECIMAL) else NUMBER
         is_percent = self._units(column, FORMATTED[mark]) == ["%"]
         return self._noted(column, FORMATTED[mark], ", where 45% is 45" * is_percent)
 
@@ -203,8 +186,8 @@ class Conventions:
         def best(order: str | None, first_year: int | None = options.first_year) -> Reading:
             return max(date_readings(order, first_year), key=found.count)
 
-        most = max(found.count(best(order)) for order in _ORDERS)
-        if not options.first_year and any(found.count(best(order, _SOME_FIRST_YEAR)) > most for order in _ORDERS):
+        most = max(found.count(best(order)) for order in DATE_ORDERS)
+        if not options.first_year and any(found.count(best(order, SOME_FIRST_YEAR)) > most for order in DATE_ORDERS):
             raise AuditError("open_century", column=column.name)
         iso = max((readings.DATE, readings.TIMESTAMP), key=found.count)
         if found.count(iso) >= most:
@@ -220,7 +203,7 @@ class Conventions:
 
     @staticmethod
     def _orders(found: Contents, first_year: int | None) -> list[str]:
-        counts = {order: max(map(found.count, date_readings(order, first_year))) for order in _ORDERS}
+        counts = {order: max(map(found.count, date_readings(order, first_year))) for order in DATE_ORDERS}
         return [order for order, count in counts.items() if count == max(counts.values())]
 
     def _noted(self, column: Column, reading: Reading, remark: str = "") -> Reading:

@@ -6,6 +6,9 @@ from ..columns import Kind, Reading
 
 # With no first year given, a year of two digits is read only if it lies in these.
 RECENT_YEARS = range(2000, 2040)
+# Stands in for the option `first_year`, to find columns that would be dates if it were given.
+SOME_FIRST_YEAR = 1950
+DATE_ORDERS = ("dmy", "mdy")
 
 _GAP, _SMALL, _MONTH = "[-/., ]{1,2}", "[0-9]{1,2}", "[A-Za-z]{3,9}"
 _DAY = f"{_SMALL}(?:st|nd|rd|th)?"

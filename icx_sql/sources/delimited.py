@@ -21,8 +21,7 @@ from ..spec.types import ReadOptions
 from .footers import MAX_FOOTER_ROWS, Record, without_footer
 from .grid import Grid, filled, find_grid, load, load_tidied, sample
 from .kinds import HEAD_BYTES, kind_of_head
-from .options import Request
-from .source import Source, unique_headers
+from .source import Request, Source, unique_headers
 
 DELIMITERS = ",;\t|"
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]

@@ -1,6 +1,6 @@
 """Store only the rows of a local source that meet `[where]`, so that the rest never take memory."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ..compiler.conditions import Where
 from ..compiler.model import own_prefix
@@ -15,19 +15,12 @@ from .names import with_source_names
 from .source import Source
 
 
-@dataclass(frozen=True)
-class Keep:
-    """A spec with conditions, and how its cells are to be read."""
-
-    draft: Draft
-    options: ReadOptions
-    for_script: bool
-
-
-def store_matching(engine: DuckDBEngine, source: Source, rows: str, keep: Keep) -> None:
+def store_matching(
+    engine: DuckDBEngine, source: Source, rows: str, draft: Draft, options: ReadOptions, for_script: bool = False
+) -> None:
     """Store the matching rows of the relation `rows`, each with its original row number, and point `source` at them."""
-    dialect, spec = engine.dialect, with_source_names(keep.draft, source)
-    whole = replace(source, relation=rows, options=keep.options)
+    dialect, spec = engine.dialect, with_source_names(draft, source)
+    whole = replace(source, relation=rows, options=options)
     conditions = conditions_for(engine, whole, spec, source.notices)
     where = Where(conditions, source.columns, own_prefix(source.columns), needs_numbers=True)
     counted, stored = dialect.scratch_name("first_filter_counts"), dialect.scratch_name("raw")
@@ -48,7 +41,7 @@ def store_matching(engine: DuckDBEngine, source: Source, rows: str, keep: Keep) 
     source.conditions = [replace(c, removed_earlier=removed.get(c.number, 0), is_settled=True) for c in conditions]
     source.condition_notices = found
     source.relation, source.row_column, source.load = stored, where.row_column, query("filtered")
-    if keep.for_script:
+    if for_script:
         # A script tests the conditions itself, as the rows stream past.
         numbered = f"SELECT *, row_number() OVER () AS {where.row_column} FROM {source.standalone or rows}"
         source.standalone, source.load = f"(\n{numbered}\n) AS numbered_rows", None

@@ -15,8 +15,7 @@ from ..problems import Problem
 from ..scratch import scratch_folder
 from .filters import store_matching
 from .footers import Record, without_footer
-from .options import Request
-from .source import Source, check_width, unique_headers
+from .source import Request, Source, check_width, unique_headers
 
 Records = Callable[[], Iterator[Record]]
 
@@ -198,7 +197,7 @@ def load(request: Request, grid: Grid, cells: str) -> Source:
         skipped = f"({blank})\n  OR ({is_header})" + (f"\n  OR ({says_total})" if are_totals else "")
         source.load = f"SELECT * FROM (\n{cells}\n)\nWHERE NOT ({skipped})"
         if keep:
-            store_matching(engine, source, f"(\n{source.load}\n)", keep)
+            store_matching(engine, source, f"(\n{source.load}\n)", keep, request.options, request.for_script)
         else:
             engine.rows(f"DELETE FROM {relation} WHERE {skipped}")
     if counts["repeats"]:

@@ -5,14 +5,18 @@ from collections.abc import Mapping
 
 from ..columns import NUMBER_KINDS, TIME_KINDS, Column, fold_name
 from ..compiler.advice import ENOUGH_ROWS
+from ..compiler.derived import derived_columns
 from ..compiler.headers import is_row_counter, words_of
+from ..engines import Engine
 from ..errors import AuditError
 from ..problems import Problem
-from ..spec import Attribute, Spec
+from ..spec import Attribute, Spec, load_spec
+from ..spec.keys import named_columns
 from ..spec.types import MAX_ATTRIBUTES, MAX_DECLARED_LEVELS
 from . import readings
 from .roles import why_not_inferred
-from .survey import Contents
+from .source import Source
+from .survey import Contents, survey_fully, without_listed
 
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid|ssn|email)$|^(id[\W_]|index$|row$|unnamed|column_\d+$))|[a-z]I[dD]$")
 _SERIAL_NAME = re.compile(r"(?i)(^|[\W_])(no|nr|num|number|key|ref|reference|code)\.?$|#")
@@ -43,6 +47,23 @@ def looks_like_id(column: Column, contents: Contents) -> bool:
     return mostly_unique and contents.present >= ENOUGH_ROWS and bool(_SERIAL_NAME.search(column.name))
 
 
+def with_inferred_attributes(engine: Engine, source: Source, spec: Spec, notices: list[Problem]) -> Spec:
+    """Every column with no other role is tried. A draft does more: it also checks them against the outcome."""
+    taken = {name for path, name in named_columns(spec.to_dict()) if path[0] not in ("where", "by")}
+    columns = [column for column in source.columns if column.name not in taken]
+    check_attribute_count(len(columns))
+    listed = {column.name: spec.missing_values for column in columns}
+    contents = survey_fully(engine, without_listed(engine, source, listed), columns, listed)
+    free = [c for c in columns if c.name not in source.unnamed or contents[c.name].present]
+    free += [column for column in derived_columns(spec) if column.name not in taken]
+    guesses = {column.name: attribute_for(spec, column, contents, source.categories) for column in free}
+    attributes = {name: guess for name, guess in guesses.items() if isinstance(guess, Attribute)}
+    if not attributes:
+        raise AuditError("no_attribute_left")
+    notices += [*(guess for guess in guesses.values() if isinstance(guess, Problem)), inferred_notice(attributes)]
+    return load_spec(spec, attributes=attributes)
+
+
 def attribute_for(
     spec: Spec, column: Column, contents: Mapping[str, Contents], categories: Mapping[str, list[str] | None]
 ) -> Attribute | Problem:
@@ -50,7 +71,7 @@ def attribute_for(
     guess: Attribute | str | None = why_not_inferred(spec, column.name)
     if guess is None and column.name in spec.derived:
         return Attribute("numeric")
-    guess = guess or infer_attribute(column, contents[column.name], categories)
+    guess = guess or _by_contents(column, contents[column.name], categories)
     return guess if isinstance(guess, Attribute) else Problem("not_an_attribute", column=column.name, why=guess)
 
 
@@ -63,11 +84,8 @@ def inferred_notice(attributes: Mapping[str, Attribute]) -> Problem:
     return Problem("inferred_attributes", attributes=[f"{name} ({own.type})" for name, own in attributes.items()])
 
 
-def infer_attribute(
-    column: Column, contents: Contents, categories: Mapping[str, list[str] | None] | None = None
-) -> Attribute | str:
+def _by_contents(column: Column, contents: Contents, categories: Mapping[str, list[str] | None]) -> Attribute | str:
     """The attribute that a column makes, or why it makes none. `categories` is that of its `Source`."""
-    categories = categories or {}
     if looks_like_id(column, contents):
         return "looks like an identifier"
     if counts_the_rows(column, contents):

@@ -6,24 +6,25 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
+import msgspec
 from msgspec.structs import replace
 
 from ..columns import fold_name
 from ..engines import DuckDBEngine, Engine, Store, is_url
 from ..errors import AuditError
-from ..problems import Problem
+from ..problems import Problem, suggestion
 from ..scratch import scratch_folder
-from ..spec import Spec
+from ..spec.keys import ROOT
 from ..spec.loader import Draft
+from ..spec.types import ReadOptions, Spec
 from .archives import files_in_zip, is_document, unpack
 from .delimited import TextFile, read_delimited
 from .duckdb_tables import attached, database_table
-from .filters import Keep, store_matching
+from .filters import store_matching
 from .kinds import FileKind, head_of, kind_of_head
-from .options import Request, read_options
 from .parquet import is_collection, read_collection, read_parquet
 from .remote import fetched, warehouse_source
-from .source import Source, check_width, pick_table
+from .source import Request, Source, check_width, pick_table
 
 
 @contextmanager
@@ -42,9 +43,9 @@ def opened(
     Of a local source, only the rows that meet the draft's `[where]` are stored: see `Source.conditions`.
     `spec` is the whole spec, where `draft` has only a part of it.
     """
-    options = read_options(reading).over(draft.reading if draft else None)
+    options = _read_options(reading).over(draft.reading if draft else None)
     wanted = _wanted(draft) if draft else set()
-    keep = Keep(draft, options, for_script) if draft and draft.has_conditions else None
+    keep = draft if draft and draft.has_conditions else None
     if spec is None and draft and not draft.problems:
         spec = draft.spec()
     with store.reading() if read_only else store.writing() as engine, engine.working(), ExitStack() as stack:
@@ -56,7 +57,7 @@ def opened(
                 rows = _in_memory(engine, source, table)
             # Text and sheets are filtered as they are loaded.
             if keep and rows.row_column is None:
-                store_matching(engine, rows, rows.relation, keep)
+                store_matching(engine, rows, rows.relation, keep, options, for_script)
         else:
             rows = warehouse_source(engine, store.label, source, table)
         check_width(rows.label, len(rows.columns))
@@ -82,6 +83,20 @@ def sheets_or_tables(path: Path, label: str) -> list[str]:
     with scratch_folder() as folder:
         member = unpack(path, label, pick_table(label, tables, None), folder)
         return sheets_or_tables(member, label) if _kind_of(member, label) == "workbook" else []
+
+
+def _read_options(given: Mapping[str, Any]) -> ReadOptions:
+    keys, values = ROOT.children["reading"].children, {}
+    for name, value in given.items():
+        if name not in keys:
+            raise TypeError(f"Unexpected keyword argument {name!r}. {suggestion(name, keys)}")
+        try:
+            # The site gives a number as text.
+            values[name] = msgspec.convert(value, keys[name].type, strict=False)
+        except msgspec.ValidationError:
+            wanted = keys[name].wanted
+            raise AuditError("bad_option", key=("reading", name), name=name, found=repr(value), wanted=wanted) from None
+    return ReadOptions(**values)
 
 
 def _wanted(draft: Draft) -> set[str]:

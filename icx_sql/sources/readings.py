@@ -25,8 +25,7 @@ TIMESTAMP = Reading("timestamps", "timestamp", _ISO_DAY + r"(?:[T ][0-9]{2}:[0-9
 
 # Tried in this order.
 LOSSLESS = (INTEGER, PLAIN_DECIMAL, DATE, TIMESTAMP)
-PLAIN = (*LOSSLESS, NUMBER)
-SURVEYED = (*PLAIN, WHOLE, EITHER_WAY)
+SURVEYED = (*LOSSLESS, NUMBER, WHOLE, EITHER_WAY)
 
 _SPACE = "[ \t\u00a0\u2009\u202f]"
 _CURRENCY = r"(?:(?:US|R|A|C)?\$|[€£¥₹₩₽₺₪]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|kr|zł)"

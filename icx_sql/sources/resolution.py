@@ -13,17 +13,16 @@ from ..engines import Engine
 from ..errors import AuditError, SpecError
 from ..grammar import plural
 from ..problems import Problem
-from ..spec import Attribute, Spec, load_spec
+from ..spec import Spec
 from ..spec.loader import Draft
 from .conditions import conditions_for, only_meeting
-from .conventions import Conventions, survey_further
-from .inference import attribute_for, check_attribute_count, inferred_notice
+from .conventions import Conventions
+from .inference import with_inferred_attributes
 from .names import with_source_names
-from .numbers import band_readings, without_listed
 from .readings import INTEGER, LONG_IDS
 from .roles import doubts, formula_problems
 from .source import Source
-from .survey import Contents, survey
+from .survey import Contents, survey, without_listed
 
 
 def resolve(
@@ -41,43 +40,25 @@ def resolve(
         conditions = [replace(condition, removed_earlier=0, is_settled=False) for condition in conditions]
     else:
         notices += source.condition_notices
-    amounts = number_columns(spec)
-    surveyed = [
-        column
-        for column in source.columns
-        if source.untyped or spec.attributes is None or (column.kind == "text" and column.name in amounts)
-    ]
-    taken = {spec.id, spec.outcome.column, spec.truth and spec.truth.column, *spec.within, *spec.protected}
-    taken |= {spec.person, spec.sample_weight}
     if spec.attributes is None:
-        possible = [column.name for column in surveyed if column.name not in taken]
-        check_attribute_count(len(possible))
-        amounts += possible
+        spec = with_inferred_attributes(engine, kept, spec, notices)
+    amounts = number_columns(spec)
+    surveyed = [c for c in source.columns if source.untyped or (c.kind == "text" and c.name in amounts)]
     # Values in `missing_values` and `read_as` are set aside before a column's number format is found.
     listed = {name: [entry.label for entry in stand_ins_of(spec, name)] for name in amounts if name != spec.id}
-    plain = without_listed(engine, kept, listed)
-    contents = survey(engine, plain.relation, surveyed)
-    survey_further(engine, plain, contents, amounts)
+    conventions = Conventions(engine, without_listed(engine, kept, listed), spec, surveyed, amounts)
+    contents = conventions.contents
     if source.untyped and spec.id in contents and not contents[spec.id].fits(INTEGER):
         id_column = [column for column in source.columns if column.name == spec.id]
         contents[spec.id].fitting.update(survey(engine, kept.relation, id_column, LONG_IDS)[spec.id].fitting)
     columns = [c for c in source.columns if c.name not in source.unnamed or contents[c.name].present]
-
-    if spec.attributes is None:
-        free = [column for column in columns + derived_columns(spec) if column.name not in taken]
-        spec = load_spec(changed(spec, attributes=_infer(spec, free, contents, source, notices)))
-        # A column that is not read as numbers is stored with its listed values.
-        others = [c for c in free if c.kind == "text" and listed[c.name] and c.name not in number_columns(spec)]
-        contents |= survey(engine, kept.relation, others)
-    conventions = Conventions(engine, plain, spec, contents)
     if conventions.mark == "," and (guessed := [c.name for c in conditions if c.mark_is_guessed]):
         raise AuditError("open_mark_in_condition", column=guessed[0])
-    typed = [conventions.typed(column, rows_may_change) for column in columns]
-    typed += derived_columns(spec)
+    typed = [conventions.typed(column, rows_may_change) for column in columns] + derived_columns(spec)
     words = _words(spec, source, contents)
-    if problems := [*_kind_problems(spec, typed), *_weight_problems(spec, typed, words)]:
+    if problems := list(_kind_problems(spec, typed, words)):
         raise SpecError(*problems)
-    bands = band_readings(conventions, kept, typed)
+    bands = conventions.band_readings(kept, typed)
     model = Model(
         changed(spec, reading=conventions.used()),
         typed,
@@ -127,17 +108,6 @@ def _situation_problems(model: Model) -> Iterator[Problem]:
             yield Problem("situation_within_protected", name=name)
 
 
-def _infer(
-    spec: Spec, columns: list[Column], contents: dict[str, Contents], source: Source, notices: list[Problem]
-) -> dict[str, Attribute]:
-    guesses = {column.name: attribute_for(spec, column, contents, source.categories) for column in columns}
-    attributes = {name: guess for name, guess in guesses.items() if isinstance(guess, Attribute)}
-    if not attributes:
-        raise AuditError("no_attribute_left")
-    notices += [*(guess for guess in guesses.values() if isinstance(guess, Problem)), inferred_notice(attributes)]
-    return attributes
-
-
 def _words(spec: Spec, source: Source, contents: dict[str, Contents]) -> dict[str, Contents]:
     """The columns that should hold numbers or dates, and have none, not even by way of `read_as`."""
     texts = [column.name for column in source.columns if column.kind == "text" and column.name in number_columns(spec)]
@@ -148,18 +118,7 @@ def _words(spec: Spec, source: Source, contents: dict[str, Contents]) -> dict[st
     }
 
 
-def _weight_problems(spec: Spec, columns: list[Column], words: dict[str, Contents]) -> Iterator[Problem]:
-    for column in (column for column in columns if column.name == spec.sample_weight):
-        if found := words.get(column.name):
-            holds = f"text in {plural(found.present, 'row')}, such as {found.example[:60]!r}, and no numbers"
-        elif column.kind not in NUMBER_KINDS:
-            holds = "dates, and not numbers" if column.kind in TIME_KINDS else "no numbers"
-        else:
-            continue
-        yield Problem("weights_not_numbers", column=column.name, holds=holds)
-
-
-def _kind_problems(spec: Spec, columns: list[Column]) -> Iterator[Problem]:
+def _kind_problems(spec: Spec, columns: list[Column], words: dict[str, Contents]) -> Iterator[Problem]:
     """Keys that need numbers, on columns that hold something else."""
     kinds = {column.name: column.kind for column in columns}
     for name, attribute in (spec.attributes or {}).items():
@@ -175,3 +134,10 @@ def _kind_problems(spec: Spec, columns: list[Column]) -> Iterator[Problem]:
     for name, protected in spec.protected.items():
         if protected.edges and kinds[name] == "other":
             yield Problem("bands_not_numbers", column=name)
+    weight = spec.sample_weight
+    if weight is not None and (found := words.get(weight)):
+        holds = f"text in {plural(found.present, 'row')}, such as {found.example[:60]!r}, and no numbers"
+        yield Problem("weights_not_numbers", column=weight, holds=holds)
+    elif weight is not None and kinds[weight] not in NUMBER_KINDS:
+        holds = "dates, and not numbers" if kinds[weight] in TIME_KINDS else "no numbers"
+        yield Problem("weights_not_numbers", column=weight, holds=holds)

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from ..columns import Column, Reading
 from ..compiler.conditions import Condition
-from ..compiler.derived import Operand
 from ..compiler.listed import BOOLEAN_WORDS
 from ..compiler.model import Model
 from ..engines import Engine
+from .conditions import formulas_on
 from .readings import NUMBER
 from .source import Source
 from .survey import survey
@@ -41,16 +41,7 @@ def table_like(engine: Engine, sample: Source, model: Model) -> Model:
 
 
 def _condition_in_table(condition: Condition, columns: dict[str, Column]) -> Condition:
-    formulas = [
-        replace(
-            formula,
-            operands={
-                name: Operand(_as_tested(operand.column, columns[name], as_number=True), operand.listed)
-                for name, operand in formula.operands.items()
-            },
-        )
-        for formula in condition.formulas
-    ]
+    formulas = formulas_on(condition, lambda operand: _as_tested(operand, columns[operand.name], as_number=True))
     column = _as_tested(condition.column, columns[condition.name], as_number=condition.bounds is not None)
     return replace(condition, column=column, formulas=formulas)
 

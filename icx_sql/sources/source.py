@@ -1,19 +1,36 @@
-"""A source as an engine sees it."""
+"""What every reader shares: the request that it is given, and the source that it makes."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from ..columns import Column, fold_name
 from ..compiler.conditions import Condition
-from ..engines import Engine, Row
+from ..engines import DuckDBEngine, Engine, Row
 from ..errors import AuditError
 from ..problems import Problem
-from ..spec.types import ReadOptions
+from ..spec.loader import Draft
+from ..spec.types import ReadOptions, Spec
 
 # The results repeat every column, and PostgreSQL's tables end at 1,600.
 MAX_COLUMNS = 1_500
+
+
+@dataclass
+class Request:
+    engine: DuckDBEngine
+    options: ReadOptions
+    # The columns that the spec names, after `fold_name`.
+    wanted: Set[str]
+    # Whether a compiled script will read the file again, with DuckDB alone.
+    for_script: bool
+    # The spec, if it has conditions that the stored rows must meet.
+    keep: Draft | None
+    # None if there is no spec yet, or it has mistakes.
+    spec: Spec | None
+    # Whether `options.encoding` comes from the spec, and so may have been found in another file.
+    is_encoding_stored: bool
 
 
 @dataclass

@@ -15,8 +15,7 @@ from ..problems import Problem
 from ..scratch import scratch_folder
 from .frames import frame_source, number_among_text
 from .kinds import head_of
-from .options import Request
-from .source import Source, pick_table
+from .source import Request, Source, pick_table
 
 # A double holds every whole number up to this.
 _EXACT_IN_DOUBLE = 2**53

@@ -10,8 +10,7 @@ from ..problems import Problem
 from ..spec.types import ReadOptions
 from .date_formats import converter_for
 from .frames import frame_source, number_among_text
-from .options import Request
-from .source import Source
+from .source import Request, Source
 from .value_labels import codes_that_are_numbers, labels_in_use
 
 READERS = {"Stata": "read_dta", "SAS": "read_sas7bdat", "SAS transport": "read_xport", "SPSS": "read_sav"}

@@ -14,8 +14,7 @@ from ..problems import Problem
 from ..spec.types import ReadOptions
 from .footers import Record
 from .grid import filled, find_grid, load_tidied, names_all, sample
-from .options import Request
-from .source import Source
+from .source import Request, Source
 from .xlsx import Bounds, Workbook
 
 

@@ -106,8 +106,7 @@ class Key:
 
 
 def all_keys() -> list[Key]:
-    """Every key, each section before its own. For a reference, see `Key`'s `path`, `label`, `help`, `type_in_words`,
-    `limits`, `is_required`, `default`, `unset` and `only_for`."""
+    """Every key, each section before its own."""
     return list(ROOT.descendants())
 
 

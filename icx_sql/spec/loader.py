@@ -117,7 +117,7 @@ class Draft:
         if key.shape not in ("per_column", "formulas"):
             return self._converted(key, _with_lists(key, raw), path)
         if not isinstance(raw, Mapping):
-            self.problems.append(bad_value(key, raw, path))
+            self.problems.append(_bad_value(key, raw, path))
             return None
         if len(raw) > (limit := key.bounds.get("max_length", math.inf)):
             self.problems.append(Problem("too_many_columns", key=path, count=len(raw), limit=limit))
@@ -138,7 +138,7 @@ class Draft:
         try:
             return msgspec.convert(_plain(value, dates_as_numbers=key.shape in ("range", "edges")), key.type)
         except (ValueError, OverflowError, RecursionError):
-            self.problems.append(bad_value(key, value, path))
+            self.problems.append(_bad_value(key, value, path))
             return None
 
     def _struct(self, key: Key, raw: Any, path: KeyPath) -> Any:
@@ -166,7 +166,7 @@ class Draft:
             yield Problem("no_weight")
 
 
-def bad_value(key: Key, value: Any, path: KeyPath) -> Problem:
+def _bad_value(key: Key, value: Any, path: KeyPath) -> Problem:
     """The problem of a value that is not of its key's type, or is beyond its limits."""
     found = _SHORT.repr(value)
     if key.choices:

@@ -1,1 +1,1 @@
-"""The method, as SQL templates. `docs/architecture.md` says how to read them."""
+"""The method, as SQL templates. `README.md` says how to read them."""

@@ -18,26 +18,19 @@ MOST_LEVELS = 50
 # Attributes are tried in pairs on as many rows as keeps the pairs of values to this.
 MOST_PAIRS = 500_000
 
-_FINDINGS = (
-    Part("advice/named", once=True),
-    Part("advice/spreads", once=True),
-    Part("advice/associations"),
-    Part("advice/about_numbers"),
-    Part("advice/about_meanings"),
-    Part("advice/about_look_alikes"),
-)
-
 
 def advice_steps(build: Assembler, model: Model) -> list[Step]:
     """The counts are stored, because Spark would work a subquery out again wherever it is read."""
     table = _with_context(build, model).table
-    echoes = ["advice/about_echoes"] if model.spec.outcome.is_number else []
-    repeats = ["advice/about_repeats"] if _may_be_person(model) else []
+    shared = Part("advice/named", once=True), Part("advice/spreads", once=True), "advice/associations"
+    topics = ["about_numbers", "about_meanings", "about_look_alikes"]
+    topics += ["about_echoes"] if model.spec.outcome.is_number else []
+    topics += ["about_repeats"] if _may_be_person(model) else []
     return [
         table("advice/sampled", "advice/unpivoted"),
         table("advice/combinations"),
         table("advice/ranked"),
-        table(*_FINDINGS, *repeats, *echoes, "advice/advice"),
+        table(*shared, *(f"advice/{topic}" for topic in topics), "advice/advice", topics=topics),
     ]
 
 

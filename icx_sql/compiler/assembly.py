@@ -75,13 +75,11 @@ class Assembler:
 
     def drop(self, name: str) -> Step:
         """Free a scratch table as soon as the steps that read it have finished."""
-        table = self.table_name(name)
-        return Step(
-            self.step_name(name), "drop", "No later step reads it.", "", [self.dialect.drop("TABLE", table)], table
-        )
+        step, table = self.step_name(name), self.table_name(name)
+        return Step(step, "drop", "No later step reads it.", "", [self.dialect.drop("TABLE", table)], table)
 
-    def check(self, name: str, template: str, **context: Any) -> Step:
-        select = self.select(template, **context)
+    def check(self, template: str, name: str = "", **context: Any) -> Step:
+        name, select = Part(template, name).name, self.select(template, **context)
         return Step(name, "check", purpose(template), select, [self.dialect.raise_if_any(select)], "", (template,))
 
 
@@ -90,9 +88,8 @@ def in_chunks(template: str, name: str, rows: str, fields: Sequence[object]) -> 
     for start in range(0, len(fields), JOINS_AT_ONCE):
         is_last = start + JOINS_AT_ONCE >= len(fields)
         made = name if is_last else f"{name}_{start}"
-        yield Part(
-            template, made, once=not is_last, context={"rows": rows, "fields": fields[start : start + JOINS_AT_ONCE]}
-        )
+        chunk = fields[start : start + JOINS_AT_ONCE]
+        yield Part(template, made, once=not is_last, context={"rows": rows, "fields": chunk})
         rows = made
 
 

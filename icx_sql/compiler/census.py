@@ -3,36 +3,35 @@
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
+from .fields import Field
+
 
 @dataclass(frozen=True)
 class Census:
-    """What the prepared rows hold, by field number."""
-
     rows: int
-    # The highest code of each attribute that is compared by equality, and the highest that is not rare.
-    levels: dict[int, int]
-    common_levels: dict[int, int]
-    with_missing: set[int]
-    # The attributes with a level that only one row has.
-    with_unique: set[int]
-    spreads: dict[int, float]
+    # The rows of `prepare/census.sql`, by field number.
+    attributes: dict[int, dict[str, Any]]
 
     @classmethod
     def of(cls, rows: list[dict[str, Any]]) -> Self:
-        """From the rows of `prepare/census.sql`."""
-        return cls(
-            rows=rows[0]["individuals"],
-            levels={row["position"]: int(min(max(row["highest"] or 0, 0), 2**31)) for row in rows},
-            common_levels={row["position"]: max(row["common_levels"], 0) for row in rows},
-            with_missing={row["position"] for row in rows if row["missing"]},
-            with_unique={row["position"] for row in rows if row["lowest"] == -1},
-            spreads={row["position"]: row["spread"] for row in rows},
-        )
+        return cls(rows[0]["individuals"], {row["position"]: row for row in rows})
 
     def for_any_rows(self, keeps_missing: bool) -> Self:
         """For a script, which may later run on rows with missing values and unique levels where today's have none."""
-        every = set(self.levels)
-        return replace(self, with_missing=every if keeps_missing else set(), with_unique=every)
+        worst = {"missing": keeps_missing, "lowest": -1}
+        return replace(self, attributes={number: row | worst for number, row in self.attributes.items()})
+
+    def narrowed(self, attribute: Field) -> Field:
+        """The attribute with only the cases that the rows hold, which saves the search work."""
+        found = self.attributes[attribute.number]
+        return replace(
+            attribute,
+            may_be_missing=bool(found["missing"]),
+            may_be_unique=found["lowest"] == -1,
+            levels=0 if attribute.scaled else int(max(found["highest"] or 0, 0)),
+            common_levels=max(found["common_levels"], 0),
+            spread=found["spread"],
+        )
 
 
 @dataclass(frozen=True)

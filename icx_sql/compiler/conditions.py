@@ -117,10 +117,6 @@ class Where:
         return [condition for condition in self.conditions if not condition.is_settled]
 
     @property
-    def removed_earlier(self) -> int:
-        return sum(condition.removed_earlier for condition in self.conditions)
-
-    @property
     def layers(self) -> list[Layer]:
         return in_layers((formula for condition in self.tested for formula in condition.formulas), self.prefix)
 

@@ -38,9 +38,8 @@ class Descent:
     def _first_pass(self) -> str:
         """Compare the closer leaves, and shorten the reaches. Returns the leaves that are left for a second pass."""
         reaches = self._next_round()
-        self._add(
-            "search/leaves_by_pass", "leaves_by_pass", once=True, leaves=self._go_down(reaches, self._layout.tree)
-        )
+        leaves = self._go_down(reaches, self._layout.tree)
+        self._add("search/leaves_by_pass", "leaves_by_pass", once=True, leaves=leaves)
         leaves = self._add("search/leaves_of_pass", reaches=reaches, is_first=True)
         pairs = self._add("search/first_pass_pairs", once=True, pairs=self._pair_with(leaves))
         self.pair_lists.append(pairs)

@@ -11,6 +11,8 @@ from ..spec.values import band_names, label_key
 from .listed import Listed, StandIns
 from .templates import attribute_kind
 
+# The bits of a BIGINT that every engine can shift and add without touching the sign.
+WORD_BITS = 62
 Role = Literal["attribute", "within", "outcome", "truth", "protected", "by"]
 # How `prepare/levels.sql` numbers a column's text. An attribute's kind chooses its own.
 _LEVELS_BY_ROLE = {"outcome": "verdict", "truth": "verdict", "within": "group", "protected": "group", "by": "group"}
@@ -38,12 +40,13 @@ class Field:
     edges: list[float] | None = None
     band_reading: Reading | None = None
 
-    # What its values may be. A search narrows these to what the rows hold, which saves it work.
+    # What its values may be, which `Census` narrows for a search: missing, or a level that only one row has.
     may_be_missing: bool = True
     may_be_unique: bool = True
-    # Whether it has more levels than a mask has bits, and if so the highest code that is not rare.
-    is_wide: bool = False
+    # A category's highest code, and the highest that is not rare. A number's mean distance from its centre, in spans.
+    levels: int = 0
     common_levels: int = 0
+    spread: float = 0
 
     def __post_init__(self) -> None:
         self.name, self.kind = self.column.name, self.column.kind
@@ -65,14 +68,11 @@ class Field:
         # Its columns in other scratch tables.
         self.span, self.centre, self.cell = f"span_{self.number}", f"centre_{self.number}", f"cell_{self.number}"
         self.low, self.high, self.level = f"low_{self.number}", f"high_{self.number}", f"level_{self.number}"
-
-    @property
-    def unclamped(self) -> str:
-        """The coded column with its value for comparators, or NULL where that is missing.
-
-        It is a number before any range or bin, an ordinal's step from 1, or a nominal's code.
-        """
-        return f"unclamped_{self.number}"
+        # The coded column with its value for comparators: a number before any range or bin, a rank or a code.
+        self.unclamped = f"unclamped_{self.number}"
+        # In a mask it needs a bit for each level, one for the missing value, and one for levels yet to appear.
+        self.bits = self.levels + 2
+        self.is_wide = self.bits > WORD_BITS
 
     @property
     def bands(self) -> list[str]:
@@ -89,11 +89,6 @@ class Field:
         ]
         # A word that is read as a listed number is not that listed value.
         return [(float(key), key) for key in keys if float(key) not in read_as]
-
-    @property
-    def checked_lists(self) -> list[str]:
-        """The spec's keys whose values should occur. `missing_values` need not."""
-        return [key for key in ("negative", "groups", "unknown") if self.listed_under(key)]
 
     def listed_under(self, key: str) -> list[Label]:
         return [entry.label for entry in self.listed if entry.under == key]

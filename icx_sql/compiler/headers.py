@@ -3,8 +3,6 @@
 import re
 from typing import Literal
 
-Holds = Literal["", "identifier", "names", "codes", "decision"]
-
 _PEOPLE = "applicant|borrower|candidate|client|customer|defendant|emp|employee|member|patient|person|staff|student"
 _ROW_COUNTER = r"row ?(names?|num|number|no|nr|id|idx|index|n)|(line|record|serial|obs) ?(num|number|no|nr)|obs|idx|seq"
 _IDENTIFIER = rf"{_ROW_COUNTER}|index|row|unnamed.*|id .*|(.* )?(id|nbr|uuid|guid|ssn|email)"
@@ -71,30 +69,31 @@ def words_of(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", spaced)).lower()
 
 
+def _is(name: str, pattern: str) -> bool:
+    return bool(re.fullmatch(pattern, words_of(name)))
+
+
 def is_row_counter(name: str) -> bool:
-    return bool(re.fullmatch(_ROW_COUNTER, words_of(name)))
+    return _is(name, _ROW_COUNTER)
 
 
-def holds(name: str) -> Holds:
-    words = words_of(name)
-    if re.fullmatch(_DECISION, words):
+def holds(name: str) -> Literal["", "identifier", "names", "codes", "decision"]:
+    if _is(name, _DECISION):
         return "decision"
-    if re.fullmatch(_IDENTIFIER, words):
+    if _is(name, _IDENTIFIER):
         return "identifier"
-    if re.fullmatch(_NAMES, words):
+    if _is(name, _NAMES):
         return "names"
-    return "codes" if re.fullmatch(_CODES, words) and not re.search(_QUANTITY, words) else ""
+    return "codes" if _is(name, _CODES) and not re.search(_QUANTITY, words_of(name)) else ""
 
 
 def measures(name: str) -> Literal["", "pay", "price", "merit"]:
     """Pay, if the name says nothing else, as `pay_cut` does. Merit is what a person brings to a decision."""
-    words = words_of(name)
-    if re.fullmatch(_PAY, words):
+    if _is(name, _PAY):
         return "pay"
-    if re.fullmatch(_PRICE_OF_CREDIT, words):
+    if _is(name, _PRICE_OF_CREDIT):
         return "price"
-    is_merit = re.fullmatch(_SETS_PAY, words) or (re.fullmatch(_MERIT, words) and not re.search(_PAY, words))
-    return "merit" if is_merit else ""
+    return "merit" if _is(name, _SETS_PAY) or (_is(name, _MERIT) and not re.search(_PAY, words_of(name))) else ""
 
 
 def kinship(name: str, other: str) -> Literal["", "pay", "same"]:
@@ -121,21 +120,21 @@ def is_shared(name: str) -> bool:
 
 def is_person(name: str) -> bool:
     """As `employee` and `employee_id` are."""
-    return bool(re.fullmatch(rf"{_A_PERSON}|{_PERSON_KEY}", words_of(name))) and not is_shared(name)
+    return _is(name, rf"{_A_PERSON}|{_PERSON_KEY}") and not is_shared(name)
 
 
 def is_key(name: str) -> bool:
     """Whether it says that it identifies something."""
-    return is_bare_key(name) or bool(re.fullmatch(rf".* ({_KEY})|id .*|{_PERSON_KEY}", words_of(name)))
+    return is_bare_key(name) or _is(name, rf".* ({_KEY})|id .*|{_PERSON_KEY}")
 
 
 def is_bare_key(name: str) -> bool:
     """Whether it does not say what it identifies."""
-    return bool(re.fullmatch(r"id|idcode|uid|uuid|guid|nr", words_of(name)))
+    return _is(name, r"id|idcode|uid|uuid|guid|nr")
 
 
 def is_full_name(name: str) -> bool:
-    return bool(re.fullmatch(rf"((full|{_A_PERSON}) ?)?name", words_of(name)))
+    return _is(name, rf"((full|{_A_PERSON}) ?)?name")
 
 
 def lasts(name: str, is_protected: bool) -> bool:
@@ -146,15 +145,14 @@ def lasts(name: str, is_protected: bool) -> bool:
 
 def characteristic(name: str) -> str:
     """The protected characteristic that a name speaks of, or nothing."""
-    words = words_of(name)
-    if re.search(_NOT_PERSONAL, words):
+    if re.search(_NOT_PERSONAL, words_of(name)):
         return ""
-    return next((topic for topic, pattern in _CHARACTERISTICS.items() if re.fullmatch(pattern, words)), "")
+    return next((topic for topic, pattern in _CHARACTERISTICS.items() if _is(name, pattern)), "")
 
 
 def is_seldom_lawful(name: str) -> bool:
     """Whether hardly any decision may rest on it. A flag for an age limit marks a protected group, as age does not."""
     topic = characteristic(name)
     if topic == "age":
-        return bool(re.fullmatch(_AGE_LIMIT, words_of(name)))
+        return _is(name, _AGE_LIMIT)
     return bool(topic) and topic not in _SOMETIMES_LAWFUL

@@ -1,13 +1,13 @@
 """The shape of a pruned search: its points, tree and batches. It affects speed, never results."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from ..dialects import Dialect
 from ..spec import Spec
 from .census import Census, Pilot
-from .fields import Field
-from .masks import WORD_BITS, Mask, MaskMember, bits_for, packed
+from .fields import WORD_BITS
+from .masks import Mask, MaskMember, packed
 from .ordering import SortOrder
 from .searches import Search
 
@@ -44,13 +44,12 @@ class Layout:
         self, search: Search, spec: Spec, census: Census, dialect: Dialect, tuning: Tuning, workers: int
     ) -> None:
         self._search, self._k, self._dialect, self._tuning = search, spec.k, dialect, tuning
-        max_distance = search.under(spec).max_distance
-        self.furthest = NO_LIMIT if max_distance is None else max_distance
+        self.furthest = NO_LIMIT if search.max_distance is None else search.max_distance
         # This many profiles hold k people besides any query.
         self.needed = spec.k if search.finds != "scores" or search.has_persons else spec.k + 1
-        self.attributes = [_narrowed(attribute, census) for attribute in search.attributes]
-        self.order = SortOrder(self.attributes, census, bool(search.limits))
-        self._choose_points(census)
+        self.attributes = [census.narrowed(attribute) for attribute in search.attributes]
+        self.order = SortOrder(self.attributes, census.rows, bool(search.limits))
+        self._choose_points()
         self._choose_precision(dialect)
         self._choose_tree(census, tuning)
         self._workers = workers if self.tree else 1
@@ -66,11 +65,11 @@ class Layout:
             # An odd stride does not keep landing on the same place in the leaves.
             self.pilot_stride = (census.rows // PILOT_QUERIES | 1) + 2
 
-    def _choose_points(self, census: Census) -> None:
+    def _choose_points(self) -> None:
         self.numbers = [a for a in self.attributes if a.scaled]
         self.nullable = [a for a in self.numbers if a.may_be_missing]
         self.wide = [a for a in self.attributes if a.is_wide]
-        widths = {a: bits_for(census.levels[a.number]) for a in self.attributes if not a.scaled and not a.is_wide}
+        widths = {a: a.bits for a in self.attributes if not a.scaled and not a.is_wide}
         self.masks = packed(widths | dict.fromkeys(self.nullable, 2))
         self.wide_masks = [Mask(f"wide_{a.number}", a.weight, [MaskMember(a, 0, WORD_BITS)]) for a in self.wide]
         self.all_masks = self.masks + self.wide_masks
@@ -157,19 +156,6 @@ class Layout:
         return self.batches_for(self._rows if self._search.has_persons else self._profiles, self._tuning.batch_rows)
 
     def _set_batches(self, batches: float) -> None:
-        # The workers run a round of batches at a time. Each round has a fixed cost, so their number is rounded, even
-        # down.
+        # The workers run a round of batches at a time. Each round has a fixed cost, so their number may round down.
         rounds = min(batches, MAX_BATCHES) / self._workers
         self.batches = self._workers * (round(rounds) or math.ceil(rounds))
-
-
-def _narrowed(attribute: Field, census: Census) -> Field:
-    """The attribute with only the cases that the rows hold, which saves the search work."""
-    number = attribute.number
-    return replace(
-        attribute,
-        may_be_missing=number in census.with_missing,
-        may_be_unique=number in census.with_unique,
-        is_wide=not attribute.scaled and bits_for(census.levels[number]) > WORD_BITS,
-        common_levels=census.common_levels[number],
-    )

@@ -33,11 +33,8 @@ class Limit:
 def attribute_limits(attribute: Field) -> list[Limit]:
     """The limits in both directions. If the attribute has `better`, the first rules out those who are better."""
     written = attribute.attribute.parsed_tolerance
-    above = Limit(f"above_{attribute.number}", attribute.unclamped, 1)
-    if written.is_percentage:
-        above = replace(above, share=float(written.value / 100))
-    else:
-        above = replace(above, tolerance=float(written.value))
+    tolerance, share = (0, written.value / 100) if written.is_percentage else (written.value, 0)
+    above = Limit(f"above_{attribute.number}", attribute.unclamped, 1, float(tolerance), float(share))
     below = replace(above, name=f"below_{attribute.number}", sign=-1)
     return [below, above] if attribute.attribute.better == "lower" else [above, below]
 

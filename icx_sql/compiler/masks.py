@@ -1,42 +1,28 @@
 """Pack attributes' levels into bit masks, so that one instruction compares several attributes."""
 
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from .fields import Field
-
-# The bits of a BIGINT that every engine can shift and add without touching the sign.
-WORD_BITS = 62
+from .fields import WORD_BITS, Field
 
 
-@dataclass(frozen=True)
-class MaskMember:
+class MaskMember(NamedTuple):
     """The bits that one attribute has in a mask."""
 
     field: Field
     offset: int
     width: int
 
-    @property
-    def last_code(self) -> int:
-        return self.width - 1
 
-
-@dataclass
-class Mask:
+class Mask(NamedTuple):
     """Attributes of one weight, each with one bit set."""
 
     name: str
     weight: float
-    members: list[MaskMember] = field(default_factory=list)
+    members: list[MaskMember]
 
     @property
     def used(self) -> int:
         return sum(member.width for member in self.members)
-
-
-def bits_for(levels: int) -> int:
-    """One for each level, one for the missing value, and one for levels yet to appear."""
-    return levels + 2
 
 
 def packed(widths: dict[Field, int]) -> list[Mask]:
@@ -46,7 +32,7 @@ def packed(widths: dict[Field, int]) -> list[Mask]:
         width = widths[attribute]
         mask = next((m for m in masks if m.weight == attribute.weight and m.used + width <= WORD_BITS), None)
         if mask is None:
-            mask = Mask(f"mask_{len(masks) + 1}", attribute.weight)
+            mask = Mask(f"mask_{len(masks) + 1}", attribute.weight, [])
             masks.append(mask)
         mask.members.append(MaskMember(attribute, mask.used, width))
     return masks

@@ -6,7 +6,7 @@ from itertools import combinations
 from typing import Any, NamedTuple
 
 from ..columns import NUMBER_KINDS, TIME_KINDS, Column, Reading, fold_name, without_clashes
-from ..problems import SPEC, Problem
+from ..problems import Problem
 from ..spec import Attribute, Label, Outcome, Protected, Spec
 from ..spec.derived import origins, with_operands
 from ..spec.formulas import operands_of
@@ -206,11 +206,6 @@ class Model:
         return found + [Exclusion("missing", f, f"missing {f.name}") for f in self.required if required[f.name] is f]
 
     @property
-    def notice_rows(self) -> list[dict[str, str | None]]:
-        """What Python found as it read the source, as rows of `N_notices`."""
-        return [SPEC.row(notice) for notice in self.notices]
-
-    @property
     def retyped(self) -> list[Column]:
         """The columns whose stored values may be spelled otherwise than in the source."""
         trimmed_id = self.id if self.id and self.id.kind == "text" and self.id.name.lower() == "id" else None
@@ -284,11 +279,11 @@ class Model:
 
     @property
     def expected_values(self) -> list[tuple[int, str, str, str]]:
-        """Each listed value that should occur: its field, the spec's key that lists it, itself, and its key."""
+        """Each listed value that should occur, as a missing one need not: its field, its list, itself, and its key."""
         return [
             (field.number, under, repr(label), label_key(text))
             for field in self.fields
-            for under in field.checked_lists
+            for under in ("negative", "groups", "unknown")
             for label in field.listed_under(under)
             for text in spellings_of(label, field.kind)
         ]

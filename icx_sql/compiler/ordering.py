@@ -4,9 +4,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from ..spec.types import MAX_WEIGHT
-from .census import Census
-from .fields import Field
-from .masks import WORD_BITS
+from .fields import WORD_BITS, Field
 
 MOST_HALVINGS = 30
 # If at least `MANY_LIMITS` numbers limit comparators, the limits rule out more than the distance does. Those numbers
@@ -25,8 +23,8 @@ class Split(NamedTuple):
 
 
 class SortOrder:
-    def __init__(self, attributes: list[Field], census: Census, has_limits: bool) -> None:
-        words = _in_words(_chosen(attributes, census, has_limits))
+    def __init__(self, attributes: list[Field], rows: int, has_limits: bool) -> None:
+        words = _in_words(_chosen(attributes, rows, has_limits))
         # The attributes that are sorted on. For a number, how many times its scale is halved.
         self.bits = {split.attribute: split.depth for word in words for split in word}
         self.keys = {f"key_{number}": self._parts(word) for number, word in enumerate(words, start=1)}
@@ -45,14 +43,14 @@ class SortOrder:
         ]
 
 
-def _chosen(attributes: list[Field], census: Census, has_limits: bool) -> list[Split]:
+def _chosen(attributes: list[Field], rows: int, has_limits: bool) -> list[Split]:
     """The most important splits: enough to tell the rows apart, and no more than fit two words."""
-    splits = [split for attribute in attributes for split in _splits(attribute, census)]
+    splits = [split for attribute in attributes for split in _splits(attribute)]
     if has_limits and sum(a.scaled and a.attribute.limits_comparators for a in attributes) >= MANY_LIMITS:
-        splits = [_for_limits(split, census) for split in splits]
+        splits = [_for_limits(split) for split in splits]
     splits.sort(key=lambda split: (-split.importance, split.width, split.attribute.scaled))
     for_nominals = sum(split.width for split in splits if not split.attribute.scaled)
-    room, chosen = min(2 * WORD_BITS, 5 * census.rows.bit_length() + for_nominals), []
+    room, chosen = min(2 * WORD_BITS, 5 * rows.bit_length() + for_nominals), []
     for split in splits:
         room -= split.width
         if room < 0:
@@ -61,12 +59,12 @@ def _chosen(attributes: list[Field], census: Census, has_limits: bool) -> list[S
     return chosen
 
 
-def _splits(attribute: Field, census: Census) -> list[Split]:
+def _splits(attribute: Field) -> list[Split]:
     if not attribute.scaled:
-        levels = attribute.common_levels if attribute.is_wide else census.levels[attribute.number]
+        levels = attribute.common_levels if attribute.is_wide else attribute.levels
         return [Split(attribute.weight, (levels + 1).bit_length(), attribute)]
     # Where a few outliers stretch the scale, the first halvings separate hardly anyone. The spread caps their worth.
-    spread = census.spreads[attribute.number] + 1e-9
+    spread = attribute.spread + 1e-9
     halvings = [
         Split(attribute.weight * (1.5 * min(spread, 2**-depth)), 1, attribute, depth)
         for depth in range(1, MOST_HALVINGS + 1)
@@ -74,12 +72,12 @@ def _splits(attribute: Field, census: Census) -> list[Split]:
     return [Split(attribute.weight, 1, attribute), *halvings] if attribute.may_be_missing else halvings
 
 
-def _for_limits(split: Split, census: Census) -> Split:
+def _for_limits(split: Split) -> Split:
     """Move a limiting number's first halvings to the front. A limit rules a box out only if the box is narrow on it."""
     attribute = split.attribute
     if not (split.depth and attribute.attribute.limits_comparators):
         return split
-    cell = 2**-split.depth / (census.spreads[attribute.number] + 1e-9)
+    cell = 2**-split.depth / (attribute.spread + 1e-9)
     return split._replace(importance=2 * MAX_WEIGHT * (1 + cell)) if cell >= LIMIT_CELL else split
 
 

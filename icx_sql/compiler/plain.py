@@ -8,7 +8,7 @@ from .steps import Step
 
 
 def plain_steps(planner: Planner, search: Search) -> Iterator[Step]:
-    build = planner.build.given(search.prefix, search=search, spec=search.under(planner.spec))
+    build = planner.build.given(search.prefix, search=search)
     yield build.table("method/people")
     yield build.table("method/pairs", "method/nearest")
     yield build.table("method/neighbours")

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from ..dialects import Dialect
+from ..problems import SPEC
 from .advice import advice_steps
 from .assembly import Assembler, Part, in_chunks
 from .limits import attribute_limits
@@ -70,7 +71,7 @@ class Planner:
             yield table("prepare/filter_counts").alone()
             yield table("prepare/filtered").alone()
         if any(column.may_have_strays for column in self.model.columns):
-            yield self.build.check("strays", "prepare/strays")
+            yield self.build.check("prepare/strays")
         yield table("prepare/source").alone()
         if self.model.retyped or self.model.keeps_row_order:
             yield table("prepare/originals").alone()
@@ -91,9 +92,9 @@ class Planner:
         yield from self.steps_with_references()
         yield self._notices()
         yield table("method/spans")
-        yield self.build.check("problems", "prepare/problems")
+        yield self.build.check("prepare/problems")
         if self.model.scale.is_amount:
-            yield self.build.check("amount_problems", "method/amount_problems")
+            yield self.build.check("method/amount_problems")
 
     def _notices(self) -> Step:
         model = self.model
@@ -102,11 +103,11 @@ class Planner:
             "about_amounts": model.scale.is_amount,
             "about_stand_ins": model.stand_ins,
             "about_formulas": model.spec.derived,
-            "about_lists": any(field.edges or field.checked_lists for field in model.fields),
+            "about_lists": model.banded or model.expected_values,
         }
         parts = [name for name, is_needed in needed.items() if is_needed]
         templates = (f"prepare/notices/{part}" for part in ("titled_levels", "values_found", *parts))
-        return self.build.table(*templates, "prepare/notices", parts=parts)
+        return self.build.table(*templates, "prepare/notices", parts=parts, of_reading=map(SPEC.row, model.notices))
 
     def census_query(self, rare_people: int) -> str:
         return self.build.select("prepare/census", rare_people=rare_people)

@@ -13,9 +13,8 @@ from .steps import Step, StepKind
 
 class PrunedSearch:
     def __init__(self, planner: Planner, search: Search, layout: Layout) -> None:
-        self._spec, self._dialect, self._layout = search.under(planner.spec), planner.dialect, layout
-        self._search = search
-        self._build = planner.build.given(search.prefix, search=search, layout=layout, spec=self._spec)
+        self._spec, self._dialect, self._search, self._layout = planner.spec, planner.dialect, search, layout
+        self._build = planner.build.given(search.prefix, search=search, layout=layout)
         # `people` is a subquery of each step that reads it, unless `possible_comparators` stores it as a table.
         self._people = [] if search.unmeasured_limit else ["method/people"]
         # Each batch keeps its results and drops its temporary tables, so that no table ever holds every pair.
@@ -33,10 +32,9 @@ class PrunedSearch:
             merged = [Part("search/merged_rows", "merged_by_person"), Part("search/persons/merged_rows")]
         if self._layout.has_pools:
             merged[-1] = merged[-1]._replace(alias="unpooled")
-            merged.append(Part("search/with_pools", "merged_rows", context={"rows": "unpooled"}))
+            merged.append(Part("search/with_pools", "merged_rows"))
         if self._search.unmeasured_limit:
-            possible = Part("search/possible_comparators", "people", context={"people": "everyone"})
-            yield build.table(Part("method/people", "everyone"), possible)
+            yield build.table(Part("method/people", "everyone"), Part("search/possible_comparators", "people"))
         yield build.table(*self._people, *merged, "search/sort_keys", "search/profiles")
         yield build.table("search/points")
         below = None
@@ -45,8 +43,10 @@ class PrunedSearch:
             below = boxes
 
     def pilot_query(self) -> str:
-        queries, descent = Part("search/pilot_queries", "queries", once=True), Descent(self._search, self._layout)
-        return self._build.select(queries, *descent.parts, "search/pilot_counts", pair_lists=descent.pair_lists)
+        """A trial of the search on a few queries, from all along the sort order."""
+        build = self._build.given(in_batch=f"profile % {self._layout.pilot_stride} = 1")
+        queries, descent = Part("search/queries", once=True), Descent(self._search, self._layout)
+        return build.select(queries, *descent.parts, "search/pilot_counts", pair_lists=descent.pair_lists)
 
     def descent(self) -> Iterator[Step]:
         build, numbers = self._build, range(1, self._layout.batches + 1)
@@ -76,29 +76,27 @@ class PrunedSearch:
             # This engine would repeat the descent wherever the pairs are read, so they are stored.
             yield build.table(*parts)
             parts = parts[:1]
-        yield build.table(*parts, Part("search/pairs_to_measure", once=True), *self._distances())
+        distances, to_others = [Part("search/distances")], []
+        if self._search.has_persons:
+            to_others = [Part("search/query_rows"), *self._counted_once("search/persons/distances_to_others")]
+        else:
+            distances = self._counted_once("search/distances")
+        yield build.table(*parts, Part("search/pairs_to_measure", once=True), *distances)
         if self._has_shells:
-            yield build.table(*self._without_own_rows(), "search/shells")
+            yield build.table(*to_others, "search/shells")
         yield build.table("search/query_rows", f"{self._folder}/neighbours")
         if self._search.finds == "scores":
             yield build.table("search/query_rows", "search/counts", *scoring(self._spec))
         yield from (build.table("search/query_rows", f"search/{name}") for name in self._search.also_finds)
         yield from map(build.drop, self._temporary)
 
-    def _distances(self) -> list[Part]:
-        distances = Part("search/distances")
-        return [distances] if self._search.has_persons else self._without_double_counts(distances)
-
-    def _without_own_rows(self) -> list[Part]:
-        if not self._search.has_persons:
-            return []
-        return [Part("search/query_rows"), *self._without_double_counts(Part("search/persons/distances_to_others"))]
-
-    def _without_double_counts(self, pairs: Part) -> list[Part]:
+    def _counted_once(self, template: str) -> list[Part]:
         if not self._layout.has_pools:
-            return [pairs]
-        counted = Part("search/without_double_counts", pairs.name, context={"pairs": "with_double_counts"})
-        return [Part(pairs.template, "with_double_counts", once=True), counted]
+            return [Part(template)]
+        return [
+            Part(template, "with_double_counts", once=True),
+            Part("search/without_double_counts", Part(template).name),
+        ]
 
     def _union_of_batches(self, name: str, numbers: range) -> Iterator[Step]:
         union = "\nUNION ALL ".join(f"SELECT * FROM {self._for_batch(n).table_name(name)}" for n in numbers)

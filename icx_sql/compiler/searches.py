@@ -3,8 +3,6 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
-import msgspec
-
 from ..spec import Spec
 from .assembly import Part
 from .fields import Field
@@ -37,10 +35,7 @@ class Search:
     also_finds: tuple[str, ...] = ()
     # Whether the spec has `person`, so that a query must skip all the rows of its own person.
     has_persons: bool = False
-
-    def under(self, spec: Spec) -> Spec:
-        """The spec as it applies to this search."""
-        return msgspec.structs.replace(spec, max_distance=None) if self.finds == "comparators" else spec
+    max_distance: float | None = None
 
     @property
     def everyone(self) -> bool:
@@ -95,7 +90,8 @@ class Searches:
     def __init__(self, model: Model, scratch: Names) -> None:
         self._group_names = scratch["group_names"]
         strata = [column.slot for column in model.within]
-        self._unprotected = Search(model.unprotected, strata, has_persons=model.person is not None)
+        has_persons, max_distance = model.person is not None, model.spec.max_distance
+        self._unprotected = Search(model.unprotected, strata, has_persons=has_persons, max_distance=max_distance)
         extras = {"opposite": not model.scale.is_amount, "counts_by_radius": model.spec.ties != "first"}
         also_finds = tuple(name for name in extras if extras[name])
         self.all = [replace(self._unprotected, attributes=model.weighted, also_finds=also_finds)]
@@ -128,6 +124,7 @@ class Searches:
             queries=f"({' AND '.join(queries)})",
             candidates=f"({' AND '.join(candidates)})",
             finds="comparators",
+            max_distance=None,
             limits=tuple(comparator_limits(model)),
             unmeasured_limit=unmeasured_limit(model),
         )

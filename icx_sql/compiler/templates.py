@@ -66,6 +66,7 @@ def _environment(dialect: DialectClass) -> jinja2.Environment:
         sum_over=partial(_over, "\n    + "),
         bits_over=partial(_over, " | "),
         any_over=partial(_over, " OR "),
+        union_over=lambda items, caller: "UNION ALL\n".join(map(caller, items)),
         concatenation_over=lambda items, first, caller: dialect().concatenated(
             [first, *(caller(item).strip() for item in items)]
         ),

@@ -13,25 +13,15 @@ FEWEST_PEOPLE = 5
 MOST_UNSEEN = 1 / 3
 # Nor if an attribute differs by more standard deviations than this, and the weights cannot make up for it.
 FAR_APART = 2.5
-_CONSTANTS = {
-    "folds": FOLDS,
-    "other_level": OTHER_LEVEL,
-    "fewest_people": FEWEST_PEOPLE,
-    "most_unseen": MOST_UNSEEN,
-    "far_apart": FAR_APART,
-}
-
-
-def training_query(build: Assembler, stride: int) -> str:
-    return build.select("verdict/numbered_rows", "verdict/training_rows", stride=stride, weight_unit=1, **_CONSTANTS)
 
 
 def verdict_steps(build: Assembler, model: Model, scorecard: Scorecard) -> Iterator[Step]:
-    table = build.given("", weight_unit=scorecard.weight_unit, **_CONSTANTS).table
+    table = build.given(fewest_people=FEWEST_PEOPLE, most_unseen=MOST_UNSEEN, far_apart=FAR_APART).table
     yield table("verdict/scorecard")
     yield table("verdict/level_numbers")
     with_levels = in_chunks("verdict/with_levels", "with_levels", "numbered_rows", model.scorecard_categories)
-    yield table("verdict/numbered_rows", *with_levels, "verdict/model_inputs")
+    constants = {"folds": FOLDS, "other_level": OTHER_LEVEL, "weight_unit": scorecard.weight_unit}
+    yield table("verdict/numbered_rows", *with_levels, "verdict/model_inputs", **constants)
     yield table("verdict/expected")
     if not model.has_gaps:
         return

@@ -37,8 +37,8 @@ class PostgresDialect(Dialect):
         # Every table is analysed, and the plans need little more than its size.
         ("default_statistics_target", "10"),
     )
-    # The search is written in the order in which it should run, for hash joins.
     impatient_settings = (("lock_timeout", "500ms"),)
+    # The search is written in the order in which it should run, for hash joins.
     search_settings = (
         ("join_collapse_limit", "1"),
         ("enable_mergejoin", "off"),

@@ -21,13 +21,13 @@ class Publication:
     def guard(self) -> Step:
         """Refuse to replace a table that this audit did not create."""
         names, mark = [f"{self.name}_{relation}" for relation in TABLES], ownership_mark(self.name)
-        return self.planner.build.check("ownership", "results/guard", relation_names=names, mark=mark)
+        return self.planner.build.check("results/guard", "ownership", relation_names=names, mark=mark)
 
     def register_checks(self) -> list[Step]:
         """Refuse a database of a later release, and a name that differs from a stored one only in case."""
         return [
-            self.planner.build.check("format", "results/format", audits=self._register, known=FORMAT_VERSION),
-            self.planner.build.check("namesake", "results/namesake", audits=self._register),
+            self.planner.build.check("results/format", audits=self._register, known=FORMAT_VERSION),
+            self.planner.build.check("results/namesake", audits=self._register),
         ]
 
     def replacement(self, is_script: bool = False) -> list[Step]:

@@ -52,9 +52,8 @@ def compile_script(planner: Planner, measured: Measured, label: str, load: str |
         steps += _tuned(planner, pruned_searches(planner, measured))
     steps += planner.summarise(plain)
     made = [planner.scratch[step.name] for step in not_dropped(steps) if step.kind == "table"]
-    steps.append(
-        Step("finished", "check", "Stop if a client carried on after an error.", "", dialect.require_scratch(made))
-    )
+    finished = dialect.require_scratch(made)
+    steps.append(Step("finished", "check", "Stop if a client carried on after an error.", "", finished))
     steps.append(Step("schema", "setting", "From here on, look only in the current schema.", "", dialect.pin_schema()))
     steps += publication.replacement(is_script=True)
     if not dialect.transactional:

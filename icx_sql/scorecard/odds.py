@@ -49,9 +49,8 @@ def odds_to_fit(
             rows = np.flatnonzero((column.in_reference | (column.numbers == group)) & (weights > 0))
             is_member = ~column.in_reference[rows]
             if is_member.any() and not is_member.all():
-                yield partial(
-                    _fit, column.field, group, design, prior, rows, *_balancing_loss(is_member, weights[rows])
-                )
+                loss, cap = _balancing_loss(is_member, weights[rows])
+                yield partial(_fit, column.field, group, design, prior, rows, loss, cap)
 
 
 def _fit(field: Field, group: int, design: Design, prior: Prior, rows: Any, loss: regression.Loss, cap: float) -> Odds:

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 from ..compiler.plan import Planner
 from ..compiler.scorecard import FOLDS
-from ..compiler.verdict import training_query
 from ..engines import Engine, Row
 
 if TYPE_CHECKING:
@@ -50,8 +49,9 @@ def fetch_sample(engine: Engine, planner: Planner, audited_rows: int) -> Sample:
     if stride % FOLDS == 0:
         # A multiple of the number of folds would take every row from the same fold.
         stride += 1
+    build = planner.build.given(stride=stride, folds=FOLDS, weight_unit=1)
     with engine.explaining("The rows for the scorecard could not be read"):
-        table = engine.arrow(training_query(planner.build, stride))
+        table = engine.arrow(build.select("verdict/numbered_rows", "verdict/training_rows"))
     return Sample(table, fetch_levels(engine, planner), audited_rows)
 
 

@@ -1,5 +1,5 @@
 {# Columns whose name and values say that several rows are one person, where the spec has no `person`. #}
-{% for column in may_be_person %}
+{% call(column) union_over(may_be_person) %}
 {% set rows %}(
     SELECT {{ d.trim(d.as_text("source." ~ model.stored_name(column.name)|name, column.kind)) }} AS who,
       {% call(field) concatenation_over(lasting, "''") %}coded.{{ field.slot }}{% endcall %} AS traits
@@ -14,5 +14,4 @@ WHERE people >= {{ fewest_people }} AND present > people AND is_steady
 {% if not headers.is_key(column.name) %}
   AND is_telling
 {% endif %}
-{{ "UNION ALL" if not loop.last }}
-{% endfor %}
+{% endcall %}

@@ -1,14 +1,8 @@
 {# The most important finding on each column. `kind` says what sort of advice `init` turns it into. #}
 WITH findings AS (
-  SELECT * FROM {{ t.about_numbers }}
-  UNION ALL SELECT * FROM {{ t.about_meanings }}
-  UNION ALL SELECT * FROM {{ t.about_look_alikes }}
-{% if spec.outcome.is_number %}
-  UNION ALL SELECT * FROM {{ t.about_echoes }}
-{% endif %}
-{% if may_be_person %}
-  UNION ALL SELECT * FROM {{ t.about_repeats }}
-{% endif %}
+{% call(topic) union_over(topics) %}
+  SELECT * FROM {{ t[topic] }}
+{% endcall %}
 ),
 
 kinds AS (

@@ -6,7 +6,7 @@ WITH found AS (
   UNION ALL SELECT position, highest, 0 FROM {{ t.attributes }} WHERE weight > 0
 {% for field in number_outcomes %}
 {% for end in ("min", "max") %}
-  UNION ALL SELECT {{ field.number }}, {{ end }}({{ d.as_number(field.stored|name, field.kind) }}), 0
+  UNION ALL SELECT {{ field.number }}, {{ end }}({{ stored_number(field) }}), 0
   FROM {{ t.source }}
 {% endfor %}
 {% endfor %}

@@ -1,7 +1,7 @@
 {# The audited rows, or of a large table those that a digest of the id picks, which every engine does alike. #}
 SELECT coded.*,
 {% for field in number_outcomes %}
-  {{ d.as_number("source." ~ field.stored|name, field.kind) }} AS {{ field.unclamped }},
+  {{ stored_number(field, "source.") }} AS {{ field.unclamped }},
 {% endfor %}
 {% if spec.outcome.is_amount %}
   -- Which quarter of the amounts the person is in.

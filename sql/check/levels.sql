@@ -8,7 +8,7 @@ WITH found AS (
 {% for a in model.weighted + model.within if a.type != "numeric" %}
 
   UNION ALL SELECT {{ a.number }}, CAST(holders.code AS INTEGER), holders.people, holders.id,
-    {{ d.as_text("individuals." ~ a.stored|name, a.kind) }}
+    {{ stored_text(a, "individuals.") }}
   FROM {{ r.individuals }} AS individuals
   JOIN (
     SELECT {{ a.slot }} AS code, count(*) AS people, min(id) AS id FROM {{ r.codes }}

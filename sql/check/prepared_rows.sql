@@ -24,7 +24,7 @@ FROM {{ t.coded }} AS coded
 JOIN (
   SELECT id
 {% for field in model.labelled %}
-    , {{ d.as_text(field.stored|name, field.kind) }} AS written_{{ field.number }}
+    , {{ stored_text(field) }} AS written_{{ field.number }}
 {% endfor %}
   FROM {{ t.source }}
 ) AS source ON source.id = coded.id

@@ -1,7 +1,7 @@
 {# The new rows, numbered, under the audit's column names, with each label spelled as the audit would have stored it. #}
 SELECT
 {% for column in columns %}
-{% set text = d.as_text(d.cell(column.found), column.found.kind) if column.found %}
+{% set text = written(column.found) if column.found %}
 {% if not column.found %}
   {{ d.null("text") }}
 {% elif not column.is_label %}

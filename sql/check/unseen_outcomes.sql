@@ -1,7 +1,7 @@
 {# Outcomes that count as negative only because they are not positive, and that no one in the audit had. #}
 {% set field = model.outcome %}
 WITH seen AS (
-  SELECT {{ spelling(d.as_text(field.stored|name, field.kind)) }} AS written
+  SELECT {{ spelling(stored_text(field)) }} AS written
   FROM {{ r.individuals }} GROUP BY {{ d.grouping(field.stored|name, field.kind) }}
 ),
 

@@ -4,4 +4,4 @@ SELECT
 {% set type = "INTEGER" if column.kind == "integer" and column.name != "person" else d.type_of(column.kind) %}
   CAST({{ column.name }} AS {{ type }}) AS {{ column.name }}{{ "," if not loop.last }}
 {% endfor %}
-FROM {{ rows|values }} AS uploaded ({{ columns|map(attribute="name")|join(", ") }})
+FROM {{ rows|values }} AS uploaded ({{ columns|join(", ", attribute="name") }})

@@ -53,13 +53,13 @@ CAST({{ pooled_code(a) if a.is_wide else a.slot }} + 1 AS BIGINT)
   attribute's last bit.
 #}
 {% macro bit(a, member) -%}
-{% set place %}{{ member.offset }} + least({{ a.slot }}, {{ member.last_code }}){% endset %}
+{% set place %}{{ member.offset }} + least({{ a.slot }}, {{ member.width - 1 }}){% endset %}
 CASE WHEN {{ a.slot }} < 0 THEN 0 ELSE {{ d.bit(place) }} END
 {%- endmacro %}
 
 {# Two new levels look equal in a mask, so an estimate from a point that has one can be too low by this much. #}
 {% macro max_error(a, member) -%}
-CASE WHEN {{ a.slot }} >= {{ member.last_code }} THEN {{ a.weight|sql }} ELSE 0 END
+CASE WHEN {{ a.slot }} >= {{ member.width - 1 }} THEN {{ a.weight|sql }} ELSE 0 END
 {%- endmacro %}
 
 {#
@@ -71,22 +71,16 @@ CASE WHEN {{ a.slot }} >= {{ member.last_code }} THEN {{ a.weight|sql }} ELSE 0 
 CASE WHEN {{ a.slot }} < 0 OR {{ is_rare(a) }} THEN 0 ELSE {{ d.bit(place) }} END
 {%- endmacro %}
 
-{# The estimated distance from point q to point c, on the attributes of one mask. #}
-{% macro estimate(mask, real) -%}
-{{ unmatched(mask, "q." ~ mask.name ~ " & c." ~ mask.name, real) }}
+{#
+  THE LOWER BOUND, from point q to anything in the box `other`: each attribute of a mask whose level no one there has.
+  If `other` is a point, this is the estimated distance to it.
+#}
+{% macro unmatched(mask, other, real) -%}
+CAST({{ mask.members|length }} - {{ d.bit_count("q.%s & %s.%s" % (mask.name, other, mask.name)) }} AS {{ real }})
+{%- if mask.weight != 1 %} * CAST({{ mask.weight|sql }} AS {{ real }}){% endif %}
 {%- endmacro %}
 
-{# The same for a wide nominal, whose code a point carries beside its bit. #}
+{# The estimated distance from point q to point c on a wide nominal, whose code a point carries beside its bit. #}
 {% macro wide_estimate(a, real) -%}
 CAST(CAST({{ differ(a) }} AS INTEGER) AS {{ real }}) * CAST({{ a.weight|sql }} AS {{ real }})
-{%- endmacro %}
-
-{# THE LOWER BOUND, from point q to anything in box b: each attribute whose level no one in the box has. #}
-{% macro lower_bound(mask, real) -%}
-{{ unmatched(mask, "q." ~ mask.name ~ " & b." ~ mask.name, real) }}
-{%- endmacro %}
-
-{% macro unmatched(mask, common_bits, real) -%}
-CAST({{ mask.members|length }} - {{ d.bit_count(common_bits) }} AS {{ real }})
-{%- if mask.weight != 1 %} * CAST({{ mask.weight|sql }} AS {{ real }}){% endif %}
 {%- endmacro %}

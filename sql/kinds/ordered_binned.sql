@@ -1,7 +1,6 @@
 {# Numbers in bands, with `ordered = true`. The bands are numbered from 1, and compared as numbers. #}
 {% from "kinds/binned.sql" import band %}
 {% set compared_as = "numeric" %}
-{% set levels = none %}
 
 {% macro coding(a, number) -%}
 CAST({{ band(number, a.attribute.edges) }} AS {{ d.double }})

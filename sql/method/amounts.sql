@@ -37,12 +37,11 @@ WITH people AS (
 ),
 
 members AS (
-{% for column in model.protected %}
+{% call(column) union_over(model.protected) %}
   SELECT {{ d.to_text(column.name|sql) }} AS attribute, value, known, privileged,
     amount, weight, below, up_to, quarter{{ ", largest" if model.sample_weight else "" }}
   FROM people JOIN {{ t.group_names }} ON field = {{ column.number }} AND code = {{ column.slot }}
-  {{ "UNION ALL" if not loop.last }}
-{% endfor %}
+{% endcall %}
 ),
 
 by_group AS (

@@ -7,7 +7,7 @@ WITH strata AS (
   FROM {{ t.scores }} AS scores
 {% if model.within %}
   JOIN {{ t.coded }} AS coded ON coded.id = scores.id
-  GROUP BY {{ model.within|map(attribute="slot")|join(", ") }}
+  GROUP BY {{ model.within|join(", ", attribute="slot") }}
 {% endif %}
 ),
 

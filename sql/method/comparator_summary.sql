@@ -7,7 +7,7 @@ SELECT *, {{ wilson("share", "share_rate", "share_size") }}
   FROM ({{ counts_and_rates(rows, keys, counts, rates, false, model.person) }}) AS counted
 {%- endmacro %}
 WITH people AS (
-{% for comparison in comparisons %}
+{% call(comparison) union_over(comparisons) %}
   SELECT {{ d.to_text(comparison.name|sql) }} AS attribute,
 {% if comparison.column %}
     own.value, own.privileged,
@@ -26,8 +26,7 @@ WITH people AS (
   LEFT JOIN (SELECT id FROM {{ t[comparison.search.prefix ~ "neighbours"] }} WHERE rank = 1) AS nearest
     ON nearest.id = coded.id
   WHERE reason IS NULL
-  {{ "UNION ALL" if not loop.last }}
-{% endfor %}
+{% endcall %}
 ),
 
 own AS (
@@ -39,8 +38,6 @@ reference AS (
 )
 
 SELECT own.attribute, value, privileged AS is_reference, own.refused, own.with_comparator, own.share,
-  own.share - reference.share AS difference,
-  {{ difference_low("own.share", "reference.share") }} AS difference_low,
-  {{ difference_high("own.share", "reference.share") }} AS difference_high
+  {{ difference_of("difference", "own.share", "reference.share") }}
 FROM own
 LEFT JOIN reference ON reference.attribute = own.attribute AND NOT own.privileged

@@ -2,12 +2,12 @@
 {% set tallied -%}
 outcome, truth, consistency, people{{ ", weight" if model.sample_weight }}{{ ", person, lone_id" if model.person }}
 {%- endset %}
-{% for column in model.protected %}
-{{ "UNION ALL " if not loop.first }}SELECT {{ d.to_text(column.name|sql) }} AS attribute, value,
+{% call(column) union_over(model.protected) %}
+SELECT {{ d.to_text(column.name|sql) }} AS attribute, value,
   FALSE AS is_intersection, privileged, known, {{ tallied }}
 FROM {{ t.tallies }}
 JOIN {{ t.group_names }} ON field = {{ column.number }} AND code = {{ column.slot }}
-{% endfor %}
+{% endcall %}
 {% for first, second in model.intersections %}
 
 UNION ALL SELECT concat({{ first.name|sql }}, ' × ', {{ second.name|sql }}), concat(a.value, ' × ', b.value),

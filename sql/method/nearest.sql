@@ -4,7 +4,7 @@ WITH ranked AS (
     rank() OVER (PARTITION BY id ORDER BY distance) - 1 AS people_closer,
     row_number() OVER (PARTITION BY id ORDER BY distance, neighbour_id) AS rank
   FROM {{ t.pairs }}
-  WHERE {{ is_near_enough("distance", spec.max_distance) }}
+  WHERE {{ is_near_enough("distance", search.max_distance) }}
 )
 
 SELECT * FROM ranked WHERE people_closer < {{ spec.k }}

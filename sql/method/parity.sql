@@ -11,22 +11,17 @@ SELECT u.attribute, u.value,
 {% for rate in (
   "demographic_parity", "equal_opportunity", "predictive_equality", "equal_accuracy", "false_discovery"
 ) %}
-  u.{{ rate }} - p.{{ rate }} AS {{ rate }},
-  {{ difference_low("u." ~ rate, "p." ~ rate) }} AS {{ rate }}_low,
-  {{ difference_high("u." ~ rate, "p." ~ rate) }} AS {{ rate }}_high,
+  {{ difference_of(rate, "u." ~ rate, "p." ~ rate) }},
 {% endfor %}
   u.individuals, coalesce(p.individuals, 0) AS privileged_individuals,
   u.positives, coalesce(p.positives, 0) AS privileged_positives,
-  u.true_positives, p.true_positives AS privileged_true_positives,
-  u.false_positives, p.false_positives AS privileged_false_positives,
-  u.false_negatives, p.false_negatives AS privileged_false_negatives,
-  u.true_negatives, p.true_negatives AS privileged_true_negatives,
+{% for count in ("true_positives", "false_positives", "false_negatives", "true_negatives") %}
+  u.{{ count }}, p.{{ count }} AS privileged_{{ count }},
+{% endfor %}
   {{ is_small("least(u.individuals, coalesce(p.individuals, 0))") }} AS small,
   {{ ratio_of("negative_rate", "{0}.individuals - {0}.positives") }} AS adverse_ratio,
   CASE WHEN p.negative_rate > 0 THEN {{ ratio_low("u.negative_rate", "p.negative_rate") }} END AS adverse_ratio_low,
   CASE WHEN p.negative_rate > 0 THEN {{ ratio_high("u.negative_rate", "p.negative_rate") }} END AS adverse_ratio_high,
-  u.unexpected_refusals - p.unexpected_refusals AS unexpected_refusals,
-  {{ difference_low("u.unexpected_refusals", "p.unexpected_refusals") }} AS unexpected_refusals_low,
-  {{ difference_high("u.unexpected_refusals", "p.unexpected_refusals") }} AS unexpected_refusals_high
+  {{ difference_of("unexpected_refusals", "u.unexpected_refusals", "p.unexpected_refusals") }}
 FROM (SELECT * FROM {{ t.rates }} WHERE NOT privileged) AS u
 LEFT JOIN (SELECT * FROM {{ t.rates }} WHERE privileged AND together) AS p ON p.attribute = u.attribute

@@ -3,15 +3,15 @@
   column. For them, consistency is the neighbours' rate of negative outcomes.
 #}
 WITH paired AS (
-{% for test in situation_tests %}
-  {{ "UNION ALL " if not loop.first }}SELECT {{ d.to_text(test.column.name|sql) }} AS attribute, value, own.id,
+{% call(test) union_over(situation_tests) %}
+  SELECT {{ d.to_text(test.column.name|sql) }} AS attribute, value, own.id,
     privileged, own.consistency AS own_rate, own.neighbour_count AS own_neighbours,
     other.consistency AS other_rate, other.neighbour_count AS other_neighbours
   FROM {{ t[test.own.prefix ~ "scores"] }} AS own
   JOIN {{ t[test.other.prefix ~ "scores"] }} AS other ON other.id = own.id
   JOIN {{ t.coded }} AS coded ON coded.id = own.id
   JOIN {{ t.group_names }} ON field = {{ test.column.number }} AND code = coded.{{ test.column.slot }}
-{% endfor %}
+{% endcall %}
 ),
 
 rated AS (
@@ -22,10 +22,8 @@ rated AS (
 ),
 
 bounded AS (
-  SELECT *, ours - theirs AS difference,
-    {{ difference_low("ours", "theirs") }} AS ci_low,
-    {{ difference_high("ours", "theirs") }} AS ci_high
-  FROM rated
+  SELECT *, {{ difference_of("difference", "ours", "theirs") }} FROM rated
 )
 
-SELECT *, coalesce(ci_low > 0, FALSE) AS significant FROM bounded
+SELECT *, difference_low AS ci_low, difference_high AS ci_high, coalesce(difference_low > 0, FALSE) AS significant
+FROM bounded

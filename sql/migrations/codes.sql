@@ -2,7 +2,6 @@
   Format 1 stored no one's stratum, group or truth, so each spelling is read here as that run read it. Its situation
   tests pooled everyone outside the reference group, so a protected column's code says only which side one is on.
 #}
-{% macro written(field) %}{{ d.as_text("own." ~ field.stored|name, field.kind) }}{% endmacro %}
 {% set fields = model.within + model.protected + ([model.truth] if model.truth else []) %}
 SELECT own.id
 {% for field in model.within %}
@@ -29,10 +28,10 @@ LEFT JOIN (
   SELECT written, folded, dense_rank() OVER (ORDER BY folded) AS code
   FROM (
     SELECT written, {{ folded("written") }} AS folded
-    FROM (SELECT DISTINCT {{ written(field) }} AS written FROM {{ r.individuals }} AS own) AS spellings
+    FROM (SELECT DISTINCT {{ stored_text(field, "own.") }} AS written FROM {{ r.individuals }} AS own) AS spellings
   ) AS spellings
   WHERE folded IS NOT NULL
-) AS read_{{ field.number }} ON read_{{ field.number }}.written = {{ written(field) }}
+) AS read_{{ field.number }} ON read_{{ field.number }}.written = {{ stored_text(field, "own.") }}
 {% endfor %}
 {% for field in model.protected %}
 LEFT JOIN (

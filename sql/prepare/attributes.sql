@@ -1,6 +1,6 @@
 {# Each attribute's range, mean and count of missing values in the audited rows. `span` divides its differences. #}
 WITH observed AS (
-{% for a in model.attributes %}
+{% call(a) union_over(model.attributes) %}
   SELECT {{ a.number }} AS position, {{ a.name|sql }} AS attribute,
     {{ a.type|sql }} AS type, {{ a.weight|sql }} AS weight,
     CAST(min({{ a.slot }}) AS {{ d.double }}) AS lowest,
@@ -12,8 +12,7 @@ WITH observed AS (
     -- Scaled down first, so that a sum of huge numbers cannot overflow.
     avg({{ a.slot }} / 1e10) * 1e10 AS centre
   FROM {{ t.coded }} WHERE reason IS NULL
-  {{ "UNION ALL" if not loop.last }}
-{% endfor %}
+{% endcall %}
 )
 
 SELECT *, CASE WHEN high > low THEN high - low ELSE 1e0 END AS span FROM observed

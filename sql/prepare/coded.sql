@@ -1,15 +1,13 @@
 {# Each row as numbers and codes, with the reason, if any, why it is left out. #}
-{% macro number(field) -%}
-{{ d.as_number(field.stored|name, field.kind) }}
-{%- endmacro %}
+{% macro code_or_number(field) %}{{ model.code_column(field) if field.coding else stored_number(field) }}{% endmacro %}
 {# 1 for positive and 0 for negative. Any amount is 1 here: whether it is high or low is known only after the search. #}
 {% macro is_positive(field) -%}
 {% if field.rule.is_amount %}
-CASE WHEN {{ number(field) }} IS NOT NULL THEN 1 END
+CASE WHEN {{ stored_number(field) }} IS NOT NULL THEN 1 END
 {%- elif field.rule.at_least is not none %}
-CAST({{ number(field) }} >= {{ field.rule.at_least|sql }} AS INTEGER)
+CAST({{ stored_number(field) }} >= {{ field.rule.at_least|sql }} AS INTEGER)
 {%- elif field.rule.below is not none %}
-CAST({{ number(field) }} < {{ field.rule.below|sql }} AS INTEGER)
+CAST({{ stored_number(field) }} < {{ field.rule.below|sql }} AS INTEGER)
 {%- else %}
 nullif({{ model.code_column(field) }}, -1)
 {%- endif %}
@@ -22,7 +20,7 @@ WITH coded AS (
     coalesce({{ model.code_column(field) }} = -1, FALSE) AS {{ field.slot }}_is_neither,
 {% endfor %}
 {% if spec.outcome.is_amount %}
-    {{ number(model.outcome) }} AS amount,
+    {{ stored_number(model.outcome) }} AS amount,
 {% endif %}
 {% if model.person %}
 {% set written = text_of(model.stored_name(model.person.name), model.person.kind, none) %}
@@ -38,14 +36,14 @@ WITH coded AS (
     {{ d.as_number(model.stored_name(model.sample_weight.name)|name, model.sample_weight.kind) }} AS sample_weight,
 {% endif %}
 {% for field in model.fields if not field.rule %}
-    {{ kind_of(field).coding(field, model.code_column(field) if field.coding else number(field)) }} AS {{ field.slot }},
+    {{ kind_of(field).coding(field, code_or_number(field)) }} AS {{ field.slot }},
 {% endfor %}
 {% for a in model.limiting %}
-    CAST({{ model.code_column(a) if a.coding else number(a) }} AS {{ d.double }}) AS {{ a.unclamped }},
+    CAST({{ code_or_number(a) }} AS {{ d.double }}) AS {{ a.unclamped }},
 {% endfor %}
     CASE WHEN FALSE THEN 0
 {% for field in model.fields if field.may_be_infinite %}
-      WHEN abs({{ number(field) }}) > 1e300 THEN {{ field.number }}
+      WHEN abs({{ stored_number(field) }}) > 1e300 THEN {{ field.number }}
 {% endfor %}
     END AS infinite_field
   FROM {{ t.with_codes if model.labelled else t.source }}

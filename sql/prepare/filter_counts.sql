@@ -14,7 +14,7 @@ WITH tested AS (
     {{ d.null("text") }}
 {% endif %}
 {% else %}
-    {{ written(c) }}
+    {{ written(c.column) }}
 {% endif %}
       AS written_{{ c.number }}{{ "," if not loop.last }}
 {% endfor %}

@@ -6,5 +6,5 @@ SELECT {{ where.columns|map(attribute="name")|map("name")|join(", ") }}
 FROM {{ with_values(where, t.raw, numbered=where.needs_numbers and not where.is_numbered) }}
 WHERE TRUE
 {% for c in where.tested %}
-  AND {{ is_within(where, c) if c.bounds else is_listed(c, written(c)) }}
+  AND {{ is_within(where, c) if c.bounds else is_listed(c, written(c.column)) }}
 {% endfor %}

@@ -36,7 +36,7 @@ WITH with_groups AS (
   ) AS with_meanings
 {% if model.banded %}
   -- Among numbers, a marker such as NA is missing.
-  WHERE field NOT IN ({{ model.banded|map(attribute="number")|join(", ") }})
+  WHERE field NOT IN ({{ model.banded|join(", ", attribute="number") }})
     OR coalesce(group_name, band) IS NOT NULL OR NOT {{ is_marker("folded") }}
 {% endif %}
 {% else %}

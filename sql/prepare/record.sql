@@ -15,8 +15,8 @@ SELECT
   (SELECT {{ d.joined("concat(piece, coalesce(json, ''))", "", "place") }}
     FROM pieces LEFT JOIN ranges ON ranges.position = pieces.position) AS spec,
   fingerprint,
-  kept_rows + {{ model.where.removed_earlier }}
-{% if model.where.tested %}
+  kept_rows + {{ where.conditions|sum(attribute="removed_earlier") }}
+{% if where.tested %}
     + (SELECT coalesce(CAST(sum(people) AS BIGINT), 0) FROM {{ t.filter_counts }} WHERE first_failed IS NOT NULL)
 {% endif %}
     AS source_rows,

@@ -9,14 +9,13 @@ WITH audited AS (
 ),
 
 persons AS (
-{% for column in model.choosing_reference %}
+{% call(column) union_over(model.choosing_reference) %}
   SELECT field, code, value,
     {{ "sum(weight) AS weight, sum(weight * y) AS total" if model.person else "weight, weight * y AS total" }}
   FROM audited JOIN {{ t.group_names }} ON field = {{ column.number }} AND code = {{ column.slot }} AND is_candidate
   WHERE weight > 0
   {{ "GROUP BY field, code, value, person, CASE WHEN person IS NULL THEN id END" if model.person }}
-  {{ "UNION ALL" if not loop.last }}
-{% endfor %}
+{% endcall %}
 )
 
 SELECT field, code, value, sum(total) / sum(weight) AS mean, spread,

@@ -6,7 +6,7 @@ CAST(NULL AS {{ d.double }})
 {%- elif field.band_reading %}
 {{ number_in("min(" ~ d.as_text(field.stored|name, "text") ~ ")", field.band_reading) }}
 {%- else %}
-min({{ d.as_number(field.stored|name, field.kind) }})
+min({{ stored_number(field) }})
 {%- endif %}
 {%- endmacro %}
 WITH found AS (

@@ -1,21 +1,18 @@
 {# Text that is read as a number or a date must be one, be plainly missing, or be listed in the spec. #}
-{% for column in model.columns if column.may_have_strays %}
+{% call(column) union_over(model.columns|selectattr("may_have_strays")) %}
 {% set stand_ins = model.stand_ins.get(column.name) %}
 {% set cell = cell_text(column) if stand_ins else d.cell(column) %}
-SELECT {{ notice({"stray_values": "count(*) > 1", "stray_repeats": "sum(people) > 1", "stray_value": "TRUE"},
-  column=column.name|sql, reading=column.reading.name|sql, written="min(written)", more="sum(people) - 1",
-  found=listed(quoted("written")), fix=model.fix_for_strays(column)) }},
-  min(written) AS written
-FROM (
-  SELECT *, row_number() OVER (ORDER BY people DESC, {{ d.by_code_point("written") }}) AS place
-  FROM (
-    SELECT {{ spelling(cell) }} AS written, count(*) AS people FROM {{ t[model.rows] }} GROUP BY {{ cell }}
-  ) AS spellings
+{% set strays %}
+(SELECT {{ spelling(cell) }} AS written, count(*) AS people FROM {{ t[model.rows] }} GROUP BY {{ cell }}) AS spellings
   WHERE NOT {{ is_missing("written") }} AND NOT {{ fits("written", column.reading) }}
 {% if stand_ins %}
     AND NOT {{ is_among(key("written"), stand_ins.keys) }}
 {% endif %}
-) AS strays
+{% endset %}
+SELECT {{ notice({"stray_values": "count(*) > 1", "stray_repeats": "sum(people) > 1", "stray_value": "TRUE"},
+  column=column.name|sql, reading=column.reading.name|sql, written="min(written)", more="sum(people) - 1",
+  found=listed(quoted("written")), fix=model.fix_for_strays(column)) }},
+  min(written) AS written
+FROM {{ by_frequency(strays) }}
 HAVING count(*) > 0
-{{ "UNION ALL" if not loop.last }}
-{% endfor %}
+{% endcall %}

@@ -5,7 +5,7 @@ SELECT attribute, type, low, high, missing,
 {% for a in model.attributes if a.attribute.range %}
     WHEN {{ a.number }} THEN (
       SELECT count(*) FROM {{ audited }}
-      WHERE {{ d.as_number(a.stored|name, a.kind) }}
+      WHERE {{ stored_number(a) }}
         NOT BETWEEN {{ kind_of(a).lowest(a) }} AND {{ kind_of(a).highest(a) }}
     )
 {% endfor %}

@@ -1,9 +1,7 @@
 {# The source as an audit stored it, excluded rows included, so that another spec can be tried on the same rows. #}
 {# The columns that are named in `as_written` get back the text that the source had, and then any type in `cast_to`. #}
 {# Where `[where]` left gaps, `row_column` has each row's number in the source. #}
-{% set cast_to, row_column = cast_to|default({}), row_column|default(none) %}
 {% set source_row = "coalesce(kept.source_row, row_number() OVER (ORDER BY stored_rows.id))" %}
-{% set as_written, in_source_order = as_written|default([]), in_source_order|default(false) %}
 SELECT
 {% for column in model.source_columns %}
 {% set stored = "stored_rows." ~ model.stored_name(column.name)|name %}
@@ -36,8 +34,4 @@ LEFT JOIN (
   FROM {{ r.cells }} GROUP BY id
 ) AS kept ON kept.id = stored_rows.id
 {% endif %}
-{% if in_source_order %}
-{{ d.stored_order(source_row) }}
-{% else %}
-{{ d.stored_order("stored_rows.id") }}
-{% endif %}
+{{ d.stored_order(source_row if in_source_order else "stored_rows.id") }}

@@ -1,5 +1,5 @@
 {# What typing the source lost, so that a rerun can start from the source's own text. #}
-{% set no_text %}CAST(NULL AS {{ d.text }}){% endset %}
+{% set no_text = d.null("text") %}
 {% set no_id %}(SELECT min(id) FROM {{ t.coded }} WHERE FALSE){% endset %}
 SELECT id, {{ d.to_text("'cell'") }} AS part, {{ no_text }} AS column_name, {{ no_text }} AS written
 FROM {{ t.coded }} WHERE FALSE

@@ -3,7 +3,7 @@ SELECT pairs.id, pairs.neighbour_id, attributes.attribute,
 {% for side, name in (("own.", "value"), ("other.", "neighbour_value")) %}
   CASE attributes.position
 {% for a in model.attributes %}
-    WHEN {{ a.number }} THEN {{ d.as_text(side ~ a.stored|name, a.kind) }}
+    WHEN {{ a.number }} THEN {{ stored_text(a, side) }}
 {% endfor %}
   END AS {{ name }},
 {% endfor %}

@@ -3,8 +3,8 @@
 {# Two people who share a rare level may meet in a leaf as well. #}
 SELECT {{ "DISTINCT " if layout.has_pools }}profile, candidate, {{ carried }}
 FROM (
-{% for name in pair_lists %}
-  {{ "UNION ALL " if not loop.first }}SELECT profile, candidate, reach, {{ carried }} FROM {{ t[name] }}
-{% endfor %}
+{% call(name) union_over(pair_lists) %}
+  SELECT profile, candidate, reach, {{ carried }} FROM {{ t[name] }}
+{% endcall %}
 ) AS pairs
 WHERE estimate <= reach

@@ -6,8 +6,8 @@ SELECT
 FROM (
   SELECT count(*) AS compared, count(CASE WHEN estimate <= reach THEN 1 END) AS within_reach
   FROM (
-{% for name in pair_lists %}
-    {{ "UNION ALL " if not loop.first }}SELECT estimate, reach FROM {{ t[name] }}
-{% endfor %}
+{% call(name) union_over(pair_lists) %}
+    SELECT estimate, reach FROM {{ t[name] }}
+{% endcall %}
   ) AS pairs
 ) AS counts

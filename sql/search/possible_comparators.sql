@@ -11,7 +11,7 @@ WITH in_blocks AS {{ d.materialized }}(
   -- The tied rows are cut, in order of id, into blocks that grow. Each block sets the cutoff for the next.
   SELECT *, {{ d.whole("ln(row_number() OVER (PARTITION BY " ~ tie|join(", ") ~ " ORDER BY id))") }} AS block,
     min(id) OVER (PARTITION BY {{ tie|join(", ") }}) AS tie
-  FROM {{ t[people] }}
+  FROM {{ t.everyone }}
   WHERE is_candidate = 1
 ),
 
@@ -32,5 +32,5 @@ dominated AS (
 
 SELECT people.id, {{ search.columns|join(", ") }}, outcome, is_query,{{ " person," if search.has_persons }}
   CASE WHEN dominated.id IS NULL THEN is_candidate ELSE 0 END AS is_candidate
-FROM {{ t[people] }} AS people
+FROM {{ t.everyone }} AS people
 LEFT JOIN dominated ON dominated.id = people.id

@@ -11,7 +11,7 @@ WITH shells AS (
     min(first_positive) AS first_positive,
     min(first_negative) AS first_negative
   FROM {{ t.distances_to_others if search.has_persons else t.distances }}
-  WHERE {{ is_near_enough("distance", spec.max_distance) }}
+  WHERE {{ is_near_enough("distance", search.max_distance) }}
   GROUP BY {{ query }}, distance
 ),
 

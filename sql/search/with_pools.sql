@@ -15,7 +15,7 @@
 WITH poolable AS (
   SELECT *,
     CASE WHEN {% call(a) any_over(layout.wide) %}{{ nominal.is_rare(a) }}{% endcall %} THEN first_id END AS poolable_id
-  FROM {{ t[rows] }}
+  FROM {{ t.unpooled }}
 ),
 {% if search.has_persons %}
 

@@ -1,8 +1,7 @@
 {# For `init`: whether the rows with one value of a column agree in `traits`, as one person's would. #}
-{% macro written(column) %}{{ d.trim(d.as_text(d.cell(column), column.kind)) }}{% endmacro %}
 WITH cells AS (
-  SELECT {{ written(column) }} AS who,
-    {% call(trait) concatenation_over(traits, "''") %}{{ d.lower(written(trait)) }}{% endcall %} AS traits
+  SELECT {{ d.trim(written(column)) }} AS who,
+    {% call(trait) concatenation_over(traits, "''") %}{{ d.lower(d.trim(written(trait))) }}{% endcall %} AS traits
   FROM {{ relation }}
 )
 

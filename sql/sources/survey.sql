@@ -2,9 +2,9 @@
 WITH spellings AS (
 {% for column in columns %}
   SELECT {{ loop.index0 }} AS position,
-    {{ spelling(d.as_text(d.cell(column), column.kind)) }} AS written, count(*) AS people
+    {{ spelling(written(column)) }} AS written, count(*) AS people
   FROM {{ relation }}
-  GROUP BY {{ d.grouping(d.cell(column), column.kind) }}
+  GROUP BY {{ by_spelling(column) }}
   {{ "UNION ALL" if not loop.last }}
 {% endfor %}
 ),

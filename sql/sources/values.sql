@@ -3,9 +3,9 @@ SELECT {{ d.trim("written") }} AS value, people, is_number
 FROM (
   SELECT written, people, {{ fits("written", reading) }} AS is_number
   FROM (
-    SELECT {{ spelling(d.as_text(d.cell(column), column.kind)) }} AS written, count(*) AS people
+    SELECT {{ spelling(written(column)) }} AS written, count(*) AS people
     FROM {{ relation }}
-    GROUP BY {{ d.grouping(d.cell(column), column.kind) }}
+    GROUP BY {{ by_spelling(column) }}
   ) AS spellings
   WHERE NOT {{ is_missing("written") }}
 ) AS present

@@ -2,7 +2,7 @@
   The rows behind the balance table. First come all rows with their sample weights, the reference group under code 0.
   Then, for each group, come the rows that its gap compares, with their weights in that gap.
 #}
-{% set slots = model.unprotected|map(attribute="slot")|join(", ") %}
+{% set slots = model.unprotected|join(", ", attribute="slot") %}
 {{ in_groups(t.model_inputs, ["NOT privileged AS is_member", "TRUE AS is_raw", slots], model, t.group_names) }}
 UNION ALL SELECT field, code, weight * factor, is_member, FALSE, {{ slots }}
 FROM (SELECT 0 AS by_field, 0 AS by_code, everyone.* FROM {{ t.weights }} AS everyone) AS weights

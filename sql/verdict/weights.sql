@@ -21,7 +21,7 @@ needed AS (
 ),
 
 with_odds AS (
-{% for column in model.protected %}
+{% call(column) union_over(model.protected) %}
 {% set models = scorecard.odds|selectattr("field.number", "eq", column.number)|list %}
   SELECT field, code, code = row_code AS is_member, inputs.id, predicted_{{ column.number }} AS predicted, y,
     {% for field in model.within + scorecard.small_levels + model.by %}{{ field.slot }}, {% endfor %}sample_weight,
@@ -47,8 +47,7 @@ with_odds AS (
   JOIN {{ t.expected }} AS expected ON expected.id = inputs.id
   JOIN needed ON field = {{ column.number }} AND row_code = {{ column.slot }}
   WHERE sample_weight > 0
-  {{ "UNION ALL" if not loop.last }}
-{% endfor %}
+{% endcall %}
   {{ d.fence }}
 )
 

@@ -11,13 +11,15 @@
     CASE WHEN {{ rate }} = 1 THEN 1e0 ELSE ({{ centre }} + {{ spread }}) / ({{ n }} + {{ z2 }}) END AS {{ name }}_high
 {%- endmacro %}
 
-{# Newcombe's interval for a - b, where each has the three columns of `wilson`. #}
-{% macro difference_low(a, b) -%}
-{{ a }} - {{ b }} - sqrt(power({{ a }} - {{ a }}_low, 2) + power({{ b }}_high - {{ b }}, 2))
+{# Three columns for a - b, where each has the three of `wilson`: `name`, and the ends of Newcombe's interval. #}
+{% macro difference_of(name, a, b) -%}
+{{ a }} - {{ b }} AS {{ name }},
+  {{ difference_low(a, b) }} AS {{ name }}_low,
+  -({{ difference_low(b, a) }}) AS {{ name }}_high
 {%- endmacro %}
 
-{% macro difference_high(a, b) -%}
--({{ difference_low(b, a) }})
+{% macro difference_low(a, b) -%}
+{{ a }} - {{ b }} - sqrt(power({{ a }} - {{ a }}_low, 2) + power({{ b }}_high - {{ b }}, 2))
 {%- endmacro %}
 
 {# The same construction for a / b: the ratio r at which the interval for a - r × b starts at 0. #}

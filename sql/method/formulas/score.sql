@@ -1,8 +1,6 @@
 {# One person's score, and their flag. An outcome is 1 if it is positive and 0 if not, or an amount in whole steps. #}
 
-{#
-  How many of the `k` places go to the `tied`: all that the `closer` leave, unless the tied are too few to fill them.
-#}
+{# How many of the `k` places go to the `tied`: all that the `closer` leave, unless the tied are too few. #}
 {% macro places(k) -%}
 CASE WHEN tied > {{ k }} - closer THEN {{ k }} - closer ELSE tied END
 {%- endmacro %}

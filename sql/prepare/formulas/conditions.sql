@@ -34,10 +34,6 @@ coalesce(
   {%- if high is not none %}{{ number }} < {{ high|sql }}{% endif %}, FALSE)
 {%- endmacro %}
 
-{% macro written(c) -%}
-{{ d.as_text(d.cell(c.column), c.column.kind) }}
-{%- endmacro %}
-
 {% macro is_listed(c, text) -%}
 {{ is_among(key(text), c.keys) }}
 {%- endmacro %}

@@ -1,11 +1,14 @@
 {# How a row of the source, which is the relation `raw`, gets its id, and how its cells get their types. #}
 
-{# A column as it is stored, in a query of `numbered_rows`. #}
-{% macro stored_value(model, column, raw) -%}
-{{ stood_in(model.stand_ins[column.name]) if column.name in model.stand_ins else typed(column, raw) }}
-{%- endmacro %}
+{# A column of the source as text, and what to group by to list those spellings. #}
+{% macro written(column) %}{{ d.as_text(d.cell(column), column.kind) }}{% endmacro %}
+{% macro by_spelling(column) %}{{ d.grouping(d.cell(column), column.kind) }}{% endmacro %}
 
-{# The same, for a column with no `missing_values` or `read_as`. #}
+{# A field of the stored rows, as text and as a number. #}
+{% macro stored_text(field, table="") %}{{ d.as_text(table ~ field.stored|name, field.kind) }}{% endmacro %}
+{% macro stored_number(field, table="") %}{{ d.as_number(table ~ field.stored|name, field.kind) }}{% endmacro %}
+
+{# A column with no `missing_values` or `read_as`, as it is stored. #}
 {% macro typed(column, raw) -%}
 {% if column.reading_if_all_fit %}
 CASE WHEN {{ all_fit(column, raw) }}
@@ -57,7 +60,7 @@ nullif({{ cell }}, {{ respelled(d.cell(column), column.reading) }})
 {% if model.id is none %}
 {{ row_number(model) }}
 {%- elif model.id_is_text %}
-{% set trimmed %}nullif(trim({{ d.as_text(d.cell(model.id), model.id.kind) }}), ''){% endset %}
+{% set trimmed %}nullif(trim({{ written(model.id) }}), ''){% endset %}
 {{ d.by_code_point(trimmed) }}
 {%- elif model.id.kind == "double" %}
 {{ d.as_number(typed(model.id, raw), "double") }}

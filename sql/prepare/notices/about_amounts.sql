@@ -7,14 +7,13 @@ WITH typical AS (
 
 counts AS (
   SELECT count(*) - count(amount) AS missing,
-    count(CASE WHEN reason IS NULL AND amount = 0 THEN 1 END) AS zero,
-    count(CASE WHEN reason IS NULL AND amount < 0 THEN 1 END) AS negative,
-    count(CASE WHEN reason IS NULL AND abs(amount) / 100 >= size THEN 1 END) AS huge,
-    count(CASE WHEN reason IS NULL AND amount > 0 AND amount <= size / 100 THEN 1 END) AS tiny,
-    min(CASE WHEN reason IS NULL THEN amount END) AS lowest,
-    max(CASE WHEN reason IS NULL THEN amount END) AS highest,
-    max(CASE WHEN reason IS NULL THEN abs(amount) END) AS largest
-  FROM {{ t.coded }} CROSS JOIN typical
+    count(CASE WHEN audited = 0 THEN 1 END) AS zero,
+    count(CASE WHEN audited < 0 THEN 1 END) AS negative,
+    count(CASE WHEN abs(audited) / 100 >= size THEN 1 END) AS huge,
+    count(CASE WHEN audited > 0 AND audited <= size / 100 THEN 1 END) AS tiny,
+    min(audited) AS lowest, max(audited) AS highest, max(abs(audited)) AS largest
+  FROM (SELECT amount, CASE WHEN reason IS NULL THEN amount END AS audited FROM {{ t.coded }}) AS amounts
+  CROSS JOIN typical
 )
 
 SELECT {{ notice("missing_amounts", column=name, rows="missing") }}

@@ -2,7 +2,7 @@
 {% macro number(operand) -%}
 {{ d.as_number(model.stored_name(operand.column.name)|name, operand.column.kind) }}
 {%- endmacro %}
-{% for formula in model.formulas %}
+{% call(formula) union_over(model.formulas) %}
 SELECT {{ notice("division_by_zero", column=formula.name|sql, rows="count(*)") }}
 FROM {{ t.source }}
 WHERE {{ model.stored_name(formula.name)|name }} IS NULL
@@ -19,5 +19,4 @@ FROM {{ t.source }}
 WHERE {% call(operand) any_over(formula.operands.values()) %}abs({{ number(operand) }}) > 1e300{% endcall %}
 
 HAVING count(*) > 0
-{{ "\nUNION ALL" if not loop.last }}
-{% endfor %}
+{% endcall %}

@@ -9,7 +9,7 @@ WITH counts AS (
 SELECT {{ notice({"no_rows": "total = 0", "too_few_rows_meet" if spec.where else "too_few_rows": "TRUE"},
   "audited", "total", k=spec.k, needed=spec.k + 1) }}
 FROM counts WHERE audited <= {{ spec.k }}
-{% if model.where.tested %}
+{% if where.tested %}
   -- If a condition leaves no rows, it says so itself.
   AND (total > 0 OR (SELECT count(*) FROM {{ t.filter_counts }}) = 0)
 {% endif %}

@@ -1,12 +1,11 @@
 {# Values among numbers that were read as missing, and texts in `read_as` that never occur. #}
 WITH replaced AS (
-{% for name, s in model.stand_ins.items() %}
-  SELECT {{ name|sql }} AS name, {{ s.listed }} AS written, count(*) AS people
+{% call(s) union_over(model.stand_ins.values()) %}
+  SELECT {{ s.column.name|sql }} AS name, {{ s.listed }} AS written, count(*) AS people
   FROM {{ t.source }}
-  WHERE {{ s.listed }} IS NOT NULL AND {{ model.stored_name(name)|name }} IS NULL
+  WHERE {{ s.listed }} IS NOT NULL AND {{ model.stored_name(s.column.name)|name }} IS NULL
   GROUP BY {{ s.listed }}
-  {{ "UNION ALL" if not loop.last }}
-{% endfor %}
+{% endcall %}
 )
 
 SELECT {{ notice("read_as_missing", column="name", counted=listed(with_count("written", "people"))) }}

@@ -12,7 +12,7 @@
 {{ numeric.estimate(a) }}
 {% endfor %}
 {% for mask in layout.masks %}
-{{ nominal.estimate(mask, layout.real) }}
+{{ nominal.unmatched(mask, "c", layout.real) }}
 {% endfor %}
 {% for a in layout.wide %}
 {{ nominal.wide_estimate(a, layout.real) }}
@@ -27,7 +27,7 @@
 {{ numeric.lower_bound(layout.numbers, layout.real) }}
 {% endif %}
 {% for mask in layout.all_masks %}
-{{ nominal.lower_bound(mask, layout.real) }}
+{{ nominal.unmatched(mask, "b", layout.real) }}
 {% endfor %}
 {% endfilter %}
 {%- endmacro %}

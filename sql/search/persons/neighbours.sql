@@ -6,7 +6,7 @@ WITH nearby AS (
   JOIN (
     SELECT * FROM {{ t.lowest_ids }} WHERE {{ among("profile", "candidate", t.distances, layout.in_ranges) }}
   ) AS lowest_ids ON lowest_ids.profile = distances.candidate
-  WHERE {{ is_near_enough("distance", spec.max_distance) }}
+  WHERE {{ is_near_enough("distance", search.max_distance) }}
 {% if layout.has_pools %}
   -- A row may have been reached both by itself and in its pool.
   GROUP BY distances.profile, lowest_ids.id, lowest_ids.person, lowest_ids.outcome

@@ -10,12 +10,12 @@ UNION ALL SELECT {{ breakdown.number }}, {{ breakdown.slot }}, everyone.* FROM {
 
 {# Each row of a known group, once for each protected column. All of a reference group's rows get the code 0. #}
 {% macro in_groups(rows, columns, model, group_names) -%}
-{% for column in model.protected %}
-  {{ "UNION ALL " if not loop.first }}SELECT field, CASE WHEN privileged THEN 0 ELSE code END AS code,
+{% call(column) union_over(model.protected) %}
+  SELECT field, CASE WHEN privileged THEN 0 ELSE code END AS code,
     sample_weight AS weight, {{ columns|join(", ") }}
   FROM {{ rows }}
   JOIN {{ group_names }} ON field = {{ column.number }} AND code = {{ column.slot }} AND known
-{% endfor %}
+{% endcall %}
 {%- endmacro %}
 
 {# The columns that say which group a row is for, in which cell, and on which side. #}

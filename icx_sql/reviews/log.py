@@ -6,7 +6,7 @@ When an audit is removed, its reviews stay, but their ids and evidence are repla
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -23,7 +23,6 @@ STATUSES = ("justified", "unjustified", "open")
 MAX_NOTE_LENGTH = 10_000
 REVIEWS_FORMAT = 2
 _ROW = "audit, id, status, note, author, created_at, case_digest"
-_TABLES = {"reviews", "evidence", "traces"}
 _ADD_EVIDENCE = "INSERT OR IGNORE INTO evidence VALUES (?, ?)"
 _NO_UPDATE = (
     "CREATE TRIGGER IF NOT EXISTS no_update BEFORE UPDATE ON reviews BEGIN SELECT RAISE(ABORT, 'append-only'); END;"
@@ -183,24 +182,17 @@ class Reviews:
         """Give `other` the reviews that it lacks, all or none. It keeps its own."""
         with self._reading() as connection:
             ours = _stored(connection)
-
-        def merge(path: Path) -> None:
-            with other._writing(path) as target:
-                theirs = _stored(target)
-                unmatched = Counter(stored.identity for stored in theirs)
-                numbers = {stored.identity: stored.number for stored in theirs if not stored.trace}
-                for own in ours:
-                    unmatched[own.identity] -= 1
-                    if unmatched[own.identity] < 0:
-                        _insert(target, own.row, own.seen, own.trace)
-                    elif own.seen and own.identity in numbers:
-                        target.execute(_ADD_EVIDENCE, (numbers[own.identity], own.seen))
-
-        if other.path.exists():
-            merge(other.path)
-        else:
-            with replacing(other.path) as draft:
-                merge(draft)
+        is_new = not other.path.exists()
+        with replacing(other.path) if is_new else nullcontext(other.path) as path, other._writing(path) as target:
+            theirs = _stored(target)
+            unmatched = Counter(stored.identity for stored in theirs)
+            numbers = {stored.identity: stored.number for stored in theirs if not stored.trace}
+            for own in ours:
+                unmatched[own.identity] -= 1
+                if unmatched[own.identity] < 0:
+                    _insert(target, own.row, own.seen, own.trace)
+                elif own.seen and own.identity in numbers:
+                    target.execute(_ADD_EVIDENCE, (numbers[own.identity], own.seen))
 
     @contextmanager
     def _writing(self, path: Path) -> Iterator[sqlite3.Connection]:
@@ -215,19 +207,15 @@ class Reviews:
 
     @contextmanager
     def _reading(self) -> Iterator[sqlite3.Connection]:
-        """It never writes, so a file that lacks a table is read through a copy in memory that has it."""
-        with closing(sqlite3.connect(":memory:", isolation_level=None)) as copy:
-            if self.path.exists():
-                with self._connected(self.path) as connection:
-                    if {name for (name,) in connection.execute("SELECT name FROM sqlite_master")} >= _TABLES:
-                        yield connection
-                        return
-                    connection.backup(copy)
-            copy.executescript(_SCHEMA)
-            yield copy
+        """It never writes. SQLite finds a table that the file lacks in `blank`, which has no rows."""
+        with self._connected(self.path if self.path.exists() else ":memory:") as connection:
+            connection.execute("ATTACH ':memory:' AS blank")
+            for table, columns in (("reviews", _ROW), ("evidence", "seen"), ("traces", "trace")):
+                connection.execute(f"CREATE TABLE blank.{table} (number, {columns})")
+            yield connection
 
     @contextmanager
-    def _connected(self, path: Path) -> Iterator[sqlite3.Connection]:
+    def _connected(self, path: Path | str) -> Iterator[sqlite3.Connection]:
         try:
             with closing(sqlite3.connect(path, isolation_level=None, timeout=10)) as connection:
                 (version,) = connection.execute("PRAGMA user_version").fetchone()

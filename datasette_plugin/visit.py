@@ -77,7 +77,9 @@ class Visit:
 
     def variables(self) -> dict[str, Any]:
         """What every template can use."""
-        shared = {"visit": self, "urls": self.urls, "name": None}
+        workspace = self.site.workspace
+        shared: dict[str, Any] = {"visit": self, "urls": self.urls, "name": None, "workspace": workspace}
+        shared |= {"manages": workspace and self.author, "takes_files": workspace and not workspace.is_warehouse}
         if hasattr(self, "record"):
             shared |= {"name": self.record.name, "spec": self.record.spec, "links": Links(self.urls, self.served)}
         return shared

@@ -3,18 +3,20 @@
 from typing import Any
 
 from icx_sql import AuditError
-from icx_sql.problems import Wording
-
-from .spec_form.messages import FORM
+from icx_sql.problems import COMMAND, Wording
+from icx_sql.spec.keys import find_key
 
 
 class PageWording(Wording):
-    """A setting is named by its label, as on the form. The form's own fixes, such as "Untick it", do not apply."""
+    """A setting is named by its label on the form. One that the form lacks is named by its flag."""
 
     front_end = "page"
 
     def setting(self, kind: str, name: str, value: str | None) -> str:
-        return FORM.setting(kind, name, value)
+        key = None if kind == "command" else find_key(f"reading.{name}" if kind == "option" else name)
+        if key is None:
+            return COMMAND.setting(kind, name, value)
+        return f"“{key.label}”" if value is None else f"“{key.label}” to “{key.choices.get(value, value)}”"
 
 
 PAGE = PageWording()

@@ -11,6 +11,7 @@ from icx_sql.checks import words as checks
 from icx_sql.findings.listings import Pager
 from icx_sql.problems import Problem
 from icx_sql.reviews.evidence import run_of
+from icx_sql.spec.keys import ROOT
 from icx_sql.storage.case import id_literal, id_spelling, protected_groups, written_values
 from icx_sql.storage.source_columns import SourceColumn, stored_levels
 
@@ -38,10 +39,11 @@ def check(visit: Visit) -> Any:
 def many(visit: Visit) -> Page:
     spec, path = visit.record.spec, _upload(visit)
     data: dict[str, Any] = {"file": path.name, "reading": reading_of(visit), "errors": (), "caution": checks.CAUTION}
+    extras = {"words": checks, "reading_keys": ROOT.children["reading"].children.values()}
     try:
         answer = _checked_file(visit, path)
     except AuditError as error:
-        return Page("checked.html", data | {"errors": sentences(error)}, 400)
+        return Page("checked.html", data | {"errors": sentences(error)}, 400, extras)
     only = visit.query.get("only") if visit.query.get("only") in ("flagged", "unusual") else ""
     rows = [row for row in answer["rows"] if not only or row[only]]
     pager = Pager.of(visit, len(rows))
@@ -53,7 +55,7 @@ def many(visit: Visit) -> Page:
         **pager._asdict(),
         "rows": pager.cut(rows),
     }
-    return Page("checked.html", data, extras={"words": checks})
+    return Page("checked.html", data, extras=extras)
 
 
 def download(visit: Visit) -> Download:

@@ -10,10 +10,9 @@ from ..errors import NotFound
 from ..forms import Form
 from ..jobs import Job
 from ..responses import Download, Page, see_other
-from ..spec_form import edits, subjects
+from ..spec_form import checks, edits, subjects
 from ..spec_form.changes import changes
-from ..spec_form.checks import Check, with_counts, with_values
-from ..spec_form.fields import READING_KEYS, UNANSWERED, Columns, Field
+from ..spec_form.fields import READING_KEYS, UNANSWERED, Columns
 from ..spec_form.messages import FORM, Messages
 from ..spec_form.state import FormState
 from ..spec_form.subjects import Subject, Upload
@@ -65,59 +64,59 @@ def _define(visit: Visit, subject: Subject, url: str) -> Any:
         form = Form(dict(failed.form.values))
     else:
         form = edits.starting_form(subject, lambda name: _is_used(visit, name))
-    columns, check = subject.columns.as_posted(form), Check()
-    try:
-        form, columns = _edited(action, form, columns, subject)
-    except AuditError as error:
-        for cause in error.causes:
-            check.add("toml", "Spec", SPEC.sentence(cause))
-    form, columns = edits.with_formulas(form, columns)
+    state = FormState(form, subject.columns.as_posted(form), advice=subject.advice, source_names=subject.source_names)
+    _edit(state, action)
 
-    typed, name_field = typed_spec(form, columns, check), Field(columns)["name"]
-    if action != "download" and visit.site.find(name := form.get("name").strip()):
-        check.add_at(name_field, f"There is already an audit called “{name}”. Choose another name.")
+    typed, name_field = typed_spec(state), state.top["name"]
+    if action != "download" and visit.site.find(name := state.text("name").strip()):
+        state.add_at(name_field, f"There is already an audit called “{name}”. Choose another name.")
     is_final = action in ("run", "download")
-    is_open = any(form.get(key) == UNANSWERED for key in READING_KEYS)
-    if not is_final or check.mistakes or is_open:
-        wants_counts = action == "check" or _is_quick(visit, subject)
+    is_open = any(state.text(key) == UNANSWERED for key in READING_KEYS)
+    if not is_final or state.mistakes or is_open:
+        wants_counts = action == "check" or _pace(visit, subject) == "quick"
         if subject.rows and (wants_counts or isinstance(subject.rows, Upload) or visit.posted):
-            columns = with_values(check, subject.rows, form, columns)
-            if check.found and wants_counts:
-                with_counts(check, subject.rows, typed, form, columns)
-        _offer_orders(visit, subject, check, form, columns)
-    if is_final and typed and not check.mistakes:
+            checks.find_values(state, subject.rows)
+            if state.found and wants_counts:
+                checks.count(state, subject.rows, typed)
+        _offer_orders(visit, subject, state)
+    if is_final and typed and not state.mistakes:
         try:
-            return _finish(visit, subject, typed, form, url, action)
+            return _finish(visit, subject, typed, state.form, url, action)
         except AuditError as error:
-            check.add_at(name_field, error.worded(FORM))
-    for cause in failed.causes() if failed and not visit.posted else ():
-        check.report(cause, form, columns)
-    state = FormState(form, columns, check, subject.advice, subject.source_names)
+            state.add_at(name_field, error.worded(FORM))
+    if failed and not visit.posted:
+        state.report(*failed.causes())
     return _page(visit, subject, state, url, was_tried=is_final or bool(failed))
 
 
-def _edited(action: str, form: Form, columns: Columns, subject: Subject) -> tuple[Form, Columns]:
+def _edit(state: FormState, action: str) -> None:
     if action == "load":
-        return edits.from_toml(form.get("toml"), form, columns)
-    for number, advice in enumerate(subject.advice):
+        try:
+            state.form, state.columns = edits.from_toml(state.form, state.columns)
+        except AuditError as error:
+            for cause in error.causes:
+                state.add("toml", "Spec", SPEC.sentence(cause))
+    for number, advice in enumerate(state.advice):
         if action == f"advice {number}":
-            return edits.following(advice, form, columns), columns
-    return form, columns
+            state.form = edits.following(advice, state.form, state.columns)
+    state.form, state.columns = edits.with_formulas(state.form, state.columns)
 
 
-def _offer_orders(visit: Visit, subject: Subject, check: Check, form: Form, columns: Columns) -> None:
+def _offer_orders(visit: Visit, subject: Subject, state: FormState) -> None:
     """Fill each empty list of levels with the column's values, since they are easier to arrange than to type."""
-    for place, column in columns:
-        if not form.get(f"order_{place}").strip() and f"order_{place}" not in check.mistakes:
-            found = check.found and check.found.columns.get(column.name)
-            levels = found.in_order if found else None
+    for place, column in state.columns:
+        if not state.text(f"order_{place}").strip() and f"order_{place}" not in state.mistakes:
+            levels = found.in_order if (found := state.values_in(column.name)) else None
             if subject.rows is None and subject.size <= COUNTED_AT_ONCE and column.name in subject.columns.names:
                 levels = stored_levels(visit.reader, visit.record, column)
-            form.values[f"order_{place}"] = ["\n".join(levels or ())]
+            state.form.values[f"order_{place}"] = ["\n".join(levels or ())]
 
 
-def _is_quick(visit: Visit, subject: Subject) -> bool:
-    return subject.rows is not None and subject.size <= COUNTED_AT_ONCE and not visit.workspace.is_warehouse
+def _pace(visit: Visit, subject: Subject) -> str:
+    """When the rows are counted: with each change if "quick", after it if "slow", or only when "asked"."""
+    if subject.rows is None or visit.workspace.is_warehouse:
+        return "asked"
+    return "quick" if subject.size <= COUNTED_AT_ONCE else "slow"
 
 
 def _finish(visit: Visit, subject: Subject, spec: Spec, form: Form, url: str, action: str) -> Any:
@@ -143,30 +142,29 @@ def _is_used(visit: Visit, name: str) -> bool:
 
 
 def _page(visit: Visit, subject: Subject, state: FormState, url: str, was_tried: bool) -> Page:
-    check, base = state.check, subject.base
+    base = subject.base
     data = {
         "columns": [c for c in state.columns.names if c not in (base.get("id"), base.get("outcome", {}).get("column"))],
         "fields": state.form.values,
         "errors": [f"{about}: {said}" if about else said for _, about, said in state.summary()] if was_tried else [],
-        "mistakes": check.mistakes,
-        "warnings": check.warnings,
-        "counts": check.counts,
+        "mistakes": state.mistakes,
+        "warnings": state.warnings,
+        "counts": state.counts,
         "advice": subject.advice,
-        "changes": changes(subject.earlier, check) if subject.earlier and check.found else [],
+        "changes": changes(subject.earlier, state) if subject.earlier and state.found else [],
     }
-    is_live = subject.rows is not None and not visit.workspace.is_warehouse
     extras = {
         "state": state,
         "subject": subject,
         "file": subject.rows.path.name if isinstance(subject.rows, Upload) else None,
         "url": url,
         "was_tried": was_tried,
-        "pace": "quick" if _is_quick(visit, subject) else "slow" if is_live else "asked",
+        "pace": _pace(visit, subject),
     }
     return Page("similarity.html", data, 400 if was_tried and visit.posted else 200, extras)
 
 
 def _rescued(visit: Visit, gone: AuditError) -> Page:
     """The form holds its columns' names, so what was typed can be handed back even without the file."""
-    spec = typed_spec(visit.form, Columns([]).as_posted(visit.form), Messages())
+    spec = typed_spec(Messages(visit.form, Columns().as_posted(visit.form)))
     return Page("upload_gone.html", {"errors": gone.problems, "spec": spec.to_toml() if spec else None}, 404)

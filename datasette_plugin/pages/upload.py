@@ -1,10 +1,11 @@
 """Bring a table, and say which columns hold the decision and the protected groups."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from icx_sql import PRESETS, READABLE_FILES, AuditError, demos, load_spec
+from icx_sql import PRESETS, READABLE_FILES, AuditError, demos, load_spec, preview, sheet_names
 from icx_sql.problems import Problem
 
 from .. import forms, uploads
@@ -12,7 +13,7 @@ from ..errors import NotFound
 from ..forms import Form
 from ..responses import Page, see_other
 from ..served import Served
-from ..spec_form.checks import Check, with_values
+from ..spec_form.checks import find_values
 from ..spec_form.fields import READING_KEYS, UNANSWERED, Columns, Field
 from ..spec_form.messages import FORM
 from ..spec_form.state import FormState
@@ -22,9 +23,10 @@ from ..spec_form.to_spec import typed_choices
 from ..visit import Visit
 from ..wording import sentences
 
-_OUTCOME = Field(Columns([]))["outcome"]
+_OUTCOME = Field(Columns())["outcome"]
 # The field `answer_COLUMN` answers the draft's question about that column.
 _ANSWER = "answer_"
+_preview = lru_cache(maxsize=8)(preview)
 
 
 def bring(visit: Visit) -> Any:
@@ -55,25 +57,26 @@ def choose(visit: Visit, causes: Sequence[Problem] = (), is_sent: bool = False) 
     if not causes and _is_newly_chosen(form, is_sent):
         amount = {"better": None, "tolerance": None} | _as_amount(upload, form.get("outcome"), reading)
         form = Form(form.values | table_fields(_OUTCOME, amount, only_given=True))
-    _, check = _typed(form)
-    check.mistakes = {key: said for key, said in check.mistakes.items() if is_sent or key in READING_KEYS}
-    columns, table, sheets = with_values(check, upload, form, Columns([])), None, []
+    _, state = _typed(form)
+    state.mistakes = {key: said for key, said in state.mistakes.items() if is_sent or key in READING_KEYS}
+    find_values(state, upload)
+    table, sheets = None, []
     try:
-        sheets = upload.sheet_names()
-        table = upload.preview(reading) if check.found else None
+        with uploads.without_folder(upload.path):
+            sheets = sheet_names(upload.path)
+            table = _preview(upload.path, **reading) if state.found else None
     except AuditError as error:
         causes = [*causes, *error.causes]
     doubted = {_ANSWER + column: column for column in _answers(form)}
     for cause in causes:
         if cause.code == "open_cause" and cause.column:
             doubted[_ANSWER + cause.column] = cause.column
-            check.add(_ANSWER + cause.column, cause.column, FORM.sentence(cause))
+            state.add(_ANSWER + cause.column, cause.column, FORM.sentence(cause))
         else:
-            check.report(cause, form, columns)
-    state = FormState(form, columns, check)
+            state.report(cause)
     said = [message for _, _, message in state.summary()]
     data = {"file": upload.path.name, "preview": table, "sheets": sheets, "reading": reading, "errors": said}
-    presets = [("", "None"), *((name, name.upper()) for name in PRESETS)]
+    presets = {"": "None"} | {name: name.upper() for name in PRESETS}
     extras = {"state": state, "has_start": bool(form.get("like") or form.get("start")), "presets": presets}
     return Page("choose.html", data, 400 if said else 200, extras | {"doubted": doubted})
 
@@ -105,20 +108,20 @@ def _is_newly_chosen(form: Form, is_sent: bool) -> bool:
 def first_choices(visit: Visit) -> dict[str, Any] | None:
     """What `init` needs to draft a spec. None if the address does not say it all."""
     form = _first_form(visit)
-    keys, check = _typed(form)
-    if check.mistakes or any(form.get(key) == UNANSWERED for key in READING_KEYS):
+    keys, state = _typed(form)
+    if state.mistakes or any(form.get(key) == UNANSWERED for key in READING_KEYS):
         return None
     answers = {key: [column for column, own in _answers(form).items() if own == key] for key in ("keep", "leave_out")}
     return keys | answers | {"protected": {column: {} for column in form.all("protected")}}
 
 
-def _typed(form: Form) -> tuple[dict[str, Any], Check]:
-    check = Check()
-    keys = typed_choices(form, check)
+def _typed(form: Form) -> tuple[dict[str, Any], FormState]:
+    state = FormState(form, Columns())
+    keys = typed_choices(state)
     if any(form.get(key) for key in ("like", "start", "preset")):
         # Each of these brings a decision of its own.
-        check.mistakes.pop("outcome", None)
-    return keys, check
+        state.mistakes.pop("outcome", None)
+    return keys, state
 
 
 def _first_form(visit: Visit) -> Form:

@@ -18,13 +18,13 @@ NOTABLE_SHARE = 0.05
 
 def changes(earlier: Served, check: Check) -> list[str]:
     """Columns that the definition needs and the file lacks are mistakes in the form, and are not repeated here."""
-    record, now = earlier.record, Columns([]).adding(check.found.columns)
+    record, now = earlier.record, Columns().adding(check.found.columns)
     before = Columns(source_columns(record))
     said = []
-    if added := [name for name in now.names if before.place(name) is None]:
+    if added := [name for name in now.names if not before.find(name)]:
         said.append(f"New columns, which the definition does not use: {listing(added, LISTED)}.")
     used = used_columns(record)
-    if gone := [name for name in before.names if now.place(name) is None and name not in used]:
+    if gone := [name for name in before.names if not now.find(name) and name not in used]:
         said.append(f"Columns that have gone, which the definition did not use: {listing(gone, LISTED)}.")
     if check.counts:
         with reading(earlier.path) as reader:
@@ -43,13 +43,13 @@ def _left_out(record: SnapshotRecord, counts: Any) -> Iterator[str]:
 
 def _values(reader: SnapshotReader, record: SnapshotRecord, before: Columns, counts: Any) -> Iterator[str]:
     for name, levels in counts.levels.items():
-        if (place := before.place(name)) is None or (old := stored_levels(reader, record, before[place])) is None:
+        if not (column := before.find(name)) or (old := stored_levels(reader, record, column)) is None:
             continue
         if levels is None:
             yield f"{name} had {len(old)} different values, and now has too many to list."
             continue
         if added := _only_in(levels, old):
-            is_outcome = before[place].name == record.spec.outcome.column
+            is_outcome = column.name == record.spec.outcome.column
             fate = "is left out" if record.spec.outcome.negatives else "counts as negative"
             remark = f" Any that you do not tick as positive {fate}." if is_outcome else ""
             yield f"{name} has new values: {listing(added, LISTED)}.{remark}"
@@ -61,9 +61,8 @@ def _scales(reader: SnapshotReader, record: SnapshotRecord, before: Columns, cou
     stored = reader.rows(f"SELECT * FROM {record.tables(reader)['attributes']}")
     old_missing = {row["attribute"]: row["missing"] / record.facts["audited_rows"] for row in stored}
     for name, now in counts.attributes.items():
-        if (place := before.place(name)) is None:
+        if not (old := before.find(name)):
             continue
-        old = before[place]
         if now["type"] in ("numeric", "binned") and old.is_time != SourceColumn(name, counts.kinds[name]).is_time:
             yield f"{name} held {'dates' if old.is_time else 'numbers'}, and no longer does. Check its range."
         elif now["outside"]:

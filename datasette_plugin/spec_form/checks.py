@@ -9,9 +9,8 @@ from icx_sql import AuditError, Spec, load_spec
 from icx_sql.problems import Problem
 from icx_sql.spec.keys import with_columns
 
-from ..forms import Form
 from .entries import derived_names
-from .fields import LAYOUT_KEYS, UNANSWERED, Columns, Field
+from .fields import LAYOUT_KEYS, UNANSWERED, Columns
 from .messages import Messages
 from .subjects import Rows
 
@@ -28,26 +27,25 @@ class Check(Messages):
     is_provisional: bool = False
 
 
-def with_values(check: Check, rows: Rows, form: Form, columns: Columns) -> Columns:
-    """Find the columns' values. Another sheet or header may have other columns, which join the form's."""
-    layout = {key: form.get(key).strip() for key in LAYOUT_KEYS}
+def find_values(check: Check, rows: Rows) -> None:
+    """Another sheet or header may have other columns, which join the form's."""
+    layout = {key: check.form.get(key).strip() for key in LAYOUT_KEYS}
     try:
         check.found = rows.values({key: value for key, value in layout.items() if value != UNANSWERED})
+        check.columns = check.columns.adding(check.found.columns)
     except AuditError as error:
         if not check.mistakes.keys() & layout.keys():
-            for cause in error.causes:
-                check.report(cause, form, columns)
-        return columns
-    return columns.adding(check.found.columns)
+            check.report(*error.causes)
 
 
-def with_counts(check: Check, rows: Rows, typed: Spec | None, form: Form, columns: Columns) -> None:
-    present = Columns([]).adding([*check.found.columns, *derived_names(form)])
-    absent = {name for name in columns.names if present.place(name) is None}
-    _report_absent(check, absent, form, columns)
+def count(check: Check, rows: Rows, typed: Spec | None) -> None:
+    derived = derived_names(check.form)
+    present = Columns().adding([*check.found.columns, *derived])
+    absent = {name for name in check.columns.names if not present.find(name)}
+    _report_absent(check, absent)
     if typed is None:
         return
-    mistaken = set(derived_names(form)) - set(typed.derived)
+    mistaken = set(derived) - set(typed.derived)
     spec = _without_columns(typed, absent | mistaken)
     has_outcome = not any(path[0] == "outcome" for path in check.left_out)
     for _ in range(MOST_TRIES):
@@ -57,9 +55,8 @@ def with_counts(check: Check, rows: Rows, typed: Spec | None, form: Form, column
             check.counts = _rehearsed(rows, json.dumps(spec.to_dict() | {"name": "audit"}))
             break
         except AuditError as error:
-            for cause in error.causes:
-                check.report(cause, form, columns)
-            rest = _without_columns(spec, {columns.spelled(_column_of(cause)) for cause in error.causes})
+            check.report(*error.causes)
+            rest = _without_columns(spec, {check.columns.spelled(_column_of(cause)) for cause in error.causes})
             spec = rest if rest != spec else None
     if check.counts is None or spec is None:
         return
@@ -67,11 +64,11 @@ def with_counts(check: Check, rows: Rows, typed: Spec | None, form: Form, column
         # While the outcome has a mistake, "" stands in as its positive value, and the warning about that is noise.
         is_expected = not has_outcome and (cause.code, cause.column) == ("no_positive_value", spec.outcome.column)
         if cause.severity != "notice" and not is_expected:
-            check.report(cause, form, columns)
+            check.report(cause)
     if not has_outcome:
         others = {key: sizes for key, sizes in check.counts.outcomes.items() if key != "outcome"}
         check.counts = replace(check.counts, outcomes=others)
-    _report_single_bands(check, columns)
+    _report_single_bands(check)
     deciding = ("where", "outcome", "missing_values", *(() if spec.missing == "compare" else ("attributes",)))
     check.is_provisional = any(path[0] in deciding for path in check.left_out) or any(
         getattr(spec, key) != getattr(typed, key) for key in deciding
@@ -89,7 +86,7 @@ def _column_of(problem: Problem) -> str:
     return problem.key[1] if is_of_column else problem.column or ""
 
 
-def _report_single_bands(check: Check, columns: Columns) -> None:
+def _report_single_bands(check: Check) -> None:
     """Edges that put everyone in one band were probably typed as the file writes numbers, as 25.000 for 25000."""
     sizes = {("attributes", name, "edges"): bands for name, bands in check.counts.bands.items()}
     for name, groups in check.counts.groups.items():
@@ -98,15 +95,15 @@ def _report_single_bands(check: Check, columns: Columns) -> None:
     for path, bands in sizes.items():
         if len(filled := [band for band, people in bands.items() if people and band != "(missing)"]) == 1:
             message = f"Everyone is in the band {filled[0]}. Check the units, and write twenty-five thousand as 25000."
-            check.add_at(Field(columns).at(path), message, is_mistake=False)
+            check.add_at(check.top.at(path), message, is_mistake=False)
 
 
-def _report_absent(check: Check, absent: set[str], form: Form, columns: Columns) -> None:
-    for field in Field(columns).of_shape("column"):
-        if (name := form.get(field.name)) in absent:
+def _report_absent(check: Check, absent: set[str]) -> None:
+    for field in check.top.of_shape("column"):
+        if (name := check.form.get(field.name)) in absent:
             check.add_at(field, f"This file has no column “{name}”. Choose the one that took its place.")
-    for place, column in columns:
-        if column.name in absent and columns.is_ticked(form, place):
+    for place, column in check.columns:
+        if column.name in absent and check.columns.is_ticked(check.form, place):
             fix = "Choose the one that took its place, or untick it below."
             check.add(f"column_{place}", column.name, f"This file has no column “{column.name}”. {fix}")
 

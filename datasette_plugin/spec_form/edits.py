@@ -28,10 +28,10 @@ def starting_form(subject: Subject, is_taken: Callable[[str], bool]) -> Form:
     return form
 
 
-def from_toml(text: str, form: Form, columns: Columns) -> tuple[Form, Columns]:
+def from_toml(form: Form, columns: Columns) -> tuple[Form, Columns]:
     """The form's name and its way of reading the file stay, unless the spec has its own."""
     try:
-        written = tomllib.loads(text.lstrip("\ufeff"))
+        written = tomllib.loads(form.get("toml").lstrip("\ufeff"))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise SiteError(f"This is not valid TOML: {error}.") from None
     if not written:

@@ -29,7 +29,7 @@ _COLUMN_FIELDS = {"attributes": "use", "protected": "protected_privileged", "whe
 class Columns:
     """The form's columns. Each one's place is the number in the names of its fields."""
 
-    def __init__(self, columns: Iterable[SourceColumn]) -> None:
+    def __init__(self, columns: Iterable[SourceColumn] = ()) -> None:
         self._columns = list(columns)
         # Of two columns with one name, the first is meant.
         last_first = list(self)[::-1]
@@ -50,12 +50,15 @@ class Columns:
         """As in a spec, a name may differ from the header in case and spacing."""
         return self._places.get(name, self._folded_places.get(fold_name(name)))
 
-    def spelled(self, name: str) -> str:
+    def find(self, name: str) -> SourceColumn | None:
         place = self.place(name)
-        return name if place is None else self._columns[place].name
+        return None if place is None else self._columns[place]
+
+    def spelled(self, name: str) -> str:
+        return column.name if (column := self.find(name)) else name
 
     def adding(self, names: Iterable[str]) -> "Columns":
-        new = [name for name in dict.fromkeys(names) if self.place(name) is None]
+        new = [name for name in dict.fromkeys(names) if not self.find(name)]
         return Columns([*self._columns, *(SourceColumn(name, "text") for name in new)])
 
     def with_derived(self, names: Iterable[str]) -> "Columns":

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from icx_sql.spec.keys import COLUMN_KEYS
 
-from ..forms import Form
 from .checks import Check
 from .edits import following
 from .entries import derived_names
@@ -27,18 +26,11 @@ class Choice(NamedTuple):
 
 
 @dataclass
-class FormState:
-    form: Form
-    columns: Columns
-    check: Check
+class FormState(Check):
     advice: list[Any] = field(default_factory=list)
     # The columns that the form started with, derived ones aside.
     source_names: list[str] = field(default_factory=list)
     worded = staticmethod(FORM.sentence)
-
-    @property
-    def top(self) -> Field:
-        return Field(self.columns)
 
     def text(self, field: str) -> str:
         return self.form.get(field)
@@ -48,22 +40,22 @@ class FormState:
 
     def is_set(self, field: str, default: str = "") -> bool:
         """Whether a field differs from its default or has a message, so that it should not be folded away."""
-        is_remarked = field in self.check.mistakes or field in self.check.warnings
+        is_remarked = field in self.mistakes or field in self.warnings
         return is_remarked or self.text(field).strip() != default or bool(self.text(f"more_{field}").strip())
 
     def any_is_set(self, fields: Iterable[Field]) -> bool:
         defaults = {own.name: key_fields(own, own.key.default).get(own.name, ()) for own in fields}
         return any(self.is_set(name, "".join(default)) for name, default in defaults.items())
 
-    def found(self, column: str) -> Any:
-        return self.check.found.columns.get(column) if self.check.found else None
+    def values_in(self, column: str) -> Any:
+        return self.found.columns.get(column) if self.found else None
 
     @property
     def present(self) -> list[str]:
         """The names of the source's columns, in its order, and then of the derived ones."""
-        if self.check.found is None:
+        if self.found is None:
             return self.columns.names
-        return list(dict.fromkeys([*self.check.found.columns, *derived_names(self.form)]))
+        return list(dict.fromkeys([*self.found.columns, *derived_names(self.form)]))
 
     @property
     def listed(self) -> list[tuple[int, Any]]:
@@ -71,31 +63,31 @@ class FormState:
 
         The column of a formula that was renamed or removed is listed only while it is still ticked somewhere.
         """
-        names, known = self.columns.names, Columns([]).adding([*self.source_names, *self.present])
+        names, known = self.columns.names, Columns().adding([*self.source_names, *self.present])
         replacing = {name: place for place, name in enumerate(names) if names.count(name) > 1}
         return [
             (place, column)
             for place, column in self.columns
             if self.columns.is_ticked(self.form, place)
-            or (replacing.get(column.name, place) == place and known.place(column.name) is not None)
+            or (replacing.get(column.name, place) == place and known.find(column.name))
         ]
 
     @property
     def lost(self) -> list[tuple[int, Any]]:
         """The ticked columns that the file lacks, each with its place."""
-        return [(place, column) for place, column in self.columns if f"column_{place}" in self.check.mistakes]
+        return [(place, column) for place, column in self.columns if f"column_{place}" in self.mistakes]
 
-    def options(self, field: Field, offered: Iterable[str] = ()) -> list[tuple[str, str]]:
+    def options(self, field: Field, offered: Iterable[str] = ()) -> dict[str, str]:
         """Each value of a list to choose from, with its name. A question that is still open starts unanswered."""
         key = field.key
         by_shape = {"column": {name: name for name in self.present}, "on_off": {"on": "Yes", "off": "No"}}
         named = by_shape.get(key.shape) or key.choices or {name: name for name in offered}
-        if key.path[0] == "reading" and field.name in self.check.mistakes and self.text(field.name) in ("", UNANSWERED):
-            return [(UNANSWERED, "Choose…"), *named.items()]
+        if key.path[0] == "reading" and field.name in self.mistakes and self.text(field.name) in ("", UNANSWERED):
+            return {UNANSWERED: "Choose…"} | named
         if key.default is not None or (key.is_required and key.choices):
-            return list(named.items())
+            return named
         unset = "Choose…" if key.ask or field.name == "outcome" else "None"
-        return [("", key.unset or unset), *named.items()]
+        return {"": key.unset or unset} | named
 
     def ways(self, section: Field) -> dict[str, str]:
         return {way: name for way, name in OUTCOME_WAYS.items() if way != "amount" or section.name == "outcome"}
@@ -108,7 +100,7 @@ class FormState:
 
     def choices(self, field: str, column: str) -> list[Choice]:
         """The values found in a column, and then any that are ticked but were not found."""
-        found, ticked = self.found(column), list(dict.fromkeys(self.form.all(field)))
+        found, ticked = self.values_in(column), list(dict.fromkeys(self.form.all(field)))
         if found is None:
             return [Choice(value, None, True) for value in ticked]
         # A ticked value keeps its spelling, so that the spec does.
@@ -123,19 +115,23 @@ class FormState:
 
     def groups(self, field: Field) -> list[Choice]:
         """The groups that could be the reference: the audit's own, once the rows have been counted."""
-        name, counts, ticked = field.column.name, self.check.counts, self.form.all(field.name)
-        if counts and name in counts.groups:
-            sizes = {group["value"]: group["people"] for group in counts.groups[name] if group["known"]}
+        name, ticked = field.column.name, self.form.all(field.name)
+        if self.counts and name in self.counts.groups:
+            sizes = {group["value"]: group["people"] for group in self.counts.groups[name] if group["known"]}
         else:
-            found = self.found(name)
+            found = self.values_in(name)
             sizes = dict.fromkeys(value for value, _ in found.values) if found and found.is_complete else {}
         spelled = {_plain(value): value for value in reversed(ticked)}
         known = [Choice(spelled.get(_plain(own), own), people, _plain(own) in spelled) for own, people in sizes.items()]
         return known + [Choice(value, None, True) for value in ticked if value not in (c.value for c in known)]
 
+    def unknown_groups(self, column: str) -> list[tuple[str, int]]:
+        groups = self.counts.groups.get(column, ()) if self.counts else ()
+        return [(group["value"], group["people"]) for group in groups if not group["known"]]
+
     def can_have_bands(self, place: int) -> bool:
         """Bands are not offered for a column of words, unless it has edges that the user must be able to remove."""
-        found = self.found(self.columns[place].name)
+        found = self.values_in(self.columns[place].name)
         has_digits = found is None or any(re.search(r"\d", value) for value, _ in found.values)
         return has_digits or self.is_set(f"protected_edges_{place}")
 
@@ -171,8 +167,7 @@ class FormState:
 
     def summary(self) -> list[tuple[str, str, str]]:
         """Each mistake's field, what that field is about, and the message."""
-        mistakes, titles = self.check.mistakes, self.check.titles
-        return [(name, titles[name], message) for name, messages in mistakes.items() for message in messages]
+        return [(name, self.titles[name], message) for name, said in self.mistakes.items() for message in said]
 
 
 def _people(found: Any, value: str) -> int | None:

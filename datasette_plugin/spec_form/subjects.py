@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from icx_sql import AuditError, Spec, demos, found_values, load_spec, preview, rehearse, sheet_names, starting_spec
+from icx_sql import AuditError, Spec, demos, found_values, load_spec, rehearse, starting_spec
 from icx_sql.problems import Problem
 from icx_sql.spec.keys import named_columns
 from icx_sql.storage.source_columns import SourceColumn, source_columns
@@ -34,14 +34,6 @@ class Upload:
         with without_folder(self.path):
             return rehearse(self.path, spec)
 
-    def preview(self, reading: dict[str, str]) -> Any:
-        with without_folder(self.path):
-            return _preview(self.path, **reading)
-
-    def sheet_names(self) -> list[str]:
-        with without_folder(self.path):
-            return sheet_names(self.path)
-
     def starting_spec(self, **arguments: Any) -> Any:
         with without_folder(self.path):
             if isinstance(start := _starting_spec(self.path, json.dumps(arguments)), tuple):
@@ -67,7 +59,6 @@ class StoredRows:
 Rows = Upload | StoredRows
 # Neither an upload nor a run changes, and each check of the form needs the values again.
 _values_of_file = lru_cache(maxsize=8)(found_values)
-_preview = lru_cache(maxsize=8)(preview)
 
 
 @lru_cache(maxsize=32)
@@ -134,7 +125,7 @@ def drafted(upload: Upload, key: str, choices: dict[str, Any], reading: dict[str
 def _undrafted(upload: Upload, choices: dict[str, Any], reading: dict[str, Any], error: AuditError) -> Subject:
     """What stops a draft, such as a column that cannot be read, is mended in the form. So the form must still open."""
     subject = blank(upload, reading)
-    fits = "outcome" in choices and all(subject.columns.place(name) is not None for _, name in named_columns(choices))
+    fits = "outcome" in choices and all(subject.columns.find(name) for _, name in named_columns(choices))
     # These are asked on the page before the form.
     if not fits or any(cause.code == "open_cause" or is_about_reading(cause) for cause in error.causes):
         raise error
@@ -145,7 +136,7 @@ def _undrafted(upload: Upload, choices: dict[str, Any], reading: dict[str, Any],
 def blank(upload: Upload, reading: dict[str, Any]) -> Subject:
     found = upload.values(reading)
     base = {"name": _name_of(upload.path), "reading": reading}
-    return Subject(base, Columns([]).adding(found.columns), upload, found.rows)
+    return Subject(base, Columns().adding(found.columns), upload, found.rows)
 
 
 def repeated(upload: Upload, earlier: Served, reading: dict[str, Any]) -> Subject:
@@ -153,11 +144,10 @@ def repeated(upload: Upload, earlier: Served, reading: dict[str, Any]) -> Subjec
     base = earlier.record.spec.to_dict()
     base["reading"], found = _layout_that_fits(upload, base, reading)
     before = Columns(source_columns(earlier.record))
-    places = {name: before.place(name) for name in found.columns}
-    columns = Columns(SourceColumn(name, "text" if at is None else before[at].kind) for name, at in places.items())
+    columns = Columns(SourceColumn(name, old.kind if (old := before.find(name)) else "text") for name in found.columns)
     # A column that has gone keeps its kind, for whichever one takes its place.
-    gone = [before[place] for _, name in named_columns(base) if (place := before.place(name)) is not None]
-    lost = dict.fromkeys(column for column in gone if columns.place(column.name) is None)
+    gone = (before.find(name) for _, name in named_columns(base) if not columns.find(name))
+    lost = dict.fromkeys(filter(None, gone))
     columns = Columns([*(column for _, column in columns), *lost]).with_derived(base.get("derived", ()))
     return Subject(base, columns, upload, found.rows, earlier=earlier)
 
@@ -175,7 +165,7 @@ def _layout_that_fits(upload: Upload, base: dict[str, Any], given: dict[str, Any
         except AuditError as error:
             failure = error
             continue
-        if Columns([]).adding(found.columns).place(base["outcome"]["column"]) is not None:
+        if Columns().adding(found.columns).find(base["outcome"]["column"]):
             return reading, found
         fitting.append((reading, found))
     if failure and not fitting:

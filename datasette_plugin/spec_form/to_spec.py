@@ -9,9 +9,8 @@ from icx_sql import AuditError, Spec, SpecError, load_spec
 from icx_sql.problems import KeyPath
 from icx_sql.spec.keys import named_columns
 
-from ..forms import Form
 from .entries import BY_SHAPE, Unreadable, picked
-from .fields import OUTCOME_WAYS, UNANSWERED, Columns, Field, group_count, group_fields
+from .fields import OUTCOME_WAYS, UNANSWERED, Field, group_count, group_fields
 from .messages import FORM, Messages
 from .to_form import filled_form
 
@@ -19,18 +18,18 @@ from .to_form import filled_form
 _ORDERED_LISTS = ("order", "edges", "range")
 
 
-def typed_choices(form: Form, messages: Messages) -> dict[str, Any]:
+def typed_choices(messages: Messages) -> dict[str, Any]:
     """The outcome from the page before the form, to draft a spec from. The reading options are checked too."""
-    reader = _Reader(form, Columns([]), messages)
+    reader = _Reader(messages)
     keys = reader.table([reader.top["reading"], reader.top["outcome"]])
     reader.loaded(dict(keys))
     return {name: value for name, value in keys.items() if name != "reading"}
 
 
-def typed_spec(form: Form, columns: Columns, messages: Messages) -> Spec | None:
+def typed_spec(messages: Messages) -> Spec | None:
     """It lacks the parts that have mistakes, so that the rest can still be tried on the rows."""
-    spec = _Reader(form, columns, messages).spec()
-    return _spelled_as_before(spec, form, columns) if spec and not messages.mistakes else spec
+    spec = _Reader(messages).spec()
+    return _spelled_as_before(spec, messages) if spec and not messages.mistakes else spec
 
 
 def _take_out(spec: dict[str, Any], path: KeyPath) -> KeyPath:
@@ -48,8 +47,8 @@ def _take_out(spec: dict[str, Any], path: KeyPath) -> KeyPath:
 
 
 class _Reader:
-    def __init__(self, form: Form, columns: Columns, messages: Messages) -> None:
-        self.form, self.top, self.messages = form, Field(columns), messages
+    def __init__(self, messages: Messages) -> None:
+        self.form, self.top, self.messages = messages.form, messages.top, messages
         # Any other key is read as its shape says.
         self._own_readers: dict[KeyPath, Callable[[Field], Any]] = {
             ("outcome",): self._outcome,
@@ -161,14 +160,14 @@ class _Reader:
         return None if self._has_mistake(field.path) else bounds
 
 
-def _spelled_as_before(spec: Spec, form: Form, columns: Columns) -> Spec:
+def _spelled_as_before(spec: Spec, messages: Messages) -> Spec:
     """Restore the types and the order of what was not edited, from the spec that the form started with."""
     with suppress(ValueError, AuditError):
-        origin = json.loads(form.get("origin"))
+        origin = json.loads(messages.form.get("origin"))
         if isinstance(origin, dict):
             origin = load_spec(origin).to_dict()
-            known = columns.adding(name for _, name in named_columns(origin))
-            if unedited := _Reader(filled_form(origin, known), known, Messages()).spec():
+            known = messages.columns.adding(name for _, name in named_columns(origin))
+            if unedited := _Reader(Messages(filled_form(origin, known), known)).spec():
                 return load_spec(_merged("", spec.to_dict(), unedited.to_dict(), origin))
     return spec
 

@@ -1,93 +1,61 @@
-// Keep what is typed into a form in the browser until it has been saved, so that leaving the page loses nothing.
+// Keep a review in the browser until it has been saved, so that leaving the page loses nothing.
 // Signing out deletes the drafts, since whoever uses the browser next could read them.
-// A form with data-draft="none" keeps no draft, or keeps its own.
-"use strict";
 
-(() => {
-  const { site, author, posted } = document.currentScript.dataset;
-  // A browser may refuse storage, or have no room left. The forms work all the same.
-  const safely = (action) => {
-    try {
-      return action();
-    } catch {
-      return null;
-    }
-  };
+const { site, author, posted } = document.getElementById("drafts").dataset;
+const prefix = `icx-draft ${site} ${author} `;
+const signOut = document.querySelector(".actor button");
+const reviewForm = document.getElementById("review-form");
 
-  // Only the server knows that a form was saved. It then names the form's draft in a cookie.
-  const saved = document.cookie.match(/(?:^|; )icx_saved=([^;]+)/)?.[1];
-  if (saved) {
-    safely(() => localStorage.removeItem(decodeURIComponent(saved)));
-    document.cookie = "icx_saved=; path=/; max-age=0";
+// A browser may refuse storage, or have no room left. The form works all the same.
+function safely(action) {
+  try {
+    return action();
+  } catch {
+    return null;
   }
+}
 
-  const prefix = `icx-draft ${site} ${author} `;
-  const ownDrafts = () => safely(() => Object.keys(localStorage).filter((key) => key.startsWith(`${prefix}/`))) ?? [];
-  const signOut = document.querySelector(".actor button");
-  const countDrafts = () => {
-    const { length } = ownDrafts();
-    if (!signOut) return;
-    signOut.textContent = length ? `Sign out and delete ${length} draft${length > 1 ? "s" : ""}` : "Sign out";
+const ownDrafts = () => safely(() => Object.keys(localStorage).filter((key) => key.startsWith(`${prefix}/`))) ?? [];
+
+function countDrafts() {
+  const { length } = ownDrafts();
+  if (!signOut) return;
+  signOut.textContent = length ? `Sign out and delete ${length} draft${length > 1 ? "s" : ""}` : "Sign out";
+}
+
+function keepDraftOf(form) {
+  const { status, note } = form.elements;
+  const key = `${prefix}${new URL(form.action).pathname} ${form.dataset.about}`;
+  form.prepend(Object.assign(document.createElement("input"), { type: "hidden", name: "icx_draft", value: key }));
+  const typed = () => JSON.stringify({ status: status.value, note: note.value });
+  const keep = () => {
+    safely(() => (status.value || note.value ? localStorage.setItem(key, typed()) : localStorage.removeItem(key)));
+    countDrafts();
   };
-  signOut?.form.addEventListener("submit", () => ownDrafts().forEach((key) => localStorage.removeItem(key)));
-  addEventListener("storage", countDrafts);
-  countDrafts();
+  form.addEventListener("input", keep);
 
-  const isTyped = (field) =>
-    field.name && field.matches("input, select, textarea") && !("noDraft" in field.dataset) &&
-    !["hidden", "file", "password", "submit"].includes(field.type);
-  const isTicked = (field) => ["checkbox", "radio"].includes(field.type);
-
-  const read = (form) => {
-    const values = {};
-    for (const field of [...form.elements].filter(isTyped)) {
-      values[field.name] ??= [];
-      if (!isTicked(field) || field.checked) values[field.name].push(field.value);
-    }
-    return JSON.stringify(values);
+  const draft = safely(() => localStorage.getItem(key));
+  // A form that has come back unsaved starts out with what was typed.
+  if (!draft || draft === typed() || posted !== undefined) return;
+  ({ status: status.value, note: note.value } = JSON.parse(draft));
+  form.insertAdjacentHTML("beforebegin", `<p class="trying row" role="status">
+    This is what you typed earlier. It is not saved yet. <button>Discard it</button></p>`);
+  const notice = form.previousElementSibling;
+  notice.querySelector("button").onclick = () => {
+    form.reset();
+    keep();
+    notice.remove();
+    status[0].focus();
   };
+}
 
-  const write = (form, draft) => {
-    const values = JSON.parse(draft);
-    for (const field of [...form.elements].filter((each) => isTyped(each) && each.name in values)) {
-      if (isTicked(field)) field.checked = values[field.name].includes(field.value);
-      else field.value = values[field.name].shift() ?? field.value;
-    }
-  };
-
-  const offerToDiscard = (form, discard) => {
-    const notice = Object.assign(document.createElement("p"), { className: "trying row" });
-    const onclick = () => {
-      discard();
-      notice.remove();
-      [...form.elements].find(isTyped)?.focus();
-    };
-    const button = Object.assign(document.createElement("button"), { textContent: "Discard it", onclick });
-    notice.setAttribute("role", "status");
-    notice.append("This is what you typed earlier. It is not saved yet.", button);
-    form.before(notice);
-  };
-
-  document.querySelectorAll("main form[method=post]:not([data-draft=none])").forEach((form, place) => {
-    const { pathname } = new URL(form.getAttribute("action") ?? "", location.href);
-    const key = `${prefix}${pathname} ${form.dataset.about ?? place}`;
-    form.prepend(Object.assign(document.createElement("input"), { type: "hidden", name: "icx_draft", value: key }));
-    const untouched = read(form);
-    const draft = safely(() => localStorage.getItem(key));
-    const keep = () => {
-      // A form that has come back unsaved starts out with what was typed.
-      const isBlank = read(form) === untouched && posted === undefined;
-      safely(() => (isBlank ? localStorage.removeItem(key) : localStorage.setItem(key, read(form))));
-      countDrafts();
-    };
-
-    if (draft && draft !== untouched && posted === undefined) {
-      write(form, draft);
-      offerToDiscard(form, () => {
-        write(form, untouched);
-        keep();
-      });
-    }
-    form.addEventListener("input", keep);
-  });
-})();
+// Only the server knows that a review was saved. It then names its draft in a cookie.
+const saved = document.cookie.match(/(?:^|; )icx_saved=([^;]+)/)?.[1];
+if (saved) {
+  safely(() => localStorage.removeItem(decodeURIComponent(saved)));
+  document.cookie = "icx_saved=; path=/; max-age=0";
+}
+signOut?.form.addEventListener("submit", () => ownDrafts().forEach((key) => localStorage.removeItem(key)));
+addEventListener("storage", countDrafts);
+countDrafts();
+if (reviewForm) keepDraftOf(reviewForm);

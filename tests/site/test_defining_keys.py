@@ -85,7 +85,7 @@ def test_every_key(key, page):
 
     form = filled_form(spec.to_dict(), COLUMNS)
     del form.values["origin"]
-    assert typed_spec(form, COLUMNS, Messages()) == spec
+    assert typed_spec(Messages(form, COLUMNS)) == spec
     field = Field(Columns([]).adding(page.fields[f"column_{place}"][0] for place in range(5))).at(path)
     name = group_fields(field.place, 0)[0] if key.shape == "groups" else field.name
     assert re.search(f'name="(more_)?{name}"', page.html)

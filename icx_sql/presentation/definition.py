@@ -10,15 +10,6 @@ from .formatting import number_or_date
 from .outcomes import quoted
 
 
-def heading(name: str, spec: Spec, metrics: Row, people: int | None = None) -> str:
-    """If the spec has a `person`, `people` is how many distinct people the scored rows belong to."""
-    noun = "individual" if people is None else "row"
-    scored = plural(metrics["individuals"], f"scored {noun}" if metrics["unscored"] else noun)
-    if people is not None:
-        scored += f" of {plural(people, 'person', 'people')}"
-    return f"Audit {name!r}: {scored}, each compared with {_up_to(spec)}the {spec.k} most similar."
-
-
 def of_model(model: Model) -> Row:
     """The variables of the macro `similarity` in `definition.html`."""
     attributes = [
@@ -48,7 +39,7 @@ def rules(spec: Spec) -> list[str]:
     lines += [
         f"The outcome is {_sides(spec.outcome)}",
         *([f"What really happened is {_sides(spec.truth)}"] if spec.truth else []),
-        f"Each person is compared with {_up_to(spec)}the {plural(spec.k, 'other person', 'other people')} "
+        f"Each person is compared with {up_to(spec)}the {plural(spec.k, 'other person', 'other people')} "
         "nearest to them.",
         {
             "share": "People who tie for the last places share them equally.",
@@ -145,6 +136,6 @@ def _limit(name: str, attribute: Attribute) -> str:
     return f"{name} may differ by up to {tolerance}{steps}" if tolerance.value else f"{name} must be equal"
 
 
-def _up_to(spec: Spec) -> str:
+def up_to(spec: Spec) -> str:
     """These two settings can leave someone fewer than k neighbours."""
     return "up to " if spec.within or spec.max_distance is not None else ""

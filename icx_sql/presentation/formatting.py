@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 
 from ..columns import TIME_KINDS, Kind
 from ..spec import Spec
+from ..spec.values import number_text
 
 
 def figure(value: float | None) -> str:
@@ -37,7 +38,7 @@ def number_or_date(value: float, kind: Kind) -> str:
     """Dates are compared as seconds since 1970. Seconds beyond the years that Python can write stay a number."""
     if kind in TIME_KINDS and -6e10 < value < 2.5e11:
         return str(datetime(1970, 1, 1) + timedelta(seconds=value)).removesuffix(" 00:00:00")
-    return repr(float(value)).removesuffix(".0")
+    return number_text(value)
 
 
 def ratio(value: float | None) -> str:

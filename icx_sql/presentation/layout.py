@@ -4,6 +4,7 @@ import textwrap
 import unicodedata
 from collections.abc import Iterable
 from html import escape
+from itertools import zip_longest
 from typing import NamedTuple
 
 WIDTH = 100
@@ -27,10 +28,9 @@ def printable(text: str) -> str:
 
 def grid(rows: list[list[str]], cell_width: int = CELL_WIDTH) -> str:
     """Aligned columns. A long cell wraps, so that nothing is hidden."""
-    lines = []
+    lines: list[tuple[str, ...]] = []
     for row in rows:
-        wrapped = [textwrap.wrap(printable(cell), cell_width) or [""] for cell in row]
-        lines += [[c[n] if n < len(c) else "" for c in wrapped] for n in range(max(map(len, wrapped)))]
+        lines += zip_longest(*(textwrap.wrap(printable(cell), cell_width) or [""] for cell in row), fillvalue="")
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     return "\n".join("  ".join(c.ljust(w) for c, w in zip(line, widths, strict=True)).rstrip() for line in lines)
 

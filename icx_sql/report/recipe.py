@@ -47,8 +47,8 @@ def _from_source(record: Record, new_name: str, has_reading: bool) -> Way | None
     if label.startswith(SOURCE_MARK):
         return None
 
-    def command(source: str, *options: str) -> str:
-        return shlex.join(["icx-sql", "audit", source, *options, "--spec", "spec.toml", "--name", new_name])
+    def command(*arguments: str) -> str:
+        return shlex.join(["icx-sql", "audit", *arguments, "--spec", "spec.toml", "--name", new_name])
 
     if is_url(origin.place) and origin.table:
         explanation = "To audit the source again, run this with the database's address in place of URL."
@@ -62,17 +62,16 @@ def _from_source(record: Record, new_name: str, has_reading: bool) -> Way | None
 
     explanation = "To audit the source again, run this in its folder."
     file = f"./{origin.name}" if origin.name.startswith("-") else origin.name
-    sheet = ["--sheet", origin.sheet] if origin.sheet else []
+    options = ["--sheet", origin.sheet] if origin.sheet else []
     if origin.table:
-        return Way(explanation, "shell", command(file, "--table", origin.table, *sheet, *_NEW_DB))
-    if origin.is_collection:
+        options = ["--table", origin.table, *options]
+    elif origin.is_collection:
         explanation = "To audit the source again, run this in the folder that holds it."
-        return Way(explanation, "shell", command(file, *_NEW_DB))
-    if not origin.sheet and not file.lower().endswith(_FILE_SUFFIXES):
+    elif not origin.sheet and not file.lower().endswith(_FILE_SUFFIXES):
         return None
-    if not has_reading and not file.lower().endswith(".parquet"):
+    elif not has_reading and not file.lower().endswith(".parquet"):
         explanation += (
             " The spec does not say how the file was read, so add any of --header-row, --encoding, --decimal,"
             " --date-order and --first-year that the audit was given. The next way needs none."
         )
-    return Way(explanation, "shell", command(file, *sheet, *_NEW_DB))
+    return Way(explanation, "shell", command(file, *options, *_NEW_DB))

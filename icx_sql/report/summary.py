@@ -2,14 +2,19 @@
 
 from ..engines import Reader, Row
 from ..findings import FINDINGS
-from ..presentation import definition
+from ..grammar import plural
+from ..presentation.definition import up_to
 from ..presentation.layout import Block
 from ..storage.record import Record
 
 
 def summary(reader: Reader, record: Record) -> list[Block]:
-    people = _people(reader, record) if record.spec.person else None
-    heading = definition.heading(record.name, record.spec, record.metrics(reader), people)
+    spec, metrics = record.spec, record.metrics(reader)
+    noun = "row" if spec.person else "individual"
+    scored = plural(metrics["individuals"], f"scored {noun}" if metrics["unscored"] else noun)
+    if spec.person:
+        scored += f" of {plural(_people(reader, record), 'person', 'people')}"
+    heading = f"Audit {record.name!r}: {scored}, each compared with {up_to(spec)}the {spec.k} most similar."
     return [[heading], *(block for finding in FINDINGS for block in finding.summary(reader, record))]
 
 

@@ -206,3 +206,11 @@ def test_compare_checks_who_is_behind_equal_ids_on_postgres(postgres):
         load_postgres(postgres, f"quarter_{name}", pa.table(columns))
         icx_sql.audit(postgres, quarter_spec(name), table=f"quarter_{name}")
     check_quarters(icx_sql.open_audit(postgres, "q1").compare)
+
+
+@pytest.mark.parametrize(("groups", "is_cut"), [(8, False), (9, True)])
+def test_the_summary_says_when_it_leaves_groups_out(groups, is_cut):
+    spec = {"protected": {"team": {}}, "scorecard": False}
+    result = audit_columns({"x": "numeric"}, spec=spec, x=list(range(36)), team=[f"t{n % groups}" for n in range(36)])
+    cuts = re.findall(r"These are the \d+ largest.*?\.", " ".join(result.summary().split()))
+    assert cuts == ["These are the 8 largest of the 9 groups of team."] * is_cut

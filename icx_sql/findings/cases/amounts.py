@@ -44,14 +44,6 @@ def _distance_from_neighbours(difference: float, outcome: Outcome) -> str:
     return outcomes.size(difference, outcome) if size < 5 or size > 99 or abs(size - edge) < 1 else f"{size:.0f}%"
 
 
-def shortfall(scores: Row, outcome: Outcome) -> list[str]:
-    """Nothing for someone who is no worse off than their neighbours."""
-    if not scores["shortfall"]:
-        return []
-    way = "more" if outcome.better == "higher" else "less"
-    return [f"{outcomes.amount(scores['shortfall'])} {way} would bring them to their neighbours' level."]
-
-
 def arithmetic(scores: Row, outcome: Outcome, ties: str) -> str:
     own, theirs, tolerance = scores["own_amount"], scores["neighbours_amount"], outcome.parsed_tolerance
     score = f"{scores['consistency']:.4g}"

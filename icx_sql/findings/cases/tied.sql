@@ -10,10 +10,8 @@ CROSS JOIN {{ r.codes }} AS q
 CROSS JOIN {{ r.codes }} AS c
 CROSS JOIN {{ r.scores }} AS scores
 WHERE q.id = {{ own }} AND c.id <> q.id AND scores.id = c.id
+  {{ and_same_stratum(model.within|map(attribute="slot"), "c", "q") }}
   AND {{ distance(attributes) }} = {{ rounded(radius|sql) }}{{ and_another_person(model.person) }}
-{% for column in model.within %}
-  AND c.{{ column.slot }} = q.{{ column.slot }}
-{% endfor %}
 {% if field and privileged %}
   AND c.group_{{ field.number }} IN (
     SELECT value FROM {{ r.groups }} WHERE attribute = {{ field.name|sql }} AND privileged AND NOT is_intersection

@@ -1,5 +1,3 @@
-"""One person's case, in words."""
-
 from ...engines import Row
 from ...grammar import plural
 from ...presentation import outcomes
@@ -42,7 +40,10 @@ def opening(case: Case, spec: Spec) -> str:
     """How a person's outcome compares with that of everyone who counts in their score."""
     outcome = spec.outcome
     if outcome.is_amount:
-        return " ".join([amounts.opening(case.scores, outcome), *amounts.shortfall(case.scores, outcome)])
+        sentence, way = amounts.opening(case.scores, outcome), "more" if outcome.better == "higher" else "less"
+        if shortfall := case.scores["shortfall"]:
+            sentence += f" {outcomes.amount(shortfall)} {way} would bring them to their neighbours' level."
+        return sentence
     own, count = case.scores["outcome"], len(case.neighbours)
     opening = f"{'Positive' if own else 'Negative'} outcome, “{shown(case.values[outcome.column])}”"
     other_outcome = f"a {'negative' if own else 'positive'} one"

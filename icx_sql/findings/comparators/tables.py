@@ -1,5 +1,3 @@
-"""The tables of comparators."""
-
 from ...compiler.tables import GROUP, ID, RANK, ResultTable, count, flag, identifier, number, text, with_interval
 
 _SEARCH = {"attribute": text("The protected column whose reference group was searched.")}

@@ -10,6 +10,7 @@ from ...presentation.formatting import percent
 from ...presentation.layout import Block, Table
 from ...spec import Outcome, Spec
 from ...storage.record import Record
+from ..gaps.words import group_name
 from .queries import comparator_shares, seeks_comparators
 
 MOST_GROUPS = 8
@@ -62,7 +63,7 @@ def _share_table(rows: list[Row], outcome: Outcome) -> list[list[str]]:
     sought = "people" if outcome.is_amount else outcomes.negative(outcome)
     table = [["group", sought, "with a comparator", "difference (95% interval)"]]
     for row in rows:
-        group = f"{row['attribute']} = {row['value']}" if row["attribute"] else "everyone"
+        group = group_name(row) if row["attribute"] else "everyone"
         found = f"{row['with_comparator']:,} ({percent(row['share'])})" if row["refused"] else "0"
         table.append([group + " (reference)" * row["is_reference"], f"{row['refused']:,}", found, _difference(row)])
     return table if rows[0]["attribute"] else [row[:3] for row in table]

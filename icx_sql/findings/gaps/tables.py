@@ -1,5 +1,3 @@
-"""The tables of the verdict."""
-
 from ...compiler.tables import GROUP, ID, ResultTable, count, number, text, with_interval
 
 _GAP = {

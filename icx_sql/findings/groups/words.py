@@ -1,14 +1,14 @@
 """Each group's raw rates or amounts in words, with the ratios that regulators ask for."""
 
-from collections import Counter
 from collections.abc import Iterator
 
 from ...engines import Reader, Row
 from ...presentation import outcomes
 from ...presentation.formatting import counted, percent, ratio
 from ...presentation.layout import Block, Table
-from ...spec import Outcome, Spec
+from ...spec import Spec
 from ...storage.record import Record
+from ..gaps.words import group_name
 
 # How many groups of each protected column a summary lists. The tables have them all.
 MOST_GROUPS = 8
@@ -45,12 +45,26 @@ def summary(reader: Reader, record: Record) -> Iterator[Block]:
         return
     groups = reader.rows(record.query(reader, "groups/largest_groups", relation=name, most=MOST_GROUPS))
     if spec.outcome.is_amount:
-        table, note = _amount_table(groups, spec), _amount_note(spec.outcome)
+        yield Table(_amount_table(groups, spec), 44)
+        note = (
+            f"These figures of {spec.outcome.column} are raw: they allow for no attribute. Each gap is a share of the "
+            "reference group's figure. The last four are the group's share of each quarter of the people, from the "
+            "lowest amounts up."
+        )
     else:
         groups = [row for row in groups if not row["is_intersection"]]
-        table, note = _rate_table(groups, record.rows(reader, "parity"), spec), _rate_note(spec.outcome)
-    yield Table(table, 44)
-    yield [" ".join([note, *weighting(spec), *_cuts(groups)])]
+        yield Table(_rate_table(groups, record.rows(reader, "parity"), spec), 44)
+        note = (
+            "These rates are raw: they allow for no attribute. The impact ratio is a group's share over the highest "
+            "among known groups with at least 2% of the rows. The adverse ratio is its share with "
+            f"{outcomes.negative(spec.outcome)} over the reference group's, with a 95% interval."
+        )
+    cuts = [
+        f"These are the {MOST_GROUPS} largest of the {row['group_count']:,} groups of {row['attribute']}."
+        for row in groups
+        if row["place"] == MOST_GROUPS < row["group_count"]
+    ]
+    yield [" ".join([note, *weighting(spec), *cuts])]
 
 
 def weighting(spec: Spec) -> list[str]:
@@ -65,7 +79,7 @@ def _rate_table(groups: list[Row], parity: list[Row], spec: Spec) -> list[list[s
     against_reference = {(row["attribute"], row["value"]): row for row in parity}
     rows = [["group", counted(spec), outcomes.positive(spec.outcome), "impact ratio", "adverse ratio"]]
     for row in sorted(groups, key=lambda row: (row["attribute"], row["positive_rate"] or 0)):
-        name = f"{row['attribute']} = {row['value']}{' (reference)' if row['privileged'] else ''}"
+        name = group_name(row) + (" (reference)" if row["privileged"] else "")
         people = f"{row['individuals']:,}{' (small)' if row['small'] else ''}"
         adverse = _adverse(against_reference.get((row["attribute"], row["value"])))
         rows.append([name, people, percent(row["positive_rate"]), ratio(row["impact_ratio"]), adverse])
@@ -80,42 +94,12 @@ def _adverse(parity: Row | None) -> str:
     return "{:.2f} ({:.2f} to {:.2f})".format(*(parity[f"adverse_ratio{end}"] for end in ("", "_low", "_high")))
 
 
-def _rate_note(outcome: Outcome) -> str:
-    return (
-        "These rates are raw: they allow for no attribute. "
-        "The impact ratio is a group's share over the highest among known groups with at least 2% of the rows. "
-        f"The adverse ratio is its share with {outcomes.negative(outcome)} over the reference group's, "
-        "with a 95% interval."
-    )
-
-
 def _amount_table(rows: list[Row], spec: Spec) -> list[list[str]]:
     table = [["group", counted(spec), "mean", "gap", "median", "gap", *QUARTILES.values()]]
     for row in rows:
-        cells = [f"{row['attribute']} = {row['value']}{' (reference)' if row['is_reference'] else ''}"]
-        cells.append(f"{row['individuals']:,}")
+        cells = [group_name(row) + (" (reference)" if row["is_reference"] else ""), f"{row['individuals']:,}"]
         for average in ("mean", "median"):
-            cells += [
-                outcomes.amount(row[average]),
-                "" if row["is_reference"] else outcomes.signed_percentage(row[f"{average}_gap"]),
-            ]
+            gap = "" if row["is_reference"] else outcomes.signed_percentage(row[f"{average}_gap"])
+            cells += [outcomes.amount(row[average]), gap]
         table.append(cells + [percent(row[quartile]) for quartile in QUARTILES])
     return table
-
-
-def _amount_note(outcome: Outcome) -> str:
-    return (
-        f"These figures of {outcome.column} are raw: they allow for no attribute. Each gap is a share of the reference "
-        "group's figure. The last four are the group's share of each quarter of the people, from the lowest amounts up."
-    )
-
-
-def _cuts(groups: list[Row]) -> list[str]:
-    """Where a protected column has more groups than are listed."""
-    sizes = {row["attribute"]: row["group_count"] for row in groups}
-    listed = Counter(row["attribute"] for row in groups)
-    return [
-        f"These are the {listed[attribute]} largest of the {size:,} groups of {attribute}."
-        for attribute, size in sizes.items()
-        if listed[attribute] < size
-    ]

@@ -79,12 +79,11 @@ def load_repair(reader: Reader, record: Record) -> Row:
     return repair | {"top_sensitive": sensitive_in_top(found["contributions"])}
 
 
-def repair_verdicts(reader: Reader, record: Record) -> dict[str, Verdicts]:
-    """The gaps in the predictions of each of a run's models. Skips one whose audit was replaced or removed."""
-    name = repair_name(record) or record.name
+def repair_verdicts(reader: Reader, record: Record) -> list[Verdicts]:
+    """The gaps in the predictions of the original and of the ensemble. Empty if an audit was replaced or removed."""
     audits = {other.name: other for other in read_records(reader) if other.facts["source"] == record.facts["source"]}
-    found = {model: audits.get(audit_name(name, model)) for model in MODELS}
-    return {model: load_verdicts(reader, audit) for model, audit in found.items() if audit}
+    names = [audit_name(repair_name(record) or record.name, model) for model in ("original", "ensemble")]
+    return [load_verdicts(reader, audits[name]) for name in names] if audits.keys() >= set(names) else []
 
 
 def sensitive_in_top(features: list[Row]) -> list[str]:

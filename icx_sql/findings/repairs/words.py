@@ -1,5 +1,3 @@
-"""A FixOut run, in words."""
-
 from collections.abc import Iterator
 
 from ...engines import Reader, Row
@@ -23,9 +21,8 @@ MOST_GAPS = 10
 
 
 def repair_with_gaps(reader: Reader, record: Record) -> Row:
-    repair = load_repair(reader, record)
-    verdicts = repair_verdicts(reader, record)
-    gaps = gap_changes(verdicts["original"], verdicts["ensemble"]) if {"original", "ensemble"} <= set(verdicts) else []
+    repair, verdicts = load_repair(reader, record), repair_verdicts(reader, record)
+    gaps = gap_changes(*verdicts) if verdicts else []
     return repair | {"gaps": gaps, "gap_sentences": list(_gap_sentences(repair, verdicts, gaps))}
 
 
@@ -35,12 +32,12 @@ def with_warnings(repair: Row, wording: Wording) -> Row:
     return repair | {"warnings": [wording.sentence(warning) for warning in found]}
 
 
-def _gap_sentences(repair: Row, verdicts: dict[str, Verdicts], changes: list[Row]) -> Iterator[str]:
+def _gap_sentences(repair: Row, verdicts: list[Verdicts], changes: list[Row]) -> Iterator[str]:
     """Each group's gap in the predictions, before and after the repair."""
-    if "original" not in verdicts or "ensemble" not in verdicts:
+    if not verdicts:
         yield "An audit of this run has been replaced or removed, so its gaps cannot be given. Run FixOut again."
         return
-    original, ensemble = verdicts["original"], verdicts["ensemble"]
+    original, ensemble = verdicts
     if original.absence:
         yield ABSENCES[original.absence]
         return
@@ -157,14 +154,11 @@ def suggestion_text(row: Row) -> str:
 
 def repair_text(repair: Row) -> str:
     heading = f"FixOut {repair['name']!r}: {repair['model']}, explained by {repair['explainer'].upper()}."
-    features = [["feature", "before", "rank", "after", "rank"]] + [
-        [
-            f"* {row['feature']}" if row["sensitive"] else row["feature"],
-            *(cell for m in ("before", "after") for cell in (f"{row[f'contribution_{m}']:.4f}", str(row[f"rank_{m}"]))),
-        ]
-        for row in repair["contributions"]
-        if row["sensitive"] or row["in_top_before"] or row["in_top_after"]
-    ]
+    features = [["feature", "before", "rank", "after", "rank"]]
+    for row in repair["contributions"]:
+        if row["sensitive"] or row["in_top_before"] or row["in_top_after"]:
+            before, after = ([f"{row[f'contribution_{t}']:.4f}", str(row[f"rank_{t}"])] for t in ("before", "after"))
+            features.append([f"* {row['feature']}" if row["sensitive"] else row["feature"], *before, *after])
     parts = [
         filled([heading, *repair_verdict(repair)]),
         *(filled([line]) for line in repair["gap_sentences"]),

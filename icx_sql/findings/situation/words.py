@@ -1,5 +1,3 @@
-"""Situation tests in words."""
-
 import math
 
 from ...engines import Reader, Row

@@ -164,7 +164,7 @@ def _compilable(
 ) -> tuple[Model, Measured, Source, Dialect]:
     """Read the source as an audit would. With `in_table`, the SQL will read a table, and not load a file."""
     if dialect is not None and dialect not in DIALECTS:
-        raise AuditError("no_such_dialect", dialect=dialect, known=list(DIALECTS))
+        raise AuditError("unknown_name", kind="dialect", name=dialect, known=list(DIALECTS))
     warehouse = warehouse_of(source, schema)
     in_table |= dialect not in (None, "duckdb")
     is_sample = in_table and not warehouse and Path(source).suffix.lower() not in (".duckdb", ".db", ".ddb")

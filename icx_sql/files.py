@@ -68,21 +68,21 @@ def write_whole(path: Path, content: str | bytes) -> None:
 
 def write_new_files(files: Mapping[Path, str]) -> None:
     """Write files that do not exist yet, with their folders. If one fails, none is left."""
-    folders: list[Path] = []
-    written: list[Path] = []
+    made: list[Path] = []
     try:
         for path, text in files.items():
             for folder in reversed(path.parents):
                 if not folder.exists():
                     folder.mkdir(PRIVATE_FOLDER)
-                    folders.append(folder)
+                    made.append(folder)
             write_whole(path, text)
-            written.append(path)
+            made.append(path)
     except BaseException:
-        for path in written:
-            path.unlink(missing_ok=True)
-        for folder in reversed(folders):
+        for path in reversed(made):
             # A folder stays if someone else has put a file in it.
             with suppress(OSError):
-                folder.rmdir()
+                if path.is_dir():
+                    path.rmdir()
+                else:
+                    path.unlink()
         raise

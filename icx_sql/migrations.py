@@ -136,6 +136,8 @@ class _Migration:
     def __init__(self, database: Engine | SnapshotReader, record: Record, is_copy: bool = False) -> None:
         """A copy has none of the user's tables, and none of the audit's views."""
         self._database, self._record, self._dialect, self._is_copy = database, record, database.dialect, is_copy
+        self._engine = engine = database if isinstance(database, Engine) else None
+        self._names = {name.lower() for name in engine.table_names()} if engine else set()
         self._stored = _stored_tables(record)
         self._added = {name: table for name, table in tables_of(record).items() if name not in self._stored}
         # The tables whose added columns get values: the query of those, and the condition that joins it.
@@ -162,11 +164,7 @@ class _Migration:
                 self._create(name, table, self._rows_of_added(name, table))
         for name, columns in missing.items():
             # Without a transaction, an interruption could leave columns that seem filled and are not.
-            if (
-                name not in self._filled
-                or not isinstance(self._database, Engine)
-                or self._database.dialect.transactional
-            ):
+            if name not in self._filled or not self._engine or self._engine.dialect.transactional:
                 self._add_columns(name, columns)
         for name, table in self._stored.items():
             if self._is_copy and table.kind == "VIEW":
@@ -187,11 +185,10 @@ class _Migration:
     def _create(self, name: str, table: ResultTable, query: str) -> None:
         target = self._dialect.result_name(name)
         statements = [f"CREATE TABLE IF NOT EXISTS {target} AS {query}"]
-        if isinstance(self._database, Engine):
-            dialect, comment = self._database.dialect, f"{ownership_mark(self._record.name)} {table.description}"
-            statements = dialect.drop_result(table.kind, name) + dialect.create_result(
-                table.kind, target, query, comment
-            )
+        if self._engine:
+            dialect, comment = self._engine.dialect, f"{ownership_mark(self._record.name)} {table.description}"
+            statements = dialect.drop_result(table.kind, name)
+            statements += dialect.create_result(table.kind, target, query, comment)
         for statement in statements:
             self._database.rows(statement)
 
@@ -222,22 +219,17 @@ class _Migration:
     @cached_property
     def _taken(self) -> set[str]:
         """The names that the user has given to tables of their own."""
-        if self._is_copy or not isinstance(self._database, Engine):
+        if self._is_copy or not self._engine:
             return set()
         of_fixout = list(own_repair_tables(self._record))
-        taken = set(foreign_tables(self._database, self._record.name, list(tables_of(self._record).keys() - of_fixout)))
+        taken = set(foreign_tables(self._engine, self._record.name, list(tables_of(self._record).keys() - of_fixout)))
         if of_fixout:
-            taken |= set(foreign_tables(self._database, f"{repair_name(self._record)}_fixout", of_fixout))
+            taken |= set(foreign_tables(self._engine, f"{repair_name(self._record)}_fixout", of_fixout))
         # dbt marks none of the tables that it builds, so there the audit's own all seem to be the user's.
         return taken - self._stored.keys() if f"{self._record.name}_scores" in taken else taken
 
     def _exists(self, name: str) -> bool:
-        return name.lower() in self._names if isinstance(self._database, Engine) else bool(self._columns(name))
-
-    @cached_property
-    def _names(self) -> set[str]:
-        assert isinstance(self._database, Engine)
-        return {name.lower() for name in self._database.table_names()}
+        return name.lower() in self._names if self._engine else bool(self._columns(name))
 
     def _columns(self, name: str) -> list[str]:
         if isinstance(self._database, SnapshotReader):

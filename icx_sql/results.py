@@ -154,7 +154,7 @@ class Audit:
             name: The table's name without the prefix, such as `"gaps"`.
         """
         if name not in TABLES:
-            raise AuditError("no_such_relation", name=name, known=list(TABLES))
+            raise AuditError("unknown_name", kind="relation", name=name, known=list(TABLES))
         return Relation(self._store, self.name, name)
 
     def summary(self) -> str:
@@ -241,11 +241,6 @@ def opened_record(audit: Audit) -> Iterator[tuple[Engine, Record]]:
     """For the commands, which query an audit's tables beyond what `Audit` offers."""
     with audit._store.reading() as engine:
         yield engine, audit._record
-
-
-def address_of(audit: Audit) -> str:
-    """Its database, as a command line names it."""
-    return audit._store.address
 
 
 def warn_of(notices: list[Row]) -> None:

@@ -67,12 +67,12 @@ def erase_from_snapshot(db: Path, records: Sequence[Record]) -> None:
         erase_all_but(records, path)
 
 
-def export(db: Location, schema: str | None, path: Path, tell: Callable[[str], None], watch: Watch = unwatched) -> None:
+def export(db: Location, schema: str | None, path: Path, tell: Callable[[str], None], watch: Watch) -> None:
     """A snapshot in a single file, whole or not at all. The reviews join any that already lie beside it."""
     store = open_store(db, schema)
     with _opened(store) as origin:
         if not origin.records:
-            raise AuditError("nothing_to_export", database=origin.label)
+            raise AuditError("holds_no_audit", db=origin.label)
         if Path(f"{path.resolve()}-wal").exists():
             # SQLite would apply the old file's log to a new file and corrupt it, so the old one is updated in place.
             update_in_place(origin, path, tell, watch)
@@ -86,7 +86,7 @@ def export(db: Location, schema: str | None, path: Path, tell: Callable[[str], N
                     update(connection, origin, path, tell, watch)
                 _merge_reviews(store, path, draft)
         except sqlite3.Error as error:
-            raise AuditError("export_not_written", file=path, reason=error) from None
+            raise AuditError("file_not_written", file=path, cause=error) from None
 
 
 @contextmanager
@@ -96,7 +96,7 @@ def _opened(store: Store) -> Iterator[Origin]:
     with ExitStack() as stack:
         if not isinstance(store, Warehouse):
             if not (db := store.home or Path()).is_file():
-                raise AuditError("nothing_to_copy", file=db)
+                raise AuditError("no_database", database=db)
             copy_database(db, copy := stack.enter_context(scratch_folder()) / db.name)
             store = DuckDBStore(copy)
             store.label = str(db)

@@ -21,7 +21,7 @@ from ..spec import Protected, Spec
 from ..spec.derived import origins, with_operands
 from ..spec.loader import draft_spec
 from .columns import NewColumn
-from .scratch import count, execute, planner_for, scratch_names
+from .scratch import execute, planner_for, scratch_names
 
 # Steps of preparing that serve only an audit's record.
 _NOT_NEEDED = ("originals", "fingerprint")
@@ -50,7 +50,7 @@ class NewRows:
             # A warehouse's rows have no order.
             rows = sorted(self.by_place.values(), key=lambda row: (row["own_id"] is None, row["own_id"]))
             self.by_place = {row["place"]: row for row in rows}
-        if model.scale.is_relative and (many := count(engine, f"{self._planner.scratch['coded']} WHERE amount <= 0")):
+        if model.scale.is_relative and (many := engine.count(f"{self._planner.scratch['coded']} WHERE amount <= 0")):
             self.notices.append(Problem("new_amounts_not_positive", column=model.outcome.name, rows=many))
 
     def _numbered(self, source: Source) -> tuple[Source, Column]:
@@ -88,7 +88,7 @@ class NewRows:
             if read.reading and read.reading.kind == "double" and not read.verified:
                 # No reading fits. Reading it as dates makes the error name the values that are not dates.
                 return replace(read, kind=TIMESTAMP.kind, reading=TIMESTAMP)
-            if count(self.engine, f"{self._given.relation} WHERE {self.engine.dialect.quote(name)} IS NOT NULL"):
+            if self.engine.count(f"{self._given.relation} WHERE {self.engine.dialect.quote(name)} IS NOT NULL"):
                 audited, given = ("dates", "numbers") if was_time else ("numbers", "dates")
                 raise AuditError("new_rows_of_other_kind", column=name, given=given, audited=audited)
         return read

@@ -24,7 +24,3 @@ def planner_for(engine: Engine, model: Model, prefix: str, known: Mapping[str, s
 def execute(engine: Engine, statements: Iterable[str]) -> None:
     for statement in statements:
         engine.rows(statement)
-
-
-def count(engine: Engine, relation: str) -> int:
-    return int(engine.rows(f"SELECT count(*) AS n FROM {relation}")[0]["n"])

@@ -17,7 +17,7 @@ from ..engines import Engine, Row
 from ..errors import AuditError
 from ..runs import run as runner
 from ..storage.record import Record
-from .scratch import count, execute, planner_for
+from .scratch import execute, planner_for
 
 # Every way of finding the neighbours gives the same result. Up to this many new rows, scanning for a shortlist costs
 # less than building a tree. Up to this many pairs, comparing them all is quickest.
@@ -40,7 +40,7 @@ class NeighbourFinder:
         self._shared = {name: planner.scratch[name] for name in _SHARED}
         self._build = planner.build.given(r=self._tables, categories=self._categories, scales=self.scales)
         self._code_new_rows()
-        scored = engine.rows(f"SELECT count(radius) AS n FROM {self._tables['scores']}")[0]["n"]
+        scored = engine.count(f"{self._tables['scores']} WHERE radius IS NOT NULL")
         self.usual_radius: float | None = self.ask("check/usual_radius", scored=scored)[0]["radius"]
 
     def ask(self, template: str, **context: Any) -> list[Row]:
@@ -62,7 +62,7 @@ class NeighbourFinder:
     def _code_new_rows(self) -> None:
         table, model = self._build.table, self.model
         ordinals = [a for a in model.weighted if a.type == "ordinal" and self.scales[a.name]["missing"]]
-        free_below = 0 if model.id_is_text else self._free_ids(count(self._engine, self._shared["prepared_rows"]))
+        free_below = 0 if model.id_is_text else self._free_ids(self._engine.count(self._shared["prepared_rows"]))
         steps = [
             table("check/levels"),
             table("check/matched_levels"),
@@ -86,7 +86,7 @@ class NeighbourFinder:
     def _free_ids(self, needed: int) -> int:
         """A number such that the `needed` whole numbers just below it are no one's id."""
         top = 0
-        while count(self._engine, f"{self._tables['codes']} WHERE id BETWEEN {top - needed} AND {top}"):
+        while self._engine.count(f"{self._tables['codes']} WHERE id BETWEEN {top - needed} AND {top}"):
             top = 2 * (top - needed - 1)
         return top
 
@@ -104,7 +104,7 @@ class NeighbourFinder:
         candidates, pairs = "stored_people", queries * self._stored_rows
         if queries <= SCANNED_ROWS:
             engine.run(build.table("check/shortlist"))
-            candidates, pairs = "shortlist", queries * count(engine, planner.scratch["shortlist"])
+            candidates, pairs = "shortlist", queries * engine.count(planner.scratch["shortlist"])
         engine.run(build.table("check/coded", candidates=candidates))
         if model.scale.is_amount and engine.rows(build.select("method/amount_problems")):
             raise AuditError("new_amount_too_large", column=model.outcome.name)

@@ -24,7 +24,7 @@ from ..gates.conditions import Gate, require_sense
 from ..problems import SPEC
 from ..process.exits import GATE_TRIPPED
 from ..report.summary import summary_json
-from ..results import Audit, address_of, opened_record
+from ..results import Audit, opened_record
 from ..sources.opener import opened
 from ..spec import load_spec
 from ..spec.types import ReadOptions
@@ -172,10 +172,10 @@ def dbt(source: str, spec: str, output: Path, **settings: Any) -> None:
 
 
 def _report(result: Audit, schema: str | None, as_json: bool) -> None:
-    db = address_of(result)
+    db = result._store.address
     where = [db, "--schema", schema] if schema else [db]
+    tell_notices(result._notices)
     with opened_record(result) as (engine, record):
-        tell_notices(record.notices(engine))
         if as_json:
             click.echo(json.dumps(summary_json(engine, record)))
             return

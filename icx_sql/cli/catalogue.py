@@ -21,8 +21,7 @@ _HEADINGS = ["Audit", "Rows", "Consistency", "By chance", "Flagged", "Verdicts",
 
 
 @click.command("list")
-@click.argument("db")
-@options.schema
+@options.database
 @options.as_json("Print a JSON list, with one object for each audit.")
 def list_command(db: str, schema: str | None, as_json: bool) -> None:
     """List each audit's name, size, consistency, number flagged, verdicts, time and source."""
@@ -42,9 +41,8 @@ def _line(audit: ListedAudit) -> list[str]:
 
 
 @click.command()
-@click.argument("db")
+@options.database
 @click.argument("name")
-@options.schema
 @click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
 def remove(db: str, name: str, schema: str | None, yes: bool) -> None:
     """Remove an audit, and erase its rows. Its reviews are kept.
@@ -63,8 +61,7 @@ def remove(db: str, name: str, schema: str | None, yes: bool) -> None:
 
 
 @click.command("purge")
-@click.argument("db")
-@options.schema
+@options.database
 def purge_command(db: str, schema: str | None) -> None:
     """Erase what is left of audits that were removed or replaced, and uploads that no audit uses."""
     purge(db, schema=schema)

@@ -65,8 +65,9 @@ results = together(
     click.option("--copy", is_flag=True, help="Fetch a remote table, from any backend of Ibis, and work in DuckDB."),
 )
 schema = click.option("--schema", metavar="SCHEMA", help="Where a warehouse keeps results.  [default: the current one]")
-pick_audit = together(
-    click.option("--name", metavar="NAME", help="Which audit. Needed if DB holds several besides FixOut's."), schema
+database = together(click.argument("db"), schema)
+stored_audit = together(
+    database, click.option("--name", metavar="NAME", help="Which audit. Needed if DB holds several besides FixOut's.")
 )
 dialect = click.option("--dialect", type=click.Choice(list(DIALECTS)), help="The engine.  [default: SOURCE's own]")
 new_name = click.option("--name", metavar="NAME", help="The audit's name, in place of the spec's.")

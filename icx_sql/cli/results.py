@@ -21,19 +21,17 @@ from .output import tell, tell_notices
 
 # An id may begin with a minus sign.
 @click.command(context_settings={"ignore_unknown_options": True})
-@click.argument("db")
+@options.stored_audit
 @click.argument("individual", metavar="ID")
-@options.pick_audit
 def show(db: str, individual: str, name: str | None, schema: str | None) -> None:
     """Show one person beside their neighbours, with the differences marked, their score and their comparators."""
     click.echo(_opened(db, name, schema, "This case is").show(individual))
 
 
 @click.command()
-@click.argument("db")
+@options.database
 @click.argument("first", metavar="NAME")
 @click.argument("second", metavar="NAME")
-@options.schema
 @options.as_json("Print one object, with each gap's change and the first 50 changed flags each way.")
 def compare(db: str, first: str, second: str, schema: str | None, as_json: bool) -> None:
     """Set two audits side by side: the change in each gap, the metrics, the specs, and whose flag changed."""
@@ -44,10 +42,9 @@ def compare(db: str, first: str, second: str, schema: str | None, as_json: bool)
 
 
 @click.command()
-@click.argument("db")
+@options.stored_audit
 @options.output("The HTML file to write.", required=True)
 @click.option("--cases", type=click.IntRange(0, 1000), default=10, show_default=True, help="How many cases to show.")
-@options.pick_audit
 def report(db: str, output: Path, cases: int, name: str | None, schema: str | None, force: bool) -> None:
     """Write one self-contained page: the definition, findings, least consistent cases, reviews and how to rerun it."""
     output_files.claim_output(output, force, output_files.REPORT, [db])
@@ -56,9 +53,8 @@ def report(db: str, output: Path, cases: int, name: str | None, schema: str | No
 
 
 @click.command()
-@click.argument("db")
+@options.stored_audit
 @options.output()
-@options.pick_audit
 def shortfalls(db: str, output: Path | None, name: str | None, schema: str | None, force: bool) -> None:
     """List who is worse off by more than the tolerance, as CSV.
 
@@ -78,8 +74,7 @@ def shortfalls(db: str, output: Path | None, name: str | None, schema: str | Non
 
 
 @click.command()
-@click.argument("db")
-@options.pick_audit
+@options.stored_audit
 def spec(db: str, name: str | None, schema: str | None) -> None:
     """Print an audit's spec, with its attributes, ranges and chosen reference groups filled in for later data."""
     with (store := open_store(db, schema)).reading() as engine:
@@ -87,9 +82,8 @@ def spec(db: str, name: str | None, schema: str | None) -> None:
 
 
 @click.command()
-@click.argument("db")
+@options.stored_audit
 @options.source
-@options.pick_audit
 @options.as_json("Print a JSON list, with an object for each row.")
 @options.output("Write the rows to a CSV or JSON file.")
 def check(db: str, source: str, name: str | None, as_json: bool, output: Path | None, **settings: Any) -> None:

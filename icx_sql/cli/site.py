@@ -14,13 +14,12 @@ from .output import progress_bar, tell
 
 
 @click.command()
-@click.argument("db")
+@options.database
 @options.port
 @options.repeatable("--user", "NAME", "Someone who gets a link to read, review and run audits; by default, you.")
 @click.option("--public", is_flag=True, help="Let anyone who can reach the port read every row, with no sign-in.")
 @options.repeatable("--allow-host", "NAME", "Also answer to this host name, as a proxy or a tunnel sends it.")
 @click.option("--create", is_flag=True, help="Start with no audits if DB does not exist yet.")
-@options.schema
 def serve(db: str, create: bool, user: list[str], allow_host: list[str], **settings: Any) -> None:
     """Browse, review and run audits in a browser, until Ctrl-C."""
     if not create and not is_url(db) and not Path(db).exists():
@@ -49,9 +48,8 @@ def _login_name() -> str:
 
 
 @click.command()
-@click.argument("db")
+@options.database
 @options.output("The SQLite file to write. An earlier export is updated.", required=True)
-@options.schema
 def snapshot(db: str, output: Path, force: bool, schema: str | None) -> None:
     """Export the audits as SQLite, for a Datasette of your own."""
     from ..snapshot_files import export

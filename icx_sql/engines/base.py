@@ -21,6 +21,16 @@ if TYPE_CHECKING:
 
 Row = dict[str, Any]
 
+# By the names that DuckDB and Spark give to types.
+_KINDS: dict[str, Kind] = {
+    r"u?(tiny|small|big|huge)?int(eger)?": "integer",
+    r"double": "double",
+    r"float|decimal.*\)": "decimal",
+    r"boolean": "boolean",
+    r"date": "date",
+    r"timestamp[a-z_ ]*": "timestamp",
+    r"string( .*)?|(var)?char(\(.*)?": "text",
+}
 # Even testing for a file fails if its name is over 255 bytes, and the reviews' suffix is five longer than ours.
 _LONGEST_NAME = 250
 
@@ -74,6 +84,10 @@ class Engine(ABC):
     def find_table(self, written: str) -> str:
         """The SQL for a table that a user names."""
         return self.dialect.table_name(written)
+
+    def count(self, relation: str) -> int:
+        """`relation` is anything that can follow FROM."""
+        return int(self.rows(f"SELECT count(*) AS n FROM {relation}")[0]["n"])
 
     def setting(self, key: str) -> str:
         return str(self.rows(f"SELECT current_setting('{key}') AS value")[0]["value"])
@@ -152,9 +166,8 @@ class Engine(ABC):
         return name.lower() in map(str.lower, self.table_names())
 
 
-def kind_of_type(type_name: str, kinds: Mapping[str, Kind]) -> Kind:
-    """`kinds` is keyed by regular expressions for the engine's names of types."""
-    return next((kind for pattern, kind in kinds.items() if re.fullmatch(pattern, type_name)), "other")
+def kind_of_type(type_name: str) -> Kind:
+    return next((kind for pattern, kind in _KINDS.items() if re.fullmatch(pattern, type_name.lower())), "other")
 
 
 class CheckFailed(AuditError):

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import duckdb
 
-from ..columns import Column, Kind
+from ..columns import Column
 from ..compiler.steps import Step
 from ..dialects import DuckDBDialect
 from ..errors import AuditError
@@ -28,16 +28,6 @@ if TYPE_CHECKING:
 
 WORKSPACE = "icx_work"
 T = TypeVar("T")
-
-_KINDS: dict[str, Kind] = {
-    r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER": "integer",
-    r"DOUBLE": "double",
-    r"FLOAT|DECIMAL.*\)": "decimal",
-    r"BOOLEAN": "boolean",
-    r"DATE": "date",
-    r"TIMESTAMP[A-Z_ ]*": "timestamp",
-    r"VARCHAR": "text",
-}
 
 
 class DuckDBEngine(Engine):
@@ -124,7 +114,7 @@ class DuckDBEngine(Engine):
 
     def columns(self, relation: str) -> list[Column]:
         described = self.rows(f"DESCRIBE SELECT * FROM {relation}")
-        return [Column(row["column_name"], kind_of_type(row["column_type"], _KINDS)) for row in described]
+        return [Column(row["column_name"], kind_of_type(row["column_type"])) for row in described]
 
     @contextmanager
     def working(self) -> Iterator[None]:
@@ -203,8 +193,6 @@ class DuckDBEngine(Engine):
         cause = str(error).strip().splitlines()[0]
         if isinstance(error, duckdb.OutOfMemoryException) and "offload" not in cause:
             return Problem("out_of_memory", cause=cause)
-        if "sqlite_scanner" in cause:
-            return Problem("source_is_sqlite")
         if re.search("No space left|File too large|Could not write|offload", cause):
             return Problem("out_of_disk", cause=cause)
         return cause

@@ -62,10 +62,10 @@ def check_disk(database: Path, reusable: int, values: int, memory: float) -> Non
     usual = values * USUALLY_STORED + max(values * SCRATCH - memory, 0) / 2
     if free >= usual:
         return
-    need = Problem("disk_needed", needed=_size(usual), folder=database.parent, free=_size(free))
+    problem = Problem("little_disk", needed=_size(usual), folder=database.parent, free=_size(free))
     if free < values * LEAST_STORED:
-        raise AuditError("too_little_disk", need=need)
-    warnings.warn(SlowRunWarning(Problem("little_disk", need=need)), stacklevel=1)
+        raise AuditError(problem.changed(severity="error"))
+    warnings.warn(SlowRunWarning(problem), stacklevel=1)
 
 
 def _size(count: float) -> str:

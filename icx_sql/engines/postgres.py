@@ -103,10 +103,10 @@ class PostgresEngine(Engine):
             "SELECT table_schema || '.' || table_name AS name FROM information_schema.tables "
             "WHERE table_schema NOT IN ('pg_catalog', 'information_schema') ORDER BY 1 LIMIT 2000"
         )
-        raise AuditError("no_postgres_table", table=written, known=[row["name"] for row in visible])
+        raise AuditError("unknown_name", kind="table", name=written, known=[row["name"] for row in visible])
 
     def check_writable(self) -> None:
-        if self.rows("SHOW transaction_read_only")[0]["transaction_read_only"] == "on":
+        if self.setting("transaction_read_only") == "on":
             raise AuditError("read_only_session")
         schema = self.dialect.string(self.dialect.schema) if self.dialect.schema else "current_schema()"
         found = self.rows(

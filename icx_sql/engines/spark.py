@@ -11,7 +11,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl
 
-from ..columns import Column, Kind
+from ..columns import Column
 from ..compiler.steps import Step
 from ..dialects import Dialect
 from ..dialects.spark import SmallSparkDialect, SparkDialect
@@ -24,15 +24,6 @@ if TYPE_CHECKING:
     import ibis
     import pyarrow
 
-_KINDS: dict[str, Kind] = {
-    r"(tiny|small|big)?int": "integer",
-    r"double": "double",
-    r"float|decimal.*": "decimal",
-    r"boolean": "boolean",
-    r"date": "date",
-    r"timestamp(_ntz)?": "timestamp",
-    r"string.*|(var)?char.*": "text",
-}
 # Up to this many rows, planning and scheduling take longer than the work, so each step is one task.
 SMALL_ROWS = 5_000
 
@@ -66,7 +57,7 @@ class SparkEngine(Engine):
 
     def columns(self, relation: str) -> list[Column]:
         described = self.session.sql(f"SELECT * FROM {relation}").dtypes
-        return [Column(name, kind_of_type(type_name, _KINDS)) for name, type_name in described]
+        return [Column(name, kind_of_type(type_name)) for name, type_name in described]
 
     def run(self, step: Step) -> None:
         if step.name == "ownership":
@@ -102,9 +93,8 @@ class SparkEngine(Engine):
 
     def dialect_for(self, source: str) -> Dialect:
         with self.explaining("Cannot read the table"):
-            counted = self.rows(f"SELECT count(*) AS n FROM (SELECT 1 FROM {source} LIMIT {SMALL_ROWS + 1})")
-        if counted[0]["n"] > SMALL_ROWS:
-            return self.dialect
+            if self.count(f"(SELECT 1 FROM {source} LIMIT {SMALL_ROWS + 1})") > SMALL_ROWS:
+                return self.dialect
         small = SmallSparkDialect(self.dialect.schema)
         self._until_done.enter_context(self.configured(dict(small.session_settings)))
         return small

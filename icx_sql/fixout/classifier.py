@@ -160,9 +160,10 @@ class FixOutClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):  # t
         for name in ("top_k", "min_sensitive", "explained_rows"):
             value = getattr(self, name)
             if (name, value) != ("top_k", "auto") and not (isinstance(value, Integral) and int(value) >= 1):
-                yield Problem("bad_top_k" if name == "top_k" else "bad_fixout_count", name=name, found=repr(value))
+                wanted = "a whole number from 1 or auto" if name == "top_k" else "a whole number from 1"
+                yield Problem("bad_fixout_number", name=name, wanted=wanted, found=repr(value))
         if not (isinstance(self.threshold, Real) and 0 <= self.threshold <= 1):
-            yield Problem("bad_threshold", found=repr(self.threshold))
+            yield Problem("bad_fixout_number", name="threshold", wanted="from 0 to 1", found=repr(self.threshold))
 
 
 def _as_frame(X: Any) -> pd.DataFrame:
@@ -174,7 +175,7 @@ def _data_problems(rows: pd.DataFrame, y: Any, sensitive: list[Hashable]) -> Ite
         yield Problem("nothing_sensitive")
     for name in sensitive:
         if name not in rows.columns:
-            yield Problem("no_such_feature", name=name, known=list(map(str, rows.columns)))
+            yield Problem("unknown_name", kind="sensitive column", name=name, known=list(map(str, rows.columns)))
     if not rows.columns.is_unique:
         yield Problem("repeated_feature", name=rows.columns[rows.columns.duplicated()][0])
     if len(y) != len(rows):

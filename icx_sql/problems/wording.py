@@ -11,8 +11,8 @@ from ..grammar import plural
 from .catalogue import SETTINGS
 from .problem import Problem, without_passwords
 
-# The functions that are not named as their commands are.
-_FUNCTIONS = {"init": "starting_spec", "compile": "compile_sql", "dbt": "export_dbt", "fixout": "run_fixout"}
+# Of the commands that messages name, those whose function has another name.
+_FUNCTIONS = {"init": "starting_spec", "fixout": "run_fixout"}
 
 
 class Placeholder(NamedTuple):

@@ -1,1 +1,1 @@
-"""The command as a process: its exit statuses and streams. It imports no library, so it always loads."""
+"""The command's exit statuses, signals and streams. It imports no library, so it can report one that fails to load."""

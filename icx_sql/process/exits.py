@@ -1,4 +1,4 @@
-"""The command's exit statuses. This imports no library, so that it can report one that fails to load."""
+"""The command's exit statuses."""
 
 import os
 import traceback

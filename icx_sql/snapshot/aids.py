@@ -60,8 +60,7 @@ def store_choices(snapshot: SnapshotReader, record: SnapshotRecord, engine: Engi
     for (name, column), original in zip(record.model.stored.items(), Record(record.facts).model.stored, strict=True):
         # The audit's own database is faster, but only these kinds read the same there as in the snapshot.
         if engine and column.kind in ("text", "integer", "boolean"):
-            with engine.explaining(f"Cannot read {record.name}_individuals"):
-                levels = levels_of(engine, record.tables(engine)["individuals"], column, original)
+            levels = levels_of(engine, record.tables(engine)["individuals"], column, original)
         else:
             levels = levels_of(snapshot, record.tables(snapshot)["individuals"], column, name)
         snapshot.connection.executemany(f"INSERT INTO {choices} VALUES (?, ?)", [(name, v) for v in levels or ()])

@@ -80,8 +80,7 @@ def _exact_types(engine: Engine, name: str) -> dict[str, str]:
     if not numbers:
         return {}
     tests = ", ".join(f"max(CASE WHEN {too_long(c)} THEN 1 ELSE 0 END) AS icx_{i}" for i, c in enumerate(numbers))
-    with engine.explaining(f"Cannot read {name}"):
-        found = engine.rows(f"SELECT {tests} FROM {table}")[0].values()
+    found = engine.rows(f"SELECT {tests} FROM {table}")[0].values()
     return {
         column.name: "TEXT" if is_long else "INTEGER" if column.kind == "integer" else "NUMERIC"
         for column, is_long in zip(numbers, found, strict=True)

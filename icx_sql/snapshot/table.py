@@ -3,7 +3,7 @@
 import math
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..columns import Column
 from ..dialects.sqlite import distinct_names
@@ -21,7 +21,7 @@ class Table:
     name: str
     # The type that each column declares.
     columns: dict[str, str]
-    query: str = ""
+    query: str
     # Only for showing progress, so it may be a guess.
     rows: int = 0
     indexes: Sequence[str] = ()
@@ -40,17 +40,16 @@ class Table:
         connection.execute(f"CREATE TABLE {name} {layout}")
         decimals = [place for place, kind in enumerate(self.columns.values()) if kind == "NUMERIC"]
         at_once, one_row = max(_VALUES_PER_STATEMENT // width, 1), f"({', '.join('?' * width)})"
-        with engine.explaining(f"Cannot read {self.name}"):
-            for batch in engine.batches(self.query):
-                for start in range(0, len(batch), at_once):
-                    rows = batch[start : start + at_once]
-                    # SQLite stores NaN as NULL, and Python passes it several times as fast as None or a boolean.
-                    values = [math.nan if value is None else value for row in rows for value in row]
-                    for place in decimals:
-                        values[place::width] = map(_exact_number, values[place::width])
-                    # Any failure ends the whole transaction, so SQLite need not be able to undo a single statement.
-                    connection.execute(f"INSERT OR FAIL INTO {name} VALUES {', '.join([one_row] * len(rows))}", values)
-                yield len(batch) * width
+        for batch in engine.batches(self.query):
+            for start in range(0, len(batch), at_once):
+                rows = batch[start : start + at_once]
+                # SQLite stores NaN as NULL, and Python passes it several times as fast as None or a boolean.
+                values = [math.nan if value is None else value for row in rows for value in row]
+                for place in decimals:
+                    values[place::width] = map(_exact_number, values[place::width])
+                # Any failure ends the whole transaction, so SQLite need not be able to undo a single statement.
+                connection.execute(f"INSERT OR FAIL INTO {name} VALUES {', '.join([one_row] * len(rows))}", values)
+            yield len(batch) * width
         for number, columns in enumerate(self.indexes):
             kind = "UNIQUE INDEX" if self.key and columns == "id" else "INDEX"
             connection.execute(f"CREATE {kind} {_SQLITE.result_name(f'{self.name} {number}')} ON {name} ({columns})")
@@ -66,10 +65,7 @@ def _exact_number(text: str | float) -> int | float:
 def stored_table(engine: Engine, name: str, order: str, exact_types: Mapping[str, str] | None = None) -> Table:
     """The copy of a table or view of the same name."""
     relation = engine.dialect.result_name(name)
-    table = table_from(engine, name, relation, order, exact_types)
-    with engine.explaining(f"Cannot read {name}"):
-        table.rows = engine.rows(f"SELECT count(*) AS n FROM {relation}")[0]["n"]
-    return table
+    return replace(table_from(engine, name, relation, order, exact_types), rows=engine.count(relation))
 
 
 def table_from(
@@ -77,8 +73,7 @@ def table_from(
 ) -> Table:
     """`relation` is a table's name, or a query in brackets. A column that `exact_types` lacks gets its usual type."""
     dialect = engine.dialect
-    with engine.explaining(f"Cannot read {name}"):
-        columns = engine.columns(f"{relation} AS stored")
+    columns = engine.columns(f"{relation} AS stored")
     types = [(exact_types or {}).get(column.name) or _TYPES.get(column.kind, "TEXT") for column in columns]
 
     def cell(column: Column, declared: str) -> str:

@@ -13,7 +13,7 @@ from ..files import create_private
 from ..storage.record import Record
 from ..storage.snapshot_reader import SnapshotReader, SnapshotRecord
 from .plan import AuditPlan, copied_tables
-from .table import Table, stored_table
+from .table import stored_table
 
 # Marks a SQLite file as ours, and so as safe to overwrite: "icxs".
 APPLICATION_ID = 0x69637873
@@ -74,18 +74,14 @@ def update(
     connection.execute(f"PRAGMA user_version = {LAYOUT}")
     for run in held.keys() - kept:
         _drop_audit(connection, held[run])
-    if engine and (new := [wanted[run] for run in sorted(wanted.keys() - kept)]):
-        for record in new:
-            tell(f"Copying the audit {record.name!r}, with all its rows, from {origin.label} into {path.name}")
-        with watch() as progress:
-            plans = [AuditPlan(engine, record) for record in new]
-            _copy(engine, connection, [table for plan in plans for table in plan.tables], progress)
-            for plan in plans:
-                plan.finish(snapshot)
     if held.keys() | wanted.keys() != kept:
         _drop(connection, [AUDITS_TABLE])
         if engine and wanted:
-            _copy(engine, connection, [stored_table(engine, AUDITS_TABLE, "name")], lambda stage, share: None)
+            new = [wanted[run] for run in sorted(wanted.keys() - kept)]
+            for record in new:
+                tell(f"Copying the audit {record.name!r}, with all its rows, from {origin.label} into {path.name}")
+            with engine.explaining(f"Cannot read the audits in {origin.label}"), watch() as progress:
+                _copy(engine, snapshot, new, progress)
     connection.execute("COMMIT")
 
 
@@ -117,12 +113,17 @@ def _require_ours(connection: sqlite3.Connection, path: Path) -> None:
         raise AuditError("not_a_snapshot", file=path)
 
 
-def _copy(engine: Engine, connection: sqlite3.Connection, tables: list[Table], progress: Progress) -> None:
+def _copy(engine: Engine, snapshot: SnapshotReader, records: list[Record], progress: Progress) -> None:
+    """Copy these audits, and the list of all audits."""
+    plans = [AuditPlan(engine, record) for record in records]
+    tables = [*(table for plan in plans for table in plan.tables), stored_table(engine, AUDITS_TABLE, "name")]
     copied, total = 0, sum(table.cells for table in tables) or 1
     for table in tables:
-        for cells in table.copy(engine, connection):
+        for cells in table.copy(engine, snapshot.connection):
             copied += cells
             progress("Copying the tables", min(copied / total, 1.0))
+    for plan in plans:
+        plan.finish(snapshot)
 
 
 def _by_run(records: Sequence[Record]) -> dict[tuple[str, ...], Record]:

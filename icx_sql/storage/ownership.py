@@ -1,7 +1,7 @@
 """Tell an audit's own tables from the user's tables of the same names."""
 
 from ..compiler.steps import Step
-from ..compiler.tables import ownership_mark
+from ..compiler.tables import AUDITS_TABLE, ownership_mark
 from ..compiler.templates import purpose, render
 from ..engines import Engine
 from ..engines.base import CheckFailed
@@ -16,17 +16,11 @@ def require_own(engine: Engine, owner: str, tables: list[str]) -> None:
 
 def foreign_tables(engine: Engine, owner: str, tables: list[str]) -> list[str]:
     """Those that exist, and that `owner` did not create."""
-
-    def are_ours(names: list[str]) -> bool:
-        try:
-            require_own(engine, owner, names)
-        except CheckFailed:
-            return False
-        return True
-
-    if are_ours(tables):
-        return []
-    # If even a table that cannot exist fails the check, `icx_audits` itself is the user's.
-    if not are_ours([owner + " has no table of this name"]):
-        raise AuditError("foreign_register")
-    return [table for table in tables if not are_ours([table])]
+    try:
+        require_own(engine, owner, tables)
+    except CheckFailed as failure:
+        taken = {cause.values["name"].lower() for cause in failure.causes}
+        if AUDITS_TABLE in taken:
+            raise AuditError("foreign_register") from None
+        return [table for table in tables if table.lower() in taken]
+    return []

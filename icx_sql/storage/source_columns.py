@@ -1,19 +1,13 @@
 """The columns of an audit's source, for someone who is choosing how to compare them."""
 
-from dataclasses import dataclass
-
-from ..columns import NUMBER_KINDS, TIME_KINDS, Column, Kind
+from ..columns import NUMBER_KINDS, TIME_KINDS, Column
 from ..engines import Reader
 from ..sources.preview import levels_of
 from ..spec.loader import draft_spec
 from .record import Record
 
 
-@dataclass(frozen=True)
-class SourceColumn:
-    name: str
-    kind: Kind
-
+class SourceColumn(Column):
     @property
     def is_number(self) -> bool:
         return self.kind in NUMBER_KINDS
@@ -35,5 +29,4 @@ def used_columns(record: Record) -> set[str]:
 
 def stored_levels(reader: Reader, record: Record, column: SourceColumn) -> list[str] | None:
     """The column's distinct values among the audited rows, or None if it has too many."""
-    individuals, stored_name = record.tables(reader)["individuals"], record.model.stored_name(column.name)
-    return levels_of(reader, individuals, Column(column.name, column.kind), stored_name)
+    return levels_of(reader, record.tables(reader)["individuals"], column, record.model.stored_name(column.name))

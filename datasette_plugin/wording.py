@@ -16,7 +16,7 @@ class PageWording(Wording):
         key = None if kind == "command" else find_key(f"reading.{name}" if kind == "option" else name)
         if key is None:
             return COMMAND.setting(kind, name, value)
-        return f"“{key.label}”" if value is None else f"“{key.label}” to “{key.choices.get(value, value)}”"
+        return f"“{key.label}”" if value is None else f"“{key.label}” = “{key.choices.get(value, value)}”"
 
 
 PAGE = PageWording()

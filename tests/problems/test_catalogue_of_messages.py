@@ -86,7 +86,7 @@ def test_each_front_end_spells_a_setting_in_its_own_way():
         "--header-row 3.",
         "header_row=3.",
         "reading.header_row = 3.",
-        "“Header row” to “3”.",
+        "“Header row” = “3”.",
     ]
     sheets = Problem("several_sheets", source="a.xlsx", sheets=["old", "new"])
     assert FORM.sentence(sheets) == "a.xlsx has tables on several sheets: old, new. Which one is it?"

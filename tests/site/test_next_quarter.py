@@ -84,7 +84,10 @@ def test_a_breakdown_that_once_stood_out_is_followed_and_listed(tmp_path):
         (north,) = officer.json("/-/icx/q2/history")["breakdowns"]
         assert [point["row"]["verdict"] for point in north["gaps"]] == ["worse", "inconclusive"]
         assert "in this group's favour" in north["changes"][0]
-        assert "<h2>sex = f, where region = n</h2>" in officer.get("/-/icx/q1/history").text
+        page = officer.get("/-/icx/q1/history").text
+        assert "<h2>sex = f, where region = n</h2>" in page
+        group_scale, breakdown_scale = re.findall(r"<span>(-[\d.]+)</span><span>0</span>", page)
+        assert group_scale == breakdown_scale
         assert "1 worse; in breakdowns, 1 worse" in officer.get("/-/icx").text
 
 

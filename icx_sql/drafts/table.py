@@ -43,7 +43,7 @@ class Table:
 
     @cached_property
     def rows(self) -> int:
-        return int(self.engine.rows(f"SELECT count(*) AS n FROM {self.source.relation}")[0]["n"])
+        return self.engine.count(self.source.relation)
 
     def query(self, template: str, **context: Any) -> list[Row]:
         with self.engine.explaining("Cannot read the source"):

@@ -87,7 +87,7 @@ def preview_of(engine: Engine, source: Source) -> Preview:
     )
     first = engine.rows(f"SELECT {cells} FROM {source.relation} LIMIT {PREVIEW_ROWS}")
     return Preview(
-        engine.rows(f"SELECT count(*) AS n FROM {source.relation}")[0]["n"],
+        engine.count(source.relation),
         [list(row.values()) for row in first],
         {column.name: levels_of(engine, source.relation, column, column.name) for column in source.columns},
         [PYTHON.sentence(notice) for notice in source.notices],
@@ -97,7 +97,7 @@ def preview_of(engine: Engine, source: Source) -> Preview:
 
 def values_of(engine: Engine, source: Source) -> FoundValues:
     with engine.explaining(f"Cannot count the values of {source.label}"):
-        rows = engine.rows(f"SELECT count(*) AS n FROM {source.relation}")[0]["n"]
+        rows = engine.count(source.relation)
         return FoundValues(rows, {column.name: _commonest(engine, source, column) for column in source.columns})
 
 

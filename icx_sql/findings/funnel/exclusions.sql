@@ -1,11 +1,10 @@
 {# For each protected group and each reason that left anyone out: how many it lost, of its rows that met `[where]`. #}
 WITH counts AS (
-{% for field in model.protected %}
+{% call(field) union_over(model.protected) %}
   SELECT {{ field.number }} AS field, {{ d.to_text(field.name|sql) }} AS attribute, {{ field.slot }} AS code, reason,
     count(*) AS people
   FROM {{ t.coded }} GROUP BY {{ field.slot }}, reason
-  {{ "UNION ALL" if not loop.last }}
-{% endfor %}
+{% endcall %}
 ),
 
 -- A group may have lost all its rows, and so have no name among the audited ones.

@@ -28,6 +28,8 @@ HEADERS = PRIVATE_HEADERS | {
     "content-security-policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src data:; "
     "form-action 'self'; frame-ancestors 'none'",
 }
+# These are served as part of `site.css`.
+_SITE_STYLES = ("casework.css", "runs.css")
 
 
 @dataclass
@@ -61,8 +63,10 @@ async def static_file(request: Any) -> Any:
     if not path.is_file():
         raise NotFound(f"There is no file named {name}.")
     text = path.read_text(encoding="utf-8")
+    if name == "site.css":
+        text = stylesheet() + text + "".join(path.with_name(part).read_text(encoding="utf-8") for part in _SITE_STYLES)
     if name.endswith(".css"):
-        return Response(stylesheet() + text if name == "site.css" else text, content_type="text/css; charset=utf-8")
+        return Response(text, content_type="text/css; charset=utf-8")
     return Response(text, content_type="text/javascript; charset=utf-8")
 
 

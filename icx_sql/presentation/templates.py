@@ -39,8 +39,14 @@ def environment(*more_templates: Path) -> jinja2.Environment:
     return pages
 
 
-def stylesheet() -> str:
-    return "".join((_SHARED / name).read_text(encoding="utf-8") for name in ("style.css", "print.css"))
+def macros(template: str, **variables: Any) -> Any:
+    """A template's macros, as attributes."""
+    return environment().get_template(template).make_module(variables)
+
+
+def stylesheet(printed: bool = True) -> str:
+    names = ["style.css", "people.css", *["print.css"] * printed]
+    return "".join((_SHARED / name).read_text(encoding="utf-8") for name in names)
 
 
 def _short(value: Any) -> str:

@@ -31,7 +31,7 @@ _COMMENTS = {
     ),
 }
 ABOUT_WEIGHTS = (
-    "Each weight is how far the attribute moves the scorecard, for each unit that it adds to the distance. "
+    "Each weight is how far the attribute moves the outcome model, for each unit that it adds to the distance. "
     "The weights describe what the decider did, which need not be what is fair."
 )
 

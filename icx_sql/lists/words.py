@@ -30,7 +30,7 @@ def explanation(spec: Spec, has_support: bool, is_sorted: bool) -> str:
         support = f"also puts their {outcome.column} out of line in the same direction"
     sentences = [rule, f"A consistency below {spec.delta:g} is flagged."]
     if has_support:
-        sentences.append(f"A flag is supported if the scorecard, a model of the decisions, {support}.")
+        sentences.append(f"A flag is supported if the outcome model {support}.")
     if has_support and not is_sorted:
         sentences.append("Supported flags come first, as two methods agree on them, and then the least consistent.")
     elif not is_sorted:
@@ -61,10 +61,10 @@ def figures(spec: Spec, names: dict[str, str]) -> list[Figure]:
             Figure("difference", "Difference", partial(outcomes.difference, outcome=outcome), against),
             Figure("neighbours_amount", "Neighbours", outcomes.amount, mean),
             Figure("shortfall", "Shortfall", lambda shortfall: outcomes.amount(shortfall) if shortfall else "", remedy),
-            Figure("expected", "Expected", outcomes.amount, f"The scorecard's {outcome.column} for {who}."),
+            Figure("expected", "Expected", outcomes.amount, f"The outcome model's {outcome.column} for {who}."),
         ]
     else:
-        meaning = f"The scorecard's chance of {outcomes.positive(outcome)} for {who}."
+        meaning = f"The outcome model's chance of {outcomes.positive(outcome)} for {who}."
         possible = [Figure("expected", "Expected", percent, meaning)]
     radius = Figure("radius", "Radius", figure, "The distance to the furthest neighbour: the smaller, the more alike.")
     later = [each._replace(column=names[each.column]) for each in possible if each.column in names]

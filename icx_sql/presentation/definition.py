@@ -74,7 +74,7 @@ def rules(spec: Spec) -> list[str]:
     if spec.by:
         lines.append(f"Gaps are also broken down by {' and by '.join(spec.by)}.")
     if spec.scorecard is False:
-        lines.append("The scorecard is off.")
+        lines.append("The outcome model is off.")
     if limits := [_limit(name, a) for name, a in (spec.attributes or {}).items() if a.limits_comparators]:
         lines.append(f"For comparators: {'; '.join(limits)}.")
     return lines

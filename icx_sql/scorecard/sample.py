@@ -50,12 +50,12 @@ def fetch_sample(engine: Engine, planner: Planner, audited_rows: int) -> Sample:
         # A multiple of the number of folds would take every row from the same fold.
         stride += 1
     build = planner.build.given(stride=stride, folds=FOLDS, weight_unit=1)
-    with engine.explaining("The rows for the scorecard could not be read"):
+    with engine.explaining("The rows for the outcome model could not be read"):
         table = engine.arrow(build.select("verdict/numbered_rows", "verdict/training_rows"))
     return Sample(table, fetch_levels(engine, planner), audited_rows)
 
 
 def fetch_levels(engine: Engine, planner: Planner) -> dict[tuple[int, int], Row]:
-    with engine.explaining("The levels for the scorecard could not be read"):
+    with engine.explaining("The levels for the outcome model could not be read"):
         levels = engine.rows(planner.build.select("verdict/common_levels", most_levels=MOST_LEVELS))
     return {(row["field"], row["code"]): row for row in levels}

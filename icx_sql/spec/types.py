@@ -339,7 +339,7 @@ class Spec(Struct, frozen=True, kw_only=True):
     scorecard: Annotated[
         bool | None, about("Gaps and verdicts", part="tests", unset="Yes, unless rows would leave a warehouse")
     ] = None
-    """Whether to fit the scorecard, on which every verdict rests. Fitting reads coded rows, without their ids, so a
+    """Whether to fit the outcome model, on which every verdict rests. Fitting reads coded rows, without their ids, so a
     warehouse has one only with `true`."""
 
     by: Annotated[ColumnNames, about("Break each gap down by", part="tests")] = []

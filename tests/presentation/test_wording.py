@@ -19,7 +19,7 @@ from icx_sql.demo import demo_files
 from icx_sql.reviews.log import Reviews
 
 OUTCOME = {"column": "y", "positive": 1}
-# The scorecard has no say in these sentences.
+# The outcome model has no say in these sentences.
 QUICK = {"scorecard": False}
 
 

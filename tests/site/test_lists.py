@@ -231,7 +231,7 @@ def test_an_audit_in_format_1_and_its_export_have_the_same_filters(tmp_path):
         for officer in (served, Visitor(Datasette([str(tmp_path / "export.sqlite")]), "officer")):
             check_groups_and_cells(officer, "loans", groups, parity)
             assert officer.get("/-/icx/loans/individual/3").status_code == 200
-            assert "has no scorecard" in officer.get("/-/icx/loans/flagged", supported=1).text
+            assert "has no outcome model" in officer.get("/-/icx/loans/flagged", supported=1).text
 
 
 @pytest.mark.slow

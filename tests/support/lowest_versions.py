@@ -65,7 +65,7 @@ def check_audits():
 
 
 def check_verdicts():
-    """The scorecard is fitted one way for a yes or no, and another for an amount."""
+    """The outcome model is fitted one way for a yes or no, and another for an amount."""
     for name in ("boston", "wages"):
         demo = icx_sql.demos()[name]
         gaps = icx_sql.audit(demo.source, demo.spec).relation("gaps").to_dicts()

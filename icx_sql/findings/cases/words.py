@@ -19,7 +19,7 @@ def unlisted(scores: Row) -> int:
 
 
 def support(scores: Row, spec: Spec) -> list[str]:
-    """Why a flag is supported or is not. Nothing for someone who is not flagged, or where there is no scorecard."""
+    """Why a flag is supported or is not. Nothing for someone who is not flagged, or where there is no outcome model."""
     if not scores["flagged"] or scores["expected"] is None:
         return []
     who = "someone with these attributes" + (" in the reference group" if spec.protected else "")
@@ -33,7 +33,7 @@ def support(scores: Row, spec: Spec) -> list[str]:
         chance = percent(scores["expected"], 1 if abs(scores["expected"] - 0.5) < 0.01 else 0)
         estimate = f"it puts the chance of {outcomes.positive(spec.outcome)} at {chance}"
     status = "supported" if scores["supported"] else "not supported"
-    return [f"The flag is {status}, because the scorecard {why}: {estimate} for {who}."]
+    return [f"The flag is {status}, because the outcome model {why}: {estimate} for {who}."]
 
 
 def opening(case: Case, spec: Spec) -> str:

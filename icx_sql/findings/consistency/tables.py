@@ -22,7 +22,7 @@ TABLES = {
         {
             **{key: SCORE_COLUMNS[key] for key in ("outcome", "consistency", "consistency_low", "consistency_high")},
             "individuals": count("How many have these."),
-            "unexpected": count("For how many of them the scorecard expected the other outcome."),
+            "unexpected": count("For how many of them the outcome model expected the other outcome."),
         },
         "consistency NULLS LAST, outcome, consistency_low, consistency_high",
     ),
@@ -39,7 +39,7 @@ TABLES = {
             **UNSCORED,
             "excluded": count("How many rows were left out."),
             "tie_dependent_flagged": count("How many of the tie-dependent are flagged."),
-            "supported": count("How many flags the scorecard supports."),
+            "supported": count("How many flags the outcome model supports."),
             "chance_consistency": number("The consistency to expect if outcomes were shuffled. Empty for an amount."),
         },
         "k",

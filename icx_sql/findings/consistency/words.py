@@ -54,8 +54,8 @@ def leads(metrics: Row) -> list[str]:
     if metrics["supported"] is None or not metrics["licc"]:
         return []
     counted = (
-        f"Of {plural(metrics['licc'], 'flag')}, {plural(metrics['supported'], 'is', 'are')} supported: the scorecard, "
-        "a model of everyone's outcomes, finds the outcome unexpected too."
+        f"Of {plural(metrics['licc'], 'flag')}, {plural(metrics['supported'], 'is', 'are')} supported: the outcome "
+        "model finds the outcome unexpected too."
     )
     return [f"{counted} Read those first, since chance alone produces flags." if metrics["supported"] else counted]
 

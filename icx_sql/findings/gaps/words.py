@@ -39,14 +39,14 @@ ABSENCES: dict[Absence, str] = {
         "There is no verdict on any group, because the spec names no protected column. Add one under [protected]."
     ),
     "scorecard off": (
-        "There is no verdict on any group, because the scorecard that it rests on is off. "
-        "To have one, run the audit again with the scorecard on."
+        "There is no verdict on any group, because the outcome model that it rests on is off. "
+        "To have one, run the audit again with the outcome model on."
     ),
     "only protected attributes": (
         "There is no verdict on any group, because every attribute is protected, and so nothing says who is similar."
     ),
     "warehouse": (
-        "There is no verdict on any group, because its scorecard is fitted on rows that must leave the warehouse. "
+        "There is no verdict on any group, because its outcome model is fitted on rows that must leave the warehouse. "
         "To allow that, set scorecard = true in the spec."
     ),
     "no other group": "There is no verdict, because no one is in a known group outside the reference group.",
@@ -193,8 +193,8 @@ def _notes(row: Row, verdicts: Verdicts) -> Iterator[str]:
         poor.sort(key=lambda b: -abs(b["difference_after"]))
         yield (
             f"The group still differs from its counterparts on {listing([b['compared_on'] for b in poor], 3)}, by "
-            f"up to {abs(poor[0]['difference_after']):.2f} standard deviations, so the gap leans on the scorecard's "
-            "correction for that."
+            f"up to {abs(poor[0]['difference_after']):.2f} standard deviations, so the gap leans on the outcome "
+            "model's correction for that."
         )
     if row["verdict"] == "worse" and row["shortfall"]:
         yield _shortfall(row, verdicts)

@@ -55,7 +55,7 @@ def gaps_of(made: World) -> list[dict[str, Any]]:
     with opened(DuckDBStore(None, threads=1), made.table, None, {}, draft) as (engine, rows):
         run = Run(engine, rows, resolve(engine, rows, draft))
         run.prepare()
-        planner, scorecard = run.planner, run.start_fitting().result()
+        planner, scorecard = run.planner, run.start_fitting(with_regression=False).result()
         planner.use(scorecard)
         for step in verdict_steps(planner.build, planner.model, scorecard):
             engine.run(step)

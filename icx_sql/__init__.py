@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from .checks.result import Checked
     from .comparison.result import Comparison
     from .fixout import FixOutClassifier, FixOutResult, run_fixout
+    from .presentation.charts import Chart
     from .previews import PRESETS, READABLE_FILES, StartingSpec, demos, preview, sheet_names, starting_spec
     from .rehearsal import found_values, rehearse
     from .results import Audit, Relation
@@ -38,6 +39,7 @@ __all__ = [
     "AuditError",
     "AuditWarning",
     "Bounds",
+    "Chart",
     "Checked",
     "Comparison",
     "FixOutClassifier",

@@ -14,13 +14,18 @@ from .comparison.words import comparison_with_warnings
 from .engines import DuckDBStore, Engine, Row, Store
 from .errors import AuditError, AuditWarning
 from .findings import TABLES
+from .findings.answer.words import load_answer
 from .findings.cases.terminal import case_text
+from .findings.finding import Report
 from .findings.shortfalls.queries import worse_off
 from .grammar import plural
 from .migrations import migrated_audit
 from .presentation import layout
+from .presentation.charts import Chart
+from .presentation.notebook import styled
 from .problems import PYTHON, Problem
-from .report.document import report
+from .report.document import first_page, report
+from .report.summary import details as summary_details
 from .report.summary import summary
 from .reviews.log import Reviews
 from .runs.earlier_audit import earlier_audit, erase_replaced_rows
@@ -93,7 +98,9 @@ class Relation:
 
 
 class Audit:
-    """A finished audit. It prints as its summary. Each of its tables is an attribute: `N_gaps` is `gaps`.
+    """A finished audit. It prints as its summary, and a notebook shows the report's first page.
+
+    Each of its tables is an attribute: `N_gaps` is `gaps`.
 
     Attributes:
         name: Its name, which is the prefix `N` of its tables.
@@ -157,9 +164,21 @@ class Audit:
             raise AuditError("unknown_name", kind="relation", name=name, known=list(TABLES))
         return Relation(self._store, self.name, name)
 
-    def summary(self) -> str:
-        """The verdict on each group, worst first, and then the metrics, in plain words."""
-        return layout.as_text(self._summary)
+    def summary(self, details: bool = False) -> str:
+        """The answer in plain words, on one screen: who fares worse, by how much, why, how surely, and what next.
+
+        Args:
+            details: Go on to every gap, the groups' raw figures, the metrics and the rows left out.
+        """
+        if not details:
+            return layout.as_text(self._summary)
+        with self._store.reading() as engine:
+            return layout.as_text(self._summary + summary_details(engine, self._record))
+
+    def charts(self) -> list[Chart]:
+        """The charts of its first page, to display or to save. There are none without a verdict."""
+        with self._store.reading() as engine:
+            return load_answer(engine, self._record).charts
 
     def show(self, id: object) -> str:
         """One individual beside their neighbours and their nearest in the reference group, with differences marked.
@@ -201,18 +220,24 @@ class Audit:
         warn_of(checked.notices)
         return checked
 
-    def report(self, cases: int = 10) -> str:
-        """One self-contained HTML page: the definition, the findings, cases, reviews and how to rerun the audit.
+    def report(self, cases: int = 10, *, author: str | None = None) -> str:
+        """A self-contained HTML file: one page that stands alone, and then an appendix. A notebook displays it.
 
         Args:
-            cases: How many of the least consistent cases to show.
+            cases: How many cases the appendix shows.
+            author: Who prepared it. By default, this account's login name.
         """
+        with self._reporting(cases) as (of, reviews):
+            return report(of, reviews, author)
+
+    @contextmanager
+    def _reporting(self, cases: int) -> Iterator[tuple[Report, Reviews | None]]:
         # The audit's FixOut run may be of an earlier format. A copy has that already.
         is_copy = self._store is not self._origin
         store, record = (self._store, self._record) if is_copy else migrated_audit(self._origin, self.name)
         with store.reading() as engine:
             reviews = Reviews(store.home) if store.home else None
-            return report(engine, record, reviews, cases, stored_records(engine, store.label))
+            yield Report(engine, record, stored_records(engine, store.label), cases), reviews
 
     def rerun(self, spec: SpecLike, *, name: str | None = None, progress: Progress | None = None) -> "Audit":
         """Audit the stored rows under another spec, into the same database. The parameters are as for `audit`."""
@@ -233,7 +258,11 @@ class Audit:
 
     def _repr_html_(self) -> str:
         notices = [f"{row['severity'].capitalize()}: {PYTHON.notice(row)}" for row in self._notices]
-        return layout.as_html([*self._summary, notices])
+        with self._reporting(0) as (of, reviews):
+            return styled(
+                first_page(of, reviews)
+                + f"<details><summary>Notices</summary>{layout.as_html([notices])}</details>" * bool(notices)
+            )
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 from datasette import Forbidden
 
 from icx_sql.findings import FINDINGS
+from icx_sql.findings.finding import Report
 from icx_sql.findings.gaps.tally import tally, verdict_counts
 from icx_sql.findings.repairs.queries import own_repair_tables
 from icx_sql.findings.sections import sections
@@ -16,6 +17,7 @@ from ..visit import Visit
 from ..wording import worded_notices
 
 _LISTED = ("name", "source", "created_at")
+UNSIGNED = "a visitor who was not signed in"
 
 
 def index(visit: Visit) -> Page:
@@ -43,7 +45,7 @@ def overview(visit: Visit) -> Page:
 
 
 def report_file(visit: Visit) -> Download:
-    page = report(visit.reader, visit.record, visit.served.reviews, 10, visit.audits)
+    page = report(Report(visit.reader, visit.record, visit.audits, 10), visit.served.reviews, visit.author or UNSIGNED)
     return Download(iter([page]), f"{visit.record.name}.html", "text/html")
 
 

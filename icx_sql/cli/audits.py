@@ -84,6 +84,7 @@ def init(source: str, output: Path | None, preset: str | None, weigh: bool, **fl
 @click.option(
     "--memory-limit", metavar="SIZE", help="Spill to disk beyond this, such as 1GB. The process takes up to 900MB more."
 )
+@options.details
 @options.as_json("Print the row of N_metrics as one object. Its gaps are the rows of N_gaps, worst first.")
 def audit(source: str, spec: str | None, db: str | None, as_json: bool, fail_if: list[str], **settings: Any) -> None:
     """Audit a table of decisions, store the results, and print a summary.
@@ -106,6 +107,7 @@ def audit(source: str, spec: str | None, db: str | None, as_json: bool, fail_if:
             "Give --spec FILE, or --outcome COLUMN and --positive VALUE. "
             "For an amount, say which is better for the person, with --better higher or --better lower."
         )
+    details = settings.pop("details")
     gates, choices = [Gate.parse(condition) for condition in fail_if], options.take_choices(settings)
     # With --better, the tolerance is still to be drafted, so whether the gates make sense is checked after the run.
     if gates and "better" not in choices["outcome"]:
@@ -114,7 +116,7 @@ def audit(source: str, spec: str | None, db: str | None, as_json: bool, fail_if:
     db = options.results_db(db, source, settings)
     with progress_bar() as progress:
         result = api.audit(source, spec or choices, db=db, progress=progress, **settings)
-    _report(result, settings["schema"], as_json)
+    _report(result, settings["schema"], as_json, details)
     if gates:
         _check_gates(result, gates)
 
@@ -123,13 +125,14 @@ def audit(source: str, spec: str | None, db: str | None, as_json: bool, fail_if:
 @click.argument("data_set", type=click.Choice(list(DEMOS)), default="german")
 @click.option("--db", metavar="FILE", default=options.DEFAULT_DB, show_default=True, help="Where results go.")
 @click.option("--no-serve", is_flag=True, help="Stop after the summary.")
+@options.details
 @options.port
-def demo(data_set: str, db: str, no_serve: bool, port: int) -> None:
+def demo(data_set: str, db: str, no_serve: bool, details: bool, port: int) -> None:
     """Audit a public data set that comes with icx-sql, under the data set's name, and open it as a site."""
     tell(f"{DEMOS[data_set].title}. Data: {DEMOS[data_set].credit}")
     with progress_bar() as progress:
         result = api.audit(*demo_files(data_set), db=db, progress=progress)
-    _report(result, None, as_json=False)
+    _report(result, None, False, details)
     if not no_serve:
         click.echo()
         start_site(db, port=port, audit=result.name)
@@ -171,7 +174,7 @@ def dbt(source: str, spec: str, output: Path, **settings: Any) -> None:
     tell(f"Wrote {len(files)} files to {output}. Run `dbt build` there.")
 
 
-def _report(result: Audit, schema: str | None, as_json: bool) -> None:
+def _report(result: Audit, schema: str | None, as_json: bool, details: bool) -> None:
     db = result._store.address
     where = [db, "--schema", schema] if schema else [db]
     tell_notices(result._notices)
@@ -181,13 +184,17 @@ def _report(result: Audit, schema: str | None, as_json: bool) -> None:
             return
         (example,) = first_to_read(engine, record, 1)
         has_shortfalls = record.spec.outcome.is_amount and worse_off_total(engine, record)["people"]
-    click.echo(result.summary())
-    click.echo(f"\nThe tables {result.name}_gaps, {result.name}_flagged and others are in {db}. Next:")
-    suggest(["show", *where, str(example["id"]), "--name", result.name], "one person beside their neighbours")
+    click.echo(result.summary(details))
+    click.echo(
+        f"\nThe tables {result.name}_gaps, {result.name}_flagged and others are in {db}."
+        if details
+        else "\n--details prints the rest."
+    )
+    suggest(["show", *where, str(example["id"]), "--name", result.name], "one case")
     if has_shortfalls:
         arguments = ["shortfalls", *where, "--name", result.name, "-o", "shortfalls.csv"]
-        suggest(arguments, "who is worse off, and by how much")
-    suggest(["serve", *where], "browse and review every case")
+        suggest(arguments, "who is worse off")
+    suggest(["serve", *where], "charts and reviews")
 
 
 def _check_gates(result: Audit, gates: list[Gate]) -> None:

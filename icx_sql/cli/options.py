@@ -74,6 +74,7 @@ new_name = click.option("--name", metavar="NAME", help="The audit's name, in pla
 port = click.option(
     "--port", type=click.IntRange(0, 65535), default=8001, show_default=True, help="On localhost; 0 picks a free one."
 )
+details = click.option("--details", is_flag=True, help="After the summary, print every gap, group and metric.")
 force = click.option("--force", is_flag=True, help="Replace the output file, whatever it holds.")
 
 

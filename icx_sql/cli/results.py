@@ -45,10 +45,14 @@ def compare(db: str, first: str, second: str, schema: str | None, as_json: bool)
 @options.stored_audit
 @options.output("The HTML file to write.", required=True)
 @click.option("--cases", type=click.IntRange(0, 1000), default=10, show_default=True, help="How many cases to show.")
-def report(db: str, output: Path, cases: int, name: str | None, schema: str | None, force: bool) -> None:
-    """Write one self-contained page: the definition, findings, least consistent cases, reviews and how to rerun it."""
+@click.option("--author", metavar="NAME", help="Who prepared it.  [default: your login name]")
+def report(db: str, output: Path, cases: int, author: str | None, force: bool, **where: Any) -> None:
+    """Write a self-contained HTML report: one page that stands alone, and then an appendix with the evidence."""
+    if output.suffix.lower() in (".pdf", ".docx"):
+        raise click.UsageError("The report is HTML. Write it to a .html file, and print that to PDF from a browser.")
     output_files.claim_output(output, force, output_files.REPORT, [db])
-    write_whole(output, _opened(db, name, schema, f"The metrics and {cases} cases are").report(cases))
+    audit = _opened(db, where["name"], where["schema"], f"The metrics and {cases} cases are")
+    write_whole(output, audit.report(cases, author=author))
     tell(f"Wrote {output}.")
 
 

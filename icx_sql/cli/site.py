@@ -1,6 +1,5 @@
 """Commands that hand audits to Datasette. They alone import the plugin, and only when they run."""
 
-import getpass
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Any
 import click
 
 from ..engines import is_url
+from ..report.document import login_name
 from . import options, output_files
 from .output import progress_bar, tell
 
@@ -39,12 +39,9 @@ def start_site(db: str, users: Sequence[str] = (), schema: str | None = None, **
 
 
 def _login_name() -> str:
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError):
-        raise click.ClickException(
-            "This account has no login name. Name the reviews' author: icx-sql serve DB --user NAME"
-        ) from None
+    if name := login_name():
+        return name
+    raise click.ClickException("This account has no login name. Name the reviews' author: icx-sql serve DB --user NAME")
 
 
 @click.command()

@@ -125,6 +125,28 @@ class Ratio(NamedTuple):
         return toml_line(f"{self.top.name}_to_{self.bottom.name}", self.formula)
 
 
+class Coefficient(NamedTuple):
+    """A row of `N_regression`. `note` says why it has no figures."""
+
+    attribute: str | None
+    level: str | None
+    estimate: float | None = None
+    standard_error: float | None = None
+    p_value: float | None = None
+    # For a group: how far its term moves its members' y, on average.
+    effect: float | None = None
+    note: str | None = None
+
+
+class Regression(NamedTuple):
+    """The ordinary regression. No verdict rests on it."""
+
+    coefficients: list[Coefficient]
+    rows: int
+    # The code of the notice that says why it could not be fitted.
+    failure: str | None = None
+
+
 @dataclass(frozen=True)
 class Scorecard:
     # The outcome's points for a member of every reference group, and what each other group adds to them.
@@ -148,8 +170,17 @@ class Scorecard:
     # For an amount, in multiples of `unit` squared.
     residual_variance: float
     overlaps: list[Overlap]
+    # None in a script or a dbt project.
+    regression: Regression | None
     # The digest of the rows that it was fitted on, so that a script or dbt can warn when it runs on others.
     fingerprint: str | None = None
+
+    @property
+    def fields(self) -> list[Field]:
+        """Those that have points."""
+        return [own.field for own in self.additive.curves] + [
+            own.field for own in self.additive.categories + self.groups
+        ]
 
     def held_fixed(self, column: Field) -> list[Levels]:
         """The points of the groups that a protected column's gaps allow for."""

@@ -13,6 +13,8 @@ FEWEST_PEOPLE = 5
 MOST_UNSEEN = 1 / 3
 # Nor if an attribute differs by more standard deviations than this, and the weights cannot make up for it.
 FAR_APART = 2.5
+# A raw gap is split by attribute from about this many rows of each side, at most.
+MOST_EXPLAINED = 50_000
 
 
 def verdict_steps(build: Assembler, model: Model, scorecard: Scorecard) -> Iterator[Step]:
@@ -33,3 +35,5 @@ def verdict_steps(build: Assembler, model: Model, scorecard: Scorecard) -> Itera
     yield table("verdict/balance_rows", "verdict/balance_sums")
     yield table("verdict/balance")
     yield table("verdict/gap_errors", "verdict/gap_tests", "verdict/named_gaps")
+    yield table("verdict/point_bands", most_explained=MOST_EXPLAINED)
+    yield table("verdict/parts")

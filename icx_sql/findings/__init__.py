@@ -4,18 +4,33 @@ from dataclasses import replace
 
 from ..compiler.tables import CORE_TABLES, ResultTable
 from ..storage.record import Record
-from . import cases, comparators, consistency, funnel, gaps, groups, repairs, sensitivity, shortfalls, situation
+from . import (
+    answer,
+    cases,
+    comparators,
+    consistency,
+    funnel,
+    gaps,
+    groups,
+    regression,
+    repairs,
+    sensitivity,
+    shortfalls,
+    situation,
+)
 from .repairs.queries import own_repair_tables
 
 # The summary, the JSON, the report and the site's tabs follow this order.
 FINDINGS = [
     gaps.FINDING,
+    answer.FINDING,
+    sensitivity.FINDING,
+    regression.FINDING,
     groups.FINDING,
     consistency.FINDING,
     shortfalls.FINDING,
     comparators.FINDING,
     situation.FINDING,
-    sensitivity.FINDING,
     cases.FINDING,
     funnel.FINDING,
     repairs.FINDING,

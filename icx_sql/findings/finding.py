@@ -27,6 +27,10 @@ class Request(Protocol):
     def audits(self) -> list[Record]:
         """Those of this database that the visitor may see. Only a finding that `reads_other_audits` gets them."""
 
+    @property
+    def links(self) -> Any:
+        """The addresses of the people behind a figure. Templates have it as `links`."""
+
     def parameter(self, name: str) -> str:
         """A value of the URL's query, or "" if it has none."""
 

@@ -1,5 +1,6 @@
 """Paragraphs and tables, laid out for a terminal or a notebook."""
 
+import shutil
 import textwrap
 import unicodedata
 from collections.abc import Iterable
@@ -36,7 +37,8 @@ def grid(rows: list[list[str]], cell_width: int = CELL_WIDTH) -> str:
 
 
 def filled(paragraphs: Iterable[str]) -> str:
-    return "\n".join(textwrap.fill(printable(paragraph), WIDTH) for paragraph in paragraphs)
+    width = min(WIDTH, shutil.get_terminal_size((WIDTH, 0)).columns)
+    return "\n".join(textwrap.fill(printable(paragraph), width, break_long_words=False) for paragraph in paragraphs)
 
 
 def as_text(blocks: Iterable[Block]) -> str:

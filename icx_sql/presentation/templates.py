@@ -33,7 +33,7 @@ def environment(*more_templates: Path) -> jinja2.Environment:
     )
     pages.filters.update(figure=figure, plural=plural, shown=shown, percent=percent, g=_short, ratio=ratio)
     pages.filters.update(points=outcomes.signed_hundredths, signed=_signed, p_value=_p_value, wrappable=_wrappable)
-    pages.filters.update(axis_end=_axis_end, place=_place)
+    pages.filters.update(axis_end=_axis_end, place=_place, digits=_digits)
     pages.globals.update(outcomes=outcomes, amount_words=amounts)
     pages.globals["parts"] = pages.get_template("parts.html").module
     return pages
@@ -52,6 +52,10 @@ def stylesheet(printed: bool = True) -> str:
 def _short(value: Any) -> str:
     # Adding 0 turns -0.0 into 0.0.
     return "n/a" if value is None else f"{round(value, 4) + 0:.10g}"
+
+
+def _digits(value: float | None) -> str:
+    return "n/a" if value is None else f"{value:.4g}"
 
 
 def _signed(value: float | None, decimals: int = 2) -> str:

@@ -1,40 +1,58 @@
-"""One audit as a single page that can be printed and filed."""
+"""One audit as a document that can be printed and filed: a page that stands alone, and then an appendix."""
 
+import getpass
 from datetime import UTC, datetime
 
 from markupsafe import Markup
 
-from ..engines import Reader
+from ..engines import Row
 from ..findings import FINDINGS
 from ..findings.finding import Report
 from ..findings.sections import sections
 from ..presentation import definition
+from ..presentation.notebook import Displayed
 from ..presentation.templates import environment, stylesheet
 from ..reviews.attachment import mark_changed
 from ..reviews.log import Reviews
 from ..storage.origins import origin_of
-from ..storage.record import Record
 from .recipe import recipe
 
 
-def report(reader: Reader, record: Record, reviews: Reviews | None, cases: int, audits: list[Record]) -> str:
-    """`audits` are those of the same database that the reader may see."""
-    origin, templates = origin_of(record), environment()
-    found = {finding.name: finding.report(Report(reader, record, audits, cases)) for finding in FINDINGS}
+def report(of: Report, reviews: Reviews | None, author: str | None) -> Displayed:
+    """Without an `author`, it is prepared by this account."""
+    variables = _variables(of, reviews, author) | definition.of_model(of.record.model)
+    body = (
+        environment().get_template("report_body.html").render(variables, recipe=recipe(of.reader, of.record, of.audits))
+    )
+    page = environment().get_template("report.html").render(variables, body=Markup(body), style=Markup(stylesheet()))
+    return Displayed(page).shown_as(lambda: body)
+
+
+def first_page(of: Report, reviews: Reviews | None) -> str:
+    return environment().get_template("first_page.html").render(_variables(of, reviews, None))
+
+
+def _variables(of: Report, reviews: Reviews | None, author: str | None) -> Row:
+    reader, record, origin = of.reader, of.record, origin_of(of.record)
+    found = {finding.name: finding.report(of) for finding in FINDINGS}
     shared = {
         "spec": record.spec,
         "links": None,
         "reviews": mark_changed(reader, record, reviews.of(record.name) if reviews else []),
         "notices": [row | {"message": origin.without_folder(row["message"])} for row in record.notices(reader)],
     }
-    return templates.get_template("report.html").render(
-        **shared,
-        **definition.of_model(record.model),
-        part=sections(templates, found, **shared),
-        caveats=found["consistency"]["caveats"],
-        source=origin.without_folder(record.facts["source"]),
-        recipe=recipe(reader, record, audits),
-        facts=record.facts,
-        written_at=datetime.now(UTC).strftime("%Y-%m-%d %H:%M"),
-        style=Markup(stylesheet()),
-    )
+    return shared | {
+        "part": sections(environment(), found, **shared),
+        "caveats": found["consistency"]["caveats"],
+        "source": origin.without_folder(record.facts["source"]),
+        "facts": record.facts,
+        "author": author or login_name() or "________________",
+        "written_on": datetime.now(UTC).date(),
+    }
+
+
+def login_name() -> str | None:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        return None

@@ -2,6 +2,8 @@
 
 from ..engines import Reader, Row
 from ..findings import FINDINGS
+from ..findings.answer.words import load_answer
+from ..findings.consistency.words import in_a_line, warnings
 from ..grammar import plural
 from ..presentation.definition import up_to
 from ..presentation.layout import Block
@@ -9,13 +11,26 @@ from ..storage.record import Record
 
 
 def summary(reader: Reader, record: Record) -> list[Block]:
-    spec, metrics = record.spec, record.metrics(reader)
+    """One screen."""
+    spec, metrics, answer = record.spec, record.metrics(reader), load_answer(reader, record)
     noun = "row" if spec.person else "individual"
     scored = plural(metrics["individuals"], f"scored {noun}" if metrics["unscored"] else noun)
     if spec.person:
         scored += f" of {plural(_people(reader, record), 'person', 'people')}"
     heading = f"Audit {record.name!r}: {scored}, each compared with {up_to(spec)}the {spec.k} most similar."
-    return [[heading], *(block for finding in FINDINGS for block in finding.summary(reader, record))]
+    titled = {"How sure": answer.firmness, "The rule itself": answer.rule, "Next": [step.text for step in answer.steps]}
+    flags = f"{plural(metrics['licc'], 'is', 'are')} flagged as unlike them: {in_a_line(metrics)}."
+    return [
+        [*answer.warnings, " ".join([answer.headline, *answer.why, *answer.others])],
+        [f"{title}: {' '.join(sentences)}" for title, sentences in titled.items() if sentences],
+        [" ".join(answer.limits)] * bool(answer.limits),
+        [" ".join([heading, flags, *warnings(metrics, spec)])],
+    ]
+
+
+def details(reader: Reader, record: Record) -> list[Block]:
+    """What lies behind the summary."""
+    return [block for finding in FINDINGS for block in finding.summary(reader, record)]
 
 
 def summary_json(reader: Reader, record: Record) -> Row:

@@ -70,7 +70,7 @@ class Run:
         census = self.prepare()
         make_room(self.engine, self.model, census.rows, self.model.has_scorecard)
         # The searches do not need the scorecard, so it is fitted while the database runs them.
-        fitting = self.start_fitting()
+        fitting = self.start_fitting(with_regression=True)
         self.search(census)
         self.planner.use(fitting.result())
         return self._summarise()
@@ -78,7 +78,7 @@ class Run:
     def measure(self) -> Measured:
         """Prepare the rows and fit the models, which is all that compiling a script needs."""
         census = self.prepare()
-        scorecard = self.start_fitting().result()
+        scorecard = self.start_fitting(with_regression=False).result()
         scorecard = scorecard and replace(scorecard, fingerprint=self.fingerprint())
         return Measured(census, TUNING, scorecard, self.planner.references)
 
@@ -101,7 +101,7 @@ class Run:
         self._rows = census.rows
         return census
 
-    def start_fitting(self) -> Future[Scorecard | None]:
+    def start_fitting(self, with_regression: bool) -> Future[Scorecard | None]:
         """Choose any reference groups, and then fit the scorecard, if there is to be one, in another thread."""
         engine, planner = self.engine, self.planner
         sample = fetch_sample(engine, planner, self._rows) if self.model.has_scorecard else None
@@ -110,7 +110,7 @@ class Run:
             # Only the levels change, since they mark the reference group.
             sample = sample and replace(sample, levels=fetch_levels(engine, planner))
         thread = ThreadPoolExecutor(1)
-        fitting = thread.submit(_fit, self.model, sample)
+        fitting = thread.submit(_fit, self.model, sample, with_regression)
         thread.shutdown(wait=False)
         return fitting
 
@@ -166,13 +166,13 @@ class Run:
         self._progress(self._stage, self._share)
 
 
-def _fit(model: Model, sample: Sample | None) -> Scorecard | None:
+def _fit(model: Model, sample: Sample | None, with_regression: bool) -> Scorecard | None:
     if sample is None:
         return None
     # Importing LightGBM takes a second, which an audit without a scorecard is spared.
     from ..scorecard.fitting import fit_scorecard
 
-    return fit_scorecard(model, sample)
+    return fit_scorecard(model, sample, with_regression)
 
 
 def make_room(engine: Engine, model: Model, rows: int, fits_models: bool = False) -> None:

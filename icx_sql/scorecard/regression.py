@@ -20,6 +20,8 @@ NOISE = 0.3
 # A dense product is about this many times as fast for each cell as a sparse one.
 DENSE_SPEED = 150
 CHUNK_ROWS = 4_000
+# A row with this share of the largest weight does not change a step.
+NEGLIGIBLE = 1e-6
 
 
 class Fit(NamedTuple):
@@ -34,7 +36,7 @@ class Fit(NamedTuple):
     def degrees_of_freedom(self, persons: Any) -> float:
         """The effective number of coefficients spent on telling persons apart, which the priors reduce."""
         by_person = sparse.csr_matrix((self.curvatures, (persons, np.arange(len(persons)))))
-        products = _weighted_products(by_person @ self.scaled, 1 / np.bincount(persons, self.curvatures).clip(1e-3))
+        products = weighted_products(by_person @ self.scaled, 1 / np.bincount(persons, self.curvatures).clip(1e-3))
         return float(np.trace(linalg.cho_solve(self.hessian, products)))
 
 
@@ -51,10 +53,11 @@ def huber_loss(y: Any, fence: float) -> Loss:
     return loss
 
 
-def logistic_loss(y: Any) -> Loss:
+def logistic_loss(y: Any, weights: Any = 1) -> Loss:
     def loss(points: Any) -> tuple[float, Any, Any]:
         chance = expit(points)
-        return (np.logaddexp(0, points) - y * points).sum(), chance - y, chance * (1 - chance)
+        total = (weights * (np.logaddexp(0, points) - y * points)).sum()
+        return total, weights * (chance - y), weights * chance * (1 - chance)
 
     return loss
 
@@ -74,7 +77,7 @@ def fit(matrix: Any, spreads: Any, loss: Loss) -> Fit:
         if hessian and gradient @ (step := linalg.cho_solve(hessian, gradient)) < SMALLEST_GAIN:
             coefficients -= step
             break
-        hessian = linalg.cho_factor(_weighted_products(scaled, curvatures) + identity)
+        hessian = linalg.cho_factor(weighted_products(scaled, curvatures, NEGLIGIBLE) + identity)
         step, before = linalg.cho_solve(hessian, gradient), total
         # Far from the best fit, a whole step can overshoot.
         for halvings in range(MOST_STEPS):
@@ -87,12 +90,12 @@ def fit(matrix: Any, spreads: Any, loss: Loss) -> Fit:
     return Fit(float(intercept), np.array(unscaled), scaled @ coefficients, scaled, curvatures, hessian)
 
 
-def _weighted_products(matrix: Any, weights: Any) -> Any:
-    """The matrix's transpose times itself, with each row weighted."""
+def weighted_products(matrix: Any, weights: Any, negligible: float = 0) -> Any:
+    """The matrix's transpose times itself, with each row weighted. Rows of `negligible` weight are skipped."""
     rows, columns = matrix.shape
     is_dense = columns**2 <= DENSE_SPEED * (matrix.nnz / rows) ** 2
-    # A row of next to no weight adds nothing. The others are taken in chunks, to keep the copies small.
-    weighty, products = np.flatnonzero(weights > 1e-6 * weights.max()), np.zeros((columns, columns))
+    # The rows are taken in chunks, to keep the copies small.
+    weighty, products = np.flatnonzero(weights > negligible * weights.max()), np.zeros((columns, columns))
     for start in range(0, len(weighty), CHUNK_ROWS):
         own = weighty[start : start + CHUNK_ROWS]
         chunk = matrix[own]

@@ -16,6 +16,9 @@ UNION ALL SELECT {{ notice("overlapping_groups", column=overlap.column.name|sql,
 UNION ALL SELECT {{ notice("telling_ratio", ratios=scorecard.ratios|join(", ", attribute="formula")|sql,
   lines=scorecard.ratios|join("; ", attribute="line")|sql) }}
 {% endif %}
+{% if scorecard and scorecard.regression and scorecard.regression.failure %}
+UNION ALL SELECT {{ notice(scorecard.regression.failure) }}
+{% endif %}
 {% if scorecard and scorecard.fingerprint %}
 UNION ALL SELECT {{ notice("stale_scorecard", "audited_rows", fitted=scorecard.rows) }}
 FROM {{ t.record }} WHERE fingerprint <> {{ scorecard.fingerprint|sql }}

@@ -47,16 +47,22 @@ standardised AS (
   FROM spread
 ),
 
+-- The two levels of a yes or no are equally far apart. The rarer, which has the higher code, is the one to show.
 ranked AS (
   SELECT *,
-    row_number() OVER (PARTITION BY field, code, position ORDER BY abs(difference_before) DESC, level) AS place_before,
-    row_number() OVER (PARTITION BY field, code, position ORDER BY abs(difference_after) DESC, level) AS place_after
+{% for when in ("before", "after") %}
+    row_number() OVER (
+      PARTITION BY field, code, position ORDER BY {{ d.nearest_whole("abs(difference_%s) * 1e6" % when) }} DESC, level DESC
+    ) AS place_{{ when }}{{ "," if loop.first }}
+{% endfor %}
   FROM standardised
 )
 
 SELECT field, code, position,
-  max(CASE WHEN place_before = 1 THEN difference_before END) AS difference_before,
-  max(CASE WHEN place_after = 1 THEN difference_after END) AS difference_after,
+{% for when in ("before", "after") %}
+  max(CASE WHEN place_{{ when }} = 1 THEN difference_{{ when }} END) AS difference_{{ when }},
+  max(CASE WHEN place_{{ when }} = 1 AND {{ is_category }} THEN level END) AS level_{{ when }},
+{% endfor %}
   -- For a category: the share of the counterparts that would have to change level to be like the group.
   CASE WHEN {{ is_category }} THEN sum(mismatch) / 2 END AS unmatched_share,
   -- And the share of the group whose level no one in the reference group has.

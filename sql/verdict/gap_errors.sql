@@ -13,6 +13,9 @@ gaps AS (
     theirs.effective_people AS effective_matches,
     least(own.people, theirs.people) AS fewer_compared,
     own.of_mean + theirs.of_mean AS sampling,
+    own.outcome_squares + theirs.outcome_squares AS outcome_squares,
+    greatest(own.group_squares + theirs.group_squares
+      - power(own.group_residuals + theirs.group_residuals, 2) / (own.in_sample + theirs.in_sample), 0e0) AS group_squares,
     -- The models were fitted on a sample. So even the more precise side is only as precise as it is in that sample.
     least(own.of_mean, theirs.of_mean) * {{ (scorecard.rows / scorecard.fitted_rows - 1)|sql }} AS of_models,
     -- `shift` is how far the gap would move if no one's weight were capped. Only the part beyond its own error counts.
@@ -39,6 +42,7 @@ SELECT own.field, own.code, own.by_field, own.by_code, own.individuals, own.peop
   coalesce(theirs.individuals, 0) AS reference_individuals, coalesce(theirs.people, 0) AS reference_people,
   theirs.mean AS reference_mean, coalesce(gaps.compared, 0) AS compared, gaps.fewer_compared,
   gaps.gap, gaps.total_amount, gaps.effective_matches, gaps.freedom,
+  {{ robustness("gaps.gap", "gaps.group_squares", "gaps.outcome_squares") }} AS robustness,
   -- The gap with uncapped weights lies in the direction of the shift, so the error is wider on that side.
   sqrt(gaps.sampling + whole.of_models + power(least(gaps.shift, 0e0), 2)) AS error_below,
   sqrt(gaps.sampling + whole.of_models + power(greatest(gaps.shift, 0e0), 2)) AS error_above,

@@ -4,7 +4,7 @@ WITH grouped AS (
 )
 
 SELECT field, code, by_field, by_code, count(*) AS individuals,
-  count({{ "DISTINCT person" if model.person else "*" }}) AS people,
+  count({{ "DISTINCT person" if model.person else "*" }}) AS people, {{ stable_sum("weight") }} AS total_weight,
   {{ stable_sum("weight * y") }} / nullif({{ stable_sum("weight") }}, 0) AS mean,
   {{ stable_sum("weight * y * y") }} / nullif({{ stable_sum("weight") }}, 0) AS mean_square
 FROM ({{ in_cells("grouped", model.by) }}) AS cells

@@ -2,7 +2,7 @@
 {% macro y(value) %}({{ value }}) * {{ scorecard.unit|sql }}{% endmacro %}
 {% set scale = model.scale %}
 {% set share = as_share(y("reference_mean"), scale) %}
-SELECT by_field,
+SELECT verdicts.field, verdicts.code, by_field, by_code,
   {{ name_of("verdicts.field", model.protected) }} AS attribute,
   own.value,
   {{ name_of("by_field", model.by) }} AS by_column,
@@ -20,7 +20,11 @@ SELECT by_field,
   CASE WHEN verdict = 'worse' THEN own.value WHEN verdict = 'better' THEN chosen.value END AS worse_off,
   CASE WHEN untestable IS NULL THEN freedom END AS degrees_of_freedom,
   {{ shortfall(y("possible_gap"), "compared", "total_amount", scale) }} AS shortfall,
-  {{ reported(y("reference_gap"), scale) }}{{ share }} AS reference_gap
+  {{ reported(y("reference_gap"), scale) }}{{ share }} AS reference_gap,
+  CASE WHEN untestable IS NULL THEN robustness END AS robustness,
+  -- For `parts.sql`: whether to split the raw gap, how much of it the gap leaves, and what one point is reported as.
+  gap IS NOT NULL AND (by_field = 0 OR verdict IN ('worse', 'better')) AS is_explained,
+  own_mean - reference_mean - possible_gap AS explained, {{ y("1e0") }}{{ share }} AS per_point
 FROM {{ t.gap_tests }} AS verdicts
 JOIN {{ t.group_names }} AS own ON own.field = verdicts.field AND own.code = verdicts.code
 LEFT JOIN {{ t.group_names }} AS chosen ON chosen.field = verdicts.field AND chosen.privileged

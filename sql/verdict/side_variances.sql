@@ -10,6 +10,10 @@
   "shift": "(full_weight * full_factor - weight * factor) * (residual - mean)",
   "implied": weight ~ " * " ~ weight ~ " * "
     ~ (scorecard.residual_variance|sql if model.scale.is_amount else "predicted * (1 - predicted)"),
+  "in_sample": "sample_weight",
+  "outcome_squares": "sample_weight * (residual - mean) * (residual - mean)",
+  "group_residuals": "sample_weight * group_residual",
+  "group_squares": "sample_weight * group_residual * group_residual",
 } %}
 WITH persons AS (
   SELECT {{ side }}, compared, total_amount, mean, above_all_cells
@@ -29,6 +33,10 @@ SELECT {{ side }}, compared, total_amount, mean, above_all_cells, count(*) AS pe
   -- How far the mean would move if those with few counterparts counted in full.
   {{ stable_sum("shift") }} / compared AS shift,
   {{ stable_sum("shift * shift") }} / {{ squared_rows }} AS shift_variance,
+  -- What the attributes leave unexplained, of the outcome and of membership.
+{% for name in ("in_sample", "outcome_squares", "group_residuals", "group_squares") %}
+  {{ stable_sum(name) }} AS {{ name }},
+{% endfor %}
   -- The variance of one row by the outcome's model.
   {{ stable_sum("implied") }} / {{ stable_sum("squared_weight") }} AS row_variance,
   -- The numbers of equally weighted people, and rows, that would give a mean this precise.

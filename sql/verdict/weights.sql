@@ -6,7 +6,7 @@
   reference row reach five times the cap.
 #}
 WITH tested AS (
-  SELECT own.field, own.code, number
+  SELECT own.field, own.code, number, own.total_weight / nullif(reference.total_weight, 0) AS average_odds
   FROM {{ t.group_means }} AS own
   JOIN {{ t.group_means }} AS reference ON reference.field = own.field AND reference.code = 0 AND reference.by_field = 0
   LEFT JOIN {{ t.level_numbers }} AS numbers ON numbers.field = own.field AND numbers.code = own.code
@@ -24,6 +24,7 @@ with_odds AS (
 {% call(column) union_over(model.protected) %}
 {% set models = scorecard.odds|selectattr("field.number", "eq", column.number)|list %}
   SELECT field, code, code = row_code AS is_member, inputs.id, predicted_{{ column.number }} AS predicted, y,
+    average_odds,
     {% for field in model.within + scorecard.small_levels + model.by %}{{ field.slot }}, {% endfor %}sample_weight,
 {% if model.scale.is_relative %}
     CASE WHEN code = row_code THEN amount ELSE 0e0 END AS amount,
@@ -54,7 +55,9 @@ with_odds AS (
 SELECT field, code, is_member, id, {{ "person," if model.person }} {{ "amount," if model.scale.is_relative }}
   {% for field in model.within + scorecard.small_levels + model.by %}{{ field.slot }}, {% endfor %}
 
-  predicted, y - predicted / {{ scorecard.unit|sql }} AS residual,
+  predicted, y - predicted / {{ scorecard.unit|sql }} AS residual, sample_weight,
+  -- The same for membership: 1 or 0, less its chance.
+  CAST(is_member AS INTEGER) - odds * average_odds / (1 + odds * average_odds) AS group_residual,
   sample_weight * CASE WHEN is_member THEN least(cap / odds, 1e0) ELSE least(odds, cap) END AS weight,
   sample_weight * CASE WHEN is_member THEN 1e0 ELSE least(odds, 5 * cap) END AS full_weight
 FROM with_odds

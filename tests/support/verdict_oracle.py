@@ -18,8 +18,8 @@ def watching_the_fit():
     """A list that gets the spec's model and the fitted scorecard."""
     seen, fit = [], fitting.fit_scorecard
 
-    def watched(model, sample):
-        seen[:] = model, fit(model, sample)
+    def watched(model, sample, with_regression):
+        seen[:] = model, fit(model, sample, with_regression)
         return seen[1]
 
     with pytest.MonkeyPatch.context() as patch:

@@ -22,8 +22,11 @@ def summary(reader: Reader, record: Record) -> Iterator[Block]:
     spec, metrics = record.spec, record.metrics(reader)
     explained = [[metric["key"], metric["value"], metric["meaning"]] for metric in five_metrics(metrics, spec)]
     yield Table([["metric", "value", "meaning"], *explained], 78)
-    # With `[where]`, skip the count of rows left out: the funnel's table gives it, with those that fail a condition.
-    yield leads(metrics) + [line for line in caveats(metrics, spec) if not (spec.where and line == _left_out(metrics))]
+    yield leads(metrics) + caveats(metrics, spec)
+
+
+def in_a_line(metrics: Row) -> str:
+    return ", ".join(f"{key} {figure(metrics[key])}" for key in METRIC_WORDS)
 
 
 def five_metrics(metrics: Row, spec: Spec) -> list[Row]:
@@ -57,24 +60,22 @@ def leads(metrics: Row) -> list[str]:
         f"Of {plural(metrics['licc'], 'flag')}, {plural(metrics['supported'], 'is', 'are')} supported: the outcome "
         "model finds the outcome unexpected too."
     )
-    return [f"{counted} Read those first, since chance alone produces flags." if metrics["supported"] else counted]
+    return [f"{counted} Read those first." if metrics["supported"] else counted]
 
 
-def caveats(metrics: Row, spec: Spec) -> list[str]:
-    """What a reader of the metrics must also know."""
-    lines = [_left_out(metrics)]
-    if not spec.outcome.is_amount:
-        lines.append(_tie_breaks(metrics))
-        if metrics["positives"] in (0, metrics["individuals"] + metrics["unscored"]):
-            side = "positive" if metrics["positives"] else "negative"
-            lines.insert(0, f"Every outcome counts as {side}, so these scores say nothing. Check the positive value.")
+def warnings(metrics: Row, spec: Spec) -> list[str]:
+    """What makes the metrics say nothing, or speak for only some."""
+    lines = []
+    if not spec.outcome.is_amount and metrics["positives"] in (0, metrics["individuals"] + metrics["unscored"]):
+        side = "positive" if metrics["positives"] else "negative"
+        lines.append(f"Every outcome counts as {side}, so these scores say nothing. Check the positive value.")
     if metrics["unscored"]:
         lines.append(f"{plural(metrics['unscored'], 'person has', 'people have')} no neighbour, and so no score.")
     return lines
 
 
-def _left_out(metrics: Row) -> str:
-    return f"{plural(metrics['excluded'], 'row')} left out."
+def caveats(metrics: Row, spec: Spec) -> list[str]:
+    return [] if spec.outcome.is_amount else [_tie_breaks(metrics)]
 
 
 def _tie_breaks(metrics: Row) -> str:

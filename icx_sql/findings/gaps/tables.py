@@ -2,7 +2,7 @@ from ...compiler.tables import GROUP, ID, ResultTable, count, number, text, with
 
 _GAP = {
     "individuals": count("How many rows the group has."),
-    "compared": count("How many of them have counterparts in the reference group."),
+    "compared": count("How many of them have similar people in the reference group."),
     "raw_gap": number("The group minus the reference group, allowing for no attribute."),
     **with_interval("gap", "The same among similar people: each against what such people get in the reference group."),
     "p_value": number("The chance of a gap this large if there were none."),
@@ -12,16 +12,27 @@ _GAP = {
     "reference_mean": number("The same for the reference group."),
     "standard_error": number("That of the gap, in logarithms if amounts are."),
     "p_adjusted": number("`p_value` after Holm's correction. A verdict of worse or better needs less than 0.05."),
-    "effective_matches": number("How many people of equal weight the counterparts amount to."),
-    "shortfall": number("What would close an adverse gap: an amount, or a number of positive outcomes."),
+    "effective_matches": number("How many people of equal weight the reference group amounts to, once weighted."),
+    "shortfall": number("The cost of closing an adverse gap: an amount, or a number of positive outcomes."),
     "people": count("How many people the group's rows are of."),
     "reference_people": count("The same for the reference group."),
     "degrees_of_freedom": number("Those of the gap's test and interval."),
     "raw_p_value": number("The chance of a raw gap this large if outcomes were shuffled between the two groups."),
     "worse_off": text("The group that this gap shows to fare worse: its own, or a reference that the audit chose."),
 }
+_ROBUSTNESS = {
+    "robustness": number(
+        "The share of what is unexplained, in both the outcome and the group, that a missing attribute would have to "
+        "explain to bring the gap to 0."
+    )
+}
 _METHOD = {"method": text("How the gap was measured. Empty for the matching of an earlier release.")}
 _BY = {"by_column": text("The column that the gap is broken down by."), "by_value": text("Its value.")}
+_REFERENCE_GAP = {"reference_gap": number("How far the reference group there is from what is expected.")}
+_PART = {
+    "compared_on": text("The attribute. Empty for what no one attribute carries, such as a rule on a ratio."),
+    "part": number("What it accounts for. In logarithms if amounts are."),
+}
 
 TABLES = {
     "scorecard": ResultTable(
@@ -39,17 +50,32 @@ TABLES = {
     ),
     "gaps": ResultTable(
         "Each group against similar people in the reference group, with the verdict.",
-        GROUP | _GAP | _METHOD,
+        GROUP | _GAP | _METHOD | _ROBUSTNESS,
         "attribute, value",
         applies=lambda model: model.has_gaps,
         filters=("attribute", "value", "verdict"),
     ),
     "gaps_by": ResultTable(
         "Each gap, broken down by the spec's `by` columns.",
-        GROUP | _BY | _GAP | {"reference_gap": number("How far the reference group there is from what is expected.")},
+        GROUP | _BY | _GAP | _REFERENCE_GAP | _ROBUSTNESS,
         "attribute, value, by_column, by_value",
         applies=lambda model: model.has_gaps,
         filters=("attribute", "value", "by_column", "verdict"),
+    ),
+    "explained": ResultTable(
+        "Each raw gap, split by attribute. The parts and the gap add up to the raw gap.",
+        GROUP | _PART,
+        "attribute, value, compared_on NULLS LAST",
+        applies=lambda model: model.has_gaps,
+        filters=("attribute", "value"),
+    ),
+    "explained_by": ResultTable(
+        "The same, for each breakdown whose verdict is worse or better.",
+        GROUP | _BY | _PART,
+        "attribute, value, by_column, by_value, compared_on NULLS LAST",
+        query=("gaps/explained",),
+        applies=lambda model: model.has_gaps,
+        filters=("attribute", "value", "by_column"),
     ),
     "matches": ResultTable(
         "Each compared person against what such people get in the reference group. In logarithms if amounts are.",
@@ -58,7 +84,7 @@ TABLES = {
             **ID,
             "value": GROUP["value"],
             "matched_outcome": number("What the outcome model expects for such a person in the reference group."),
-            "correction": number("How far the group's counterparts fare above what is expected for them."),
+            "correction": number("How far the reference group, weighted to be like the group, fares above that."),
             "difference": number("The person's outcome, minus those two."),
             "weight": number("How much the person counts in the gap, which is the weighted mean of the differences."),
         },
@@ -74,8 +100,10 @@ TABLES = {
             "compared_on": text("The attribute of the distance."),
             "difference_before": number("In standard deviations. For a category, that of its level furthest apart."),
             "difference_after": number("The same, with both sides weighted as in the gap."),
-            "unmatched_share": number("For a category: the share of the counterparts that would have to change level."),
+            "unmatched_share": number("For a category: the share of the weighted reference group at another level."),
             "unseen_share": number("For a category: the share of the group whose level the reference group lacks."),
+            "level": text("For a category: the level that `difference_before` is of."),
+            "level_after": text("The level that `difference_after` is of."),
         },
         "attribute, value, compared_on",
         applies=lambda model: model.has_gaps,

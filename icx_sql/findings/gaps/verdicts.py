@@ -1,11 +1,15 @@
 """The gaps of a stored audit, worst first, with what is needed to explain them."""
 
+import json
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from ...engines import Reader, Row
-from ...spec import Outcome
+from ...presentation import outcomes
+from ...presentation.units import Unit, unit_of
+from ...spec import Outcome, column_in_formula
 from ...storage.record import Record
 from ..funnel.queries import GroupExclusions, exclusions_by_group
 from .tables import TABLES
@@ -25,10 +29,11 @@ class Verdicts:
     outcome: Outcome
     # Why there are no gaps, if there are none.
     absence: Absence | None = None
-    # The rows of `N_gaps`, `N_gaps_by` and `N_balance`.
+    # The rows of `N_gaps`, `N_gaps_by` and `N_balance`, and those of `N_explained` and `N_explained_by`.
     gaps: list[Row] = field(default_factory=list)
     gaps_by: list[Row] = field(default_factory=list)
     balance: list[Row] = field(default_factory=list)
+    parts: list[Row] = field(default_factory=list)
     # For each protected column: the values of its reference group, and how many people are in no known group.
     references: dict[str, list[str]] = field(default_factory=dict)
     unknown: dict[str, int] = field(default_factory=dict)
@@ -40,9 +45,43 @@ class Verdicts:
     compared_on: list[str] = field(default_factory=list)
     is_survey: bool = False
     by_old_method: bool = False
+    unit: Unit = field(default_factory=Unit)
+    # The ratios that the run found the outcome to follow, such as "loan / value, debt / income".
+    ratios: str = ""
+
+    @property
+    def in_ratios(self) -> list[str]:
+        formulas = f" {self.ratios.replace(', ', ' / ')} "
+        return [name for name in self.compared_on if f" {column_in_formula(name)} " in formulas]
 
     def balance_of(self, gap: Row) -> list[Row]:
-        return [row for row in self.balance if (row["attribute"], row["value"]) == (gap["attribute"], gap["value"])]
+        return [row for row in self.balance if _group(row) == _group(gap)]
+
+    def breakdowns_of(self, gap: Row) -> list[Row]:
+        return [row for row in self.gaps_by if _group(row) == _group(gap)]
+
+    def whole_of(self, gap: Row) -> Row:
+        """The row of `N_gaps` that a row is, or is a breakdown of."""
+        return self._wholes[_group(gap)]
+
+    @cached_property
+    def _wholes(self) -> dict[tuple[str, str], Row]:
+        return {_group(row): row for row in self.gaps}
+
+    def parts_of(self, gap: Row) -> dict[str | None, float]:
+        """By attribute, with None for what no one attribute carries."""
+        keys = ("attribute", "value", "by_column", "by_value")
+        own = (row for row in self.parts if all(row.get(key) == gap.get(key) for key in keys))
+        return {row["compared_on"]: row["part"] for row in own}
+
+    def size(self, gap: float, unit: bool = True) -> str:
+        """As `outcomes.size`, with any currency."""
+        in_units = self.outcome.is_amount and not self.outcome.has_relative_gaps
+        return self.unit.difference(gap) if in_units and unit else outcomes.size(gap, self.outcome, unit)
+
+
+def _group(row: Row) -> tuple[str, str]:
+    return row["attribute"], row["value"]
 
 
 def load_verdicts(reader: Reader, record: Record) -> Verdicts:
@@ -67,13 +106,18 @@ def load_verdicts(reader: Reader, record: Record) -> Verdicts:
         gaps=worst_first(gaps, outcome),
         gaps_by=worst_first(rows("gaps_by"), outcome) if record.spec.by else [],
         balance=rows("balance"),
+        parts=rows("explained") + (rows("explained_by") if record.spec.by else []),
         references=references,
         unknown={row["attribute"]: row["people"] for row in unknown},
         chosen=[name for name, protected in record.spec.protected.items() if protected.chosen_reference is not None],
         exclusions=exclusions_by_group(reader, record),
-        compared_on=[column.name for column in record.model.unprotected + record.model.within],
+        compared_on=list(dict.fromkeys(column.name for column in record.model.unprotected + record.model.within)),
         is_survey=record.spec.sample_weight is not None,
         by_old_method=is_by_old_method(gaps),
+        unit=unit_of(reader, record),
+        ratios="".join(
+            json.loads(row["details"])["ratios"] for row in record.notices(reader) if row["code"] == "telling_ratio"
+        ),
     )
 
 

@@ -9,7 +9,6 @@ from ...presentation import outcomes
 from ...presentation.amounts import mean_name
 from ...presentation.formatting import listing, percent
 from ...presentation.layout import Block
-from ...spec import Outcome
 from ...storage.record import Record
 from .verdicts import SIGNIFICANT, UNTESTED, VERDICTS, Absence, Verdicts, advantage, counts, load_verdicts, standing
 
@@ -26,8 +25,7 @@ VERDICT_MEANINGS = {
     "too few": f"The group or the reference group has fewer than {FEWEST_PEOPLE} people, so nothing is tested.",
 }
 LIMITS = (
-    "A gap is not proof of discrimination, nor is the lack of one proof of equal treatment. People are similar only "
-    "in the attributes chosen: one that is left out, or one that is itself biased, can change the answer."
+    "A gap is not proof of discrimination, nor its absence of fairness: a missing or biased attribute can change it."
 )
 OLD_METHOD = (
     "This verdict came from the old method of an earlier release, which could find a gap where there is none. "
@@ -54,11 +52,11 @@ ABSENCES: dict[Absence, str] = {
 
 
 def summary(reader: Reader, record: Record) -> Iterator[Block]:
-    words = verdict_words(load_verdicts(reader, record))
-    if words["warning"]:
-        yield [words["warning"]]
-    yield from ([paragraph(gap)] for gap in words["findings"] + words["breakdowns"])
-    yield words["notes"]
+    verdicts = load_verdicts(reader, record)
+    words = verdict_words(verdicts)
+    for gap in words["findings"] + words["breakdowns"]:
+        yield [paragraph(gap)]
+    yield words["notes"][:-1]
 
 
 def json(reader: Reader, record: Record) -> Row:
@@ -77,7 +75,7 @@ def verdict_words(verdicts: Verdicts, most: int = 10) -> Row:
     if verdicts.gaps_by:
         columns = " and ".join(sorted({row["by_column"] for row in verdicts.gaps_by}))
         notes.append(f"Broken down by {columns}: {_counted(verdicts.gaps_by)}. The table gaps_by has them all.")
-    notes += [
+    unknown = [
         f"{plural(people, 'person has', 'people have')} no known {attribute}, and so "
         f"{'is' if people == 1 else 'are'} on neither side of its gaps."
         for attribute, people in verdicts.unknown.items()
@@ -88,7 +86,8 @@ def verdict_words(verdicts: Verdicts, most: int = 10) -> Row:
         "warning": OLD_METHOD if verdicts.by_old_method else None,
         "findings": [worded(row, verdicts) for row in listed],
         "breakdowns": [worded(row, verdicts) for row in significant[:most]],
-        "notes": [ABSENCES[verdicts.absence]] if verdicts.absence else [*notes, LIMITS],
+        "notes": [ABSENCES[verdicts.absence]] if verdicts.absence else [*notes, *unknown, LIMITS],
+        "unknown": unknown,
         "references": verdicts.references,
     }
 
@@ -100,7 +99,12 @@ def _counted(rows: list[Row]) -> str:
 
 def group_name(row: Row) -> str:
     place = f", where {row['by_column']} = {row['by_value']}" if "by_column" in row else ""
-    return f"{row['attribute']} = {row['value']}{place}"
+    return f"{row['attribute']} {'= ' * (not is_band(row['value']))}{row['value']}{place}"
+
+
+def is_band(value: str) -> bool:
+    """Whether a group's name is such as `≥ 62`, which reads after its column's with no other sign."""
+    return value.startswith(("< ", "≥ "))
 
 
 def reference_group(values: list[str]) -> str:
@@ -110,7 +114,7 @@ def reference_group(values: list[str]) -> str:
 def worded(row: Row, verdicts: Verdicts) -> Row:
     """A row of `N_gaps` or `N_gaps_by` with its words. If the reference group fares worse, `group` names that one."""
     if row["verdict"] in UNTESTED:
-        sentence, notes = _why_untested(row, verdicts), _raw_gap_note(row, verdicts.outcome)
+        sentence, notes = why_untested(row, verdicts), _raw_gap_note(row, verdicts)
     else:
         sentence, notes = _gap_sentence(row, verdicts), _notes(row, verdicts)
     group = group_name(row if standing(row) == row["verdict"] else row | {"value": row["worse_off"]})
@@ -127,21 +131,24 @@ def _gap_sentence(row: Row, verdicts: Verdicts) -> str:
     there = " there" if "by_column" in row and not verdicts.by_old_method else ""
     whose = f" for {row['value']}" if standing(row) != row["verdict"] else ""
     return (
-        f"Among similar people, {outcomes.measure(outcome)} is {outcomes.size(gap, outcome)} "
+        f"Among similar people, {outcomes.measure(outcome)} is {verdicts.size(gap)} "
         f"{'lower' if gap < 0 else 'higher'}{whose} ({outcomes.interval(row['gap_low'], row['gap_high'], outcome)}) "
-        f"than in {reference_group(verdicts.references[row['attribute']])}{there}; the raw gap is {_raw(row, outcome)}."
+        f"than in {reference_group(verdicts.references[row['attribute']])}{there}; "
+        f"the raw gap is {_raw(row, verdicts)}."
     )
 
 
-def _raw(row: Row, outcome: Outcome) -> str:
-    gap = outcomes.signed(row["raw_gap"], outcome)
-    if outcome.is_amount:
-        means = " against ".join(outcomes.amount(row[side]) for side in ("own_mean", "reference_mean"))
-        return f"{gap} (a {mean_name(outcome)} of {means})"
-    return f"{gap} ({percent(row['own_mean'])} against {percent(row['reference_mean'])})"
+def _raw(row: Row, verdicts: Verdicts) -> str:
+    mean = f"a {mean_name(verdicts.outcome)} of " * verdicts.outcome.is_amount
+    return f"{outcomes.signed(row['raw_gap'], verdicts.outcome)} ({mean}{raw_figures(row, verdicts)})"
 
 
-def _why_untested(row: Row, verdicts: Verdicts) -> str:
+def raw_figures(row: Row, verdicts: Verdicts) -> str:
+    shown = verdicts.unit.amount if verdicts.outcome.is_amount else percent
+    return f"{shown(row['own_mean'])} against {shown(row['reference_mean'])}"
+
+
+def why_untested(row: Row, verdicts: Verdicts) -> str:
     reference = reference_group(verdicts.references[row["attribute"]])
     if verdicts.by_old_method:
         return "Nothing was tested."
@@ -162,42 +169,40 @@ def _why_untested(row: Row, verdicts: Verdicts) -> str:
         )
     return (
         f"Nothing is tested, because the attributes or `within` leave fewer than {FEWEST_PEOPLE} people on one "
-        f"side with counterparts on the other."
+        "side with similar people on the other."
     )
 
 
-def _raw_gap_note(row: Row, outcome: Outcome) -> Iterator[str]:
+def _raw_gap_note(row: Row, verdicts: Verdicts) -> Iterator[str]:
+    outcome = verdicts.outcome
     if row["raw_gap"] is not None:
-        yield f"The raw gap in {outcomes.measure(outcome)}, which allows for no attribute, is {_raw(row, outcome)}."
+        yield f"The raw gap in {outcomes.measure(outcome)}, which allows for no attribute, is {_raw(row, verdicts)}."
 
 
 def _notes(row: Row, verdicts: Verdicts) -> Iterator[str]:
     """What the reader of a tested gap must also know."""
-    is_whole_group, has_repeats = "by_column" not in row, _people(row) < row["individuals"]
+    is_whole_group = "by_column" not in row
     if is_whole_group:
         yield from uneven_exclusions(row, verdicts)
-    elif row["by_column"] not in verdicts.compared_on:
-        there = outcomes.signed(row["reference_gap"], verdicts.outcome)
-        yield f"Against similar people of the reference group anywhere, its own people there stand at {there}."
-    if has_repeats:
+    elif row["by_column"] not in verdicts.compared_on and row["reference_gap"] is not None:
+        there = f"{verdicts.size(row['reference_gap'])} {'lower' if row['reference_gap'] < 0 else 'higher'}"
+        yield f"For the reference group itself, it is {there} there than for similar people overall."
+    if _people(row) < row["individuals"]:
         yield f"The group is {plural(_people(row), 'person', 'people')}, with {row['individuals']:,} rows."
     if row["verdict"] == "inconclusive":
         yield from _doubt(row, verdicts)
     if row["compared"] < row["individuals"]:
-        yield (
-            f"Only {row['compared']:,} of the {row['individuals']:,}{' rows' * has_repeats} have counterparts in the "
-            f"reference group{' and a sample weight above 0' * verdicts.is_survey}, and the gap speaks for them alone."
-        )
+        yield partly_compared(row, verdicts)
     poor = [b for b in verdicts.balance_of(row) if abs(b["difference_after"] or 0) > POOR_BALANCE]
     if poor and is_whole_group:
         poor.sort(key=lambda b: -abs(b["difference_after"]))
         yield (
-            f"The group still differs from its counterparts on {listing([b['compared_on'] for b in poor], 3)}, by "
+            f"The two sides still differ on {listing([b['compared_on'] for b in poor], 3)}, by "
             f"up to {abs(poor[0]['difference_after']):.2f} standard deviations, so the gap leans on the outcome "
             "model's correction for that."
         )
     if row["verdict"] == "worse" and row["shortfall"]:
-        yield _shortfall(row, verdicts)
+        yield cost_of_closing(row, verdicts)
     if is_whole_group and standing(row) != row["verdict"]:
         yield f"For what closing the gap would take, audit again with {row['value']} as the privileged group."
 
@@ -207,9 +212,9 @@ def _doubt(row: Row, verdicts: Verdicts) -> Iterator[str]:
     outcome = verdicts.outcome
     worst, best = sorted((row["gap_low"], row["gap_high"]), key=lambda end: advantage(end, outcome))
     if advantage(worst, outcome) < 0:
-        yield f"A gap of up to {outcomes.size(worst, outcome)} against this group is not ruled out."
+        yield f"A gap of up to {verdicts.size(worst)} against this group is not ruled out."
     else:
-        yield f"A gap of up to {outcomes.size(best, outcome)} in this group's favour is not ruled out."
+        yield f"A gap of up to {verdicts.size(best)} in this group's favour is not ruled out."
     if row["gap_low"] <= 0 <= row["gap_high"] or verdicts.by_old_method:
         return
     table = verdicts.gaps_by if "by_column" in row else verdicts.gaps
@@ -243,14 +248,23 @@ def _people(row: Row, side: str = "") -> int:
     return int(row[f"{side}people"] or row[f"{side}individuals"])
 
 
-def _shortfall(row: Row, verdicts: Verdicts) -> str:
+def cost_of_closing(row: Row, verdicts: Verdicts) -> str:
     outcome, closing = verdicts.outcome, "Closing the gap in the sample" if verdicts.is_survey else "Closing the gap"
     if not outcome.is_amount:
         people = max(round(row["shortfall"]), 1)
         return f"{closing} would take about {people:,} more with {outcomes.positive(outcome)}."
-    counted = ("row", "rows") if _people(row) < row["individuals"] else ("person", "people")
-    change = "adding" if outcome.better == "higher" else "taking off"
+    counted = plural(row["compared"], *(("row", "rows") if _people(row) < row["individuals"] else ("person", "people")))
+    change, total = "raising" if outcome.better == "higher" else "lowering", abs(row["shortfall"])
+    if verdicts.unit.adds_up(row["own_mean"]):
+        cost = f"{verdicts.unit.amount(total)} in all, over {counted}"
+    else:
+        cost = f"{verdicts.unit.difference(total / row['compared'])} each, for {counted}"
+    return f"{closing} would mean {change} {outcome.column} by about {cost}."
+
+
+def partly_compared(row: Row, verdicts: Verdicts) -> str:
+    rows, weighted = " rows" * (_people(row) < row["individuals"]), " and a sample weight above 0" * verdicts.is_survey
     return (
-        f"{closing} would mean {change} about {outcomes.amount(abs(row['shortfall']))} of {outcome.column} "
-        f"in all, over {plural(row['compared'], *counted)}."
+        f"Only {row['compared']:,} of the {row['individuals']:,}{rows} have similar people in the reference "
+        f"group{weighted}, and the gap speaks for them alone."
     )

@@ -1,13 +1,20 @@
-"""Would the flags survive another k or delta?"""
+"""Would the verdict survive a missing attribute, and the flags another k or delta?"""
+
+from collections.abc import Iterator
 
 from ...compiler.tables import COPIED, ResultTable
 from ...engines import Reader, Row
 from ...presentation.formatting import percent
+from ...presentation.layout import Block
 from ...spec import Spec
 from ...storage.record import Record
 from ..consistency.tables import FIVE_METRICS, SETTINGS
 from ..consistency.words import chance
-from ..finding import Finding, Request, Tab
+from ..finding import Finding, Report, Request, Tab
+from ..gaps.verdicts import SIGNIFICANT, load_verdicts
+from ..gaps.words import ABSENCES
+from ..regression.words import view
+from .firmness import of_each_gap
 
 
 def _sweep(reader: Reader, record: Record) -> Row:
@@ -39,9 +46,26 @@ def _range(rows: list[Row], spec: Spec) -> str | None:
     return f"With the audit's k of {spec.k}, {span(by_delta, 'delta')}{with_k}"
 
 
+def _view(shown: Request | Report) -> Row:
+    verdicts = load_verdicts(shown.reader, shown.record)
+    if verdicts.absence:
+        no_firmness = ABSENCES[verdicts.absence]
+    elif not verdicts.parts and any(row["verdict"] in SIGNIFICANT for row in verdicts.gaps + verdicts.gaps_by):
+        no_firmness = "An earlier release stored this audit. Run it again to learn how firm its gaps are."
+    else:
+        no_firmness = "No gap was found among similar people, so there is none for a missing attribute to erase."
+    return {"firmness": of_each_gap(verdicts), "no_firmness": no_firmness, "sweep": _sweep(shown.reader, shown.record)}
+
+
 def _page(request: Request) -> Row:
-    others = [record.name for record in request.audits if record.name != request.record.name]
-    return {"sweep": _sweep(request.reader, request.record), "others": others}
+    return _view(request) | {"regression": view(request.reader, request.record)}
+
+
+def _details(reader: Reader, record: Record) -> Iterator[Block]:
+    yield [
+        f"{row['gap']} {row['sentence']} Its robustness value is {percent(row['robustness'])}."
+        for row in of_each_gap(load_verdicts(reader, record))
+    ]
 
 
 FINDING = Finding(
@@ -54,8 +78,8 @@ FINDING = Finding(
             query=COPIED,
         )
     },
-    report=lambda report: {"sweep": _sweep(report.reader, report.record)},
+    summary=_details,
+    report=_view,
     pages={"sensitivity": _page},
     tabs=[Tab("sensitivity", "Sensitivity")],
-    reads_other_audits=True,
 )

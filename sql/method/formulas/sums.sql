@@ -36,10 +36,11 @@ CAST(coalesce(sum(CASE WHEN {{ condition }} THEN {{ people }} ELSE 0 END), 0) AS
 
 {#
   The sum of any doubles, the same in any order. Each is cut into a multiple of 2^-20 and a multiple of 2^-50,
-  and each kind adds up without rounding.
+  and each kind adds up without rounding. `over` makes it a window's sum.
 #}
-{% macro stable_sum(value) -%}
+{% macro stable_sum(value, over="") -%}
 {% set scaled %}({{ value }}) * 1048576e0{% endset %}
 {% set rest %}({{ scaled }} - {{ d.nearest_whole(scaled) }}) * 1073741824e0{% endset %}
-((sum({{ d.nearest_whole(scaled) }}) + CAST(sum({{ d.whole(rest) }}) AS {{ d.double }}) / 1073741824e0) / 1048576e0)
+((sum({{ d.nearest_whole(scaled) }}){{ over }}
+    + CAST(sum({{ d.whole(rest) }}){{ over }} AS {{ d.double }}) / 1073741824e0) / 1048576e0)
 {%- endmacro %}

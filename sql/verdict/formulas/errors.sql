@@ -29,6 +29,15 @@ CASE WHEN {{ a }}.mean - {{ b }}.mean IS NOT NULL THEN
   END
 {%- endmacro %}
 
+{#
+  The robustness value of Cinelli and Hazlett (2020): (sqrt(f^4 + 4 f^2) - f^2) / 2, where f^2 is gap^2 × the unexplained
+  sum of squares of membership, over that of the outcome. This form of it holds where the second sum is 0.
+#}
+{% macro robustness(gap, group_squares, outcome_squares) -%}
+{% set carried %}{{ gap }} * {{ gap }} * {{ group_squares }}{% endset %}
+2 * sqrt({{ carried }}) / (sqrt({{ carried }}) + sqrt({{ carried }} + 4 * {{ outcome_squares }} + 1e-15))
+{%- endmacro %}
+
 {# The normal value that is as unlikely as Student's t, by Wallace's approximation (1959); and back again. #}
 {% macro normal_of(t, freedom) -%}
 sqrt({{ freedom }} * ln(1 + {{ t }} * {{ t }} / {{ freedom }})) * (8 * {{ freedom }} + 1) / (8 * {{ freedom }} + 3)

@@ -1,0 +1,162 @@
+"""An audit's answer: who fares worse, by how much, why and how surely, and what to do next."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ...engines import Reader, Row
+from ...presentation.charts import Chart
+from ...presentation.formatting import listing, ratio
+from ...storage.record import Record
+from ..funnel.words import in_a_sentence
+from ..gaps import leads, plain, words
+from ..gaps.charts import gaps_chart, why_chart
+from ..gaps.verdicts import SIGNIFICANT, UNTESTED, Verdicts, advantage, load_verdicts, standing
+from ..gaps.why import main_attributes
+from ..regression.words import Regression, beside, load_regression
+from ..sensitivity.firmness import firmness
+
+# So many lines, parts and groups keep the answer to one screen.
+MOST_LINES, MOST_PARTS, MOST_GROUPS = 6, 3, 2
+# The reader is told if the gap speaks for less than this share of its group.
+MOST_OF_GROUP = 0.9
+
+
+class Step(NamedTuple):
+    """Something to do next, and the page of the site where it is done."""
+
+    text: str
+    page: str
+    query: Row
+
+
+@dataclass
+class Answer:
+    headline: str
+    why: list[str] = field(default_factory=list)
+    # The two questions: are similar people treated differently, and does the rule itself fall harder on a group?
+    others: list[str] = field(default_factory=list)
+    firmness: list[str] = field(default_factory=list)
+    rule: list[str] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)
+    # Reasons not to rely on it at all, and then what it cannot show.
+    warnings: list[str] = field(default_factory=list)
+    limits: list[str] = field(default_factory=list)
+    compared_on: str = ""
+    charts: list[Chart] = field(default_factory=list)
+
+    def sentences(self) -> list[str]:
+        steps = [step.text for step in self.steps]
+        return [
+            *self.warnings,
+            self.headline,
+            *self.why,
+            *self.others,
+            *self.firmness,
+            *self.rule,
+            *steps,
+            *self.limits,
+        ]
+
+
+def load_answer(reader: Reader, record: Record) -> Answer:
+    verdicts = load_verdicts(reader, record)
+    rows = [in_a_sentence(reader, record)] if record.facts["audited_rows"] < record.facts["source_rows"] else []
+    if verdicts.absence:
+        return Answer(words.ABSENCES[verdicts.absence], limits=rows)
+    groups = reader.rows(f"SELECT * FROM {record.tables(reader)['groups']} WHERE NOT is_intersection")
+    impact_ratios = {(row["attribute"], row["value"]): row["impact_ratio"] for row in groups}
+    answer = answer_of(verdicts, load_regression(reader, record), impact_ratios)
+    answer.warnings += [row["message"] for row in record.notices(reader) if row["code"] == "stale_scorecard"]
+    answer.limits[:0] = rows
+    return answer
+
+
+def answer_of(verdicts: Verdicts, regression: Regression, impact_ratios: dict[tuple[str, str], float]) -> Answer:
+    first = leads.lead(verdicts)
+    whole, burdened = verdicts.whole_of(first), _burdened(first, verdicts)
+    examiner = beside(whole, regression, verdicts)
+    if examiner and whole is not first:
+        examiner = f"Over everyone, {examiner[0].lower()}{examiner[1:]}"
+    chance = "Chance is unlikely to explain this gap." if first["verdict"] in SIGNIFICANT else None
+    return Answer(
+        plain.headline(first, verdicts),
+        why=plain.reasons(first, verdicts),
+        others=plain.other_groups(first, verdicts),
+        firmness=[sentence for sentence in (chance, firmness(first, verdicts), examiner) if sentence],
+        rule=_rule(burdened, verdicts, impact_ratios),
+        steps=_steps(first, burdened, verdicts),
+        warnings=[words.OLD_METHOD] * verdicts.by_old_method,
+        limits=[*_blind_spots(first, verdicts), words.LIMITS],
+        compared_on=listing(verdicts.compared_on, 12),
+        charts=_charts(first, verdicts),
+    )
+
+
+def _burdened(first: Row, verdicts: Verdicts) -> list[Row]:
+    """The gaps that the attributes make large. Those against the group that leads come first, and then the surest."""
+
+    def place(row: Row) -> tuple[bool, bool, float]:
+        return advantage(row["raw_gap"], verdicts.outcome) > 0, row is not verdicts.whole_of(first), row["raw_p_value"]
+
+    return sorted((row for row in verdicts.gaps if leads.through_attributes(row, verdicts)), key=place)
+
+
+def _rule(burdened: list[Row], verdicts: Verdicts, impact_ratios: dict[tuple[str, str], float]) -> list[str]:
+    if not burdened:
+        is_known = any(row["verdict"] not in UNTESTED for row in verdicts.gaps)
+        return ["The attributes were not found to make any large gap between groups."] * is_known
+    groups: dict[str, str] = {}
+    for row in burdened:
+        group, values = plain.own_side(row), [row["value"]]
+        if advantage(row["raw_gap"], verdicts.outcome) > 0:
+            group, values = plain.reference_side(row, verdicts), verdicts.references[row["attribute"]]
+            group += f" than on {plain.label(row['attribute'], row['value'])}"
+        impact = impact_ratios.get((row["attribute"], values[0])) if len(values) == 1 else None
+        names = main_attributes(row, verdicts, row["raw_gap"])
+        groups.setdefault(
+            f"{row['attribute']}{values}",
+            group + f" (impact ratio {ratio(impact)})" * (impact is not None) + f", through {names}" * bool(names),
+        )
+    named, more = list(groups.values())[:MOST_GROUPS], len(groups) - MOST_GROUPS
+    return [f"It falls harder on {'; and on '.join(named)}{f'; and on {more} more' * (more > 0)}."]
+
+
+def _steps(first: Row, burdened: list[Row], verdicts: Verdicts) -> list[Step]:
+    steps = []
+    if standing(first) == "worse":
+        query = {"attribute": first["attribute"], "group": first["worse_off"], "outcome": 0}
+        query |= {"by": first.get("by_column"), "by_value": first.get("by_value")}
+        steps.append(Step("Review this group's cases for a fair reason that the table lacks.", "flagged", query))
+        if first["verdict"] == "worse" and first["shortfall"]:
+            group = {"attribute": first["attribute"], "value": first["value"]}
+            steps.append(Step(words.cost_of_closing(first, verdicts), "matches", group))
+    if burdened:
+        steps.append(Step("Check that the rule needs the attributes named.", "similarity", {}))
+    if first["verdict"] in UNTESTED or (not steps and leads.is_large(_widest(first), first, verdicts)):
+        steps.append(Step("For a surer answer, audit more rows or fewer attributes.", "similarity", {}))
+    return steps or [Step("Review the flagged cases, since an average can hide a wrong decision.", "flagged", {})]
+
+
+def _widest(row: Row) -> float:
+    return float(max(abs(row["gap_low"]), abs(row["gap_high"])))
+
+
+def _blind_spots(first: Row, verdicts: Verdicts) -> list[str]:
+    """Who the gaps do not speak for."""
+    gaps = [verdicts.whole_of(first), *(row for row in verdicts.gaps if row is not verdicts.whole_of(first))]
+    spots = [f"{words.group_name(row)}: {note}" for row in gaps for note in words.uneven_exclusions(row, verdicts)]
+    if first["verdict"] not in UNTESTED and first["compared"] < MOST_OF_GROUP * first["individuals"]:
+        spots.insert(0, words.partly_compared(first, verdicts))
+    return spots[:MOST_GROUPS]
+
+
+def _charts(first: Row, verdicts: Verdicts) -> list[Chart]:
+    whole, parts = verdicts.whole_of(first), why_chart(first, verdicts, MOST_PARTS)
+    rows = verdicts.gaps
+    if whole is not first:
+        places = [row for row in verdicts.breakdowns_of(whole) if row["by_column"] == first["by_column"]]
+        rows = [*places[: MOST_LINES - 1], whole, *places[MOST_LINES - 1 :]]
+    rows = [first, *(row for row in rows if row is not first and row["verdict"] not in UNTESTED)]
+    gaps = gaps_chart(rows, verdicts, MOST_LINES) if rows[1:] or not parts else None
+    charts = [parts, gaps] if leads.is_only_raw(first, verdicts) and whole is first else [gaps, parts]
+    return [chart for chart in charts if chart]

@@ -51,7 +51,8 @@ class Chart:
     # What the marks mean.
     key: str
     lines: Sequence[Line]
-    # The axis: each round number on it, with its text.
+    # The axis: its ends, and each round number on it with its text.
+    ends: tuple[float, float]
     ticks: Sequence[tuple[float, str]]
 
     def to_svg(self) -> str:
@@ -82,19 +83,20 @@ def chart(title: str, lines: Sequence[Line], tick: Callable[[float], str], key: 
     """`tick` words a number of the axis. With `zero`, the axis includes 0."""
     values = [value for line in lines for value in line.values] + [0.0] * zero
     low, high = min(values, default=0), max(values, default=0)
-    rough = (high - low) / 4 if high - low > 1e-9 else abs(high) / 4 or 1
+    if high - low < 1e-9:
+        low, high = low - (abs(low) or 1) / 10, high + (abs(high) or 1) / 10
+    rough = (high - low) / 5.5
     power = 10 ** math.floor(math.log10(rough))
     step = next(size * power for size in (1, 2, 5, 10) if size * power >= rough * 0.999)
-    first = math.floor(low / step + 1e-9)
-    ticks = [place * step for place in range(first, max(math.ceil(high / step - 1e-9), first + 1) + 1)]
-    return Chart(title, key, lines, [(value, tick(value)) for value in ticks])
+    ticks = [place * step for place in range(math.ceil(low / step), math.floor(high / step) + 1)]
+    return Chart(title, key, lines, (low, high), [(value, tick(value)) for value in ticks])
 
 
 def _wrapper(letters: int) -> Callable[[str, str], list[str]]:
     """SVG does not wrap text. This breaks a text into lines that leave room for another beside it."""
 
     def wrap(text: str, beside: str = "") -> list[str]:
-        width = max(letters - len(beside), letters // 3)
+        width = max(letters - round(1.2 * len(beside)), letters // 3)
         return textwrap.wrap(printable(text), width, max_lines=5, placeholder=" …")
 
     return wrap

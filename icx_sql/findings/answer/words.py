@@ -33,9 +33,9 @@ class Step(NamedTuple):
 class Answer:
     headline: str
     why: list[str] = field(default_factory=list)
-    # The two questions: are similar people treated differently, and does the rule itself fall harder on a group?
     others: list[str] = field(default_factory=list)
     firmness: list[str] = field(default_factory=list)
+    # The second question: does the rule itself fall harder on a group?
     rule: list[str] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)
     # Reasons not to rely on it at all, and then what it cannot show.
@@ -77,12 +77,14 @@ def answer_of(verdicts: Verdicts, regression: Regression, impact_ratios: dict[tu
     examiner = beside(whole, regression, verdicts)
     if examiner and whole is not first:
         examiner = f"Over everyone, {examiner[0].lower()}{examiner[1:]}"
-    chance = "Chance is unlikely to explain this gap." if first["verdict"] in SIGNIFICANT else None
+    chance = f"The {verdicts.size(first['gap'])} among similar people is unlikely to be chance." * (
+        first["verdict"] in SIGNIFICANT
+    )
     return Answer(
         plain.headline(first, verdicts),
-        why=plain.reasons(first, verdicts),
+        why=plain.reasons(first, verdicts) + [chance] * bool(chance),
         others=plain.other_groups(first, verdicts),
-        firmness=[sentence for sentence in (chance, firmness(first, verdicts), examiner) if sentence],
+        firmness=[sentence for sentence in (firmness(first, verdicts), examiner) if sentence],
         rule=_rule(burdened, verdicts, impact_ratios),
         steps=_steps(first, burdened, verdicts),
         warnings=[words.OLD_METHOD] * verdicts.by_old_method,
@@ -131,7 +133,7 @@ def _steps(first: Row, burdened: list[Row], verdicts: Verdicts) -> list[Step]:
             group = {"attribute": first["attribute"], "value": first["value"]}
             steps.append(Step(words.cost_of_closing(first, verdicts), "matches", group))
     if burdened:
-        steps.append(Step("Check that the rule needs the attributes named.", "similarity", {}))
+        steps.append(Step("Check that those attributes are needed and fair.", "similarity", {}))
     if first["verdict"] in UNTESTED or (not steps and leads.is_large(_widest(first), first, verdicts)):
         steps.append(Step("For a surer answer, audit more rows or fewer attributes.", "similarity", {}))
     return steps or [Step("Review the flagged cases, since an average can hide a wrong decision.", "flagged", {})]
@@ -156,6 +158,8 @@ def _charts(first: Row, verdicts: Verdicts) -> list[Chart]:
     if whole is not first:
         places = [row for row in verdicts.breakdowns_of(whole) if row["by_column"] == first["by_column"]]
         rows = [*places[: MOST_LINES - 1], whole, *places[MOST_LINES - 1 :]]
+    else:
+        rows = sorted(rows, key=lambda row: row["verdict"] not in SIGNIFICANT)
     rows = [first, *(row for row in rows if row is not first and row["verdict"] not in UNTESTED)]
     gaps = gaps_chart(rows, verdicts, MOST_LINES) if rows[1:] or not parts else None
     charts = [parts, gaps] if leads.is_only_raw(first, verdicts) and whole is first else [gaps, parts]

@@ -10,8 +10,11 @@ from ...presentation import outcomes
 from ...presentation.charts import Chart, Line, chart
 from .plain import label, own_side
 from .verdicts import UNTESTED, Verdicts, standing
-from .why import shown_parts
+from .why import named_parts, shown_parts
 from .words import POOR_BALANCE
+
+# A smaller share of a chart's width gets no bar of its own.
+VISIBLE = 0.02
 
 
 def gaps_chart(rows: list[Row], verdicts: Verdicts, most: int) -> Chart | None:
@@ -43,11 +46,13 @@ def _place_or_group(row: Row) -> str:
 
 def why_chart(row: Row, verdicts: Verdicts, most: int) -> Chart | None:
     """From the raw gap, through the `most` largest parts, to the gap that remains."""
-    parts = list(shown_parts(row, verdicts).items())
-    if not parts or row["verdict"] in UNTESTED:
+    every = shown_parts(row, verdicts)
+    if not every or row["verdict"] in UNTESTED:
         return None
-    if parts[most + 1 :]:
-        parts[most:] = [("the other attributes", sum(part for _, part in parts[most:]))]
+    least = VISIBLE * max(abs(row["raw_gap"]), *map(abs, every.values()))
+    parts = [(name, part) for name, part in named_parts(every) if abs(part) > least][:most]
+    if abs(rest := sum(every.values()) - sum(part for _, part in parts)) > 1e-9 * least:
+        parts.append(("the other attributes" if parts else "the attributes", rest))
     signed = partial(outcomes.signed, outcome=verdicts.outcome)
     left = row["raw_gap"]
     lines = [Line("Raw gap", signed(left), bar=(0, left))]

@@ -9,8 +9,8 @@ LARGE, FOUR_FIFTHS = 0.05, 0.8
 
 def lead(verdicts: Verdicts) -> Row:
     """A gap that leaves a group worse off; or else a large raw gap; or else the gap that is nearest to a finding."""
-    worse = [row for row in verdicts.gaps if standing(row) == "worse" and not _holding(row, verdicts)]
-    worse += [row for whole in verdicts.gaps for row in _holding(whole, verdicts)]
+    worse = [row for row in verdicts.gaps if standing(row) == "worse" and not holding(row, verdicts)]
+    worse += [row for whole in verdicts.gaps for row in holding(whole, verdicts)]
     if worse:
         return max(worse, key=surest_size)
     if unequal := [row for row in verdicts.gaps if is_only_raw(row, verdicts)]:
@@ -29,7 +29,7 @@ def surest_size(row: Row) -> float:
     return float(min(abs(row["gap_low"]), abs(row["gap_high"])))
 
 
-def _holding(whole: Row, verdicts: Verdicts) -> list[Row]:
+def holding(whole: Row, verdicts: Verdicts) -> list[Row]:
     """The breakdowns that hold a gap: any that is worse where the whole is not, or those that carry most of it."""
     worse = [row for row in verdicts.breakdowns_of(whole) if standing(row) == "worse"]
     if standing(whole) != "worse":

@@ -82,6 +82,7 @@ def evidence(reader: Reader, record: Record, filters: Mapping[str, str]) -> Row:
         "opening": _opening(verdicts, whole, bool(filters)),
         "verdicts": verdict_words(verdicts, MOST_GAPS),
         "gaps": [_listed(row, verdicts) for row in whole[:MOST_GAPS]],
+        "breakdown_leads": bool(verdicts.gaps) and "by_column" in lead(verdicts),
         "gap_count": len(whole),
         "gaps_by": [_listed(row, verdicts) for row in broken_down[:MOST_GAPS]],
         "gaps_by_count": len(broken_down),

@@ -4,7 +4,7 @@ from ...engines import Row
 from ...presentation import outcomes
 from ...presentation.formatting import listing
 from .leads import is_only_raw, share_left, surest_size
-from .verdicts import SIGNIFICANT, UNTESTED, VERDICTS, Verdicts, advantage, standing
+from .verdicts import SIGNIFICANT, UNTESTED, Verdicts, advantage, standing
 from .why import why
 from .words import group_name, is_band, raw_figures, why_untested
 
@@ -113,9 +113,9 @@ def other_groups(first: Row, verdicts: Verdicts) -> list[str]:
     """Every gap but the one that leads, in a line. Of the breakdowns, only those that add a finding are named."""
     whole, lines = verdicts.whole_of(first), []
     if whole is not first and whole["verdict"] not in UNTESTED:
-        gap = f"{verdicts.size(whole['gap'])} {'lower' if whole['gap'] < 0 else 'higher'}"
+        gap = verdicts.size(whole["gap"]) + " the other way" * (whole["gap"] * first["gap"] < 0)
         doubt = ", which is inconclusive" * (whole["verdict"] == "inconclusive")
-        lines.append(f"Over every {first['by_column']} together, it is {gap}{doubt}.")
+        lines.append(f"Over every {first['by_column']} together, the gap among similar people is {gap}{doubt}.")
     rest = [row for row in verdicts.gaps if row is not whole]
     rest += [
         row
@@ -125,7 +125,7 @@ def other_groups(first: Row, verdicts: Verdicts) -> list[str]:
         and (verdicts.whole_of(row)["worse_off"] != row["worse_off"] or verdicts.whole_of(row) is whole is not first)
     ]
     kinds = []
-    for verdict in VERDICTS:
+    for verdict in (*SIGNIFICANT, "inconclusive", *UNTESTED):
         names = [side_of_verdict(row) + _by_how_much(row, verdicts) for row in rest if standing(row) == verdict]
         if names:
             kinds.append(f"{'too few people' if verdict == 'too few' else verdict} for {listing(names, MOST_NAMED)}")

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from ...engines import Row
-from ...presentation.formatting import listing
+from ...presentation import outcomes
 from .verdicts import Verdicts
 from .words import raw_figures
 
@@ -21,7 +21,7 @@ def shown_parts(row: Row, verdicts: Verdicts) -> dict[str, float]:
     they are shown as one, with what no one attribute carries.
     """
     stored, in_ratios, parts = verdicts.parts_of(row), verdicts.in_ratios, defaultdict[str, float](float)
-    combined = f"the ratio{'s' * (len(in_ratios) > 2)} of {listing(in_ratios, 4)}" if in_ratios else COMBINATIONS
+    combined = f"the ratio{'s' * (len(in_ratios) > 2)} ({verdicts.ratios})" if in_ratios else COMBINATIONS
     total = sum(stored.values())
     scale = (row["raw_gap"] - row["gap"]) / total if verdicts.outcome.in_logarithms and abs(total) > 1e-9 else 1
     for name, part in stored.items():
@@ -29,11 +29,14 @@ def shown_parts(row: Row, verdicts: Verdicts) -> dict[str, float]:
     return dict(sorted(parts.items(), key=lambda entry: (-abs(entry[1]), entry[0])))
 
 
+def named_parts(parts: dict[str, float]) -> list[tuple[str, float]]:
+    """What no one attribute carries is partly noise, so it is named only where it is the largest."""
+    return [(name, part) for place, (name, part) in enumerate(parts.items()) if name != COMBINATIONS or place == 0]
+
+
 def main_attributes(row: Row, verdicts: Verdicts, way: float) -> str:
     """The one or two that do most to move the raw gap this way. Empty for an audit that has no parts."""
-    parts = [(name, part) for name, part in shown_parts(row, verdicts).items() if part * way > 0]
-    # What no one attribute carries is partly noise, so it is named only where it is the largest.
-    parts = [(name, part) for place, (name, part) in enumerate(parts) if name != COMBINATIONS or place == 0]
+    parts = named_parts({name: part for name, part in shown_parts(row, verdicts).items() if part * way > 0})
     return " and ".join(name for name, part in parts[:2] if part / parts[0][1] >= WORTH_NAMING)
 
 
@@ -46,9 +49,14 @@ def why(row: Row, verdicts: Verdicts, with_figures: bool = True) -> str:
         return f"The raw gap is {raw}, so the attributes account for almost none of it."
     above_all = f", above all {names}" if names else ""
     if explained * raw_gap < 0:
-        return f"The raw gap is only {raw}. The rest is hidden by differences in the attributes{above_all}."
+        return f"The raw gap is only {raw}. The rest is hidden by differences in attributes{above_all}."
     if abs(explained) >= abs(raw_gap):
         way = "" if abs(row["gap"]) < abs(raw_gap) / 2 else ", which runs the other way,"
-        return f"All of the raw gap of {raw}{way} goes with the attributes{above_all}."
-    size = verdicts.size(explained)
-    return f"Of the raw gap of {raw}, the attributes account for {size}{above_all}."
+        return f"All of the raw gap of {raw}{way} goes with differences in attributes{above_all}."
+    # A percentage here would read as a share of the raw gap.
+    size = (
+        outcomes.movement(explained, verdicts.outcome)
+        if verdicts.outcome.has_relative_gaps
+        else verdicts.size(explained)
+    )
+    return f"The raw gap is {raw}. Differences in attributes account for {size} of it{above_all}."

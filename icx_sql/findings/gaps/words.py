@@ -10,6 +10,7 @@ from ...presentation.amounts import mean_name
 from ...presentation.formatting import listing, percent
 from ...presentation.layout import Block
 from ...storage.record import Record
+from .leads import holding
 from .verdicts import SIGNIFICANT, UNTESTED, VERDICTS, Absence, Verdicts, advantage, counts, load_verdicts, standing
 
 # A gap gets a note if the two sides' shares of rows left out differ by this much, and by this many people.
@@ -24,9 +25,7 @@ VERDICT_MEANINGS = {
     "not comparable": "The reference group has too few people like this group's for a gap to be measured.",
     "too few": f"The group or the reference group has fewer than {FEWEST_PEOPLE} people, so nothing is tested.",
 }
-LIMITS = (
-    "A gap is not proof of discrimination, nor its absence of fairness: a missing or biased attribute can change it."
-)
+LIMITS = "This is not proof of discrimination, or of fairness: a missing or biased attribute can change it."
 OLD_METHOD = (
     "This verdict came from the old method of an earlier release, which could find a gap where there is none. "
     "Before you rely on it, run the audit again."
@@ -117,6 +116,7 @@ def worded(row: Row, verdicts: Verdicts) -> Row:
         sentence, notes = why_untested(row, verdicts), _raw_gap_note(row, verdicts)
     else:
         sentence, notes = _gap_sentence(row, verdicts), _notes(row, verdicts)
+        sentence += _not_ruled_out(row, verdicts) if row["verdict"] == "inconclusive" else ""
     group = group_name(row if standing(row) == row["verdict"] else row | {"value": row["worse_off"]})
     return row | {"group": group, "standing": standing(row), "sentence": sentence, "notes": list(notes)}
 
@@ -201,20 +201,23 @@ def _notes(row: Row, verdicts: Verdicts) -> Iterator[str]:
             f"up to {abs(poor[0]['difference_after']):.2f} standard deviations, so the gap leans on the outcome "
             "model's correction for that."
         )
-    if row["verdict"] == "worse" and row["shortfall"]:
+    # Where breakdowns hold a gap, the cost is theirs. That of the whole nets them against the other places.
+    if row["verdict"] == "worse" and row["shortfall"] and not (is_whole_group and holding(row, verdicts)):
         yield cost_of_closing(row, verdicts)
     if is_whole_group and standing(row) != row["verdict"]:
         yield f"For what closing the gap would take, audit again with {row['value']} as the privileged group."
 
 
-def _doubt(row: Row, verdicts: Verdicts) -> Iterator[str]:
-    """How large a gap an inconclusive row could hide, and why it may be inconclusive although its interval lacks 0."""
+def _not_ruled_out(row: Row, verdicts: Verdicts) -> str:
     outcome = verdicts.outcome
     worst, best = sorted((row["gap_low"], row["gap_high"]), key=lambda end: advantage(end, outcome))
     if advantage(worst, outcome) < 0:
-        yield f"A gap of up to {verdicts.size(worst)} against this group is not ruled out."
-    else:
-        yield f"A gap of up to {verdicts.size(best)} in this group's favour is not ruled out."
+        return f" A gap of up to {verdicts.size(worst)} against this group is not ruled out."
+    return f" A gap of up to {verdicts.size(best)} in this group's favour is not ruled out."
+
+
+def _doubt(row: Row, verdicts: Verdicts) -> Iterator[str]:
+    """Why a row may be inconclusive although its interval lacks 0."""
     if row["gap_low"] <= 0 <= row["gap_high"] or verdicts.by_old_method:
         return
     table = verdicts.gaps_by if "by_column" in row else verdicts.gaps

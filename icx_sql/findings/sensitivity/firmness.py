@@ -21,7 +21,7 @@ def firmness(gap: Row, verdicts: Verdicts) -> str | None:
     if strongest is None:
         return None
     times = _times(abs(gap["gap"] / parts[strongest]) if parts[strongest] else math.inf)
-    return f"To erase it, a missing attribute would have to matter {times} as much as {strongest}, the strongest here."
+    return f"To erase the gap, a missing attribute would have to matter {times} as much as {strongest}, the strongest here."
 
 
 def _times(multiple: float) -> str:

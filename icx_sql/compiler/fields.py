@@ -2,12 +2,14 @@
 
 import math
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 from typing import Literal
 
-from ..columns import TIME_KINDS, Column, Reading
+from ..columns import TIME_KINDS, Column, Kind, Reading
 from ..spec import Attribute, Label, Outcome
-from ..spec.values import band_names, label_key
+from ..spec.values import band_names, label_key, number_text
 from .listed import Listed, StandIns
 from .templates import attribute_kind
 
@@ -97,4 +99,31 @@ class Field:
         """What an ordinal's rank or a band's number stands for."""
         if self.attribute.order:
             return str(self.attribute.order[int(code) - 1])
-        return band_names(self.attribute.edges)[int(code) - 1] if self.attribute.edges else None
+        return self.shown_bands[int(code) - 1] if self.attribute.edges else None
+
+    @property
+    def shown_bands(self) -> list[str]:
+        """Its bands as a reader sees them. `bands` are the names that are stored, where a date is in seconds."""
+        edges, kind = self.edges or self.attribute.edges or [], self.kind
+        # A stored audit does not say how a protected column of text was read. Only dates are cut at whole days of
+        # seconds that run to tens of millions.
+        if kind == "text" and any(abs(edge) > 1e7 for edge in edges) and not any(edge % 86_400 for edge in edges):
+            kind = "date"
+        cuts = {number_text(edge): number_or_date(edge, kind) for edge in edges}
+        return [" ".join(cuts.get(word, word) for word in name.split()) for name in band_names(edges)] if edges else []
+
+
+def number_or_date(value: float, kind: Kind) -> str:
+    """Dates are compared as seconds since 1970. Seconds beyond the years that Python can write stay a number."""
+    if kind in TIME_KINDS and -6e10 < value < 2.5e11:
+        return str(datetime(1970, 1, 1) + timedelta(seconds=value)).removesuffix(" 00:00:00")
+    return number_text(value)
+
+
+def shown_group(protected: Iterable[Field], attribute: str, value: str) -> str:
+    """A stored group, or an intersection of two, with the bands of a date column as dates."""
+    for column in protected:
+        if column.edges and column.name in (attribute, *attribute.split(" × ")):
+            shown = dict(zip(column.bands, column.shown_bands, strict=True))
+            value = " × ".join(shown.get(part, part) for part in value.split(" × "))
+    return value

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from itertools import groupby
 
+from ...compiler.fields import shown_group
 from ...engines import Reader
 from ...storage.record import Record
 
@@ -17,6 +18,8 @@ class GroupExclusions:
     reasons: dict[str, int]
     excluded: int
     share: float
+    # The value as a reader sees it.
+    label: str = ""
 
 
 def exclusions_by_group(reader: Reader, record: Record) -> list[GroupExclusions]:
@@ -27,5 +30,6 @@ def exclusions_by_group(reader: Reader, record: Record) -> list[GroupExclusions]
     for (attribute, value, rows), own in groupby(listed, lambda row: (row["attribute"], row["value"], row["rows"])):
         reasons = {row["reason"]: row["excluded"] for row in own if row["excluded"]}
         excluded = sum(reasons.values())
-        groups.append(GroupExclusions(attribute, value, rows, reasons, excluded, excluded / rows))
+        label = shown_group(record.model.protected, attribute, value)
+        groups.append(GroupExclusions(attribute, value, rows, reasons, excluded, excluded / rows, label))
     return sorted(groups, key=lambda group: (group.attribute, -group.share, group.value))

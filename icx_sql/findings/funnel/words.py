@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from ...engines import Reader, Row
+from ...grammar import plural
 from ...presentation.definition import condition
 from ...presentation.formatting import listing, percent
 from ...presentation.layout import Block, Table
@@ -14,6 +15,22 @@ MOST_GROUPS = 8
 EXCLUSION_LIMITS = "Leaving out more of one group's rows can hide a gap, or make one."
 
 
+def in_a_sentence(reader: Reader, record: Record) -> str:
+    """Such as: 613 of the 640 rows were audited: 27 did not meet the conditions."""
+    source, *later = record.rows(reader, "funnel", "position")
+    removals = [step for step in later if step["removed"]]
+    if not removals:
+        return f"All {plural(source['remaining'], 'row was', 'rows were')} audited."
+    fates = []
+    if unmet := sum(step["removed"] for step in removals if step["stage"] == "where"):
+        fates.append(f"{unmet:,} did not meet the conditions")
+    if excluded := {step["description"]: step["removed"] for step in removals if step["stage"] == "excluded"}:
+        fates.append(f"{plural(sum(excluded.values()), 'was', 'were')} left out ({listing(list(excluded), 2)})")
+    audited = removals[-1]["remaining"]
+    verb = "was" if audited == 1 else "were"
+    return f"{audited:,} of the {source['remaining']:,} rows {verb} audited: {', and '.join(fates)}."
+
+
 def summary(reader: Reader, record: Record) -> Iterator[Block]:
     if not (record.spec.where or record.facts["excluded_rows"]):
         return
@@ -22,7 +39,7 @@ def summary(reader: Reader, record: Record) -> Iterator[Block]:
     yield Table([["rows", "removed", "remaining"], *rows, ["Audited", "", f"{listed[-1]['remaining']:,}"]], 70)
     sentences = []
     for attribute, groups in groupby(exclusions_by_group(reader, record), lambda group: group.attribute):
-        shares = [f"{group.value} {group.excluded:,} of {group.rows:,} ({percent(group.share)})" for group in groups]
+        shares = [f"{group.label} {group.excluded:,} of {group.rows:,} ({percent(group.share)})" for group in groups]
         sentences.append(f"Left out by {attribute}, the largest share first: {listing(shares, MOST_GROUPS)}.")
     yield [*sentences, EXCLUSION_LIMITS] if sentences else []
 

@@ -104,7 +104,7 @@ def test_the_groups_page_can_be_read_by_itself(officer):
     known = AUDITED[AUDITED.race != "not given"]
     rates = known.groupby("race").decision.agg(lambda decisions: (decisions == "approved").mean())
     black, white = rates["Black"], rates["White"]
-    row = rf"Black {black:.1%} {black / rates.max():.2f} \S+ \S+ to \S+ {black / white:.2f} \S+ to \S+ "
+    row = rf"Black {black:.1%} {black / rates.max():.2f} \S+ \S+ to \S+ "
     assert re.search(row + f"{(1 - black) / (1 - white):.2f} ", text)
     both = known.groupby(["race", "sex"]).decision.agg(lambda decisions: (decisions == "approved").mean())
     assert f"Black × female {both['Black', 'female']:.1%} {both['Black', 'female'] / both.max():.2f}" in text
@@ -175,9 +175,7 @@ def test_gaps_are_filtered_and_downloaded(officer):
 
 def test_compare_leads_with_the_gap_and_gives_differences_in_words(officer):
     page = html(officer, f"{FIRST}/compare/{SECOND}")
-    assert re.search(
-        r"How the gaps changed sex = female: the gap .*? moved by [\d.]+ points against", prose(page)[:250]
-    )
+    assert f"In {SECOND}, sex = female now fares worse than similar people" in prose(page)[:250]
     differences = prose(section(page, "definitions"))
     assert not re.search(r'[{}\[\]"]', differences)
     assert "Ties for the last places Shared equally Taken by the lowest ids" in differences
@@ -207,7 +205,7 @@ def test_an_amount_is_in_its_own_units_and_is_never_refused(officer):
         # The source has a column of decisions too, which a case shows among those outside the distance.
         text = re.sub(r"(≠ )?(approved|denied|withdrawn)", "", prose(html(officer, f"pay{page}")))
         assert not re.search(r"refus|approv|✓|✕", text), page
-    assert "the outcomes are measured differently" in html(officer, f"pay/compare/{FIRST}")
+    assert "the outcomes are measured differently" in html(officer, f"{FIRST}/compare/pay")
     black, white = (SOURCE.salary[SOURCE.race == race] for race in ("Black", "White"))
     figures = [f"{f(black):,.0f} {f(black) / f(white) - 1:.1%}" for f in (type(black).median, type(black).mean)]
     assert f"Black {' '.join(figures)}" in prose(html(officer, "pay/groups"))

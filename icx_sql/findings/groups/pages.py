@@ -2,11 +2,12 @@
 
 from ...engines import Row
 from ...presentation import outcomes
-from ...presentation.formatting import counted, percent
-from ...spec import Outcome, Spec
+from ...presentation.formatting import counted
+from ...spec import Spec
 from ..consistency.words import chance
 from ..finding import Report, Request
-from .words import PARITY_MEASURES, RATIO_WORDS, weighting
+from . import answers
+from .words import PARITY_MEASURES, RATIO_WORDS, four_fifths, weighting
 
 # How many groups of each protected column a page shows. The tables have them all.
 MOST_GROUPS = 40
@@ -18,7 +19,7 @@ def groups(shown: Request | Report) -> Row:
     def largest(relation: str) -> dict[str, list[Row]]:
         by_attribute: dict[str, list[Row]] = {name: [] for name in spec.protected}
         for row in reader.rows(record.query(reader, "groups/largest_groups", relation=relation, most=MOST_GROUPS)):
-            by_attribute.setdefault(row["attribute"], []).append(row)
+            by_attribute.setdefault(row["attribute"], []).append(answers.labelled(row, record))
         return by_attribute
 
     listed, parity = largest("groups"), largest("parity")
@@ -27,8 +28,13 @@ def groups(shown: Request | Report) -> Row:
             if not row["is_group"]:
                 row["positive_rate"] = _pooled_rate(row, rows, listed[attribute], spec)
     amounts = largest("amounts") if spec.outcome.is_amount else {}
+    known = answers.known_groups(reader, record)
+    has_errors = spec.truth and not spec.outcome.is_amount
+    compared = answers.known_groups(reader, record, "parity") if has_errors else {}
     return {
-        "group_ranges": [_range(name, (amounts or listed)[name], spec.outcome) for name in spec.protected],
+        "group_ranges": answers.on_outcomes(known, spec.outcome),
+        "group_errors": list(answers.on_errors(compared, known, spec)),
+        "group_chart": answers.outcomes_chart(known, spec.outcome),
         "groups": listed,
         "parity": parity,
         "counted": counted(spec),
@@ -36,7 +42,7 @@ def groups(shown: Request | Report) -> Row:
         "amounts": amounts,
         "chance": chance(record.metrics(reader)),
         "measures": [] if spec.outcome.is_amount else _measures(spec),
-        "impact_ratio_meaning": RATIO_WORDS["impact_ratio"][1],
+        "impact_ratio_meaning": four_fifths(spec),
     }
 
 
@@ -53,30 +59,15 @@ def _pooled_rate(pooled: Row, parity: list[Row], groups: list[Row], spec: Spec) 
     return None
 
 
-def _range(attribute: str, rows: list[Row], outcome: Outcome) -> str:
-    """The groups at either end, leaving out those that are too small or not known."""
-    key, shown = ("median", outcomes.amount) if outcome.is_amount else ("positive_rate", percent)
-    known = [row for row in rows if row["value"] not in ("(missing)", "(unknown)") and row[key] is not None]
-    ranked = sorted((row for row in known if not row["small_group"]), key=lambda row: row[key])
-    if len(ranked) < 2:
-        return f"By {attribute}, fewer than two known groups have 30 people, so any difference may be noise."
-    least, most = ranked[0], ranked[-1]
-    among = "" if len(ranked) == rows[0]["group_count"] else f", among {len(ranked)} known groups of 30 people or more"
-    measure = f"the median {outcome.column}" if outcome.is_amount else outcomes.measure(outcome)
-    return (
-        f"By {attribute}{among}, {measure} runs from {shown(least[key])} ({least['value']}) "
-        f"to {shown(most[key])} ({most['value']})."
-    )
-
-
 def _measures(spec: Spec) -> list[Row]:
-    """The columns of `N_parity` that this audit has, each with the table that shows it."""
+    """The columns of `N_parity` that are shown, each with its table.
+
+    `disparate_impact` would be a second impact ratio, and `unexpected_refusals` would pass flags off as a test.
+    """
     given, withheld = outcomes.positive(spec.outcome), outcomes.negative(spec.outcome)
     meanings = {
         "demographic_parity": ("outcomes", f"The group's share with {given}, minus the reference group's."),
-        "disparate_impact": ("outcomes", "The same share, divided by the reference group's."),
         "adverse_ratio": ("outcomes", f"The group's share with {withheld}, divided by the reference group's."),
-        "unexpected_refusals": ("flags", RATIO_WORDS["unexpected_refusals"][1]),
     }
     if spec.truth:
         good, bad = outcomes.positive(spec.truth), outcomes.negative(spec.truth)

@@ -9,6 +9,7 @@ from ...presentation.layout import Block, Table
 from ...spec import Spec
 from ...storage.record import Record
 from ..gaps.words import group_name
+from . import answers
 
 # How many groups of each protected column a summary lists. The tables have them all.
 MOST_GROUPS = 8
@@ -34,7 +35,8 @@ RATIO_WORDS = {
     "adverse_ratio": ("Adverse ratio", "The group's rate of negative outcomes over the reference group's."),
     "unexpected_refusals": (
         "Unexpected refusals",
-        "The difference from the reference group in the share who are flagged with a negative outcome.",
+        "The difference from the reference group in the share who are flagged with a negative outcome. Flags are no "
+        "evidence about a group, so this is no test.",
     ),
 }
 
@@ -43,7 +45,10 @@ def summary(reader: Reader, record: Record) -> Iterator[Block]:
     spec, name = record.spec, "amounts" if record.spec.outcome.is_amount else "groups"
     if not spec.protected:
         return
-    groups = reader.rows(record.query(reader, "groups/largest_groups", relation=name, most=MOST_GROUPS))
+    sentences = answers.on_outcomes(answers.known_groups(reader, record), spec.outcome)
+    yield ["Does the rule itself fall harder on a group?", *sentences]
+    largest = reader.rows(record.query(reader, "groups/largest_groups", relation=name, most=MOST_GROUPS))
+    groups = [answers.labelled(row, record) for row in largest]
     if spec.outcome.is_amount:
         yield Table(_amount_table(groups, spec), 44)
         note = (
@@ -55,9 +60,8 @@ def summary(reader: Reader, record: Record) -> Iterator[Block]:
         groups = [row for row in groups if not row["is_intersection"]]
         yield Table(_rate_table(groups, record.rows(reader, "parity"), spec), 44)
         note = (
-            "These rates are raw: they allow for no attribute. The impact ratio is a group's share over the highest "
-            "among known groups with at least 2% of the rows. The adverse ratio is its share with "
-            f"{outcomes.negative(spec.outcome)} over the reference group's, with a 95% interval."
+            f"These rates are raw: they allow for no attribute. {four_fifths(spec)} The adverse ratio is the share "
+            f"with {outcomes.negative(spec.outcome)} over the reference group's, with a 95% interval."
         )
     cuts = [
         f"These are the {MOST_GROUPS} largest of the {row['group_count']:,} groups of {row['attribute']}."
@@ -65,6 +69,17 @@ def summary(reader: Reader, record: Record) -> Iterator[Block]:
         if row["place"] == MOST_GROUPS < row["group_count"]
     ]
     yield [" ".join([note, *weighting(spec), *cuts])]
+
+
+def four_fifths(spec: Spec) -> str:
+    return (
+        f"An impact ratio is a group's share over the highest among groups with at least 2% of the {counted(spec)}. "
+        "Below four fifths, or 0.80, is often taken as a sign of adverse impact."
+    )
+
+
+def _name(row: Row) -> str:
+    return group_name(row | {"value": row["label"]})
 
 
 def weighting(spec: Spec) -> list[str]:
@@ -79,7 +94,7 @@ def _rate_table(groups: list[Row], parity: list[Row], spec: Spec) -> list[list[s
     against_reference = {(row["attribute"], row["value"]): row for row in parity}
     rows = [["group", counted(spec), outcomes.positive(spec.outcome), "impact ratio", "adverse ratio"]]
     for row in sorted(groups, key=lambda row: (row["attribute"], row["positive_rate"] or 0)):
-        name = group_name(row) + (" (reference)" if row["privileged"] else "")
+        name = _name(row) + (" (reference)" if row["privileged"] else "")
         people = f"{row['individuals']:,}{' (small)' if row['small'] else ''}"
         adverse = _adverse(against_reference.get((row["attribute"], row["value"])))
         rows.append([name, people, percent(row["positive_rate"]), ratio(row["impact_ratio"]), adverse])
@@ -97,7 +112,7 @@ def _adverse(parity: Row | None) -> str:
 def _amount_table(rows: list[Row], spec: Spec) -> list[list[str]]:
     table = [["group", counted(spec), "mean", "gap", "median", "gap", *QUARTILES.values()]]
     for row in rows:
-        cells = [group_name(row) + (" (reference)" if row["is_reference"] else ""), f"{row['individuals']:,}"]
+        cells = [_name(row) + (" (reference)" if row["is_reference"] else ""), f"{row['individuals']:,}"]
         for average in ("mean", "median"):
             gap = "" if row["is_reference"] else outcomes.signed_percentage(row[f"{average}_gap"])
             cells += [outcomes.amount(row[average]), gap]

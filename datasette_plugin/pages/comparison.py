@@ -1,25 +1,35 @@
 """An audit beside another of its database."""
 
-from icx_sql.comparison import settings
+from typing import Any
+
 from icx_sql.comparison.queries import changes_query
+from icx_sql.comparison.result import comparison_html
 from icx_sql.comparison.words import comparison_with_warnings
-from icx_sql.findings.consistency.words import five_metrics
 from icx_sql.storage.record import Record
 
 from ..errors import NotFound
-from ..responses import Download, Page, csv_download
+from ..responses import Download, Page, csv_download, see_other
 from ..visit import Visit
 
 
-def comparison(visit: Visit) -> Page:
-    records = visit.record, _other(visit)
-    compared = comparison_with_warnings(visit.reader, *records)
-    extras = {
-        "explained": [five_metrics(row, r.spec) for row, r in zip(compared["metrics"], records, strict=True)],
-        "differences": settings.differences(compared["spec_differences"], *records),
-        "sides": [record.spec.outcome for record in records],
-    }
-    return Page("compare.html", compared, extras=extras)
+def choices(visit: Visit) -> Page:
+    """The audits to compare with, the newest first."""
+    others = [
+        {"name": other.name, "created_at": other.facts["created_at"], "audits": _in_order(visit.record, other)}
+        for other in sorted(visit.audits, key=_age, reverse=True)
+        if other.name != visit.record.name
+    ]
+    return Page("compare_with.html", {"others": others})
+
+
+def comparison(visit: Visit) -> Any:
+    """A reader always goes from the older audit to the newer. A program gets the order that it asked for."""
+    other = _other(visit)
+    older, newer = _in_order(visit.record, other)
+    if older == other.name and not visit.wants_json:
+        return see_other(visit.urls.page(older, "compare", newer))
+    compared = comparison_with_warnings(visit.reader, visit.record, other)
+    return Page("compare.html", compared, extras={"body": comparison_html(compared, visit.urls)})
 
 
 def changes(visit: Visit) -> Download:
@@ -27,6 +37,15 @@ def changes(visit: Visit) -> Download:
     now_flagged = {"1": True, "0": False}.get(visit.query.get("flagged_after"))
     rows = visit.reader.connection.execute(changes_query(visit.reader, visit.record, other, now_flagged))
     return csv_download(f"{visit.record.name}_to_{other.name}.csv", [column[0] for column in rows.description], rows)
+
+
+def _age(record: Record) -> tuple[str, bool]:
+    """FixOut stores its audits at one moment, and the original model comes before those made from it."""
+    return str(record.facts["created_at"]), not record.name.endswith("_fixout_original")
+
+
+def _in_order(*records: Record) -> list[str]:
+    return [record.name for record in sorted(records, key=_age)]
 
 
 def _other(visit: Visit) -> Record:

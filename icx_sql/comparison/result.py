@@ -1,22 +1,41 @@
 """What comparing two audits returns."""
 
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from markupsafe import Markup
 
 from ..engines import Row
 from ..findings.consistency.words import METRIC_WORDS
+from ..findings.gaps.changes import MOST_CHANGES
 from ..grammar import plural
+from ..presentation.charts import Chart
 from ..presentation.formatting import figure, listing
-from ..presentation.layout import Block, Table, as_html, as_text
+from ..presentation.layout import Block, Table, as_text
+from ..presentation.notebook import styled
+from ..presentation.templates import environment
+from ..spec import Outcome
 
-MOST_GAPS = 10
+
+class Shown(NamedTuple):
+    """What a comparison displays besides its keys."""
+
+    # The gaps and the breakdowns together, in the order in which to read them.
+    changes: list[Row]
+    chart: Chart | None
+    sides: list[Outcome]
+    differences: list[Row]
+    explained: list[list[Row]]
 
 
 class Comparison(dict[str, Any]):
     """Two audits side by side. It is also the dict that `icx-sql compare --json` prints, with a key for each attribute.
 
     Attributes:
+        answer: What the comparison shows, in a sentence or two.
         gaps: For each group: its `attribute` and `value`, its rows of `N_gaps` `before` and `after`, the `change` in
             its gap, or None if the two do not compare, and a `sentence`.
+        gaps_by: The same for each breakdown, with its `by_column` and `by_value`, from `N_gaps_by`.
         gap_notes: What a reader of the gaps must also know.
         audits: The names of the two.
         in_both: How many ids are in both.
@@ -31,7 +50,9 @@ class Comparison(dict[str, Any]):
         warnings: Reasons to doubt that equal ids are the same person.
     """
 
+    answer: str
     gaps: list[Row]
+    gaps_by: list[Row]
     gap_notes: list[str]
     audits: list[str]
     in_both: int
@@ -45,9 +66,10 @@ class Comparison(dict[str, Any]):
     first_stopped_being_flagged: list[Row]
     warnings: list[str]
 
-    def __init__(self, **parts: Any) -> None:
+    def __init__(self, shown: Shown, /, **parts: Any) -> None:
         super().__init__(parts)
         vars(self).update(parts)
+        self._shown = shown
 
     def summary(self) -> str:
         """What `icx-sql compare` prints to standard output, which leaves out the warnings."""
@@ -57,14 +79,14 @@ class Comparison(dict[str, Any]):
         return as_text([self._warnings(), *self._blocks()])
 
     def _repr_html_(self) -> str:
-        return as_html([self._warnings(), *self._blocks()])
+        return styled(comparison_html(self))
 
     def _warnings(self) -> Block:
         return [f"Warning: {warning}" for warning in self.warnings]
 
     def _blocks(self) -> list[Block]:
-        gaps = [[row["sentence"]] for row in self.gaps[:MOST_GAPS]]
-        if rest := self.gaps[MOST_GAPS:]:
+        gaps = [[row["sentence"]] for row in self._shown.changes[:MOST_CHANGES]]
+        if rest := self._shown.changes[MOST_CHANGES:]:
             more = plural(len(rest), "more gap is", "more gaps are")
             gaps.append([f"{more} not listed here. The result as JSON has them all."])
         keys = list(METRIC_WORDS)
@@ -78,4 +100,10 @@ class Comparison(dict[str, Any]):
             ids = [str(row["id"]) for row in self[f"first_{key}"]]
             listed = f": {listing(ids, len(ids), self[key])}" if ids else "."
             flags.append(f"{self[key]:,} {key.replace('_', ' ')}{listed}")
-        return [*gaps, self.gap_notes, metrics, specs, flags]
+        return [[self.answer], *gaps, self.gap_notes, metrics, specs, flags]
+
+
+def comparison_html(compared: Comparison, urls: Any = None) -> Markup:
+    """For the site and for a notebook. Only the site has `urls`, and so links."""
+    template = environment(Path(__file__).parent).get_template("comparison.html")
+    return Markup(template.render(compared | compared._shown._asdict(), urls=urls))

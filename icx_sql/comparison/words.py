@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 
 from ..engines import Reader
-from ..findings.gaps.changes import change_sentence, gap_changes
+from ..findings.consistency.words import five_metrics
+from ..findings.gaps.changes import answer, by_table, change_sentence, changes_chart, gap_changes
 from ..findings.gaps.verdicts import Verdicts, load_verdicts
 from ..findings.gaps.words import ABSENCES, LIMITS, OLD_METHOD
 from ..grammar import plural
 from ..presentation import outcomes
 from ..presentation.formatting import figure, listing
 from ..storage.record import Record
-from . import queries
-from .result import Comparison
+from . import queries, settings
+from .result import Comparison, Shown
 
 SHOWN_COLUMNS = 5
 
@@ -21,14 +22,27 @@ def comparison_with_warnings(reader: Reader, first: Record, second: Record) -> C
     before, after = (first.name, sides[first.name]), (second.name, sides[second.name])
     counts = queries.count_changes(reader, first, second)
     mismatched, by_column = queries.mismatches(reader, first, second)
+    changes = [
+        row | {"sentence": change_sentence(row, before, after)}
+        for row in gap_changes(before[1], after[1], first.model.protected + second.model.protected)
+    ]
+    metrics, differences = [first.metrics(reader), second.metrics(reader)], queries.spec_differences(first, second)
     return Comparison(
-        gaps=[row | {"sentence": change_sentence(row, before, after)} for row in gap_changes(before[1], after[1])],
+        Shown(
+            changes,
+            changes_chart(changes, before, after),
+            [first.spec.outcome, second.spec.outcome],
+            settings.differences(differences, first, second),
+            [five_metrics(metrics[0], first.spec), five_metrics(metrics[1], second.spec)],
+        ),
+        answer=answer(changes, before, after),
+        **by_table(changes),
         gap_notes=list(_gap_notes(sides)),
         audits=[first.name, second.name],
         **counts,
         ids_with_other_values=mismatched,
-        metrics=[first.metrics(reader), second.metrics(reader)],
-        spec_differences=queries.spec_differences(first, second),
+        metrics=metrics,
+        spec_differences=differences,
         first_became_flagged=queries.first_changes(reader, first, second, now_flagged=True),
         first_stopped_being_flagged=queries.first_changes(reader, first, second, now_flagged=False),
         warnings=list(_warnings(first, second, counts["in_both"], mismatched, by_column)),

@@ -81,8 +81,8 @@ def test_a_comparison_is_an_object_and_still_the_dict_that_it_was(db):
     assert compared.summary() + "\n" == printed.stdout
     assert len(compared.warnings) == 2
     assert str(compared).split() == (printed.stderr + printed.stdout).split()
-    assert "<p>2 stopped being flagged: 1, 2</p>" in compared._repr_html_()
-    assert compared._repr_html_().startswith("<p>Warning: Equal ids may not be the same person.")
+    assert "<summary>2 stopped being flagged</summary>" in compared._repr_html_()
+    assert '<p class="warning">Equal ids may not be the same person.' in compared._repr_html_()
 
 
 def test_lists_and_checks_have_the_keys_that_they_declare(db):

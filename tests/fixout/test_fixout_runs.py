@@ -132,6 +132,8 @@ def test_the_page_and_the_report(folder):
     for page in (audit.report(1), visitor.get("/-/icx/loans/report.html").text, *pages):
         assert "The model is unfair" in page
         assert "<th>Gap among similar people</th><th>Original</th><th>FixOut</th>" in re.sub(r">\s+<", "><", page)
+        assert page.index("replaces it") < page.index("before and after</figcaption>") < page.index("is unfair")
+        assert page.count("not the person or system") == 1
         assert "&lt;b&gt;title is a proxy for sex" in page
     assert "/-/icx/loans_fixout_ensemble/fixout" in visitor.get("/-/icx").text
     assert "(predicted_decision “yes”)" in visitor.get("/-/icx/loans_fixout_ensemble").text

@@ -5,6 +5,8 @@ from ...problems import COMMAND
 from ...storage.origins import origin_of
 from ...storage.record import Record
 from ..finding import Finding, Missing, Report, Request, Tab
+from ..gaps.changes import MOST_CHANGES
+from ..gaps.words import LIMITS
 from . import words
 from .queries import audit_name, related_repair, repair_name
 
@@ -20,11 +22,15 @@ def _audited_model(shown: Request | Report) -> Row:
 
 
 def _view(reader: Reader, run: Record) -> Row:
-    found = words.with_warnings(words.repair_with_gaps(reader, run), COMMAND)
+    repair, changes, chart = words.shown_repair(reader, run)
+    found = words.with_warnings(repair, COMMAND)
     return {
         "repair": found,
         "outcome": run.spec.outcome,
-        "verdict": words.repair_verdict(found),
+        "verdict": words.repair_answer(found),
+        "grounds": words.repair_grounds(found),
+        "changes": changes[:MOST_CHANGES],
+        "changes_chart": chart,
         "figures": words.repair_figures(found),
         "suggestions": [words.suggestion_text(row) for row in found["suggestions"]],
         "models": _model_titles(found["name"]),
@@ -37,7 +43,7 @@ def _page(request: Request) -> Row:
     run = related_repair(request.record, request.audits)
     if run is None:
         raise Missing("no_repair")
-    return _view(request.reader, run)
+    return _view(request.reader, run) | {"gap_limits": LIMITS}
 
 
 def _for_report(report: Report) -> Row:

@@ -1,14 +1,17 @@
+"""A FixOut run in words: what was found and done, then the gaps, then how far to trust it."""
+
 from collections.abc import Iterator
 
 from ...engines import Reader, Row
 from ...grammar import plural
+from ...presentation.charts import Chart
 from ...presentation.formatting import figure
 from ...presentation.layout import filled, grid
 from ...problems import Problem, Wording
 from ...storage.record import Record
 from ..consistency.words import METRIC_WORDS
-from ..gaps.changes import change_sentence, gap_changes
-from ..gaps.verdicts import Verdicts
+from ..gaps.changes import MOST_CHANGES, Side, answer, by_table, change_sentence, changes_chart, gap_changes
+from ..gaps.verdicts import Verdicts, standing
 from ..gaps.words import ABSENCES, LIMITS, paragraph, worded
 from ..groups.words import PARITY_MEASURES
 from .queries import load_repair, repair_verdicts, sensitive_in_top
@@ -17,13 +20,26 @@ from .tables import MODELS
 MODEL_TITLES = {"original": "Original", "ensemble": "FixOut", "dropped": "All dropped"}
 # A verdict that holds in fewer resamples than this gets a warning.
 STABLE = 0.9
-MOST_GAPS = 10
 
 
 def repair_with_gaps(reader: Reader, record: Record) -> Row:
+    return shown_repair(reader, record)[0]
+
+
+def shown_repair(reader: Reader, record: Record) -> tuple[Row, list[Row], Chart | None]:
+    """The run's findings. If a model was replaced, also its gaps and breakdowns before and after, and their chart."""
     repair, verdicts = load_repair(reader, record), repair_verdicts(reader, record)
-    gaps = gap_changes(*verdicts) if verdicts else []
-    return repair | {"gaps": gaps, "gap_sentences": list(_gap_sentences(repair, verdicts, gaps))}
+    changes = gap_changes(verdicts[0], verdicts[1], record.model.protected) if verdicts else []
+    is_compared = bool(repair["unfair"] and changes)
+    repair |= by_table(changes) | {
+        "gap_answer": answer(changes, *_sides(verdicts)) if is_compared else None,
+        "gap_sentences": list(_gap_sentences(repair, verdicts, changes)),
+    }
+    return (repair, changes, changes_chart(changes, *_sides(verdicts))) if is_compared else (repair, [], None)
+
+
+def _sides(verdicts: list[Verdicts]) -> tuple[Side, Side]:
+    return ("the original model", verdicts[0]), ("its replacement", verdicts[1])
 
 
 def with_warnings(repair: Row, wording: Wording) -> Row:
@@ -37,20 +53,20 @@ def _gap_sentences(repair: Row, verdicts: list[Verdicts], changes: list[Row]) ->
     if not verdicts:
         yield "An audit of this run has been replaced or removed, so its gaps cannot be given. Run FixOut again."
         return
-    original, ensemble = verdicts
+    original = verdicts[0]
     if original.absence:
         yield ABSENCES[original.absence]
         return
     if repair["unfair"]:
-        before, after = ("the original model", original), ("its replacement", ensemble)
-        yield from (change_sentence(change, before, after) for change in changes[:MOST_GAPS])
+        sentences = [change_sentence(change, *_sides(verdicts)) for change in changes]
     else:
-        yield from (paragraph(worded(row, original)) for row in original.gaps[:MOST_GAPS])
-    rest = f" {plural(len(changes) - MOST_GAPS, 'more is', 'more are')} in the tables." if changes[MOST_GAPS:] else ""
-    yield (
-        f"These gaps are in the share predicted to be positive, on {plural(repair['test_rows'], 'test row')}, and not "
-        f"in the real decisions.{rest} {LIMITS}"
-    )
+        worse_parts = [row for row in original.gaps_by if standing(row) == "worse"]
+        ranked = sorted(original.gaps + worse_parts, key=lambda row: standing(row) != "worse")
+        sentences = [paragraph(worded(row, original)) for row in ranked]
+    yield from sentences[:MOST_CHANGES]
+    more = len(sentences[MOST_CHANGES:])
+    rest = f" {plural(more, 'more is', 'more are')} in the tables." if more else ""
+    yield f"These gaps are in the predictions for {plural(repair['test_rows'], 'test row')}.{rest}"
 
 
 def _the_top(features: list[Row], top_k: int) -> str:
@@ -70,9 +86,14 @@ def verdict_warnings(features: list[Row], top_k: int, min_sensitive: int, stabil
         yield Problem("unstable_verdict", percent=100 * stability)
 
 
-def repair_verdict(repair: Row) -> list[str]:
-    """What was found, then what the model is, then the rule and what was done about it."""
-    return [_finding(repair), *_provenance(repair), *_ruling(repair), *_result(repair)]
+def repair_answer(repair: Row) -> list[str]:
+    """What was found, what was done about it, and what that did to the gap."""
+    return [f"{_finding(repair)} {_result(repair)}", *filter(None, [repair["gap_answer"]])]
+
+
+def repair_grounds(repair: Row) -> list[str]:
+    """The rule, how much the model relies on what is sensitive, and what the model is."""
+    return [*_ruling(repair), _shuffling(repair), *_provenance(repair)]
 
 
 def _finding(repair: Row) -> str:
@@ -88,8 +109,8 @@ def _finding(repair: Row) -> str:
 
 def _provenance(repair: Row) -> Iterator[str]:
     yield (
-        f"It learnt to imitate the outcomes of {plural(repair['training_rows'], 'row')}. It is not the person or "
-        "system that made those decisions, which may rely on other things."
+        f"The model learnt to imitate the outcomes of {plural(repair['training_rows'], 'row')}. It is not the person "
+        "or system that made those decisions, which may rely on other things."
     )
     if repair["fingerprint"] is None:
         yield (
@@ -107,24 +128,29 @@ def _ruling(repair: Row) -> Iterator[str]:
         return
     if repair["unfair"]:
         yield f"The model is unfair by FixOut's rule: {rule}."
-    else:
-        yield f"FixOut repairs a model with {rule}, and this one has {len(repair['top_sensitive']) or 'none'}."
-    yield f"That verdict holds in {100 * repair['stability']:g}% of resamples of the explained rows."
+    # The warnings say the rest: that it passes with some sensitive features, or that the verdict is uncertain.
+    elif not repair["top_sensitive"]:
+        yield f"FixOut repairs a model with {rule}."
+    if repair["stability"] >= STABLE:
+        yield f"FixOut's verdict holds in {100 * repair['stability']:g}% of resamples of the explained rows."
 
 
-def _result(repair: Row) -> Iterator[str]:
-    shuffling = f"Shuffling the sensitive columns changes {repair['shuffle_change_before']:.1%} of"
+def _result(repair: Row) -> str:
     if not repair["unfair"]:
-        yield "The model is left as it is, which clears neither it nor the decisions."
-        yield f"{shuffling} its predictions."
-        return
+        return "It is left as it is, which clears neither it nor the decisions."
     # With one sensitive feature, the member without it is also the member without them all.
     dropped = list(dict.fromkeys(member["dropped"] for member in repair["members"]))
     replacement = (
         f"One model, trained without {dropped[0]}," if len(dropped) == 1 else f"An ensemble of {len(dropped)} models"
     )
-    yield f"{replacement} replaces it, and {'still fails' if repair['unfair_after'] else 'passes'} the same rule."
-    yield f"{shuffling} the original's predictions, and {repair['shuffle_change_after']:.1%} of the replacement's."
+    return f"{replacement} replaces it, and {'still fails' if repair['unfair_after'] else 'passes'} FixOut's rule."
+
+
+def _shuffling(repair: Row) -> str:
+    shuffling = f"Shuffling the sensitive columns changes {repair['shuffle_change_before']:.1%} of"
+    if not repair["unfair"]:
+        return f"{shuffling} the model's predictions."
+    return f"{shuffling} the original's predictions, and {repair['shuffle_change_after']:.1%} of the replacement's."
 
 
 def repair_figures(repair: Row) -> list[list[str]]:
@@ -160,10 +186,11 @@ def repair_text(repair: Row) -> str:
             before, after = ([f"{row[f'contribution_{t}']:.4f}", str(row[f"rank_{t}"])] for t in ("before", "after"))
             features.append([f"* {row['feature']}" if row["sensitive"] else row["feature"], *before, *after])
     parts = [
-        filled([heading, *repair_verdict(repair)]),
-        *(filled([line]) for line in repair["gap_sentences"]),
+        *(filled([line]) for line in repair_answer(repair)),
         filled([f"WARNING: {warning}" for warning in repair["warnings"]]),
-        f"Contributions (* is sensitive):\n{grid(features, 40)}",
+        filled([" ".join(repair_grounds(repair))]),
+        *(filled([line]) for line in [*repair["gap_sentences"], *[LIMITS] * bool(repair["gaps"])]),
+        f"{heading}\nContributions (* is sensitive):\n{grid(features, 40)}",
         grid([[f"On {repair['test_rows']:,} test rows", *MODEL_TITLES.values()], *repair_figures(repair)], 50),
         filled([suggestion_text(row) for row in repair["suggestions"]]),
     ]

@@ -38,6 +38,8 @@ class Job:
     source: str = ""
     upload: str | None = None
     rows_of: str | None = None
+    # The `created_at` of the audit that its author agreed to replace.
+    replaces: str | None = None
     id: str = field(default_factory=lambda: secrets.token_hex(8))
     status: Status = "queued"
     stage: str = "Waiting for its turn"

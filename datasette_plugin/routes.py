@@ -18,6 +18,7 @@ from .visit import Visit
 _JSON = r"(?P<json>\.json)?/?$"
 _AUDIT = r"^/-/icx/(?P<audit>[^/.-][^/.]*)"
 _DATA = r"^/-/icx/-/data/(?P<data>\w+)"
+_defining = partial(view, posts=True, rescue=definition.rescued)
 
 
 def _finding_views() -> Iterator[tuple[str, Any]]:
@@ -50,7 +51,7 @@ ROUTES: list[tuple[str, Any]] = [
     (rf"^/-/icx/-/sign-out{_JSON}", view(sessions.sign_out, posts=True)),
     (rf"^/-/icx/-/new{_JSON}", view(upload.bring, posts=True, lists_audits=True)),
     (rf"{_DATA}{_JSON}", view(upload.choose, signed_in=True)),
-    (rf"{_DATA}/similarity{_JSON}", view(definition.define_for_data, signed_in=True, posts=True, lists_audits=True)),
+    (rf"{_DATA}/similarity{_JSON}", _defining(definition.define_for_data, signed_in=True, lists_audits=True)),
     (rf"^/-/icx/-/run/(?P<job>\w+){_JSON}", view(runs.progress, signed_in=True, posts=True, lists_audits=True)),
     (rf"^/-/icx/-/runs{_JSON}", view(runs.listing, signed_in=True, posts=True, lists_audits=True)),
     (rf"{_AUDIT}/history{_JSON}", view(history.history, lists_audits=True)),
@@ -69,6 +70,6 @@ ROUTES: list[tuple[str, Any]] = [
     (rf"{_AUDIT}/report\.html$", view(overview.report_file, lists_audits=True)),
     (rf"{_AUDIT}/reviews{_JSON}", view(lists.reviews)),
     (rf"{_AUDIT}/reviews\.csv$", view(lists.reviews_csv)),
-    (rf"{_AUDIT}/similarity{_JSON}", view(definition.define_for_audit, posts=True)),
+    (rf"{_AUDIT}/similarity{_JSON}", _defining(definition.define_for_audit)),
     *((f"{_AUDIT}/{re.escape(name)}{'$' if '.' in name else _JSON}", answer) for name, answer in _finding_views()),
 ]

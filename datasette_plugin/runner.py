@@ -29,9 +29,9 @@ _REASONS: dict[Status, str] = {
 
 
 class Runner:
-    def __init__(self, log: JobLog, refresh: Callable[[], None], has_audit: Callable[[str], bool]) -> None:
-        """`refresh` brings the snapshot up to date, and `has_audit` looks in it."""
-        self._log, self._refresh, self._has_audit = log, refresh, has_audit
+    def __init__(self, log: JobLog, refresh: Callable[[], None], run_of: Callable[[str], str | None]) -> None:
+        """`refresh` brings the snapshot up to date, and `run_of` finds an audit's `created_at` in it."""
+        self._log, self._refresh, self._run_of = log, refresh, run_of
         self.jobs = {job.id: job for job in log.read()}
         self._left_over = [job for job in self.jobs.values() if job.is_active]
         self._lock = threading.RLock()
@@ -104,7 +104,9 @@ class Runner:
             with self._lock:
                 if job.status != "queued":
                     return
-                if job.kind == "run" and self._has_audit(job.name):
+                if job.rows_of and not self._run_of(job.rows_of):
+                    raise SiteError(f"The audit “{job.rows_of}” was removed, and its rows with it.")
+                if job.kind == "run" and self._has_new_run(job):
                     raise SiteError(f"There is already an audit called “{job.name}”. Choose another name.")
                 job.status, job.stage = "running", "Starting"
                 self._log.write(job)
@@ -133,9 +135,15 @@ class Runner:
 
     def _took_effect(self, job: Job) -> bool:
         """Whether a job that was cut short had already committed."""
-        if job.kind == "removal" and not self._has_audit(job.name):
+        if job.kind == "run":
+            return self._has_new_run(job)
+        if is_gone := not self._run_of(job.name):
             job.warning = "The removal was cut short. Run `icx-sql purge`, to be sure that its rows are erased."
-        return self._has_audit(job.name) == (job.kind == "run")
+        return is_gone
+
+    def _has_new_run(self, job: Job) -> bool:
+        """Whether an audit has the job's name, other than the one that it is to replace."""
+        return self._run_of(job.name) not in (None, job.replaces)
 
     def _end(self, job: Job, status: Status) -> None:
         with self._lock:

@@ -29,12 +29,17 @@ class Unsent(Exception):
 
 
 def view(
-    handler: Callable[[Visit], Any], *, signed_in: bool = False, posts: bool = False, lists_audits: bool = False
+    handler: Callable[[Visit], Any],
+    *,
+    signed_in: bool = False,
+    posts: bool = False,
+    lists_audits: bool = False,
+    rescue: Callable[[Visit, AuditError], Any] | None = None,
 ) -> Callable[[Any, Any], Awaitable[Any]]:
     """`handler` runs on a thread, and returns a `Page` or a response.
 
     `signed_in` turns strangers away even from a public site, `posts` accepts a form, and `lists_audits` fills in
-    `visit.visible`.
+    `visit.visible`. If what the page is about has gone, `rescue` may answer instead, to hand back what was typed.
     """
 
     async def respond(datasette: Any, request: Any) -> Any:
@@ -52,6 +57,8 @@ def view(
             problem = "The form has expired. Send it again." if visit.author else SIGN_IN
             return error_page(visit, "unsent.html", [problem])
         except AuditError as error:
+            if rescue and visit.author and isinstance(error, Missing) and (answer := rescue(visit, error)):
+                return render(visit, answer) if isinstance(answer, Page) else answer
             status = 404 if isinstance(error, Missing) else 413 if isinstance(error, TooLarge) else 400
             return error_page(visit, "problem.html", sentences(error), status)
 

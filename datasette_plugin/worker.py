@@ -7,12 +7,16 @@ import sys
 import threading
 import time
 import warnings
+from contextlib import nullcontext
+from pathlib import Path
 from typing import Any
 
 import icx_sql
+from icx_sql.engines import is_url
 from icx_sql.process.signals import tidy_ending
 
 from .spec_form.messages import FORM
+from .uploads import without_folder
 
 # How long a worker that was told to stop may spend tidying up.
 GRACE_SECONDS = 5
@@ -69,7 +73,8 @@ def main() -> int:
     try:
         order = json.loads(sys.stdin.readline())
         threading.Thread(target=stop_when_input_ends, daemon=True).start()
-        carry_out(order)
+        with nullcontext() if is_url(order["db"]) else without_folder(Path(order["db"])):
+            carry_out(order)
     except icx_sql.AuditError as error:
         rows = [FORM.row(cause) for cause in error.causes]
         report(errors=[row["message"] for row in rows], error_rows=rows)

@@ -39,7 +39,7 @@ class Workspace:
         self._borrowing, self._is_copied = threading.Lock(), False
         self._scratch = Scratch()
         self.uploads = uploads_beside(self.db)
-        self.runner = Runner(JobLog(self.db), self.refresh, self._has_audit)
+        self.runner = Runner(JobLog(self.db), self.refresh, self._run_of)
 
     def refresh(self) -> None:
         with self._refreshing:
@@ -78,7 +78,8 @@ class Workspace:
             if not self._is_copied:
                 copy_database(self.db, copy)
                 self._is_copied = True
-            yield str(copy), None
+            with uploads.without_folder(copy):
+                yield str(copy), None
 
     def _discard_borrowed(self) -> None:
         """The copy may hold an audit that has been removed."""
@@ -104,6 +105,7 @@ class Workspace:
 
             yield report
 
-    def _has_audit(self, name: str) -> bool:
+    def _run_of(self, name: str) -> str | None:
         with reading(self.snapshot) as reader:
-            return any(record.name.lower() == name.lower() for record in reader.records())
+            runs = {record.name.lower(): record.facts["created_at"] for record in reader.records()}
+        return runs.get(name.lower())

@@ -49,6 +49,8 @@ class Counts:
     # The values of each column that is compared as text, or None if it has too many.
     levels: dict[str, list[str] | None]
     kinds: dict[str, Kind]
+    # For "outcome" and "truth", if it lists values: as in `levels`, but of the rows that would be left out too.
+    decisions: dict[str, list[str] | None]
 
 
 def found_values(
@@ -122,6 +124,8 @@ def _counted(engine: Engine, source: Source, model: Model) -> Counts:
         causes = [Problem.of_row(row) for row in engine.rows(f"SELECT * FROM {scratch['notices']} ORDER BY 1, 2")]
         scales = engine.rows(select("queries/rehearsed_scales", audited=audited))
         levels = {field.name: levels_of(engine, audited, field.column, field.stored) for field in texts}
+        listing = [field for field in outcomes if field.rule and not field.rule.is_number]
+        decisions = {field.role: levels_of(engine, scratch["source"], field.column, field.stored) for field in listing}
 
     def sizes(field: Field) -> dict[int | None, int]:
         return {row["code"]: row["people"] for row in codes if row["field"] == field.number}
@@ -137,6 +141,7 @@ def _counted(engine: Engine, source: Source, model: Model) -> Counts:
         attributes={row.pop("attribute"): row for row in scales},
         levels=levels,
         kinds={column.name: column.kind for column in model.columns},
+        decisions=decisions,
     )
 
 

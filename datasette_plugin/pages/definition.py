@@ -2,22 +2,22 @@
 
 from typing import Any
 
-from icx_sql import AuditError, Spec
+from icx_sql import AuditError, Spec, load_spec
 from icx_sql.problems import SPEC
 from icx_sql.storage.source_columns import stored_levels
 
-from ..errors import NotFound
 from ..forms import Form
 from ..jobs import Job
 from ..responses import Download, Page, see_other
-from ..spec_form import checks, edits, subjects
-from ..spec_form.changes import changes
+from ..spec_form import checks, edits, naming, subjects
+from ..spec_form.changes import changes, check_decisions
 from ..spec_form.fields import READING_KEYS, UNANSWERED, Columns
 from ..spec_form.messages import FORM, Messages
 from ..spec_form.state import FormState
 from ..spec_form.subjects import Subject, Upload
 from ..spec_form.to_spec import typed_spec
 from ..visit import Visit
+from ..wording import sentences
 from . import runs
 from . import upload as upload_page
 
@@ -34,13 +34,7 @@ def define_for_audit(visit: Visit) -> Any:
 def define_for_data(visit: Visit) -> Any:
     key, reading = visit.path["data"], upload_page.reading_of(visit)
     here = {name: values for name, values in visit.query.values.items() if name not in ("job", "_format")}
-    try:
-        upload = Upload(upload_page.data_file(visit))
-    except NotFound as gone:
-        if visit.posted and "column_0" in visit.form.values:
-            return _rescued(visit, gone)
-        raise
-    earlier = upload_page.earlier_audit(visit)
+    upload, earlier = Upload(upload_page.data_file(visit)), upload_page.earlier_audit(visit)
     try:
         if earlier:
             subject = subjects.repeated(upload, earlier, reading)
@@ -60,46 +54,61 @@ def _define(visit: Visit, subject: Subject, url: str) -> Any:
     failed, action = runs.failed_job(visit, url), visit.form.get("action", "run") if visit.posted else ""
     if visit.posted:
         form = Form({key: own for key, own in visit.form.values.items() if key not in _NOT_SETTINGS})
-    elif failed:
+    elif failed and failed.form.values:
         form = Form(dict(failed.form.values))
     else:
-        form = edits.starting_form(subject, lambda name: _is_used(visit, name))
+        form = edits.starting_form(subject, lambda name: naming.is_used(visit, name))
     state = FormState(form, subject.columns.as_posted(form), advice=subject.advice, source_names=subject.source_names)
-    _edit(state, action)
+    _edit(state, subject, action)
 
-    typed, name_field = typed_spec(state), state.top["name"]
-    if action != "download" and visit.site.find(name := state.text("name").strip()):
-        state.add_at(name_field, f"There is already an audit called “{name}”. Choose another name.")
-    is_final = action in ("run", "download")
+    typed = typed_spec(state)
+    named = naming.Naming() if action == "download" else naming.check_name(visit, subject, state)
     is_open = any(state.text(key) == UNANSWERED for key in READING_KEYS)
-    if not is_final or state.mistakes or is_open:
-        wants_counts = action == "check" or _pace(visit, subject) == "quick"
-        if subject.rows and (wants_counts or isinstance(subject.rows, Upload) or visit.posted):
-            checks.find_values(state, subject.rows)
-            if state.found and wants_counts:
-                checks.count(state, subject.rows, typed)
-        _offer_orders(visit, subject, state)
+    # A run is checked as "Check and count" would check it. A download needs no rows.
+    if action != "download" or state.mistakes or is_open:
+        _try_on_rows(visit, subject, state, typed, action in ("check", "run") or _pace(visit, subject) == "quick")
+    is_final = action in ("run", "download")
     if is_final and typed and not state.mistakes:
         try:
-            return _finish(visit, subject, typed, state.form, url, action)
+            return _download(typed) if action == "download" else _start(visit, subject, typed, state.form, url, named)
         except AuditError as error:
-            state.add_at(name_field, error.worded(FORM))
+            state.add_at(state.top["name"], error.worded(FORM))
     if failed and not visit.posted:
         state.report(*failed.causes())
-    return _page(visit, subject, state, url, was_tried=is_final or bool(failed))
+    _offer_orders(visit, subject, state)
+    extras = {
+        # With the run in its address, the form keeps that run's message, and has a draft of its own.
+        "url": runs.form_url(failed) if failed else url,
+        "failure": failed.errors if failed else [],
+        "naming": named,
+    }
+    return _page(visit, subject, state, typed, is_final or bool(failed and not visit.posted), extras)
 
 
-def _edit(state: FormState, action: str) -> None:
+def _edit(state: FormState, subject: Subject, action: str) -> None:
     if action == "load":
         try:
             state.form, state.columns = edits.from_toml(state.form, state.columns)
         except AuditError as error:
             for cause in error.causes:
                 state.add("toml", "Spec", SPEC.sentence(cause))
+    if action == "correct" and subject.earlier:
+        state.form.values["name"] = [subject.earlier.record.name]
     for number, advice in enumerate(state.advice):
         if action == f"advice {number}":
             state.form = edits.following(advice, state.form, state.columns)
+            if advice.kind == "protected" and subject.rows:
+                state.form = edits.with_bands(advice.column, state.form, state.columns, subject.rows)
     state.form, state.columns = edits.with_formulas(state.form, state.columns)
+
+
+def _try_on_rows(visit: Visit, subject: Subject, state: FormState, typed: Spec | None, wants_counts: bool) -> None:
+    if subject.rows and (wants_counts or isinstance(subject.rows, Upload) or visit.posted):
+        checks.find_values(state, subject.rows)
+        if state.found and wants_counts:
+            checks.count(state, subject.rows, typed)
+    if subject.earlier and typed and state.counts:
+        check_decisions(subject.earlier, state, typed)
 
 
 def _offer_orders(visit: Visit, subject: Subject, state: FormState) -> None:
@@ -119,13 +128,18 @@ def _pace(visit: Visit, subject: Subject) -> str:
     return "quick" if subject.size <= COUNTED_AT_ONCE else "slow"
 
 
-def _finish(visit: Visit, subject: Subject, spec: Spec, form: Form, url: str, action: str) -> Any:
-    if action == "download":
-        return Download(iter([spec.to_toml()]), f"{spec.name}.toml", "application/toml")
-    job, folder = Job(spec.name, url, form, author=visit.author or ""), None
+def _download(spec: Spec) -> Download:
+    return Download(iter([spec.to_toml()]), f"{spec.name}.toml", "application/toml")
+
+
+def _start(visit: Visit, subject: Subject, spec: Spec, form: Form, url: str, named: naming.Naming) -> Any:
+    if named.replaceable:
+        # The name may have been typed in another case.
+        spec = load_spec(spec, name=named.replaceable.record.name)
+    job, folder = Job(spec.name, url, form, author=visit.author or "", replaces=named.run), None
     if isinstance(subject.rows, Upload):
         job.source, job.upload, folder = subject.rows.path.name, visit.path["data"], subject.rows.path.parent
-        order = {"source": job.source}
+        order = {"source": job.source} | ({"name": spec.name} if job.replaces else {})
     else:
         job.source, job.rows_of = f"the rows of {visit.record.name}", visit.record.name
         order = {"rows_of": job.rows_of}
@@ -133,15 +147,9 @@ def _finish(visit: Visit, subject: Subject, spec: Spec, form: Form, url: str, ac
     return see_other(visit.urls.page("-", "run", job.id))
 
 
-def _is_used(visit: Visit, name: str) -> bool:
-    """A removed audit's reviews stay under its name, so that name is not proposed either."""
-    workspace = visit.site.workspace
-    jobs = workspace.jobs.values() if workspace else ()
-    is_coming = any(job.is_active and job.name.lower() == name.lower() for job in jobs)
-    return bool(visit.site.find(name) or is_coming or (workspace and workspace.reviews.of(name)))
-
-
-def _page(visit: Visit, subject: Subject, state: FormState, url: str, was_tried: bool) -> Page:
+def _page(
+    visit: Visit, subject: Subject, state: FormState, typed: Spec | None, was_tried: bool, extras: dict[str, Any]
+) -> Page:
     base = subject.base
     data = {
         "columns": [c for c in state.columns.names if c not in (base.get("id"), base.get("outcome", {}).get("column"))],
@@ -151,20 +159,30 @@ def _page(visit: Visit, subject: Subject, state: FormState, url: str, was_tried:
         "warnings": state.warnings,
         "counts": state.counts,
         "advice": subject.advice,
-        "changes": changes(subject.earlier, state) if subject.earlier and state.found else [],
+        "changes": changes(subject.earlier, state, typed) if subject.earlier and state.found else [],
     }
-    extras = {
+    extras |= {
         "state": state,
         "subject": subject,
         "file": subject.rows.path.name if isinstance(subject.rows, Upload) else None,
-        "url": url,
         "was_tried": was_tried,
         "pace": _pace(visit, subject),
     }
     return Page("similarity.html", data, 400 if was_tried and visit.posted else 200, extras)
 
 
-def _rescued(visit: Visit, gone: AuditError) -> Page:
-    """The form holds its columns' names, so what was typed can be handed back even without the file."""
-    spec = typed_spec(Messages(visit.form, Columns().as_posted(visit.form)))
-    return Page("upload_gone.html", {"errors": gone.problems, "spec": spec.to_toml() if spec else None}, 404)
+def rescued(visit: Visit, gone: AuditError) -> Any:
+    """The form holds its columns' names, so what was typed can be handed back even without the upload or the audit."""
+    failed = runs.own_job(visit)
+    form = failed.form if failed and not visit.posted else visit.form
+    if "column_0" not in form.values:
+        return None
+    messages = Messages(form, Columns().as_posted(form))
+    messages.form, messages.columns = edits.with_formulas(messages.form, messages.columns)
+    spec = typed_spec(messages)
+    if spec and form.get("action") == "download":
+        return _download(spec)
+    errors = sentences(gone)
+    if "audit" in visit.path:
+        errors = [f"The audit “{visit.path['audit']}” has been removed, and its rows with it."]
+    return Page("rescued.html", {"errors": errors, "spec": spec.to_toml() if spec else None}, 404)

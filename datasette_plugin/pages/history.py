@@ -1,17 +1,20 @@
 """The audits that share a definition, and what their gaps do and do not show over time."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from icx_sql import Outcome
-from icx_sql.findings.gaps.verdicts import SIGNIFICANT, UNTESTED, Verdicts, advantage, load_verdicts, standing
+from icx_sql.findings.gaps.verdicts import SIGNIFICANT, UNTESTED, advantage, standing
 from icx_sql.findings.gaps.words import ABSENCES, group_name, reference_group
 from icx_sql.findings.repairs.queries import repair_name
 from icx_sql.presentation import outcomes
+from icx_sql.presentation.charts import Chart, Line, chart
+from icx_sql.presentation.formatting import listing
 from icx_sql.storage.record import Record
-from icx_sql.storage.series import definition
+from icx_sql.storage.series import definition, first_run
 
+from ..periods import Period, differences, original_of, other_question, reach_of_lost_rows
 from ..responses import Page
 from ..visit import Visit
 
@@ -26,114 +29,205 @@ class Point:
     """One group's gap in one audit."""
 
     audit: str
-    fingerprint: str
+    # The audit whose rows these are: itself, unless it is a copy or a part of another.
+    original: str
     reference: list[str]
     # Its row of `N_gaps`, if it has one.
     gap: dict[str, Any] | None
     by_old_method: bool = False
     in_logarithms: bool = False
+    period: Period | None = None
 
     @property
     def is_tested(self) -> bool:
         return self.gap is not None and self.gap["verdict"] not in UNTESTED
 
+    @property
+    def is_copy(self) -> bool:
+        return self.original != self.audit
+
 
 def history(visit: Visit) -> Page:
-    reader, outcome = visit.reader, visit.record.spec.outcome
-    alike = [record for record in visit.audits if _definition(record) == _definition(visit.record)]
-    records = [visit.current(record) for record in sorted(alike, key=lambda r: (str(r.facts["created_at"]), r.name))]
-    verdicts = [load_verdicts(reader, record) for record in records]
-    audits = [
-        {
-            **{key: record.facts[key] for key in ("name", "source", "created_at", "audited_rows")},
-            **{key: value for key, value in record.metrics(reader).items() if key in _METRICS},
-            "remarks": list(_remarks(record, records[:place], verdicts[place].by_old_method)),
-        }
-        for place, record in enumerate(records)
-    ]
+    reader = visit.reader
+    records = [visit.current(record) for record in visit.audits if _definition(record) == _definition(visit.record)]
+    periods = [Period(reader, record) for record in sorted(records, key=lambda r: (first_run(reader, r), r.name))]
+    originals = {period: original_of(period, periods) for period in periods}
+    outcome = periods[-1].spec.outcome
+    groups = _followed(originals, _GROUP)
     breakdowns = [
-        breakdown
-        for breakdown in _series(records, verdicts, _BREAKDOWN)
-        if any(point["row"] and point["row"]["verdict"] in SIGNIFICANT for point in breakdown["gaps"])
+        points
+        for points in _followed(originals, _BREAKDOWN)
+        if any(point.gap and point.gap["verdict"] in SIGNIFICANT for point in points)
     ]
     data = {
-        "audits": audits,
-        "groups": _series(records, verdicts, _GROUP),
-        "breakdowns": breakdowns,
+        "answer": _answer(periods, groups + breakdowns, outcome),
+        "audits": [
+            {
+                **{key: period.record.facts[key] for key in ("name", "source", "created_at", "audited_rows")},
+                **{key: value for key, value in period.record.metrics(reader).items() if key in _METRICS},
+                "remarks": list(_remarks(period, originals)),
+            }
+            for period in periods
+        ],
+        "groups": [_described(points, _GROUP, outcome) for points in groups],
+        "breakdowns": [_described(points, _BREAKDOWN, outcome) for points in breakdowns],
         "by": visit.record.spec.by,
         "measure": outcomes.measure(outcome),
-        "absences": list(dict.fromkeys(ABSENCES[own.absence] for own in verdicts if own.absence)),
+        "absences": list(dict.fromkeys(ABSENCES[own.verdicts.absence] for own in periods if own.verdicts.absence)),
     }
-    return Page("history.html", data, extras={"outcome": records[0].spec.outcome})
+    return Page("history.html", data, extras={"charts": _charts(visit, groups + breakdowns, outcome)})
 
 
-def _series(records: Sequence[Record], verdicts: list[Verdicts], keys: tuple[str, ...]) -> list[dict[str, Any]]:
+def _followed(originals: dict[Period, Period], keys: tuple[str, ...]) -> list[list[Point]]:
     """Follow each gap of a group, or of a breakdown, through the audits. The worst in the latest comes first."""
-    outcome, followed = records[0].spec.outcome, []
-    gaps = (own.gaps if keys == _GROUP else own.gaps_by for own in verdicts)
-    indexed = [{tuple(row[key] for key in keys): row for row in rows} for rows in gaps]
-    for group in dict.fromkeys(group for rows in reversed(indexed) for group in rows):
-        whose = dict(zip(keys, group, strict=True))
-        points = []
-        for record, own, rows in zip(records, verdicts, indexed, strict=True):
-            reference, method = own.references[whose["attribute"]], (own.by_old_method, own.outcome.in_logarithms)
-            points.append(Point(record.name, record.facts["fingerprint"], reference, rows.get(group), *method))
-        shown = [
-            {"audit": p.audit, "reference": reference_group(p.reference), "row": p.gap, "is_tested": p.is_tested}
-            for p in points
-        ]
-        followed.append({**whose, "title": group_name(whose), "changes": change(points, outcome), "gaps": shown})
-    return followed
+    gaps = {period: period.verdicts.gaps if keys == _GROUP else period.verdicts.gaps_by for period in originals}
+    indexed = {period: {tuple(row[key] for key in keys): row for row in rows} for period, rows in gaps.items()}
+
+    def point(period: Period, group: tuple[str, ...]) -> Point:
+        reference, row = period.verdicts.references[group[0]], indexed[period].get(group)
+        method = period.verdicts.by_old_method, period.spec.outcome.in_logarithms
+        return Point(period.name, originals[period].name, reference, row, *method, period)
+
+    groups = dict.fromkeys(group for rows in reversed(indexed.values()) for group in rows)
+    return [[point(period, group) for period in originals] for group in groups]
 
 
-def _remarks(record: Record, earlier: Sequence[Record], by_old_method: bool) -> Iterator[str]:
-    """What makes an audit less than a plain repeat of those before it."""
-    if by_old_method:
+def _any_gap(points: Sequence[Point]) -> dict[str, Any]:
+    return next(point.gap for point in points if point.gap)
+
+
+def _described(points: list[Point], keys: tuple[str, ...], outcome: Outcome) -> dict[str, Any]:
+    whose = {key: _any_gap(points)[key] for key in keys}
+    shown = [
+        {"audit": p.audit, "reference": reference_group(p.reference), "row": p.gap, "is_tested": p.is_tested}
+        for p in points
+    ]
+    return {**whose, "title": group_name(whose), "changes": change(points, outcome), "gaps": shown}
+
+
+def _answer(periods: Sequence[Period], followed: Sequence[list[Point]], outcome: Outcome) -> str:
+    if len(periods) == 1:
+        return "No other audit has this definition yet."
+    moved = [
+        f"{_movement(*pair, outcome, group_name(_any_gap(points)))} from {pair[0].audit} to {pair[1].audit}"
+        for points in followed
+        for pair in [pair for pair in _pairs(points) if not _why_no_change(*pair)][:1]
+    ]
+    if not moved:
+        return f"These {len(periods)} audits do not show that any gap has changed."
+    others = f", and {len(moved) - 1:,} more moved too" if len(moved) > 1 else ""
+    return f"The gap in {outcomes.measure(outcome)} moved {moved[0]}{others}."
+
+
+def _remarks(period: Period, originals: dict[Period, Period]) -> Iterator[str]:
+    """What makes an audit less than a plain repeat of the one before it."""
+    if period.verdicts.by_old_method:
         yield "Its verdict came from the old method. Run it again."
-    if same := [other for other in earlier if other.facts["fingerprint"] == record.facts["fingerprint"]]:
-        yield f"The same rows as {same[0].name}."
-    if earlier and _ranges(record) != _ranges(earlier[-1]):
-        yield f"Other ranges than {earlier[-1].name}, so similarity is on another scale."
-    if earlier and record.spec.outcome.in_logarithms != earlier[-1].spec.outcome.in_logarithms:
-        yield f"Gaps of another kind than {earlier[-1].name}: only one of the two counts amounts of 0 or less."
-    if earlier and record.spec.where != earlier[-1].spec.where:
-        yield f"Other conditions on the rows than {earlier[-1].name}."
+    periods, original = list(originals), originals[period]
+    if original is not period:
+        rows = "The same rows as" if original.size == period.size else "All its rows are also in"
+        yield f"{rows} {original.name}, so it is not counted as a period of its own."
+    if before := [other for other in periods[: periods.index(period)] if originals[other] is other]:
+        yield from differences(before[-1], period)
 
 
 def change(points: list[Point], outcome: Outcome) -> list[str]:
     """The latest gap against the one before, and against the first. Only intervals that part show a change."""
-    tested = [point for point in points if point.is_tested]
-    if len(tested) < 2:
+    if not (pairs := _pairs(points)):
+        if copy := next((point for point in points if point.is_tested and point.is_copy), None):
+            return [f"The rows of {copy.audit} are also in {copy.original}, so this says nothing about time."]
         return ["The gap was tested in fewer than two audits, so there is nothing to compare."]
-    *before, latest = tested
-    sentences = [_compared(point, latest, outcome) for point in before[-1:] + before[:-1][:1]]
+    sentences, latest = [], pairs[0][1]
     if latest.gap and standing(latest.gap) != latest.gap["verdict"]:
-        sentences.insert(0, f"In {latest.audit}, the reference group ({latest.gap['worse_off']}) fares worse.")
+        sentences.append(f"In {latest.audit}, the reference group ({latest.gap['worse_off']}) fares worse.")
+    for first, second in pairs:
+        found = _why_no_change(first, second)
+        found = found or f"the gap moved {_movement(first, second, outcome)}, and the intervals do not overlap."
+        sentences.append(f"From {first.audit} to {second.audit} {found}")
     return sentences
 
 
-def _compared(first: Point, second: Point, outcome: Outcome) -> str:
+def _pairs(points: Sequence[Point]) -> list[tuple[Point, Point]]:
+    tested = [point for point in points if point.is_tested and not point.is_copy]
+    return [(point, tested[-1]) for point in tested[-2:-1] + tested[:-2][:1]]
+
+
+def _why_no_change(first: Point, second: Point) -> str | None:
     assert first.gap and second.gap
-    span = f"From {first.audit} to {second.audit}"
     if first.reference != second.reference:
-        return f"{span} the reference group changed, so the gaps cannot be compared."
+        return "the reference group changed, so the gaps cannot be compared."
     if first.by_old_method != second.by_old_method:
-        return f"{span} the method changed, so the gaps cannot be compared."
+        return "the method changed, so the gaps cannot be compared."
     if first.in_logarithms != second.in_logarithms:
-        return f"{span} the gaps cannot be compared, because only one of the two audits has amounts of 0 or less."
-    if first.fingerprint == second.fingerprint:
-        return f"{span} the rows are the same, so this says nothing about time."
-    if first.gap["gap_low"] <= second.gap["gap_high"] and second.gap["gap_low"] <= first.gap["gap_high"]:
-        return f"{span} the intervals overlap. They do not establish a change, and do not rule one out."
+        return "the gaps cannot be compared, because only one of the two audits has amounts of 0 or less."
+    periods = (first.period, second.period) if first.period and second.period else None
+    if periods and (why := other_question(*periods)):
+        return f"{why}, so the gaps cannot be compared."
+    apart = max(first.gap["gap_low"] - second.gap["gap_high"], second.gap["gap_low"] - first.gap["gap_high"])
+    if apart <= 0:
+        return "the intervals overlap. They do not establish a change, and do not rule one out."
+    if periods and apart <= reach_of_lost_rows(periods, (first.gap, second.gap), first.reference):
+        return "the gaps differ, but other rows were left out, and that alone could have made the difference."
+    return None
+
+
+def _movement(first: Point, second: Point, outcome: Outcome, group: str = "") -> str:
+    assert first.gap and second.gap
     moved = second.gap["gap"] - first.gap["gap"]
-    direction = "against this group" if advantage(moved, outcome) < 0 else "in this group's favour"
-    return f"{span} the gap moved {outcomes.movement(moved, outcome)} {direction}, and the intervals do not overlap."
+    in_favour = f"in favour of {group}" if group else "in this group's favour"
+    direction = f"against {group or 'this group'}" if advantage(moved, outcome) < 0 else in_favour
+    return f"{outcomes.movement(moved, outcome)} {direction}"
+
+
+def _charts(visit: Visit, followed: Sequence[list[Point]], outcome: Outcome) -> list[Chart]:
+    """They have one scale, so that they can be compared."""
+    lines = [[_line(visit, point, outcome) for point in points] for points in followed]
+    whole = chart("", [line for own in lines for line in own], lambda value: outcomes.signed(value, outcome, False))
+    return [
+        replace(
+            whole, title=f"{group_name(_any_gap(points))}: the gap in {outcomes.measure(outcome)}", key=key, lines=own
+        )
+        for points, own, key in zip(followed, lines, (_key(points, outcome) for points in followed), strict=True)
+    ]
+
+
+def _line(visit: Visit, point: Point, outcome: Outcome) -> Line:
+    gap, link = point.gap, visit.urls.page(point.audit, "gaps")
+    if not (gap and point.is_tested):
+        return Line(f"{point.audit}: {gap['verdict'] if gap else 'not measured'}")
+    verdict = gap["verdict"] if standing(gap) == gap["verdict"] else f"{gap['verdict']} so {gap['worse_off']}: worse"
+    low, high = (outcomes.signed(gap[end], outcome, unit=False) for end in ("gap_low", "gap_high"))
+    return Line(
+        f"{point.audit}: {verdict} ({low} to {high})",
+        outcomes.signed(gap["gap"], outcome),
+        interval=(gap["gap_low"], gap["gap_high"]),
+        dot=gap["gap"],
+        rings=[] if gap.get("reference_gap") is None else [gap["reference_gap"]],
+        tone="faint" if point.is_copy else "worse" if standing(gap) == "worse" else "plain",
+        link=link,
+    )
+
+
+def _key(points: Sequence[Point], outcome: Outcome) -> str:
+    references = ", and later in ".join(dict.fromkeys(reference_group(point.reference) for point in points))
+    key = (
+        f"The dot is the gap from similar people in {references}, and the line and brackets give its 95% interval. "
+        f"{'Right' if outcome.better == 'lower' else 'Left'} of 0 is worse."
+    )
+    if "by_column" in _any_gap(points):
+        key += " The ring is the reference group's own people there. If they moved too, the change is not this group's."
+    if unsure := [
+        point.audit
+        for point in points
+        if point.gap and point.gap["verdict"] == "inconclusive" and point.gap["gap_low"] * point.gap["gap_high"] > 0
+    ]:
+        key += (
+            f" In {listing(unsure, 5)} the interval leaves out 0, yet the gap is inconclusive: "
+            "when several groups are compared, one may stand out this much by chance."
+        )
+    return key
 
 
 def _definition(record: Record) -> Any:
     """The models of a FixOut run share a spec, but are not one thing over time."""
     return record.name if repair_name(record) else definition(record.spec)
-
-
-def _ranges(record: Record) -> dict[str, Any]:
-    return {name: attribute.range for name, attribute in (record.spec.attributes or {}).items()}

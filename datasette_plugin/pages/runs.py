@@ -28,7 +28,7 @@ def progress(visit: Visit) -> Any:
     if job.is_active or visit.wants_json:
         return Page("progress.html", {"job": _described(visit, job)})
     if job.status != "finished":
-        return see_other(_form_url(job))
+        return see_other(form_url(job))
     return see_other(visit.urls.page(job.name) if job.kind == "run" else visit.urls.page(removed=job.id))
 
 
@@ -48,11 +48,18 @@ def remove(visit: Visit) -> Any:
     return Page("remove.html", data)
 
 
-def failed_job(visit: Visit, form_url: str) -> Job | None:
-    """The job that the address names, if it came from the form at `form_url`."""
+def failed_job(visit: Visit, url: str) -> Job | None:
+    """The job that the address names, if it came from the form at `url`."""
     workspace = visit.site.workspace
     job = workspace.jobs.get(visit.query.get("job")) if workspace and visit.author else None
-    return job if job and job.form_url.partition("?")[0] == form_url.partition("?")[0] else None
+    return job if job and job.form_url.partition("?")[0] == url.partition("?")[0] else None
+
+
+def own_job(visit: Visit) -> Job | None:
+    """The job that the address names, if the visitor asked for it."""
+    workspace = visit.site.workspace
+    job = workspace.jobs.get(visit.query.get("job")) if workspace else None
+    return job if job and job.author == visit.author else None
 
 
 def _job(visit: Visit, key: str) -> Job:
@@ -70,7 +77,7 @@ def _may_see(visit: Visit, job: Job) -> bool:
     return all(served in visit.visible for served in found if served)
 
 
-def _form_url(job: Job) -> str:
+def form_url(job: Job) -> str:
     return f"{job.form_url}{'&' if '?' in job.form_url else '?'}job={job.id}"
 
 
@@ -78,5 +85,5 @@ def _described(visit: Visit, job: Job) -> dict[str, Any]:
     has_audit = job.kind == "run" and job.status == "finished" and visit.site.find(job.name)
     return job.public() | {
         "audit_url": visit.urls.page(job.name) if has_audit else None,
-        "form_url": _form_url(job) if job.state == "failed" else None,
+        "form_url": form_url(job) if job.state == "failed" else None,
     }

@@ -3,7 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
+from icx_sql import Outcome, Spec
 from icx_sql.presentation.formatting import listing, number_or_date, percent
+from icx_sql.presentation.outcomes import quoted
+from icx_sql.spec.keys import ROOT
+from icx_sql.spec.values import label_key
+from icx_sql.storage.series import definition, stored_values
 from icx_sql.storage.snapshot_reader import SnapshotReader, SnapshotRecord, reading
 from icx_sql.storage.source_columns import SourceColumn, source_columns, stored_levels, used_columns
 
@@ -16,7 +21,7 @@ LISTED = 8
 NOTABLE_SHARE = 0.05
 
 
-def changes(earlier: Served, check: Check) -> list[str]:
+def changes(earlier: Served, check: Check, typed: Spec | None) -> list[str]:
     """Columns that the definition needs and the file lacks are mistakes in the form, and are not repeated here."""
     record, now = earlier.record, Columns().adding(check.found.columns)
     before = Columns(source_columns(record))
@@ -31,7 +36,44 @@ def changes(earlier: Served, check: Check) -> list[str]:
             said += _left_out(record, check.counts)
             said += _values(reader, record, before, check.counts)
             said += _scales(reader, record, before, check.counts)
+    if typed and not check.left_out:
+        old, new = definition(record.spec), definition(typed)
+        if keys := [quoted(ROOT.children[key].label) for key in old | new if old.get(key) != new.get(key)]:
+            said.append(f"You changed {listing(keys, LISTED)}, so Over time will not show this beside {record.name}.")
     return said
+
+
+def check_decisions(earlier: Served, check: Check, typed: Spec) -> None:
+    """A value of the outcome or the truth that no list names must fare as it did before, or be confirmed."""
+    for section, values in check.counts.decisions.items():
+        rule, old = getattr(typed, section), getattr(earlier.record.spec, section)
+        if not old or any(path[0] == section for path in check.left_out):
+            continue
+        with reading(earlier.path) as reader:
+            known = _stored_keys(reader, earlier.record, old.column)
+        field = f"{section}_left_out" if rule.negatives else f"{section}_as_negative"
+        alike = known - _listed(old) if bool(rule.negatives) == bool(old.negatives) else set()
+        alike |= set() if rule.negatives else set(map(label_key, old.negatives))
+        settled = alike | _listed(rule) | set(map(label_key, typed.missing_values))
+        check.unlisted[field] = [value for value in values or () if label_key(value) not in settled]
+        for value in check.unlisted[field]:
+            if value not in check.form.all(field):
+                is_new = label_key(value) not in known
+                found = f"{quoted(value)} is new" if is_new else f"{quoted(value)} would not count as it did before"
+                ways = (
+                    "positive or negative, or as left out"
+                    if rule.negatives
+                    else "positive, or confirm that it is negative"
+                )
+                check.add(field, rule.column, f"{found}. Tick it as {ways}.")
+
+
+def _listed(rule: Outcome) -> set[str]:
+    return set(map(label_key, rule.positives + rule.negatives))
+
+
+def _stored_keys(reader: SnapshotReader, record: SnapshotRecord, name: str) -> set[str]:
+    return {key for table in ("individuals", "excluded") for key in stored_values(reader, record, name, table)}
 
 
 def _left_out(record: SnapshotRecord, counts: Any) -> Iterator[str]:
@@ -42,17 +84,20 @@ def _left_out(record: SnapshotRecord, counts: Any) -> Iterator[str]:
 
 
 def _values(reader: SnapshotReader, record: SnapshotRecord, before: Columns, counts: Any) -> Iterator[str]:
+    decisions = {getattr(record.spec, key).column: key for key in counts.decisions if getattr(record.spec, key)}
     for name, levels in counts.levels.items():
         if not (column := before.find(name)) or (old := stored_levels(reader, record, column)) is None:
             continue
         if levels is None:
             yield f"{name} had {len(old)} different values, and now has too many to list."
             continue
-        if added := _only_in(levels, old):
-            is_outcome = column.name == record.spec.outcome.column
-            fate = "is left out" if record.spec.outcome.negatives else "counts as negative"
-            remark = f" Any that you do not tick as positive {fate}." if is_outcome else ""
-            yield f"{name} has new values: {listing(added, LISTED)}.{remark}"
+        added = _only_in(levels, old)
+        if column.name in decisions:
+            # A new code counts even if its rows would be left out.
+            known, found = _stored_keys(reader, record, column.name), counts.decisions[decisions[column.name]]
+            added = [quoted(value) for value in found or () if label_key(value) not in known]
+        if added:
+            yield f"{name} has new values: {listing(added, LISTED)}."
         if gone := _only_in(old, levels):
             yield f"{name} no longer has: {listing(gone, LISTED)}."
 

@@ -1,7 +1,7 @@
 """Try the form on the rows: the values found, the counts, and every mistake at its field."""
 
 import json
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
@@ -25,6 +25,8 @@ class Check(Messages):
     counts: Any = None
     # Whether the counts leave out a setting that decides which rows are audited.
     is_provisional: bool = False
+    # On a new file: the values of a decision that no list names, by the field in which they are confirmed.
+    unlisted: dict[str, list[str]] = field(default_factory=dict)
 
 
 def find_values(check: Check, rows: Rows) -> None:
@@ -99,9 +101,9 @@ def _report_single_bands(check: Check) -> None:
 
 
 def _report_absent(check: Check, absent: set[str]) -> None:
-    for field in check.top.of_shape("column"):
-        if (name := check.form.get(field.name)) in absent:
-            check.add_at(field, f"This file has no column “{name}”. Choose the one that took its place.")
+    for own in check.top.of_shape("column"):
+        if (name := check.form.get(own.name)) in absent:
+            check.add_at(own, f"This file has no column “{name}”. Choose the one that took its place.")
     for place, column in check.columns:
         if column.name in absent and check.columns.is_ticked(check.form, place):
             fix = "Choose the one that took its place, or untick it below."

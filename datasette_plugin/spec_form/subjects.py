@@ -141,7 +141,7 @@ def blank(upload: Upload, reading: dict[str, Any]) -> Subject:
 
 def repeated(upload: Upload, earlier: Served, reading: dict[str, Any]) -> Subject:
     """A stored definition, with the ranges that it ran with, for a new file."""
-    base = earlier.record.spec.to_dict()
+    base = earlier.record.spec.to_dict() | {"name": _name_of(upload.path)}
     base["reading"], found = _layout_that_fits(upload, base, reading)
     before = Columns(source_columns(earlier.record))
     columns = Columns(SourceColumn(name, old.kind if (old := before.find(name)) else "text") for name in found.columns)
@@ -153,12 +153,12 @@ def repeated(upload: Upload, earlier: Served, reading: dict[str, Any]) -> Subjec
 
 
 def _layout_that_fits(upload: Upload, base: dict[str, Any], given: dict[str, Any]) -> tuple[dict[str, Any], Any]:
-    """A new file's sheet and header may be elsewhere, so they are looked for if the stored ones do not fit."""
-    stored = dict(base.get("reading", {}))
+    """A new file's header may be elsewhere, so it is looked for. If several sheets have tables, the user is asked."""
+    stored = {key: value for key, value in base.get("reading", {}).items() if key != "sheet"}
     if re.sub(r"[\W_]", "", stored.get("encoding", "")).lower().startswith(_FOUND_ENCODINGS):
         del stored["encoding"]
     fitting, failure = [], None
-    for forgotten in (("header_row",), (), ("header_row", "sheet")):
+    for forgotten in (("header_row",), ()):
         reading = {key: value for key, value in stored.items() if key not in forgotten} | given
         try:
             found = upload.values(reading)

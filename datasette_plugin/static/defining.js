@@ -2,6 +2,7 @@
 
 const form = document.querySelector("form.defining");
 const formStatus = document.getElementById("form-status");
+// The form of a run that did not finish has that run in its address, and so a draft of its own.
 const DRAFT = `icx-sql draft ${form.getAttribute("action")}`;
 // How long after the last key the form is checked.
 const PAUSE_MS = 700;
@@ -49,8 +50,9 @@ async function drawn(fields, action) {
   const { redrawnAt } = form.dataset;
   const posted = { method: "POST", body: new URLSearchParams(`${fields}&action=${action}`) };
   const response = await (redrawnAt ? fetch(`${redrawnAt}?${fields}`) : fetch(form.getAttribute("action"), posted));
-  const fresh = new DOMParser().parseFromString(await response.text(), "text/html").querySelector("form.defining");
-  if (!fresh) throw new Error("The answer has no form.");
+  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  const fresh = page.querySelector("form.defining");
+  if (!fresh) throw Object.assign(new Error(), { said: page.querySelector("[role=alert]")?.textContent.trim() });
   return fresh;
 }
 
@@ -76,8 +78,9 @@ async function redraw(action, fields) {
       waiting = isRecount(action) ? waiting ?? afterAChange() : action;
     }
     formStatus.textContent = "";
-  } catch {
-    formStatus.textContent = "The site did not answer, so the counts may be out of date. What you typed is still here.";
+  } catch ({ said = "The site did not answer, so the counts may be out of date." }) {
+    const way = form.querySelector("[value=download]") ? ", and “Download as TOML” saves it" : "";
+    formStatus.textContent = `${said} What you typed is still here${way}.`;
   }
   asking = false;
   const [next, nextFields] = [waiting, waitingFields];

@@ -71,6 +71,9 @@ def commented_toml(
         lines[""] += _wrapped(preset.introduction)
     if any(item.kind == "weight" for item in advice):
         lines["attributes"] += _wrapped(ABOUT_WEIGHTS)
+    # These two are often taken for each other, so a draft explains both even if it uses neither.
+    for key in (key for key in ("within", "by") if key not in plain):
+        lines[""] += _wrapped(f"Optional, {key}. {ROOT.children[key].help}")
     if breakdowns := [item for item in advice if item.kind == "breakdown"]:
         # One line offers them all, above the first section, where the key must be.
         lines[""] += [line for item in breakdowns for line in _wrapped(item.sentence)]

@@ -1,4 +1,4 @@
-"""The stored audit that a run replaces: whether it may be replaced, and erasing its rows afterwards."""
+"""The stored audit that a run replaces: whether it may be replaced, its place in its series, and erasing its rows."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -9,8 +9,10 @@ from ..demo import DEMOS
 from ..engines import DuckDBStore, Engine, Store
 from ..errors import AuditError
 from ..findings.repairs.queries import repair_name
+from ..problems import Problem
 from ..storage.origins import training_source
-from ..storage.record import Record, stored_record
+from ..storage.record import Record, stored_record, stored_records
+from ..storage.series import KEEPS_ITS_PLACE, definition, first_run
 
 DEFAULT_NAME = "audit"
 # A file of this size is rewritten in a few seconds.
@@ -25,6 +27,8 @@ def earlier_audit(
     # If the list of audits cannot be read, the run's own checks say why.
     with suppress(AuditError):
         earlier = stored_record(engine, store.label, stored_as or name)
+        if not stored_as and not repair_name(earlier):
+            _keep_place(engine, store, model, earlier)
     if earlier is None or is_named:
         return earlier
     before = training_source(earlier)[0]
@@ -37,6 +41,17 @@ def earlier_audit(
         if fold_name(outcome) != fold_name(model.spec.outcome.column):
             raise AuditError("default_name_taken", db=store.label, name=earlier.name, outcome=outcome, source=before)
     return earlier
+
+
+def _keep_place(engine: Engine, store: Store, model: Model, earlier: Record) -> None:
+    """A corrected first quarter must still come before the second, so its notices record when it first ran."""
+    wanted = definition(model.spec)
+    series = [record for record in stored_records(engine, store.label) if definition(record.spec) == wanted]
+    if len(series) > 1 and definition(earlier.spec) == wanted:
+        with engine.explaining(f"Cannot read the audits in {store.label}"):
+            times = {record.name: first_run(engine, record) for record in series}
+        if times[earlier.name] < max(times.values()):
+            model.notices.append(Problem(KEEPS_ITS_PLACE, first_run=times[earlier.name]))
 
 
 def erase_replaced_rows(store: Store, earlier: Record | None, latest: Record) -> None:

@@ -325,8 +325,9 @@ class Spec(Struct, frozen=True, kw_only=True):
     missing_values: Annotated[AnyLabels, about("Values that always mean missing", shape="lines", part="missing")] = []
     """They hold in every column that the spec uses, but the id. A value that another key names keeps that meaning."""
 
-    within: Annotated[ColumnNames, about("Compare only people with the same", part="neighbours")] = []
-    """Neighbours must be equal in these columns."""
+    within: Annotated[ColumnNames, about("Compare only people with the same", part="parts")] = []
+    """Changes who is compared: with department, someone in Sales gets neighbours only from Sales. For a gap in each
+    department, use `by`. An example is `within = ["department"]`."""
 
     max_distance: Annotated[
         Annotated[float, Meta(ge=0, le=1e9)] | None, about("Furthest neighbour", part="neighbours", unset="No limit")
@@ -334,7 +335,7 @@ class Spec(Struct, frozen=True, kw_only=True):
     """The greatest distance to a neighbour. It changes no gap."""
 
     situation: Annotated[bool, about("Situation testing", part="tests")] = False
-    """Test each refusal against similar people in the reference group."""
+    """Test each negative outcome against similar people in the reference group."""
 
     scorecard: Annotated[
         bool | None, about("Gaps and verdicts", part="tests", unset="Yes, unless rows would leave a warehouse")
@@ -342,8 +343,9 @@ class Spec(Struct, frozen=True, kw_only=True):
     """Whether to fit the outcome model, on which every verdict rests. Fitting reads coded rows, without their ids, so a
     warehouse has one only with `true`."""
 
-    by: Annotated[ColumnNames, about("Break each gap down by", part="tests")] = []
-    """Each value of such a column, such as a branch, is tested separately."""
+    by: Annotated[ColumnNames, about("Report a separate gap for each", part="parts")] = []
+    """Adds results: with department, Sales gets a gap and a verdict of its own. To change who is compared, use
+    `within`. An example is `by = ["department"]`."""
 
     derived: Annotated[
         dict[str, str],

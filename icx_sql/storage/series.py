@@ -1,18 +1,90 @@
 """Audits with one definition form a series, such as one for each quarter."""
 
 import json
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
-from ..spec import Spec
+from ..engines import Reader
+from ..sources.preview import Value
+from ..spec import Label, Spec
+from ..spec.values import label_key, number_text
+from .record import Record
 
-# These keys choose and read the rows. They may differ within a series.
-_OF_THE_FILE = ("name", "id", "reading", "where")
+# The code of the notice that has the time at which a replaced audit first ran.
+KEEPS_ITS_PLACE = "keeps_its_place"
+# These keys may differ within a series. They choose and read the rows, list a file's values, or are found by the run.
+_OF_THE_FILE = ("name", "id", "reading", "where", "missing_values")
+_OF_AN_OUTCOME = ("positive", "negative")
+_OF_A_COLUMN = ("range", "order", "read_as", "missing_values", "groups", "unknown", "chosen_reference")
 
 
-def definition(spec: Spec) -> Any:
-    """The spec without what an audit finds for itself if it is not given: ranges, and the reference groups."""
-    plain = {key: value for key, value in json.loads(json.dumps(spec.to_dict())).items() if key not in _OF_THE_FILE}
-    for section, found in (("attributes", "range"), ("protected", "chosen_reference")):
-        for column in plain.get(section, {}).values():
-            column.pop(found, None)
+class Listed(NamedTuple):
+    """A value that a spec lists. With no column, it is listed for all of them."""
+
+    column: str | None
+    label: Label
+    meaning: str
+
+
+def definition(spec: Spec) -> dict[str, Any]:
+    """What the audits of a series have in common."""
+    plain = _without(json.loads(json.dumps(spec.to_dict())), _OF_THE_FILE)
+    for section in plain.keys() & {"outcome", "truth"}:
+        plain[section] = _without(plain[section], _OF_AN_OUTCOME)
+    for section in plain.keys() & {"attributes", "protected"}:
+        plain[section] = {name: _without(keys, _OF_A_COLUMN) for name, keys in plain[section].items()}
     return plain
+
+
+def _without(table: dict[str, Any], keys: Sequence[str]) -> dict[str, Any]:
+    return {key: value for key, value in table.items() if key not in keys}
+
+
+def listed_values(spec: Spec) -> dict[tuple[str, str | None, str], Listed]:
+    """Each under its section, its column and its `label_key`."""
+    return {
+        (section, column, label_key(label)): Listed(column, label, meaning)
+        for section, column, labels, meaning in _lists(spec)
+        for label in labels
+    }
+
+
+def _lists(spec: Spec) -> Iterator[tuple[str, str | None, Sequence[Label], str]]:
+    yield "missing_values", None, spec.missing_values, "missing"
+    for section, outcome in (("outcome", spec.outcome), ("truth", spec.truth)):
+        if outcome:
+            yield section, outcome.column, outcome.positives, "positive"
+            yield section, outcome.column, outcome.negatives, "negative"
+    for name, attribute in (spec.attributes or {}).items():
+        yield "attributes", name, attribute.order or [], "a level"
+        yield "attributes", name, attribute.missing_values, "missing"
+        for text, number in attribute.read_as.items():
+            yield "attributes", name, [text], f"the number {number_text(number)}"
+    for name, protected in spec.protected.items():
+        yield "protected", name, protected.unknown, "unknown"
+        yield "protected", name, protected.missing_values, "missing"
+        for group, labels in protected.groups.items():
+            yield "protected", name, labels, f"part of {group}"
+
+
+def first_run(reader: Reader, record: Record) -> str:
+    """The time that gives an audit its place in its series. One that replaced another has that one's."""
+    kept = [row for row in record.notices(reader) if row.get("code") == KEEPS_ITS_PLACE]
+    return str(json.loads(kept[0]["details"])["first_run"] if kept else record.facts["created_at"])
+
+
+def stored_values(reader: Reader, record: Record, name: str, table: str = "individuals") -> dict[str, Value]:
+    """The values that a column has in `individuals` or in `excluded`, each under its `label_key`."""
+    model, found = record.model, dict[str, Value]()
+    kind, stored = next(column.kind for column in model.columns if column.name == name), model.stored_name(name)
+    if table == "excluded":
+        stored = model.names_beside(["id", "reason"]).get(stored, stored)
+    cell = reader.dialect.quote(stored)
+    for row in reader.rows(
+        f"SELECT {reader.dialect.as_text(cell, kind)} AS written, count(*) AS people "
+        f"FROM {record.tables(reader)[table]} GROUP BY {cell}"
+    ):
+        if key := label_key(row["written"] or ""):
+            first = found.get(key, Value(row["written"], 0))
+            found[key] = Value(first.value, first.people + row["people"])
+    return found

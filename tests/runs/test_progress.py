@@ -47,7 +47,7 @@ def test_a_terminal_gets_a_bar(clock, monkeypatch):
 @pytest.mark.parametrize(("share", "words"), [(0.05, ""), (0.25, "about 01:30 left")])
 def test_the_site_estimates_by_proportion_once_a_tenth_is_done(clock, tmp_path, share, words):
     job = Job("long", "", None, author="officer", stage="Preparing the pages")
-    site = runner.Runner(JobLog(tmp_path / "audits.duckdb"), refresh=print, has_audit=bool)
+    site = runner.Runner(JobLog(tmp_path / "audits.duckdb"), refresh=print, run_of=str)
     site.jobs[job.id], clock.now = job, 30
     site.show_preparing(share, started=0)
     assert (job.share, job.time_left) == (share, words)

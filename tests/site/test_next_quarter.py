@@ -57,16 +57,16 @@ def test_changes_are_explained_then_the_same_ranges_run_and_the_gap_is_followed(
     form = Filling(officer, ("q2.csv", rows), like="loans")
     assert "region has new values: “w”." in form.checked()["changes"]
     assert officer.finish(form.send("run")).status_code == 200
-    first, second = (icx_sql.open_audit(workspace.db, name) for name in ("loans", "loans_2"))
+    first, second = (icx_sql.open_audit(workspace.db, name) for name in ("loans", "q2"))
     assert second.spec.attributes == first.spec.attributes
     assert second.spec.attributes["income"].range == (100, 199)
 
     page = officer.json("/-/icx/loans/history")
-    assert [audit["name"] for audit in page["audits"]] == ["loans", "loans_2"]
+    assert [audit["name"] for audit in page["audits"]] == ["loans", "q2"]
     (women,) = page["groups"]
     assert [point["row"]["gap"] for point in women["gaps"]] == [a.gaps.to_dicts()[0]["gap"] for a in (first, second)]
     assert "against this group, and the intervals do not overlap" in women["changes"][0]
-    assert women["changes"][0] in officer.get("/-/icx/loans_2/history").text
+    assert women["changes"][0] in officer.get("/-/icx/q2/history").text
 
 
 @pytest.mark.slow
@@ -86,8 +86,9 @@ def test_a_breakdown_that_once_stood_out_is_followed_and_listed(tmp_path):
         assert "in this group's favour" in north["changes"][0]
         page = officer.get("/-/icx/q1/history").text
         assert "<h2>sex = f, where region = n</h2>" in page
-        group_scale, breakdown_scale = re.findall(r"<span>(-[\d.]+)</span><span>0</span>", page)
-        assert group_scale == breakdown_scale
+        charts = re.findall(r"(?s)<figure.*?</figure>", page)
+        group_scale, breakdown_scale = (re.findall(r'text-anchor="\w+">([-+\d.]+)<', chart) for chart in charts)
+        assert group_scale == breakdown_scale != []
         assert "1 worse; in breakdowns, 1 worse" in officer.get("/-/icx").text
 
 

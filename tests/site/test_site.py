@@ -247,7 +247,7 @@ def test_redefining_similarity_audits_the_same_rows(officer, workspace):
 
 
 @pytest.mark.slow
-def test_a_bad_form_or_a_failed_run_keeps_what_was_typed(officer):
+def test_a_bad_form_keeps_what_was_typed(officer):
     path, before = "/-/icx/hiring/similarity", officer.json("/-/icx")
     form = officer.json(path)["fields"]
     refused = officer.submit(path, form | {"weight_0": "heavy", "k": "4"})
@@ -255,8 +255,9 @@ def test_a_bad_form_or_a_failed_run_keeps_what_was_typed(officer):
     assert all(text in refused.text for text in ('value="heavy"', 'value="4"', "is not a number"))
     assert "two ways" in officer.submit(path, form | {"type_0": "binned", "edges_0": "25,500"}).text
     assert "already an audit" in officer.submit(path, form | {"name": "MIXED"}).text
-    failed = officer.finish(officer.submit(path, form | {"k": "60"})).text
-    assert "k = 60 needs at least 61" in failed and 'value="60"' in failed
+    too_many = officer.submit(path, form | {"k": "60"})
+    assert too_many.status_code == 400
+    assert "k = 60 needs at least 61" in too_many.text and 'value="60"' in too_many.text
     assert officer.json("/-/icx") == before
 
 

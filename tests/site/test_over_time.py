@@ -1,0 +1,137 @@
+"""Over time follows a series through new codes, and claims no change that something other than time could have made."""
+
+import re
+from html import unescape
+
+import pyarrow as pa
+import pytest
+from reviewing import visiting
+
+import icx_sql
+from datasette_icx_sql.pages.history import Point, _key
+from datasette_icx_sql.periods import Period, other_question, reach_of_lost_rows
+from icx_sql.storage.snapshot_reader import reading
+
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::icx_sql.AuditWarning")]
+SPEC = {
+    "id": "id",
+    "outcome": {"column": "decision", "positive": ["yes"], "negative": ["no"]},
+    "attributes": {"income": "numeric", "grade": {"type": "ordinal", "order": ["a", "b"]}},
+    "protected": {"sex": {"privileged": ["m"]}},
+}
+
+
+def quarter(number, refusal="no", grades="ab"):
+    """Of 200 men, 20 are refused. Of 200 women, 100 are: all those in the south, with the code `refusal`."""
+    rows = []
+    for row in range(400):
+        sex, pair = "mf"[row % 2], row // 2
+        region = "south" if pair // 5 % 2 else "north"
+        refused = region == "south" if sex == "f" else pair % 20 in (0, 7)
+        decision = (refusal if sex == "f" else "no") if refused else "yes"
+        person = {"income": 10 + pair % 5, "grade": grades[pair // 10 % len(grades)], "region": region}
+        rows.append({"id": 1000 * number + row, **person, "sex": sex, "decision": decision})
+    return rows
+
+
+def run(db, name, rows, **keys):
+    icx_sql.audit(pa.Table.from_pylist(rows), SPEC | keys, db=db, name=name)
+
+
+def history(db, name="q1"):
+    with visiting(db) as officer:
+        return officer.json(f"/-/icx/{name}/history")
+
+
+def intervals_part(page):
+    first, *_, last = (point["row"] for point in page["groups"][0]["gaps"])
+    return first["gap_high"] < last["gap_low"]
+
+
+@pytest.fixture(scope="module")
+def first_quarter(tmp_path_factory):
+    run(db := tmp_path_factory.mktemp("q1") / "audits.duckdb", "q1", quarter(1))
+    return db.read_bytes()
+
+
+@pytest.fixture
+def db(first_quarter, tmp_path):
+    (path := tmp_path / "audits.duckdb").write_bytes(first_quarter)
+    return path
+
+
+def test_rows_that_drop_out_under_a_new_code_are_no_improvement(db):
+    run(db, "q2", quarter(2, refusal="Auto-declined"))
+    with visiting(db) as officer:
+        page = officer.json("/-/icx/q1/history")
+    assert intervals_part(page)
+    assert page["answer"] == "These 2 audits do not show that any gap has changed."
+    assert "other rows were left out, and that alone could have" in page["groups"][0]["changes"][0]
+    assert page["audits"][1]["remarks"] == [
+        "25.0% of the rows are left out, against 0.0% in q1.",
+        "Rows whose decision is “Auto-declined” are now left out.",
+    ]
+
+
+def test_a_series_survives_a_new_code_and_a_new_level_and_a_corrected_audit_keeps_its_place(db):
+    grade = {"type": "ordinal", "order": ["a", "b", "c"]}
+    outcome = {"column": "decision", "positive": ["yes", "fast-track"], "negative": ["no"]}
+    run(db, "q2", quarter(2, "fast-track", "abc"), outcome=outcome, attributes=SPEC["attributes"] | {"grade": grade})
+    for dropped in (1, 2):
+        run(db, "q1", quarter(1)[dropped:])
+    page = history(db, "q2")
+    assert [audit["name"] for audit in page["audits"]] == ["q1", "q2"]
+    assert page["audits"][1]["remarks"] == [
+        "In decision, “fast-track” is now listed as positive.",
+        "In grade, “c” is now listed as a level.",
+    ]
+    # The women's rate went from 50% to 100%, and the men's stayed at 90%.
+    (moved,) = re.findall(r"moved ([\d.]+) points in favour of sex = f from q1 to q2\.$", page["answer"])
+    assert float(moved) == pytest.approx(50, abs=3)
+
+
+def test_a_filtered_copy_is_no_period_whoever_filtered_it(db):
+    run(db, "by_hand", [row for row in quarter(1) if row["region"] == "north"])
+    page = history(db)
+    assert intervals_part(page)
+    assert page["groups"][0]["changes"] == ["The rows of by_hand are also in q1, so this says nothing about time."]
+
+    run(db, "q2_north", quarter(2), where={"region": "north"})
+    page = history(db)
+    assert intervals_part(page)
+    assert page["groups"][0]["changes"] == [
+        "From q1 to q2_north the condition on region changed, so the gaps cannot be compared."
+    ]
+    assert "do not show that any gap has changed" in page["answer"]
+
+
+def test_a_code_that_changes_sides_is_no_change_but_a_condition_on_the_year_is_a_period(tmp_path):
+    db, outcome = tmp_path / "audits.duckdb", {"column": "decision", "positive": ["yes"]}
+    rows = [row | {"year": year} for year in (1, 2, 3) for row in quarter(year, "yes" if year == 2 else "referred")]
+    for year in (1, 2):
+        run(db, f"y{year}", rows, outcome=outcome, where={"year": year})
+    run(db, "y3", rows, outcome=outcome | {"positive": ["yes", "referred"]}, where={"year": 3})
+    with visiting(db) as officer:
+        changes = officer.json("/-/icx/y1/history")["groups"][0]["changes"]
+    assert changes[1] == "From y1 to y3 the meaning of “referred” changed, so the gaps cannot be compared."
+    with reading(db.with_suffix(".snapshot.sqlite")) as reader:
+        assert other_question(*(Period(reader, record) for record in reader.records()[:2])) is None
+
+
+def test_rows_that_are_left_out_can_move_a_gap_by_their_share(db):
+    """A tenth of the women have no decision, so their rate could be off by a tenth."""
+    rows = quarter(2)
+    run(db, "q2", [row | {"decision": None} if place % 20 == 1 else row for place, row in enumerate(rows)])
+    with visiting(db) as officer:
+        page = unescape(officer.get("/-/icx/q1/history").text)
+    assert page.count("Save the chart") == 1
+    with reading(db.with_suffix(".snapshot.sqlite")) as reader:
+        periods = [Period(reader, record) for record in reader.records()]
+        assert reach_of_lost_rows(periods, [own.verdicts.gaps[0] for own in periods], ["m"]) == pytest.approx(0.1)
+
+
+@pytest.mark.parametrize(("high", "is_explained"), [(-0.01, True), (0.01, False)])
+def test_an_inconclusive_gap_whose_interval_lacks_zero_has_its_reason(high, is_explained):
+    gap = {"gap": -0.1, "gap_low": -0.2, "gap_high": high, "verdict": "inconclusive"}
+    key = _key([Point("q1", "q1", ["m"], gap)], icx_sql.Outcome("y", 1))
+    assert ("In q1 the interval leaves out 0, yet the gap is inconclusive" in key) == is_explained

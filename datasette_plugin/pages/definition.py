@@ -97,8 +97,6 @@ def _edit(state: FormState, subject: Subject, action: str) -> None:
     for number, advice in enumerate(state.advice):
         if action == f"advice {number}":
             state.form = edits.following(advice, state.form, state.columns)
-            if advice.kind == "protected" and subject.rows:
-                state.form = edits.with_bands(advice.column, state.form, state.columns, subject.rows)
     state.form, state.columns = edits.with_formulas(state.form, state.columns)
 
 

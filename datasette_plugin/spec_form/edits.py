@@ -11,12 +11,10 @@ from icx_sql.spec.keys import COLUMN_KEYS, named_columns
 
 from ..errors import SiteError
 from ..forms import Form
-from . import checks
-from .entries import derived_names, picked
+from .entries import derived_names
 from .fields import READING_KEYS, Columns, Field
-from .subjects import Rows, Subject
+from .subjects import Subject
 from .to_form import column_fields, filled_form, guessed_fields, table_fields
-from .to_spec import typed_spec
 
 
 def starting_form(subject: Subject, is_taken: Callable[[str], bool]) -> Form:
@@ -72,21 +70,6 @@ def following(advice: Any, form: Form, columns: Columns) -> Form:
         fields = ticked
     elif section == "protected":
         fields = ticked | column_fields(top[section].of(place), keys, only_given=True) | no_attribute
-        if missing := form.get(f"use_{place}") and picked(form, f"missing_values_{place}"):
-            fields[f"protected_missing_values_{place}"] = missing
     else:
         fields = column_fields(top[section].of(place), keys, only_given=True)
     return Form(form.values | fields)
-
-
-def with_bands(name: str, form: Form, columns: Columns, rows: Rows) -> Form:
-    """A protected column of numbers gets the bands that an audit would propose, or no group could be tested."""
-    trial = checks.Check(form, columns)
-    typed = typed_spec(trial)
-    checks.find_values(trial, rows)
-    if trial.found:
-        checks.count(trial, rows, typed)
-    for cause in trial.counts.causes if trial.counts else ():
-        if (cause.code, cause.column) == ("group_for_each_number", name):
-            return Form(form.values | {f"protected_edges_{columns.place(name)}": [cause.values["edges"]]})
-    return form

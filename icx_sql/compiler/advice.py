@@ -30,12 +30,16 @@ def advice_steps(build: Assembler, model: Model) -> list[Step]:
         table("advice/sampled", "advice/unpivoted"),
         table("advice/combinations"),
         table("advice/ranked"),
-        table(*shared, *(f"advice/{topic}" for topic in topics), "advice/advice", topics=topics),
+        table(*shared, "advice/bands", *(f"advice/{topic}" for topic in topics), "advice/advice", topics=topics),
     ]
 
 
 def trends_query(build: Assembler, model: Model) -> str:
     return _with_context(build, model).select("advice/trends")
+
+
+def bands_query(build: Assembler, model: Model) -> str:
+    return _with_context(build, model).select("advice/named", "advice/spreads", "advice/bands")
 
 
 def amounts_query(build: Assembler, model: Model) -> str:

@@ -118,6 +118,8 @@ def _offered_line(advice: Advice, plain: dict[str, Any]) -> list[str]:
         return []
     if advice.section == "where":
         return [toml_line(advice.column, advice.keys[advice.column])]
+    if advice.cause.code == "often_protected":
+        return [f"Under [protected], write: {toml_line(advice.column, advice.keys)}"]
     value = {**plain.get(advice.section, {}).get(advice.column, {}), **advice.keys}
     return [toml_line(advice.column, value["type"] if list(value) == ["type"] else value)]
 

@@ -24,7 +24,7 @@ from ..spec.loader import Draft, draft_spec
 from .advice import Advice, Section, notices_of
 from .comments import commented_toml, describe_values
 from .first_look import first_sketch
-from .offers import about_breakdowns, about_directions
+from .offers import about_breakdowns, about_directions, with_bands
 from .outcomes import about_tolerance
 from .preset import load_preset
 from .sketch import ANSWER_KEYS, Sketch
@@ -91,6 +91,7 @@ def draft(
     if sketch.needs_tolerance:
         sketch.follow(about_tolerance(model.spec.outcome, engine.rows(amounts_query(planner.build, model))[0]))
     sketch.follow(*about_directions(engine, planner))
+    sketch.advice = list(with_bands(engine, planner, sketch))
     if weigh:
         # NumPy and scikit-learn take a second to import.
         from .weights import about_weights

@@ -1,12 +1,14 @@
-"""Keys that a draft offers, and leaves to the user: which way an attribute is better, and breakdowns of the gaps."""
+"""Keys that a draft offers, and leaves to the user: which way an attribute is better, bands, and breakdowns."""
 
 import math
 import re
+import tomllib
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 from ..columns import TIME_KINDS
-from ..compiler.advice import trends_query
+from ..compiler.advice import bands_query, trends_query
 from ..compiler.headers import characteristic, words_of
 from ..compiler.plan import Planner
 from ..engines import Engine, Row
@@ -63,6 +65,18 @@ def _trend(quarters: list[Row]) -> int:
     sign = 1 if overall > 0 else -1
     is_steady = all(sign * rise(*step) > -NOISE for step in pairwise(quarters))
     return sign if abs(overall) >= CLEAR and is_steady else 0
+
+
+def with_bands(engine: Engine, planner: Planner, sketch: Sketch) -> Iterator[Advice]:
+    """The sketch's advice. That to protect a number, such as age, gains bands: no one year's people could be tested."""
+    movable = [advice for advice in sketch.advice if advice.cause.code == "often_protected"]
+    rows = engine.rows(bands_query(planner.build, planner.model)) if movable else []
+    bands = {row["name"]: tomllib.loads(f"edges = [{row['edges']}]") for row in rows}
+    for advice in sketch.advice:
+        if advice in movable and advice.column in bands:
+            missing = sketch.attributes[advice.column].get("missing_values")
+            advice = replace(advice, keys=bands[advice.column] | ({"missing_values": missing} if missing else {}))
+        yield advice
 
 
 def about_breakdowns(sketch: Sketch) -> Iterator[Advice]:

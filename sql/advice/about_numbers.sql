@@ -45,16 +45,6 @@ ranges AS (
     SELECT *, {{ rounded("kept_low", "floor") }} AS range_low, {{ rounded("kept_high", "ceil") }} AS range_high
     FROM flattened
   ) AS rounded
-),
-
-banded AS (
-  SELECT field, name, distinct_values, CASE WHEN characteristic = 'age' AND second_third < 120 THEN '25, 40, 62'
-    WHEN first_third = second_third THEN {{ text("bulk_high") }}
-    ELSE concat({{ text("first_third") }}, ', ', {{ text("second_third") }})
-  END AS edges
-  FROM {{ t.spreads }}
-  WHERE treated_as = 'groups' AND holds = ''
-    AND distinct_values > CASE characteristic WHEN 'age' THEN 12 WHEN '' THEN 20 ELSE 1000 END
 )
 
 SELECT field, {{ notice("code_among_numbers", "listed", column="name") }}
@@ -64,4 +54,4 @@ UNION ALL SELECT field, {{ notice("flattened_by_outliers", "lowest", "highest", 
 FROM ranges
 
 UNION ALL SELECT field, {{ notice("group_for_each_number", "distinct_values", "edges", column="name") }}
-FROM banded
+FROM {{ t.bands }} WHERE treated_as = 'groups'

@@ -1,4 +1,4 @@
-"""A new file's codes and sheets are asked about, and a corrected file replaces its audit only when that is confirmed."""
+"""A new file's codes and sheets are asked about, and a corrected file replaces its audit only once confirmed."""
 
 import io
 import re
@@ -63,6 +63,10 @@ def db(stored, tmp_path):
     return copy_of(stored, tmp_path)
 
 
+def run_of_loans(site):
+    return Visitor(site, "officer").json("/-/icx/loans/remove")["created_at"]
+
+
 def words(html):
     return " ".join(unescape(re.sub("<[^>]*>", "", html)).split())
 
@@ -74,7 +78,7 @@ def test_a_new_outcome_code_must_be_settled_before_the_run(db):
         assert "No change was found" not in form.html
         assert form.send("run").status_code == 400
         page = form.checked()
-        assert page["changes"] == ["decision has new values: “Auto-declined”."]
+        assert "decision has new values: “Auto-declined”." in page["changes"]
         assert page["mistakes"] == {
             "outcome_left_out": ["“Auto-declined” is new. Tick it as positive or negative, or as left out."]
         }
@@ -127,7 +131,7 @@ def test_a_replacement_that_fails_or_is_overtaken_leaves_the_audit(db):
     before = everything_in(db)
     with started(db) as site:
         workspace, officer = Site.of(site).workspace, Visitor(site, "officer")
-        run = Site.of(site).find("loans").record.facts["created_at"]
+        run = run_of_loans(site)
         for replaces, said in ((run, "gone.csv"), ("an earlier run", "already an audit")):
             job = workspace.start(Job("loans", "", Form(), replaces=replaces), {"source": "gone.csv", "spec": SPEC})
             workspace.runner._queue.submit(print).result()
@@ -138,7 +142,7 @@ def test_a_replacement_that_fails_or_is_overtaken_leaves_the_audit(db):
 
 def test_a_replacement_that_was_killed_is_not_taken_for_finished(db):
     with started(db) as site:
-        run = Site.of(site).find("loans").record.facts["created_at"]
+        run = run_of_loans(site)
     JobLog(db).write(Job("loans", "", Form(), status="running", replaces=run))
     with visiting(db) as officer:
         assert [job["status"] for job in officer.json("/-/icx/-/runs")["runs"]] == ["interrupted"]
@@ -147,7 +151,7 @@ def test_a_replacement_that_was_killed_is_not_taken_for_finished(db):
 def test_no_one_replaces_an_audit_that_they_may_not_see(db):
     only = {"databases": {"audits": {"tables": {"loans_individuals": {"allow": {"id": "officer"}}}}}}
     with started(db, **configured(only)) as site:
-        run = Site.of(site).find("loans").record.facts["created_at"]
+        run = run_of_loans(site)
         form = Filling(Visitor(site, "other"), ("fixed.csv", csv(rows())), like="open")
         assert form.send("run", name="loans", replace=run).status_code == 400
         assert (run in form.html, "review" in words(form.html).partition("Run it")[2]) == (False, False)

@@ -125,7 +125,7 @@ def _counted(engine: Engine, source: Source, model: Model) -> Counts:
         scales = engine.rows(select("queries/rehearsed_scales", audited=audited))
         levels = {field.name: levels_of(engine, audited, field.column, field.stored) for field in texts}
         listing = [field for field in outcomes if field.rule and not field.rule.is_number]
-        decisions = {field.role: levels_of(engine, scratch["source"], field.column, field.stored) for field in listing}
+        decisions = {str(own.role): levels_of(engine, scratch["source"], own.column, own.stored) for own in listing}
 
     def sizes(field: Field) -> dict[int | None, int]:
         return {row["code"]: row["people"] for row in codes if row["field"] == field.number}

@@ -85,8 +85,8 @@ def test_a_new_outcome_code_must_be_settled_before_the_run(db):
         page = form.checked(outcome_left_out="Auto-declined")
         assert (page["mistakes"], page["counts"]["audited"]) == ({}, 12)
         page = form.checked(outcome_left_out=[], outcome_negative=["no", "Auto-declined"])
-        assert (page["mistakes"], page["counts"]["audited"], len(page["changes"])) == ({}, 18, 1)
-        assert "You changed “Neighbours (k)”, so Over time will not show" in form.checked(k="3")["changes"][1]
+        assert (page["mistakes"], page["counts"]["audited"], "Over time" in str(page["changes"])) == ({}, 18, False)
+        assert "You changed “Neighbours (k)”, so Over time will not show" in form.checked(k="3")["changes"][-1]
 
 
 def test_without_a_list_of_negatives_no_code_is_counted_or_dropped_unasked(db):

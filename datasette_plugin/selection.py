@@ -1,18 +1,18 @@
-"""A list of people as its URL describes it."""
+"""A list of people, or of reviews, as its URL describes it."""
 
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
 from icx_sql.lists.selection import Selection
-from icx_sql.reviews.log import STATUSES
+from icx_sql.reviews.log import STATUSES, Review
 
 from .errors import SiteError
 from .forms import Form
 from .visit import Visit
 
 # The keys of a list's URL. A link to one person carries them, so that next and previous stay in the same list.
-_SINGLE = ("delta", "outcome", "truth", "supported", "compared", "situation", "review", "sort", "desc")
+_SINGLE = ("delta", "worklist", "outcome", "truth", "supported", "compared", "situation", "review", "sort", "desc")
 _REPEATED = (("attribute", "group"), ("by", "by_value"), ("column", "op", "value"))
 REVIEW_FILTERS = {
     "to_do": "To do: unreviewed or outdated",
@@ -35,6 +35,8 @@ class UrlSelection(Selection):
             self.keep_truth(_TRUTHS[truth])
         if supported := self._chosen("supported", ("0", "1")):
             self.keep_supported(supported == "1")
+        if self._chosen("worklist", ("1",)):
+            self.keep_worklist()
         self._keep_by_group()
         if review := self._chosen("review", REVIEW_FILTERS):
             self._keep_by_review(review)
@@ -75,10 +77,6 @@ class UrlSelection(Selection):
         """Those whose case has changed since their latest review."""
         return {review.id for review in self._visit.with_changes(self.latest.values()) if review.changed}
 
-    @property
-    def is_filtered(self) -> bool:
-        return bool(self.address().keys() - {"delta", "sort", "desc"})
-
     def address(self) -> dict[str, Any]:
         """The query that opens this list."""
         query: dict[str, Any] = {key: self._query.get(key) for key in _SINGLE if self._query.get(key)}
@@ -89,3 +87,20 @@ class UrlSelection(Selection):
     def carried(self) -> dict[str, Any]:
         """The query of a link from this list to one of its people."""
         return self.address() | ({} if self.only_flagged else {"list": self.who})
+
+
+def matching_reviews(visit: Visit) -> list[Review]:
+    query = visit.query
+    # Part of a name will do, unless it is someone's whole name: Ann's reviews are not Anna's.
+    author, authors = query.get("author").casefold(), {review.author.casefold() for review in visit.reviews}
+    wanted = {author} if author in authors else {name for name in authors if author in name}
+    reviews = [
+        review
+        for review in visit.reviews
+        if query.get("status") in ("", review.status)
+        and review.author.casefold() in wanted
+        and (review.latest or not query.get("latest"))
+    ]
+    if query.get("changed"):
+        return [review for review in visit.with_changes(reviews) if review.changed]
+    return reviews

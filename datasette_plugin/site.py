@@ -20,6 +20,8 @@ from icx_sql.snapshot.plan import ID_COLUMNS, copied_tables
 from icx_sql.storage.snapshot_reader import reading
 
 from . import descriptions
+from .forms import Form
+from .open_cases import OpenCases
 from .served import Served
 from .team import Team
 from .urls import Urls
@@ -55,6 +57,9 @@ class Site:
         self.private: set[str] = set()
         self.metadata: dict[str, Any] = {}
         self.problems: list[str] = []
+        self.open_cases = OpenCases()
+        # The latest forms that checked one person, by audit, author and the key in the answer's address.
+        self.typed_people: dict[tuple[str, str | None, str], Form] = {}
         self._seen: Any = None
         # For each file: its signature, a folder for a migrated copy, and the file that pages read.
         self._copies: dict[Path, tuple[Any, Scratch, Path]] = {}

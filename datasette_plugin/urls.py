@@ -5,7 +5,15 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import quote, urlencode
 
+from .forms import Form
 from .served import Served
+
+_LIST_KEYS = ("delta", "attribute", "value", "supported", "all", "status", "author", "latest", "changed")
+
+
+def list_filters(query: Form) -> dict[str, Any]:
+    """The part of a query that says who is in a finding's list, or in the list of reviews."""
+    return {key: query.get(key) for key in _LIST_KEYS if query.get(key)}
 
 
 class Urls:
@@ -37,8 +45,8 @@ class Urls:
 class Links:
     """The addresses of the people behind an audit's figures. Templates have it as `links`."""
 
-    def __init__(self, urls: Urls, served: Served) -> None:
-        self._urls, self._served, self._name = urls, served, served.record.name
+    def __init__(self, urls: Urls, served: Served, query: Form) -> None:
+        self._urls, self._served, self._name, self._query = urls, served, served.record.name, query
 
     def page(self, part: str, **query: Any) -> str:
         return self._urls.page(self._name, part, **query)
@@ -58,9 +66,13 @@ class Links:
     def matches(self, row: Mapping[str, Any]) -> str:
         return self.page("matches", attribute=row["attribute"], value=row["value"])
 
+    def case(self, page: str, individual: Any, **query: Any) -> str:
+        """A case in the list that is open at `page`. Its links to other cases then follow that list."""
+        return self._urls.individual(self._name, individual, list=page, **list_filters(self._query), **query)
+
     def situation_test(self, row: Mapping[str, Any]) -> str:
         """A person's page, at their test for one protected column."""
-        return self._urls.individual(self._name, row["id"], test=row["attribute"]) + "#situation"
+        return self.case("situation", row["id"], test=row["attribute"]) + "#situation"
 
     def left_out(self, reason: str) -> str:
         """They have no scores, so they are shown in Datasette's own table."""

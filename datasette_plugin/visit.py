@@ -81,7 +81,8 @@ class Visit:
         shared: dict[str, Any] = {"visit": self, "urls": self.urls, "name": None, "workspace": workspace}
         shared |= {"manages": workspace and self.author, "takes_files": workspace and not workspace.is_warehouse}
         if hasattr(self, "record"):
-            shared |= {"name": self.record.name, "spec": self.record.spec, "links": Links(self.urls, self.served)}
+            links = Links(self.urls, self.served, self.query)
+            shared |= {"name": self.record.name, "spec": self.record.spec, "links": links}
         return shared
 
     @property
@@ -97,6 +98,10 @@ class Visit:
     def latest(self) -> dict[str, Review]:
         """The review that counts for each person who has one, by id."""
         return {review.id: review for review in self.reviews if review.latest and review.attached}
+
+    def open_elsewhere(self) -> dict[str, str]:
+        """By id, the colleague who has each case open. A stranger is not told."""
+        return self.site.open_cases.of_colleagues(self.record, self.author) if self.author else {}
 
     def latest_reviews(self, ids: Iterable[str] | None = None) -> dict[str, dict[str, Any]]:
         latest = self.latest

@@ -8,19 +8,20 @@ from itsdangerous import BadSignature
 
 from icx_sql import AuditError
 from icx_sql.findings.cases import words as cases
+from icx_sql.findings.cases.amounts import among_neighbours
 from icx_sql.findings.cases.reference_neighbours import groups_outside_reference, reference_neighbours
-from icx_sql.findings.cases.views import case_view, side_by_side
+from icx_sql.findings.cases.views import case_view, reference_view
 from icx_sql.findings.finding import Missing
-from icx_sql.findings.listings import PAGE_ROWS, Pager
+from icx_sql.findings.listings import Pager
 from icx_sql.findings.situation.queries import situation_tests
 from icx_sql.reviews.evidence import Evidence, count_copies, gather
+from icx_sql.reviews.identity import locate
 from icx_sql.reviews.log import STATUSES, Overtaken
 from icx_sql.storage.case import Case, UnknownIndividual, id_literal, load_case, written_values
 
 from ..errors import NotFound, SiteError
-from ..forms import Form
+from ..queues import Queue
 from ..responses import Page, see_other
-from ..selection import UrlSelection
 from ..visit import Visit
 from ..wording import sentences
 
@@ -30,23 +31,28 @@ _SIDES = ("own_group", "privileged")
 
 
 def individual(visit: Visit) -> Any:
-    record, case = visit.record, _find_case(visit)
-    own = case.scores["id"]
-    selection, list_problems = _list_in_url(visit)
-    place = selection.place_of(own)
+    record, shown = visit.record, _evidence_in_form(visit)
+    case = _case_in_form(visit, shown) if visit.posted else _find_case(visit)
+    is_saving = visit.posted and "keep" not in visit.form.values
+    if case is None:
+        if not is_saving:
+            raise NotFound("The audit was run again after you opened this case, and its person cannot be found.")
+        _save_review(visit, None, shown)
+        return see_other(visit.urls.page(record.name, "reviews", unplaced=1))
+
+    own, queue = case.scores["id"], Queue.of(visit)
     errors: Sequence[str] = ()
     status = 200
-    if visit.posted and "keep" not in visit.form.values:
+    if is_saving:
         try:
-            _save_review(visit, case)
+            return _save_and_move(visit, queue, case, shown)
         except AuditError as error:
             errors, status = sentences(error), 409 if isinstance(error, Overtaken) else 400
             # The page shows any review that a colleague has just saved.
-            del visit.reviews
-        else:
-            if "onwards" in visit.form.values and place.next is not None:
-                return see_other(visit.urls.individual(record.name, place.next, **selection.carried()))
-            return see_other(visit.urls.individual(record.name, own, **selection.carried()) + "#review")
+            vars(visit).pop("reviews", None)
+    if visit.author and not visit.wants_json:
+        visit.site.open_cases.take(record, visit.author, str(own))
+    selection, place, colleague = queue.selection, queue.place_of(own, ()), visit.open_elsewhere().get(str(own))
 
     # With a tried delta, the flag and its support may differ from the stored ones.
     listed, supported = selection.row_of(own), selection.later_names.get("supported")
@@ -60,22 +66,49 @@ def individual(visit: Visit) -> Any:
         "previous": place.previous,
         "next": place.next,
         "position": place.position,
-        "total": selection.total(),
+        "total": place.total,
+        "has_more": place.has_more,
+        "open_elsewhere": colleague,
         "reviews": [review.public() for review in reviews],
         "errors": errors,
     }
-    back = selection.address() | {"page": place.ahead // PAGE_ROWS + 1 if place.ahead >= PAGE_ROWS else None}
     extras = {
-        "selection": selection,
-        "list_problems": list_problems,
-        "back": visit.urls.page_with(back, record.name, selection.who),
+        "view": data,
+        "chart": among_neighbours(data, record.spec.outcome),
+        "queue": queue,
+        "back": visit.urls.page_with(queue.back_to(place), record.name, queue.page),
+        "next_free": _next_free(visit, queue, own) if colleague else None,
+        # A row number may go to someone else, so it cannot say whom a draft is about.
+        "draft_about": own if record.spec.id else case.row_digest,
         "opened_test": _opened_test(data["situation_tests"], visit.query.get("test") or visit.query.get("situation")),
-        "reference_limits": cases.REFERENCE_LIMITS,
+        "words": cases,
         "statuses": STATUSES,
         "is_overtaken": status == 409,
         "form_state": _form_state(visit, case, is_warned=status == 409) if visit.author else {},
     }
     return Page("individual.html", data, status, extras)
+
+
+def _save_and_move(visit: Visit, queue: Queue, case: Case, shown: Evidence | None) -> Any:
+    """Whoever is next is chosen before the review can move this person in the list."""
+    own, open_cases, following = case.scores["id"], visit.site.open_cases, None
+    if "onwards" in visit.form.values:
+        with open_cases.lock:
+            if (following := _next_free(visit, queue, own)) is not None:
+                open_cases.take(visit.record, visit.author or "", str(following))
+    _save_review(visit, case, shown)
+    if following is not None:
+        return see_other(visit.urls.individual(visit.record.name, following, **queue.carried()))
+    if "onwards" in visit.form.values:
+        return see_other(visit.urls.page_with(queue.address, visit.record.name, queue.page))
+    return see_other(visit.urls.individual(visit.record.name, own, **queue.carried()) + "#review")
+
+
+def _next_free(visit: Visit, queue: Queue, own: Any) -> Any:
+    """The next in the list whom no colleague has open, or has dealt with."""
+    theirs = [review for review in visit.latest.values() if review.author != visit.author and not queue.is_of_reviews]
+    dealt_with = {review.id for review in visit.with_changes(theirs) if not review.changed}
+    return queue.place_of(own, dealt_with | visit.open_elsewhere().keys()).next
 
 
 def _reference_neighbours(visit: Visit, case: Case) -> list[dict[str, Any]] | None:
@@ -84,24 +117,7 @@ def _reference_neighbours(visit: Visit, case: Case) -> list[dict[str, Any]] | No
     rows_to_read = record.facts["audited_rows"] * len(groups_outside_reference(reader, record, case))
     if rows_to_read > MOST_ROWS_UNASKED and visit.query.get("reference") != "1":
         return None
-    return [
-        {
-            "attribute": found.attribute,
-            "value": found.value,
-            "sentence": cases.in_reference_group(found, record.spec.outcome),
-            "comparison": side_by_side(reader, record, case, found.people),
-        }
-        for found in reference_neighbours(reader, record, case)
-    ]
-
-
-def _list_in_url(visit: Visit) -> tuple[UrlSelection, Sequence[str]]:
-    """The list that the case was opened from. Invalid filters are dropped and reported, so the case still opens."""
-    only_flagged = visit.query.get("list") != "individuals"
-    try:
-        return UrlSelection(visit, only_flagged), ()
-    except AuditError as error:
-        return UrlSelection(visit, only_flagged, Form({"delta": [visit.query.get("delta")]})), sentences(error)
+    return [reference_view(reader, record, case, found) for found in reference_neighbours(reader, record, case)]
 
 
 def _opened_test(tests: list[dict[str, Any]], wanted: str) -> str | None:
@@ -122,12 +138,25 @@ def _form_state(visit: Visit, case: Case, is_warned: bool) -> dict[str, Any]:
     }
 
 
-def _save_review(visit: Visit, case: Case) -> None:
-    """Store the evidence that the form showed. A rerun may since have changed the case, or given its id away."""
-    reader, record, form = visit.reader, visit.record, visit.form
-    seen = form.get("seen", case.digest)[:64]
-    evidence = shown = _evidence_in_form(visit, seen)
-    if seen == case.digest:
+def _case_in_form(visit: Visit, shown: Evidence | None) -> Case | None:
+    """The person whom the form showed. A rerun may since have given them another id, or have lost them."""
+    reader, record, seen = visit.reader, visit.record, visit.form.get("seen")
+    if shown and not shown.is_of_rows_in(record):
+        (own,) = locate(reader, record, [count_copies(reader, record, shown)])
+        if own is not None:
+            return load_case(reader, record, own)
+        with suppress(Missing):
+            return case if (case := _find_case(visit)).digest == seen else None
+        return None
+    case = _find_case(visit)
+    return case if shown or record.spec.id or seen in ("", case.digest) else None
+
+
+def _save_review(visit: Visit, case: Case | None, shown: Evidence | None) -> None:
+    """Store the evidence that the form showed, since a rerun may have changed the case."""
+    reader, record, form, evidence = visit.reader, visit.record, visit.form, shown
+    seen = form.get("seen", case.digest if case else "")[:64]
+    if case and seen == case.digest:
         evidence = gather(reader, record, case)
         if shown:
             # These can change while the digest stays the same.
@@ -135,17 +164,18 @@ def _save_review(visit: Visit, case: Case) -> None:
             evidence.comparators = shown.comparators
     evidence = evidence and count_copies(reader, record, evidence)
     note = "\n".join(part for part in (form.get("note"), form.get("reasons")) if part)
-    known = int(form.get("known")[:18]) if form.get("known").isdecimal() else None
-    individual, author = str(case.scores["id"]), visit.author or ""
+    # Without a case, later reviews under this id are of someone else.
+    known = int(form.get("known")[:18]) if case and form.get("known").isdecimal() else None
+    individual, author = str(case.scores["id"]) if case else _id_in_url(visit), visit.author or ""
     visit.served.reviews.add(record.name, individual, form.get("status"), note, author, seen, evidence, known)
 
 
-def _evidence_in_form(visit: Visit, digest: str) -> Evidence | None:
+def _evidence_in_form(visit: Visit) -> Evidence | None:
     try:
         signed_digest, text = visit.site.datasette.unsign(visit.form.get("evidence"), "icx-evidence")
     except BadSignature:
         return None
-    return Evidence.from_json(text) if signed_digest == digest else None
+    return Evidence.from_json(text) if signed_digest == visit.form.get("seen") else None
 
 
 def tied(visit: Visit) -> Page:
@@ -198,9 +228,13 @@ def tied(visit: Visit) -> Page:
     return Page("tied.html", data, extras={"case": case, "is_pooled": is_pooled})
 
 
+def _id_in_url(visit: Visit) -> str:
+    return visit.path.get("id") or visit.query.get("id").strip()
+
+
 def _find_case(visit: Visit) -> Case:
     """An id may itself end in `.json`, so the path is first tried as it stands."""
-    written = visit.path.get("id") or visit.query.get("id").strip()
+    written = _id_in_url(visit)
     if written.endswith(".json"):
         with suppress(UnknownIndividual):
             return load_case(visit.reader, visit.record, written)

@@ -7,15 +7,17 @@ from icx_sql import AuditError
 from icx_sql.findings.listings import PAGE_ROWS, Pager
 from icx_sql.lists import words
 from icx_sql.lists.columns import OPERATORS
-from icx_sql.reviews.log import STATUSES, Review
+from icx_sql.reviews.log import STATUSES
 
 from ..forms import Form
 from ..responses import Download, Page, csv_download
-from ..selection import REVIEW_FILTERS, UrlSelection
+from ..selection import REVIEW_FILTERS, UrlSelection, matching_reviews
 from ..visit import Visit
 from ..wording import sentences
 
 _EXPORTED = ("id", "status", "note", "author", "created_at", "latest", "changed", "label", "reviewed_id", "attached")
+# How many of the worklist the list of the flagged opens with.
+WORKLIST_ROWS = 10
 
 
 def people(visit: Visit) -> Page:
@@ -32,6 +34,10 @@ def people(visit: Visit) -> Page:
     pager = Pager.of(visit, total)
     # Asking for more than there are would search to the end of the table.
     rows = selection.page(min(PAGE_ROWS, total - pager.skipped), pager.skipped)
+    is_opening = who == "flagged" and pager.page == 1 and not (errors or selection.address())
+    worklist = _worklist(visit) if is_opening else None
+    if visit.author and not visit.wants_json:
+        visit.site.open_cases.leave(visit.record, visit.author)
     data = {
         "errors": errors,
         "delta": selection.spec.delta,
@@ -41,6 +47,7 @@ def people(visit: Visit) -> Page:
         **pager._asdict(),
         "rows": rows,
         "reviews": visit.latest_reviews(str(row["id"]) for row in rows),
+        "worklist": worklist,
     }
     extras = {
         "who": who,
@@ -52,6 +59,14 @@ def people(visit: Visit) -> Page:
         "outcome_column": model.names_beside_scores.get(model.outcome.stored, "id"),
     }
     return Page("individuals.html", data, 400 if errors else 200, extras)
+
+
+def _worklist(visit: Visit) -> dict[str, Any]:
+    selection = UrlSelection(visit, True, Form({"worklist": ["1"]}))
+    total = selection.total()
+    rows = selection.page(min(WORKLIST_ROWS, total), 0)
+    reviews = visit.latest_reviews(str(row["id"]) for row in rows)
+    return {"total": total, "reviewed": selection.count_among(selection.latest), "rows": rows, "reviews": reviews}
 
 
 def people_csv(visit: Visit) -> Download:
@@ -70,7 +85,7 @@ def people_csv(visit: Visit) -> Download:
 
 
 def reviews(visit: Visit) -> Page:
-    matching = _matching_reviews(visit)
+    matching = matching_reviews(visit)
     pager = Pager.of(visit, len(matching))
     shown = visit.with_changes(pager.cut(matching))
     authors = sorted({review.author for review in visit.reviews}, key=str.casefold)
@@ -79,23 +94,6 @@ def reviews(visit: Visit) -> Page:
 
 
 def reviews_csv(visit: Visit) -> Download:
-    reviews = visit.with_changes(_matching_reviews(visit))
+    reviews = visit.with_changes(matching_reviews(visit))
     rows = ([getattr(review, column) for column in _EXPORTED] for review in reviews)
     return csv_download(f"{visit.record.name}_reviews.csv", _EXPORTED, rows)
-
-
-def _matching_reviews(visit: Visit) -> list[Review]:
-    query = visit.query
-    # Part of a name will do, unless it is someone's whole name: Ann's reviews are not Anna's.
-    author, authors = query.get("author").casefold(), {review.author.casefold() for review in visit.reviews}
-    wanted = {author} if author in authors else {name for name in authors if author in name}
-    reviews = [
-        review
-        for review in visit.reviews
-        if query.get("status") in ("", review.status)
-        and review.author.casefold() in wanted
-        and (review.latest or not query.get("latest"))
-    ]
-    if query.get("changed"):
-        return [review for review in visit.with_changes(reviews) if review.changed]
-    return reviews

@@ -20,6 +20,7 @@ from ..sources.source import Source
 from ..spec import Protected, Spec
 from ..spec.derived import origins, with_operands
 from ..spec.loader import draft_spec
+from ..storage.case import written_cells
 from .columns import NewColumn
 from .scratch import execute, planner_for, scratch_names
 
@@ -40,8 +41,8 @@ class NewRows:
             model = self._model(reading_spec(changed(audited, id=id_column)))
             self._planner = planner_for(engine, model, "new", raw=self._given.relation)
             self._prepare()
-            # By place, in the order of the results: each row's `own_id`, and its outcome as it was `written`.
-            self.by_place = self._ids_and_outcomes(id_column)
+            # By place, in the order of the results: each row's `own_id`, and its other `values` as text.
+            self.by_place = self._ids_and_values(id_column)
             # The places that meet each condition of `[where]` whose column is there.
             self.meeting = dict(self._meeting(changed(audited, where={n: audited.where[n]})) for n in conditions)
         self.relation, self.notices = self._planner.scratch["prepared_rows"], model.notices
@@ -108,12 +109,18 @@ class NewRows:
             fix = Problem("correct_stray_or_respell", texts=", ".join(map(repr, attribute.read_as)))
         return self._given.located(row, fix)
 
-    def _ids_and_outcomes(self, id_column: str | None) -> dict[int, Row]:
+    def _ids_and_values(self, id_column: str | None) -> dict[int, Row]:
         dialect, model = self.engine.dialect, self._planner.model
         own_id = dialect.quote(model.stored_name(id_column)) if id_column else "id"
-        outcome = dialect.as_text(dialect.quote(model.outcome.stored), model.outcome.kind)
-        query = f"SELECT id AS place, {own_id} AS own_id, {outcome} AS written FROM {self._planner.scratch['source']}"
-        return {row["place"]: row for row in self.engine.rows(f"{query} ORDER BY 1")}
+        fields = (model.outcome, *model.attributes, *model.within)
+        compared = with_operands(model.spec.derived, (field.name for field in fields))
+        cells = {name: cell for name, cell in written_cells(self.engine, model).items() if name in compared}
+        selected = ", ".join(f"{cell} AS icx_{position}" for position, cell in enumerate(cells.values()))
+        query = f"SELECT id AS place, {own_id} AS own_id, {selected} FROM {self._planner.scratch['source']} ORDER BY 1"
+        return {
+            place: {"place": place, "own_id": individual, "values": dict(zip(cells, texts, strict=True))}
+            for place, individual, *texts in map(dict.values, self.engine.rows(query))
+        }
 
     def _meeting(self, spec: Spec) -> tuple[str, set[int]]:
         """The spec's one condition in words, and the places that meet it."""

@@ -54,7 +54,8 @@ class Checked(list[CheckedRow]):
     """The list that `icx-sql check --json` prints, in the source's order, or by id for a warehouse's table.
 
     Attributes:
-        details: The same rows with more keys, such as the neighbours' `distances` and the `reasons` for `unusual`.
+        details: The same rows with more keys: the `values` read, the neighbours' `distances`, the `reasons` for
+            `unusual` and others.
         notices: What was noticed in reading the rows, each with the columns of `N_notices`.
     """
 
@@ -103,7 +104,8 @@ def gather(spec: Spec, rows: NewRows, finder: NeighbourFinder) -> Checked:
                 "neighbours": [_plain(row["neighbour_id"]) for row in neighbours[place]],
                 "distances": [row["distance"] for row in neighbours[place]],
                 **found,
-                "written_outcome": own["written"],
+                "written_outcome": own["values"][spec.outcome.column],
+                "values": own["values"],
                 "unusual": bool(reasons),
                 "reasons": reasons,
             }

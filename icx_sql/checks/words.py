@@ -24,6 +24,11 @@ UNUSUAL = "An unusual row is unlike the people in the audit, so their outcomes s
 NO_ONE_NEAR = "No one in the audit is near enough to compare."
 
 
+def takes_either_mark(spec: Spec, field: Field) -> bool:
+    """Whether it is a number that the audit's file wrote with a decimal comma, and that the site shows with a point."""
+    return not field.coding and field.kind not in TIME_KINDS and bool(spec.reading and spec.reading.decimal == ",")
+
+
 def hint(spec: Spec, field: Field) -> str:
     """The help under a field of the site's form."""
     if field.role == "outcome":
@@ -31,8 +36,8 @@ def hint(spec: Spec, field: Field) -> str:
     if field.coding:
         return ""
     kind = "A date, such as 2024-07-31" if field.kind in TIME_KINDS else "A number"
-    if field.kind not in TIME_KINDS and spec.reading and spec.reading.decimal == ",":
-        kind += ", with a comma before any decimals"
+    if takes_either_mark(spec, field):
+        kind += ", with a point or a comma before any decimals"
     if not field.attribute.range:
         return f"{kind}."
     low, high = (number_or_date(end, field.kind) for end in field.attribute.range)
@@ -75,6 +80,8 @@ def past(spec: Spec, row: Row) -> str:
     unlisted = row["closer"] + row["tied"] - count
     if outcome.is_amount:
         mean = mean_name(outcome)
+        if unlisted and spec.ties == "share":
+            who = f"the {count + unlisted:,} most similar people in the audit, counting everyone tied,"
         sentence = f"The {mean} {outcome.column} of {who} was {outcomes.amount(row['neighbours_amount'])}."
     elif unlisted and spec.ties == "share":
         share = percent(row["positive_share"], 0)
@@ -88,7 +95,8 @@ def past(spec: Spec, row: Row) -> str:
         return sentence
     places = count - row["closer"]
     tie = f"{row['tied']:,} people tie for the last {'place' if places == 1 else f'{places:,} places'}"
-    rule = "They count equally, and the lowest ids are listed." if spec.ties == "share" else "The lowest ids count."
+    shared = f"They share {'it' if places == 1 else 'them'} equally, and the lowest ids are listed."
+    rule = shared if spec.ties == "share" else "The lowest ids count."
     return f"{sentence} {tie}. {rule}"
 
 

@@ -1,12 +1,15 @@
 """The columns of a list of people, and their filters. What a user types reaches SQL only as a bound parameter."""
 
 import math
+import re
 from dataclasses import dataclass
 from datetime import datetime
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 from ..columns import NUMBER_KINDS, TIME_KINDS, Kind, fold_name
 from ..errors import AuditError
+from ..sources.readings import FORMATTED, NUMBER
 from ..storage.snapshot_reader import SnapshotReader, SnapshotRecord
 
 OPERATORS = {
@@ -40,6 +43,8 @@ class ListColumn:
     levels: list[str] | None = None
     # For an ordinal, the SQL of a level's position.
     rank: str | None = None
+    # Whether it holds fractions that a reader knows as percentages.
+    is_share: bool = False
 
     @property
     def key(self) -> str:
@@ -62,13 +67,27 @@ class ListColumn:
         if self.is_long:
             if math.isnan(typed_number(typed, self.name)):
                 raise AuditError("filter_not_a_number", label=self.name, text=typed)
-            return Condition(f"{self.sql} COLLATE as_numbers {sign} ?", (typed,))
+            return Condition(f"{self.sql} COLLATE as_numbers {sign} ?", (_plain(typed),))
         if self.kind in NUMBER_KINDS:
             typed = {"true": "1", "false": "0"}.get(typed.strip().lower(), typed)
             amount = typed_number(typed, self.name)
-            is_exact = typed.strip().lstrip("-").isdecimal() and abs(amount) < 2**63 - 1024
-            return Condition(f"{self.sql} {sign} ?", (int(typed) if is_exact else amount,))
+            if (percentage := self._percentage(typed)) is not None:
+                return Condition(f"{self.sql} {sign} ?", (float(percentage / 100),))
+            is_exact = _plain(typed).lstrip("-").isdecimal() and abs(amount) < 2**63 - 1024
+            return Condition(f"{self.sql} {sign} ?", (int(_plain(typed)) if is_exact else amount,))
         return Condition(f"folded({self.sql}) {sign} folded(?)", (typed,))
+
+    def as_read(self, operator: str, typed: str) -> str:
+        """What a filter shows once it is applied. A share is a percentage, so no one need guess how 1 was taken."""
+        percentage = self._percentage(typed) if operator in _SIGNS else None
+        return typed if percentage is None else f"{percentage.normalize():f}%"
+
+    def _percentage(self, typed: str) -> Decimal | None:
+        """For a share, 90, 90% and 0.9 all give 90."""
+        if not (self.is_share and re.fullmatch(NUMBER.pattern, _plain(typed))):
+            return None
+        number = Decimal(_plain(typed))
+        return number if "%" in typed or abs(number) > 1 else number * 100
 
     def _level_condition(self, operator: str, typed: str) -> Condition:
         if not self.levels:
@@ -96,9 +115,17 @@ def source_list_columns(reader: SnapshotReader, record: SnapshotRecord) -> dict[
 
 def typed_number(text: str, label: str) -> float:
     try:
-        return float(text)
+        return float(_plain(text))
     except ValueError:
         raise AuditError("filter_not_a_number", label=label, text=text) from None
+
+
+def _plain(text: str) -> str:
+    """A number as the pages write it, such as 70,000 or 90%, without its separators and unit."""
+    reading = FORMATTED["."]
+    for pattern, replacement in reading.rewrites if re.fullmatch(reading.pattern, text) else ():
+        text = re.sub(pattern, replacement, text)
+    return text.strip()
 
 
 def _typed_time(text: str, label: str) -> datetime:

@@ -1,13 +1,16 @@
 """A filtered and ordered list of a snapshot's people: how many they are, a page of them, and one person's place."""
 
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from ..columns import Kind
 from ..compiler.tables import LATER_SCORE_COLUMNS, SCORE_COLUMNS
 from ..engines import Row
 from ..errors import AuditError
+from ..findings.listings import Place
+from ..findings.worklist import Worklist
 from ..snapshot.aids import score_order
 from ..spec import Spec
 from ..storage.case import id_literal
@@ -21,16 +24,6 @@ class Key(NamedTuple):
 
     sql: str
     descending: bool = False
-
-
-class Place(NamedTuple):
-    """Where someone stands in a list, counted from 1, and the ids on either side."""
-
-    position: int | None
-    previous: Any
-    next: Any
-    # How many come before them. It is set even when their review has just taken them off the list.
-    ahead: int = 0
 
 
 class Selection:
@@ -77,13 +70,16 @@ class Selection:
             "id": ListColumn("id", "listing.id", id_kind, "id" in self._reader.long_numbers(self._record)),
             "flagged": ListColumn("flagged", flagged, "double"),
         }
+        outcome, shares = self.spec.outcome, {"consistency", "consistency_low", "consistency_high"}
+        shares |= {"difference"} if outcome.in_logarithms else set() if outcome.is_amount else {"expected"}
         first = [
-            special.get(name) or ListColumn(name, f"scores.{name}", "double")
+            special.get(name) or ListColumn(name, f"scores.{name}", "double", is_share=name in shares)
             for name in SCORE_COLUMNS
             if name != "tie_dependent" or self._is_own_delta
         ]
+        derived = {"supported": f"({self._band} = 0)"}
         later = [
-            ListColumn(name, f"({self._band} = 0)" if score == "supported" else f"scores.{score}", "double")
+            ListColumn(name, derived.get(score, f"scores.{score}"), "double", is_share=score in shares)
             for score, name in self.later_names.items()
         ]
         return [*first, *self._sources.values(), *later]
@@ -116,6 +112,17 @@ class Selection:
         if "supported" not in self.later_names:
             raise AuditError("filter_needs_scorecard")
         self.keep(Condition(f"{self._band} {'=' if supported else '>'} 0", is_tallied=self._is_own_delta))
+
+    def keep_worklist(self) -> None:
+        """Those on the worklist. Where there is an outcome model, it must support their flag."""
+        self.keep_outcome(0)
+        band = "= 0" if "supported" in self.later_names else "< 2"
+        # The unary plus stops SQLite from using a group's index, after which it would have to sort all its people.
+        self.keep(Condition(f"{self._band} {band} AND +{self.worklist.members('listing')}", (), self._is_own_delta))
+
+    @cached_property
+    def worklist(self) -> Worklist:
+        return Worklist.of(self._reader, self._record)
 
     def keep_ids(self, ids: Iterable[str]) -> None:
         self._only_ids = self._literals(ids)
@@ -160,18 +167,20 @@ class Selection:
         row = self._select(self._cells(), [_among(self._literals([individual]))]).fetchone()
         return dict(zip(self.columns, row, strict=True))
 
-    def place_of(self, individual: Any) -> Place:
-        """Someone who does not meet the filters has no position, and their `next` is the first of the list."""
+    def place_of(self, individual: Any, passed_over: Collection[str] = ()) -> Place:
+        """No one in `passed_over` is next."""
         own, conditions = _among(self._literals([individual])), self._all_conditions()
+        free = Condition(f"listing.id NOT IN ({self._literals(passed_over)})")
         keys = self._select(", ".join(key.sql for key in self._keys), [*self._conditions, own]).fetchone()
         if keys is None:
-            return Place(None, None, self._first([conditions], backwards=False))
+            return Place(None, None, self._first([[*conditions, free]], backwards=False), self.total())
         # Given two bounds on one column, SQLite searches its index by the first. So the narrower one goes first.
         before, after = ([[side, *conditions] for side in self._beyond(keys, backwards)] for backwards in (True, False))
         ahead = sum(map(self._count, before))
         position = ahead + 1 if self._count([*conditions, own]) else None
         previous = self._first(before, backwards=True) if ahead else None
-        return Place(position, previous, self._first(after, backwards=False), ahead)
+        following = self._first([[*part, free] for part in after], backwards=False)
+        return Place(position, previous, following, self.total(), ahead)
 
     def _beyond(self, own: Sequence[Any], backwards: bool) -> list[Condition]:
         """Conditions that together match everyone after these values of the keys, or before them. Nearest first.

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
+from ..findings.worklist import Worklist
 from ..presentation import amounts, outcomes
 from ..presentation.formatting import figure, percent
 from ..spec import Outcome, Spec
@@ -20,11 +21,11 @@ def explanation(spec: Spec, has_support: bool, is_sorted: bool) -> str:
     """Who is flagged, and who comes first."""
     outcome = spec.outcome
     if not outcome.is_amount:
-        rule = "Consistency is the share of the most similar people with the same outcome."
+        rule = "Consistency is the share of their neighbours, the most similar people, with the same outcome."
         support = "also expected the other outcome"
     else:
         rule = (
-            f"Consistency is 1 at the {outcome.column} of the most similar people, "
+            f"Consistency is 1 at the {outcome.column} of their neighbours, the most similar people, "
             f"and 0.5 at the tolerance of {outcome.parsed_tolerance} from it."
         )
         support = f"also puts their {outcome.column} out of line in the same direction"
@@ -40,12 +41,15 @@ def explanation(spec: Spec, has_support: bool, is_sorted: bool) -> str:
     return " ".join(sentences)
 
 
-def outcome_names(outcome: Outcome, only_flagged: bool) -> dict[str, str]:
+def of_worklist(worklist: Worklist, has_support: bool) -> str:
+    support = " The outcome model too expected better for them." if has_support else ""
+    return f"{worklist.description()}{support} The furthest behind come first."
+
+
+def outcome_names(outcome: Outcome) -> dict[str, str]:
     """The labels of the filter by outcome."""
     if outcome.is_amount:
         return {"0": "Worse off", "1": "Level or better off"}
-    if only_flagged:
-        return {"0": "Unexpected refusals", "1": "Unexpected approvals"}
     return {"0": outcomes.negative(outcome), "1": outcomes.positive(outcome)}
 
 
@@ -55,8 +59,8 @@ def figures(spec: Spec, names: dict[str, str]) -> list[Figure]:
     who = "someone with these attributes" + (" in the reference group" if spec.protected else "")
     if outcome.is_amount:
         against = f"The person's {outcome.column} against their neighbours'."
-        mean = f"The {amounts.mean_name(outcome)} {outcome.column} of the most similar people."
-        remedy = "What would bring someone who is worse off to their neighbours' level."
+        mean = f"The {amounts.mean_name(outcome)} {outcome.column} of their neighbours."
+        remedy = "How far this one person is behind their neighbours. It is not the cost of closing a group's gap."
         possible = [
             Figure("difference", "Difference", partial(outcomes.difference, outcome=outcome), against),
             Figure("neighbours_amount", "Neighbours", outcomes.amount, mean),

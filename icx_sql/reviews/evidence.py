@@ -108,12 +108,15 @@ def run_of(record: Record) -> str:
 
 
 def count_copies(reader: Reader, record: Record, evidence: Evidence) -> Evidence:
-    """Fill in `copies`, if this run has the rows that the reviewer saw. It reads them all, so `gather` does not."""
-    if evidence.is_of_rows_in(record):
-        people = [evidence.person, *evidence.witnesses]
+    """Fill in `copies`. It reads every row, so `gather` does not.
+
+    If the audit was run again while the form was open, the rows that the reviewer saw are gone, and this run's count.
+    """
+    people, unfound = [evidence.person, *evidence.witnesses], None if evidence.is_of_rows_in(record) else 1
+    if {column.name for column in record.model.columns}.issuperset(evidence.columns):
         found = find_rows(reader, record, evidence.columns, {person.cells for person in people})
         for person in people:
-            person.copies = found[person.cells].copies if person.cells in found else None
+            person.copies = found[person.cells].copies if person.cells in found else unfound
     return evidence
 
 
@@ -184,7 +187,7 @@ def _spelling(text: str | None, kind: Kind) -> str | None:
 
 def find_rows(reader: Reader, record: Record, columns: list[str], wanted: set[Cells]) -> dict[Cells, Found]:
     """The audited rows that hold any of `wanted` in these columns, in one pass over the table."""
-    dialect, cells = reader.dialect, written_cells(reader, record)
+    dialect, cells = reader.dialect, written_cells(reader, record.model)
     kinds = {column.name: column.kind for column in record.model.columns}
     choices = {name: {row[place] for row in wanted} for place, name in enumerate(columns)}
     conditions = ["1 = 1"]

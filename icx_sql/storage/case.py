@@ -7,8 +7,10 @@ from decimal import Decimal
 from hashlib import sha256
 from typing import Any
 
+from ..compiler.model import Model
 from ..engines import Reader, Row
 from ..errors import AuditError
+from ..spec import Spec
 from .record import Record
 
 _NUMBER = re.compile(r"-?[0-9]{1,131}(\.[0-9]{1,131})?([eE][-+][0-9]{1,2})?")
@@ -50,6 +52,11 @@ class Case:
         others = [[_canonical(str(n.id)), n.outcome, n.distance, cells(n.values)] for n in self.neighbours]
         seen = [scores, bool(self.scores["flagged"]), cells(self.values), others]
         return sha256(json.dumps(seen, sort_keys=True).encode()).hexdigest()[:32]
+
+    @property
+    def row_digest(self) -> str:
+        """A hash of the person's own values, which stays the same if their row moves."""
+        return sha256(json.dumps(self.values, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def _canonical(text: str | None) -> str | None:
@@ -137,23 +144,25 @@ def protected_groups(reader: Reader, record: Record, ids: list[Any]) -> dict[Any
     return {row["id"]: {field.name: row[f"group_{field.number}"] for field in fields} for row in rows}
 
 
-def written_cells(reader: Reader, record: Record) -> dict[str, str]:
+def written_cells(reader: Reader, model: Model) -> dict[str, str]:
     """For each source column, the SQL that reads it from `N_individuals` as text."""
-    dialect, model = reader.dialect, record.model
+    dialect = reader.dialect
     return {c.name: dialect.as_text(dialect.quote(model.stored_name(c.name)), c.kind) for c in model.columns}
 
 
 def written_values(reader: Reader, record: Record, id_literals: list[str]) -> dict[Any, dict[str, str | None]]:
     if not id_literals:
         return {}
-    cells = written_cells(reader, record)
+    cells = written_cells(reader, record.model)
     selected = ", ".join(f"{cell} AS icx_{position}" for position, cell in enumerate(cells.values()))
     individuals = record.tables(reader)["individuals"]
     rows = reader.rows(f"SELECT id, {selected} FROM {individuals} WHERE id IN ({', '.join(id_literals)})")
     found = {row["id"]: {name: row[f"icx_{position}"] for position, name in enumerate(cells)} for row in rows}
-    for values in found.values():
-        values |= {name: short_number(float(text)) for name in record.spec.derived if (text := values[name])}
-    return found
+    return {individual: with_short_formulas(record.spec, values) for individual, values in found.items()}
+
+
+def with_short_formulas(spec: Spec, values: dict[str, str | None]) -> dict[str, str | None]:
+    return values | {name: short_number(float(text)) for name in spec.derived if (text := values.get(name))}
 
 
 def short_number(number: float) -> str:

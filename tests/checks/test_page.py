@@ -57,7 +57,7 @@ def officer(site):
 
 def person(officer, income, job, decision=""):
     hidden = dict(re.findall(r'name="(csrftoken|icx_token)" value="(.*?)"', officer.get(PAGE).text))
-    return officer.post(PAGE, hidden | {"value_1": income, "value_2": job, "value_3": decision})
+    return officer.post(PAGE, hidden | {"value_1": income, "value_2": job, "value_3": decision}, follow_redirects=True)
 
 
 def test_the_form_offers_what_the_audit_found(officer):

@@ -171,7 +171,8 @@ def test_an_ordinal_sorts_in_its_order_with_the_missing_last(officer):
 )
 def test_the_queue_follows_the_list(officer, who, query):
     listed = ids(officer, who, **query)
-    top = re.search(r'<th scope="row"><a href="(.*?)">', officer.get(f"/-/icx/loans/{who}", **query).text)[1]
+    table = officer.get(f"/-/icx/loans/{who}", **query).text.partition('aria-label="Individuals"')[2]
+    top = re.search(r'<th scope="row"><a href="(.*?)">', table)[1]
     carried = unescape(top).partition("?")[2]
     assert len(listed) > 12
     for place in sorted({0, *range(1, len(listed), len(listed) // 4), len(listed) - 1}):
@@ -300,6 +301,7 @@ def test_a_list_does_no_more_work_for_more_rows(officer, audit, tmp_path):
         lambda selection: None,
         lambda selection: selection.keep_supported(True),
         lambda selection: selection.keep_outcome(0),
+        lambda selection: selection.keep_worklist(),
         lambda selection: selection.keep(selection.groups.members("sex", ["f"])),
         lambda selection: selection.drop_ids(["1", "2"]),
         lambda selection: selection.keep_ids(map(str, range(240))),

@@ -146,7 +146,7 @@ def test_a_form_sent_after_a_rerun_reviews_the_person_that_it_showed(db):
         saved = later.post("/-/icx/loans/individual/50", fields | {"status": "unjustified", "note": "about 50"})
         assert saved.status_code == 303
         assert not later.json("/-/icx/loans/individual/50")["reviews"]
-        assert list(reviews_by_note(later)) == ["about 50"]
+        assert [(each["note"], each["id"]) for each in reviews_by_note(later).values()] == [("about 50", "49")]
 
 
 def in_clusters():

@@ -130,11 +130,12 @@ def test_signing_out_leaves_no_draft_or_page_in_the_browser(site, page, case):
 
 def test_a_note_outlasts_accepting_a_reason_and_leaving_the_page(site, page, case):
     write(page, site, case, "Mine")
+    page.get_by_text("Argumentation strengths").click()
     first = page.locator("#reasons tbody th").first.inner_text()
     page.locator("#reasons").get_by_role("link", name="Accept").first.click()
     for text in (first, "accepted"):
         expect(page.locator("#reasons tbody tr").first).to_contain_text(text)
-    expect(page.locator("#reasons tr.flagged").first).not_to_contain_text(first)
+    expect(page.locator("#reasons .tag")).to_have_count(1)
     expect(page.get_by_label("Note")).to_have_value("Mine")
     accepted = page.url
     page.locator(".comparison thead a").first.click()
@@ -152,6 +153,7 @@ def test_a_note_outlasts_accepting_a_reason_and_leaving_the_page(site, page, cas
 def test_a_note_outlasts_accepting_a_reason_without_scripts(site, browser, case):
     with window(browser, site.link(), java_script_enabled=False) as page:
         write(page, site, case, "Mine")
+        page.locator("#reasons summary").click()
         page.locator("#reasons button").first.click()
         expect(page.locator("#reasons .tag")).to_have_text("accepted")
         expect(page.get_by_label("Note")).to_have_value("Mine")

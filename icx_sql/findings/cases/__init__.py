@@ -1,8 +1,8 @@
-"""One person beside their neighbours, with the likeliest reason for their outcome. The site adds their reviews."""
+"""One person beside their neighbours. The site adds their reviews."""
 
 from ...compiler.tables import COMPONENT, COPIED, ID, NEIGHBOUR, ResultTable
 from ..finding import Finding
-from . import views
+from .report import for_report
 
 TABLES = {
     "opposite": ResultTable(
@@ -19,4 +19,4 @@ TABLES = {
     ),
 }
 
-FINDING = Finding("cases", TABLES, report=views.for_report)
+FINDING = Finding("cases", TABLES, report=for_report)

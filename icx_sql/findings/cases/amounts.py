@@ -6,6 +6,7 @@ from ...engines import Row
 from ...grammar import plural
 from ...presentation import outcomes
 from ...presentation.amounts import mean_name, tolerance_text, tolerated_fall
+from ...presentation.charts import Chart, Line, chart
 from ...spec import Outcome
 
 _PAY = ("salary", "wage", "wages", "pay", "earnings", "compensation", "remuneration")
@@ -18,14 +19,30 @@ def is_pay(outcome: Outcome) -> bool:
     return outcome.better == "higher" and bool(words) and words[-1].lower() in _PAY
 
 
-def opening(scores: Row, outcome: Outcome) -> str:
+def among_neighbours(view: Row, outcome: Outcome) -> Chart | None:
+    """`view` is from `case_view`."""
+    if not (amounts := view["comparison"]["amounts"]):
+        return None
+    own, mean, is_behind = amounts["own"], amounts["mean"], view["scores"]["outcome"] == 0
+    lines = [
+        Line("This person", outcomes.amount(own), dot=own, tone="worse" if is_behind else "plain"),
+        Line(f"Their neighbours' {mean_name(outcome)}", outcomes.amount(mean), dot=mean, rings=amounts["others"]),
+    ]
+    title = f"The {outcome.column} of individual {view['scores']['id']} and their neighbours"
+    return chart(title, lines, outcomes.amount, "Each ring is a listed neighbour.", zero=False)
+
+
+def opening(scores: Row, outcome: Outcome, ties: str) -> str:
     """How a person's amount compares with their neighbours'."""
     own, count, difference = outcomes.amount(scores["own_amount"]), scores["neighbour_count"], scores["difference"]
     if not count:
         return f"Their {outcome.column} is {own}, with no one near enough to compare."
+    has_ties = ties == "share" and scores["closer"] + scores["tied"] > count
+    count = scores["closer"] + scores["tied"] if has_ties else count
     nearest = "their nearest" if count == 1 else f"their {_COUNTS[count - 2] if count <= 10 else f'{count:,}'} nearest"
+    nearest += ", counting everyone tied" * has_ties
     theirs = outcomes.amount(scores["neighbours_amount"])
-    theirs = theirs if count == scores["closer"] + scores["tied"] == 1 else f"a {mean_name(outcome)} of {theirs}"
+    theirs = theirs if count == 1 else f"a {mean_name(outcome)} of {theirs}"
     if not difference:
         return f"Their {outcome.column} is level with that of {nearest}: {own} against {theirs}."
     size = _distance_from_neighbours(difference, outcome)

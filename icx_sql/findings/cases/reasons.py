@@ -1,4 +1,4 @@
-"""Which of a person's values account for their outcome, by Waller, Rodrigues and Cocarascu's argumentation."""
+"""The strength of each of a person's values, by Waller, Rodrigues and Cocarascu's argumentation."""
 
 import sqlite3
 from contextlib import closing

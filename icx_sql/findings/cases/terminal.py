@@ -1,23 +1,25 @@
-"""One case as plain text, for `icx-sql show`."""
+"""One case as plain text, for `icx-sql show`. A notebook shows it as the site does."""
 
 from collections.abc import Iterator
 
 from ...engines import Reader, Row
-from ...presentation import amounts
 from ...presentation.formatting import figure, shown
 from ...presentation.layout import Block, Table, as_text
+from ...presentation.notebook import Displayed
+from ...presentation.templates import macros
 from ...spec import Spec
 from ...storage.case import Case
 from ...storage.record import Record
 from . import words
+from .amounts import among_neighbours
 from .reference_neighbours import reference_neighbours
-from .views import case_view, side_by_side
+from .views import case_view, reference_view
 
 # As many as fit side by side.
 MOST_PAIRS = 3
 
 
-def case_text(reader: Reader, record: Record, case: Case) -> str:
+def case_text(reader: Reader, record: Record, case: Case) -> Displayed:
     spec, scores, view = record.spec, case.scores, case_view(reader, record, case)
     status = ("flagged and supported" if scores["supported"] else "flagged") if scores["flagged"] else "not flagged"
     title = f"Individual {scores['id']}: {status}, consistency {figure(scores['consistency'])} (delta {spec.delta:g})."
@@ -26,16 +28,18 @@ def case_text(reader: Reader, record: Record, case: Case) -> str:
         [title, view["verdict"], *view["support"]],
         _neighbours(view["comparison"], spec, "neighbour"),
         [f"* adds to the distance{other_outcome}. (Brackets): not part of the distance.", view["arithmetic"]],
-        [amounts.ABSENT["opposite"]] if spec.outcome.is_amount else list(_reasons_and_tests(view, spec)),
+        list(_differences_and_tests(view, spec)),
     ]
-    searches = reference_neighbours(reader, record, case)
+    searches = [reference_view(reader, record, case, found) for found in reference_neighbours(reader, record, case)]
     for found in searches:
-        blocks.append([words.in_reference_group(found, spec.outcome)])
-        if found.people:
-            blocks.append(_neighbours(side_by_side(reader, record, case, found.people), spec, "reference"))
-    if any(found.people for found in searches):
+        blocks.append([found["sentence"]])
+        if found["comparison"]["others"]:
+            blocks.append(_neighbours(found["comparison"], spec, "reference"))
+    if any(found["comparison"]["others"] for found in searches):
         blocks.append([words.REFERENCE_LIMITS])
-    return as_text([*blocks, *(_comparators(view["pairs"], spec) if view["pairs"] else ())])
+    text = Displayed(as_text([*blocks, *(_comparators(view["pairs"], spec) if view["pairs"] else ())]))
+    chart = among_neighbours(view, spec.outcome)
+    return text.shown_as(lambda: str(macros("cases/parts.html").whole(view, chart, searches, spec, words)))
 
 
 def _neighbours(table: Row, spec: Spec, title: str) -> Table:
@@ -50,7 +54,7 @@ def _neighbours(table: Row, spec: Spec, title: str) -> Table:
 
 
 def _comparators(view: Row, spec: Spec) -> Iterator[Block]:
-    yield [view["meaning"], *view["none_found"]]
+    yield [view["meaning"], *[view["kept"]] * bool(view["tables"]), *view["none_found"]]
     for table in view["tables"]:
         others, rest, rows = table["others"][:MOST_PAIRS], table["others"][MOST_PAIRS:], []
         for name in dict.fromkeys(_columns(spec)):
@@ -79,17 +83,17 @@ def _with_ids_and_groups(rows: list[list[str]], table: Row, spec: Spec, title: s
     return Table([header, ["id", *ids], distances, *rows, *groups])
 
 
-def _reasons_and_tests(view: Row, spec: Spec) -> Iterator[str]:
-    if view["reasons"]:
-        listed = "; ".join(f"{r.attribute} = {shown(r.value)} ({r.strength:.3f})" for r in view["reasons"])
-        basis = " from the listed neighbours only" if view["unlisted"] else ""
-        yield f"Reasons{basis}, weakest value first, with strengths: {listed}."
+def _differences_and_tests(view: Row, spec: Spec) -> Iterator[str]:
     if view["opposite"]:
         own, (other,) = view["opposite"]["own"], view["opposite"]["others"]
         differing = [name for name in spec.attributes or {} if other.components[name] > 0]
         listed = "; ".join(f"{name} is {shown(other.values[name])}, not {shown(own[name])}" for name in differing)
         where = listed or "nothing adds to the distance"
         yield f"Nearest opposite outcome: {other.id}, at {other.distance:.4f}, where {where}."
+    if view["reasons"]:
+        listed = "; ".join(f"{r.attribute} = {shown(r.value)} ({r.strength:.3f})" for r in view["reasons"])
+        basis = ", from the listed neighbours only" if view["unlisted"] else ""
+        yield f"Argumentation strengths{basis}: {listed}. {words.STRENGTH_LIMITS}"
     for test in view["situation_tests"]:
         ours, theirs = (", ".join(str(o.id) for o in test[side]["others"]) for side in ("own_group", "privileged"))
         yield f"{test['sentence']} Own group: {ours or 'none'}. Reference group: {theirs or 'none'}."

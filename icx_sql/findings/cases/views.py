@@ -3,38 +3,33 @@
 from collections.abc import Sequence
 
 from ...engines import Reader, Row
-from ...storage.case import Case, Neighbour, beside, id_literal, load_case, neighbours_in
+from ...storage.case import Case, Neighbour, beside, id_literal, neighbours_in
 from ...storage.record import Record
 from ..comparators import pages as comparators
-from ..finding import Report
 from ..situation.queries import situation_tests
 from ..situation.words import of_test
+from ..worklist import Worklist
 from . import words
 from .reasons import reasons
+from .reference_neighbours import ReferenceNeighbours
 
 
 def first_to_read(reader: Reader, record: Record, most: int) -> list[Row]:
-    """The id and flag of each. Supported flags lead, and then those who fared worse, the most unlike others first."""
-    # An amount's score stops at 0, however far the person is from their neighbours.
-    furthest = "abs(difference) DESC" if record.spec.outcome.is_amount else "consistency"
-    order = f"flagged DESC, coalesce(supported, FALSE) DESC, outcome, {furthest}, radius, id"
-    return reader.rows(f"SELECT id, flagged FROM {record.tables(reader)['scores']} ORDER BY {order} LIMIT {most:d}")
+    """The id and flag of each. Those on the worklist lead."""
+    return Worklist.of(reader, record).first(most)
 
 
-def for_report(report: Report) -> Row:
-    reader, record = report.reader, report.record
-    flagged = [row["id"] for row in first_to_read(reader, record, report.most_cases) if row["flagged"]]
-    cases = [case_view(reader, record, load_case(reader, record, individual)) for individual in flagged]
-    return {"cases": cases, "metrics": record.metrics(reader)}
+def nearest_opposite(reader: Reader, record: Record, case: Case) -> list[Neighbour]:
+    """Only a flagged person has one."""
+    own = id_literal(reader, record, case.scores["id"])
+    nearest = f"SELECT *, 1 AS rank FROM {record.tables(reader)['opposite']} WHERE id = {own}"
+    return neighbours_in(reader, record, nearest)
 
 
 def case_view(reader: Reader, record: Record, case: Case, accepted: Sequence[str] = ()) -> Row:
     """`accepted` are the reasons that a reviewer has set aside as fair."""
-    ranked, own = reasons(record, case), id_literal(reader, record, case.scores["id"])
+    ranked, opposite = reasons(record, case), nearest_opposite(reader, record, case)
     left = [reason for reason in ranked if reason.attribute not in accepted]
-    # Only a flagged person has a nearest opposite.
-    nearest = f"SELECT *, 1 AS rank FROM {record.tables(reader)['opposite']} WHERE id = {own}"
-    opposite = neighbours_in(reader, record, nearest)
     return {
         "reasons": ranked,
         "weakest": [reason.attribute for reason in left if reason.strength == left[0].strength],
@@ -56,6 +51,15 @@ def case_view(reader: Reader, record: Record, case: Case, accepted: Sequence[str
         "unlisted": words.unlisted(case.scores),
         "arithmetic": words.arithmetic(case.scores, record.spec),
         "comparison": side_by_side(reader, record, case, case.neighbours) | {"amounts": _amounts(reader, record, case)},
+    }
+
+
+def reference_view(reader: Reader, record: Record, case: Case, found: ReferenceNeighbours) -> Row:
+    return {
+        "attribute": found.attribute,
+        "value": found.value,
+        "sentence": words.in_reference_group(found, record.spec.outcome),
+        "comparison": side_by_side(reader, record, case, found.people),
     }
 
 

@@ -11,6 +11,10 @@ REFERENCE_LIMITS = (
     "Protected columns are left out of these distances, and ties go to the lowest ids. They are cases to read, and no "
     "evidence about a group."
 )
+STRENGTH_LIMITS = (
+    "A value is weaker the more neighbours with the other outcome differ on it, however slightly and whichever way. So "
+    "a low strength does not explain or justify the outcome."
+)
 
 
 def unlisted(scores: Row) -> int:
@@ -40,7 +44,8 @@ def opening(case: Case, spec: Spec) -> str:
     """How a person's outcome compares with that of everyone who counts in their score."""
     outcome = spec.outcome
     if outcome.is_amount:
-        sentence, way = amounts.opening(case.scores, outcome), "more" if outcome.better == "higher" else "less"
+        sentence = amounts.opening(case.scores, outcome, spec.ties)
+        way = "more" if outcome.better == "higher" else "less"
         if shortfall := case.scores["shortfall"]:
             sentence += f" {outcomes.amount(shortfall)} {way} would bring them to their neighbours' level."
         return sentence

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any
 
 from ...engines import Reader, Row
+from ...grammar import plural
 from ...problems import SPEC, Problem
 from ...spec import Spec
 from ...storage.case import Case, Neighbour, beside
@@ -22,12 +23,8 @@ _BATCH = 500
 
 
 def for_report(report: Report) -> Row:
-    reader, record, tables = report.reader, report.record, []
-    for pair in queries.leading_pairs(reader, record, report.most_cases) if seeks_comparators(record) else ():
-        others = [queries.comparator_of(pair, record)]
-        table = _table(reader, record, pair["attribute"], pair["id"], pair["own"], others)
-        tables.append(table | {"value": pair["value"], "supported": pair["supported"]})
-    return {"summary": _summary(reader, record), "pairs": tables}
+    """The report's pairs are among its cases."""
+    return {"summary": _summary(report.reader, report.record)}
 
 
 def of_case(reader: Reader, record: Record, case: Case) -> Row | None:
@@ -48,17 +45,15 @@ def listing(request: Request) -> Row:
     summary = _summary(request.reader, request.record)
     if summary is None:
         return {"summary": None, "reason": SPEC.sentence(Problem("comparators_not_sought")), "rows": [], "total": 0}
-    page = _pairs(request).page()
+    page = listed_pairs(request).page()
     rows = with_details(request.reader, request.record, page["rows"])
     return {"summary": summary, **page, "rows": rows, "reviews": request.latest_reviews(str(row["id"]) for row in rows)}
 
 
 def download(request: Request) -> Csv:
     """One pair to a row, with both people's values."""
-    record = request.record
-    if not seeks_comparators(record):
-        raise Missing("comparators_not_sought")
-    columns, latest, (names, cursor) = _shown_columns(record.spec), request.latest_reviews(), _pairs(request).csv()
+    record, (names, cursor) = request.record, listed_pairs(request).csv()
+    columns = shown_columns(record.spec)
     deciding = {a.name for a in record.model.attributes if a.attribute.limits_comparators}
     parts = {"own": "person", "theirs": "comparator", "standings": "standing"}
     cells = [(name, part) for name in columns for part in parts if part != "standings" or name in deciding]
@@ -71,16 +66,21 @@ def download(request: Request) -> Csv:
 
     def rows() -> Iterator[list[Any]]:
         while batch := [dict(zip(names, row, strict=True)) for row in islice(cursor, _BATCH)]:
+            latest = request.latest_reviews(str(pair["id"]) for pair in batch)
             for pair in with_details(request.reader, record, batch):
                 review = latest.get(str(pair["id"]))
+                status, is_outdated = (review["status"], int(review["changed"])) if review else ("", "")
                 values = (cell(pair, name, part) for name, part in cells)
-                yield [*(pair[key] for key in _PAIR_COLUMNS), review["status"] if review else "", *values]
+                yield [*(pair[key] for key in _PAIR_COLUMNS), status, *values, pair["flagged"], is_outdated]
 
-    header = [*_PAIR_COLUMNS, "review_status", *(f"{name} ({parts[part]})" for name, part in cells)]
-    return Csv(header, rows())
+    # Programs read this file by position, so later columns come last.
+    of_people = (f"{name} ({parts[part]})" for name, part in cells)
+    return Csv([*_PAIR_COLUMNS, "review_status", *of_people, "flagged", "review_outdated"], rows())
 
 
-def _pairs(request: Request) -> Listing:
+def listed_pairs(request: Request) -> Listing:
+    if not seeks_comparators(request.record):
+        raise Missing("comparators_not_sought")
     filters = chosen_filters(request, ("attribute", "value"))
     conditions = ["1", *(f"{column} = ?" for column in filters)]
     if request.parameter("supported"):
@@ -104,10 +104,11 @@ def _summary(reader: Reader, record: Record) -> Row | None:
 
 
 def _explanations(spec: Spec) -> Row:
-    return {"meaning": words.meaning(spec), "key": words.STANDING_KEY, "limits": words.PAIR_LIMITS}
+    kept = f"The audit keeps only each person's nearest {plural(spec.k, 'comparator')}, and there may be more."
+    return {"meaning": words.meaning(spec), "kept": kept, "key": words.STANDING_KEY, "limits": words.PAIR_LIMITS}
 
 
-def _shown_columns(spec: Spec) -> list[str]:
+def shown_columns(spec: Spec) -> list[str]:
     """The outcome, the attributes that decide who is a comparator, and then the other columns that the spec uses."""
     attributes = spec.attributes or {}
     deciding = [name for name, attribute in attributes.items() if attribute.limits_comparators]
@@ -117,4 +118,4 @@ def _shown_columns(spec: Spec) -> list[str]:
 def _table(reader: Reader, record: Record, search: str | None, own: Any, values: Row, others: list[Neighbour]) -> Row:
     """For the macro `side_by_side`. No row shows a share of the distance, so all are `context`."""
     table = beside(reader, record, own, values, others)
-    return table | {"attribute": search, "outcome": 0, "attributes": [], "context": _shown_columns(record.spec)[1:]}
+    return table | {"attribute": search, "outcome": 0, "attributes": [], "context": shown_columns(record.spec)[1:]}

@@ -6,10 +6,13 @@ from typing import Any
 from ...engines import Reader, Row
 from ...storage.case import Case, Neighbour, id_literal, written_values
 from ...storage.record import Record
+from ..worklist import Worklist
 
-# People outside the reference group, then those whose flag the scorecard supports, and then the closest pairs.
+# People outside the reference group, then those whose flag the outcome model supports, and then the closest pairs.
 ORDER = "is_reference, supported DESC, distance, {id}, {attribute}, rank"
 PAIR_ORDER = ORDER.format(id="id", attribute="attribute")
+# Many people can share one comparator, so this many pairs are read for each that is shown.
+_PAIRS_TO_CHOOSE_FROM = 20
 
 
 def seeks_comparators(record: Record) -> bool:
@@ -35,18 +38,24 @@ def comparator_shares(reader: Reader, record: Record) -> list[Row]:
     return record.rows(reader, "comparator_summary", "attribute, is_reference, refused DESC, value")
 
 
-def leading_pairs(reader: Reader, record: Record, most: int) -> list[Row]:
-    """The nearest comparator of each of the first few people outside the reference group."""
-    # Each protected column has a search of its own, so one person can lead several times.
-    query, searches = record.query(reader, "comparators/pairs"), len(record.spec.protected) or 1
-    by_person: dict[Any, Row] = {}
-    for pair in reader.rows(f"{query} WHERE NOT is_reference ORDER BY {PAIR_ORDER} LIMIT {most * searches:d}"):
-        by_person.setdefault(pair["id"], pair)
-    return with_details(reader, record, list(by_person.values())[:most])
+def leading_pairs(worklist: Worklist, most: int, shown: set[Any]) -> list[Row]:
+    """The first few of the worklist's groups, each with their nearest comparator. No one in `shown` comes again."""
+    reader, record, taken, pairs = worklist.reader, worklist.record, set(shown), list[Row]()
+    members = f"SELECT id FROM {record.tables(reader)['codes']} AS codes WHERE {worklist.members('codes')}"
+    searches = "".join(f" OR attribute = {reader.dialect.string(name)}" for name in sorted(worklist.attributes))
+    of_worse_groups = f" AND id IN ({members}) AND (FALSE{searches})" if searches else ""
+    for pair in reader.rows(
+        f"{record.query(reader, 'comparators/pairs')} WHERE NOT is_reference{of_worse_groups} "
+        f"ORDER BY {PAIR_ORDER} LIMIT {most * _PAIRS_TO_CHOOSE_FROM:d}"
+    ):
+        if taken.isdisjoint(both := (pair["id"], pair["comparator_id"])):
+            taken.update(both)
+            pairs.append(pair)
+    return with_details(reader, record, pairs[:most])
 
 
 def with_details(reader: Reader, record: Record, pairs: list[Row]) -> list[Row]:
-    """Add to each pair both people's source columns as text, and how the comparator stands on each attribute."""
+    """Add to each pair the person's flag, both people's source columns as text, and how the comparator stands."""
     if not pairs:
         return []
     people, comparators = ({id_literal(reader, record, row[key]) for row in pairs} for key in ("id", "comparator_id"))
@@ -57,9 +66,12 @@ def with_details(reader: Reader, record: Record, pairs: list[Row]) -> list[Row]:
         f"WHERE id IN ({', '.join(sorted(people))}) AND standing IS NOT NULL"
     ):
         standings[row["id"], row["comparator_id"]][row["compared_on"]] = row["standing"]
+    scored = f"SELECT * FROM {record.tables(reader)['scores']} WHERE id IN ({', '.join(sorted(people))})"
+    scores = {row["id"]: row for row in reader.rows(scored)}
     for row in pairs:
         own, other = row["id"], row["comparator_id"]
         row.update(own=values[own], theirs=values[other], standings=standings[own, other])
+        row.update(flagged=scores[own]["flagged"], outcome=scores[own]["outcome"])
     return pairs
 
 

@@ -5,13 +5,13 @@ _COMPARATOR = {"comparator_id": identifier("Someone who fared better and was no 
 
 TABLES = {
     "comparators": ResultTable(
-        "For each refused person, the nearest approved people who were no better qualified.",
+        "For each person who fared badly, the k nearest who fared better and were no better qualified.",
         _SEARCH | ID | RANK | _COMPARATOR | {"distance": number("Their distance, without protected attributes.")},
         "id, attribute, rank",
         applies=lambda model: model.limiting and model.unprotected,
     ),
     "comparator_summary": ResultTable(
-        "The share of each known group's refused people who have a comparator.",
+        "Of each known group's people who fared badly, the share who have a comparator.",
         {
             **GROUP,
             "is_reference": flag("Whether it is part of the reference group."),

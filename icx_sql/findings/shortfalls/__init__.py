@@ -13,11 +13,11 @@ def in_words(reader: Reader, record: Record) -> str:
     beyond = f"worse off than their neighbours by more than the tolerance of {amounts.tolerance_text(outcome)}"
     if not total["people"]:
         return f"No one is {beyond}."
-    change = "adding" if outcome.better == "higher" else "taking off"
     who = plural(total["people"], *(("row is", "rows are") if record.spec.person else ("person is", "people are")))
+    mean, in_all = outcomes.amount(total["shortfall"] / total["people"]), outcomes.amount(total["shortfall"])
     return (
-        f"{who} {beyond}, counting every group. Bringing each to their "
-        f"neighbours' level would mean {change} {outcomes.amount(total['shortfall'])} of {outcome.column} in all."
+        f"{who} {beyond}, counting every group. Their shortfalls, each from their own neighbours' {outcome.column}, "
+        f"average {mean} and add up to {in_all}."
     )
 
 

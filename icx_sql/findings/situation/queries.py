@@ -1,10 +1,13 @@
-"""One person's situation tests."""
+"""Read the situation tests: one person's, or everyone's."""
 
 from dataclasses import dataclass
 
 from ...engines import Reader, Row
 from ...storage.case import Case, Neighbour, id_literal, neighbours_in
 from ...storage.record import Record
+from ..finding import Request
+from ..listings import Listing, table_listing
+from .tables import TABLES
 
 
 @dataclass
@@ -14,6 +17,12 @@ class SituationTest:
     result: Row
     own_group: list[Neighbour]
     privileged: list[Neighbour]
+
+
+def listed_tests(request: Request) -> Listing:
+    condition = "difference IS NOT NULL" if request.parameter("all") else "significant = 1"
+    table = TABLES["situation"]
+    return table_listing(request, "situation", table.filters, table.indexes[0], condition)
 
 
 def situation_tests(reader: Reader, record: Record, case: Case) -> list[SituationTest]:

@@ -57,7 +57,7 @@ class Links:
 
     def scoring(self, tenth: int, delta: float | None) -> str:
         """The people in one bar of the histogram."""
-        ends = [tenth / 10, math.nextafter((tenth + 1) / 10, 0)]
+        ends = [tenth / 10, min(math.nextafter((tenth + 1) / 10, 0), 1)]
         return self.page("individuals", column=["consistency"] * 2, op=["min", "max"], value=ends, delta=delta)
 
     def gap(self, row: Mapping[str, Any]) -> str:

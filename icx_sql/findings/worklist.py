@@ -77,6 +77,6 @@ class Worklist:
         ]
         if names:
             named = listing(names, MOST_NAMED_GROUPS)
-            return f"They are flagged, {fared}, and are in a group that fares worse than similar people ({named})."
+            return f"These people are flagged, {fared}, and are in a group that fares worse ({named})."
         of_any_group = " No group is shown to fare worse, so they are from every group." if spec.protected else ""
-        return f"They are flagged, and {fared}.{of_any_group}"
+        return f"These people are flagged, and {fared}.{of_any_group}"

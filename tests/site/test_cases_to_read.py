@@ -53,7 +53,7 @@ def test_the_flagged_list_opens_with_those_behind_where_their_group_fares_worse(
     page, text = officer.json("/-/icx/loans/flagged"), prose(officer.get("/-/icx/loans/flagged").text)
     assert (page["total"], page["rows"][0]["id"], page["worklist"]["total"]) == (61, 3, 30)
     assert text.index("Start with this worklist: 30 of the 61 flagged") < text.index("Everyone who is flagged")
-    assert "fares worse than similar people (sex = f where branch = north)" in text
+    assert "fares worse (sex = f where branch = north)" in text
 
     rows = downloaded(officer.get("/-/icx/loans/flagged.csv", worklist=1))
     assert {int(row["id"]) for row in rows} == NORTHERN_WOMEN
@@ -102,7 +102,7 @@ def test_no_difference_is_offered_as_the_reason(trivial, tmp_path):
 
 
 def test_where_no_group_fares_worse_the_report_says_whose_its_cases_are(trivial):
-    assert "They are flagged, and had y other than “1”. No group is shown to fare worse" in prose(trivial.report())
+    assert "are flagged, and had y other than “1”. No group is shown to fare worse" in prose(trivial.report())
 
 
 def test_a_notebook_shows_a_case_with_its_chart_once_the_database_is_closed(pay):
@@ -147,7 +147,7 @@ def test_the_comparators_page_says_what_it_keeps_and_shows_every_flag_and_outdat
             review(officer, individual, "seen")
     assert "keeps only each person's nearest 1 comparator, and there may be more" in text
     assert "Every comparator" not in text
-    assert re.findall(r"(\d) ⚑ flagged", text) == ["4"]
+    assert re.findall(r"(\d) ?: 0 ⚑ flagged", text) == ["4"]
 
     rows[4]["town"] = "b"
     with visiting(put_audit(db, rows, **spec)) as officer:

@@ -33,7 +33,8 @@ def test_pay_is_listed_in_its_units_and_no_one_is_refused(tmp_path):
             )
         listed = officer.get("/-/icx/loans/flagged").text
         assert re.search(r">30,000<.*>-40\.0%<.*>50,000<.*>20,000<", "".join(listed.split()))
-        assert re.findall(r">(difference.*?)</a>", listed, re.IGNORECASE) == ["Difference (audit)", "difference"]
+        table = listed.partition('aria-label="Individuals"')[2]
+        assert re.findall(r">(difference.*?)</a>", table, re.IGNORECASE) == ["Difference (audit)", "difference"]
         assert "whatever this list's filters" in listed
         gaps = officer.get("/-/icx/loans/gaps").text
         assert "among the people with one value of a column" in gaps

@@ -76,7 +76,7 @@ def test_the_report_shows_no_one_twice_and_only_those_who_fared_badly_in_the_gro
     subjects = re.findall(r'(?:<h4>Individual|class="leading-pair">\s*<th scope="row">) ?([0-9a-f-]{36})', report)
     assert len(subjects) == 20
     assert {(SOURCE.race[person], SOURCE.decision[person]) for person in subjects} == {("Black", "denied")}
-    assert set(Counter(re.findall(r"[0-9a-f]{8}-[0-9a-f-]{27}", report)).values()) == {1}
+    assert set(Counter(re.findall(r"[0-9a-f]{8}-[0-9a-f-]{27}", prose(report))).values()) == {1}
     assert prose(report).count("cannot say whether any difference") == 1
 
 

@@ -39,7 +39,7 @@ def test_the_guide_quotes_what_is_printed(pay):
     assert len(quotes) == 4
     assert [quote for quote in quotes if quote not in printed] == []
     costs = re.findall(r"\| ([\d,]+) for the", guide)
-    assert [f"{cost} of salary in all" in printed for cost in costs] == [True, True]
+    assert [f"{costs[0]} of salary in all" in printed, f"add up to {costs[1]}" in printed] == [True, True]
     assert not NOT_OF_AN_AMOUNT.search(printed)
 
 
@@ -90,7 +90,7 @@ def test_a_lower_amount_may_be_better(tmp_path):
     assert "max(0, 1 - |6.5 - 5| / (2 × 0.5)) = 0." in text
     assert not NOT_OF_AN_AMOUNT.search(text + result.summary())
     assert "2 people are worse off" in flat(result.summary())
-    assert "taking off 2.25 of rate in all" in flat(result.summary())
+    assert "neighbours' rate, average 1.12 and add up to 2.25" in flat(result.summary())
 
     # The fourth is worse off by exactly the tolerance.
     listed = [(row["id"], row["shortfall"], row["difference_audit"], row["difference"]) for row in result.shortfalls()]

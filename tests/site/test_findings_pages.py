@@ -214,9 +214,9 @@ def test_an_amount_is_in_its_own_units_and_is_never_refused(officer):
     assert "There are no situation tests, because" in html(officer, "pay/situation")
     assert "does not apply to an amount" in officer.get("/-/icx/pay/fixout").text
 
-    chart = re.search(r'<figure class="among">.*?<figcaption', html(officer, f"pay/individual/{person}"), re.DOTALL)[0]
-    places = {mark: float(left) for mark, left in re.findall(r'class="(dot|mean)" style="left: ([\d.]+)%', chart)}
-    assert (chart.count('class="ring"'), places["dot"] < places["mean"]) == (5, True)
+    chart = re.search(r'<figure class="chart">.*?</svg>', html(officer, f"pay/individual/{person}"), re.DOTALL)[0]
+    own, mean = map(float, re.findall(r'<circle cx="([\d.]+)%" cy="\d+" r="5"', chart))
+    assert (chart.count('r="4"'), own < mean) == (5, True)
     for row in downloaded(officer, "pay/worse_off.csv"):
         own, theirs = float(row["salary"]), float(row["neighbours_amount"])
         assert (own * 1.1 < theirs, float(row["shortfall"])) == (True, pytest.approx(theirs - own))
@@ -264,13 +264,13 @@ def test_the_report_has_its_parts_in_order_and_the_leading_pair_with_its_review(
         "To rerun",
     ]
     assert re.findall(rf"<h2>\d\. ({'|'.join(titles)})", report) == titles
-    assert report.index("<h3>Sensitivity") < report.index('<div class="leading-pair">')
-    leading = prose(report.split('<div class="leading-pair">')[1])
-    assert all(text in leading for text in (pair["id"], pair["comparator_id"], "unjustified No reason on file."))
+    assert report.index("<h3>Sensitivity") < report.index('<div class="case">')
+    (leading,) = [prose(part) for part in re.split('class="(?:case|leading-pair)"', report)[1:-1] if pair["id"] in part]
+    assert all(text in leading for text in (pair["comparator_id"], "unjustified No reason on file."))
     assert "1 person has a review that counts: 1 unjustified." in prose(report)
     cases = report.split('<div class="case">')[1:]
     assert len(cases) == 10
-    assert all("Negative outcome" in text and "The flag is supported, because" in text for text in cases)
+    assert all("Negative outcome" in text and ">supported<" in text for text in cases)
 
 
 def test_datasette_describes_the_new_tables(officer):

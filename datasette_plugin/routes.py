@@ -65,6 +65,7 @@ ROUTES: list[tuple[str, Any]] = [
     (rf"{_AUDIT}/check{_JSON}", view(check.check, posts=True)),
     (rf"{_AUDIT}/check/(?P<upload>\w+){_JSON}", view(check.many, signed_in=True)),
     (rf"{_AUDIT}/check/(?P<upload>\w+)\.csv$", view(check.download, signed_in=True)),
+    (rf"{_AUDIT}/compare{_JSON}", view(comparison.choices, lists_audits=True)),
     (rf"{_AUDIT}/compare/(?P<other>[^/.]+){_JSON}", view(comparison.comparison, lists_audits=True)),
     (rf"{_AUDIT}/compare/(?P<other>[^/.]+)\.csv$", view(comparison.changes, lists_audits=True)),
     (rf"{_AUDIT}/report\.html$", view(overview.report_file, lists_audits=True)),

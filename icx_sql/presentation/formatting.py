@@ -1,10 +1,7 @@
 """Single values as a reader sees them."""
 
-from datetime import datetime, timedelta
-
-from ..columns import TIME_KINDS, Kind
+from ..compiler.fields import number_or_date as number_or_date
 from ..spec import Spec
-from ..spec.values import number_text
 
 
 def figure(value: float | None) -> str:
@@ -32,13 +29,6 @@ def listing(items: list[str], most: int, total: int | None = None) -> str:
 
 def shown(value: str | None) -> str:
     return value if value and value.strip() else "(missing)"
-
-
-def number_or_date(value: float, kind: Kind) -> str:
-    """Dates are compared as seconds since 1970. Seconds beyond the years that Python can write stay a number."""
-    if kind in TIME_KINDS and -6e10 < value < 2.5e11:
-        return str(datetime(1970, 1, 1) + timedelta(seconds=value)).removesuffix(" 00:00:00")
-    return number_text(value)
 
 
 def ratio(value: float | None) -> str:

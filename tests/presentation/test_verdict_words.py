@@ -134,7 +134,8 @@ def test_refusing_a_whole_group(tmp_path):
     assert compared["gaps"][0]["change"] == after["gap"] - before["gap"]
     moved = f"{100 * (before['gap'] - after['gap']):.1f}"
     text = flat(cli("compare", db, "fair", "refused").stdout)
-    assert text.startswith(f"group = B: the gap among similar people moved by {moved} points against this group.")
+    assert text.startswith("In refused, group = B now fares worse than similar people")
+    assert f"group = B: the gap among similar people moved by {moved} points against this group." in text
     assert f"in refused it is {100 * after['gap']:+.1f} points" in text
     assert f"chance_consistency {old['chance_consistency']:.4f} {new['chance_consistency']:.4f}" in text
 

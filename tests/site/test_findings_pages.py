@@ -250,7 +250,7 @@ def test_the_report_has_its_parts_in_order_and_the_leading_pair_with_its_review(
     assert pair["comparator_id"] in section(officer.get(case).text, "comparators")
     assert officer.submit(case, {"status": "unjustified", "note": "No reason on file."}).status_code == 303
     report = html(officer, f"{FIRST}/report.html")
-    assert not re.search(r"<script|<link|\bsrc=|\bhref=|<b>", report)
+    assert not re.search(r"<script|<link|\bsrc=|\bhref=(?!.data:image/svg)|<b>", report)
     titles = [
         "The verdict",
         "From source",

@@ -17,7 +17,7 @@ def example_queries(record: SnapshotRecord) -> dict[str, dict[str, str]]:
     flagged, scores, components = map(record.table_of, ("flagged", "scores", "components"))
     queries = {
         "refusals_to_review": (
-            "the worse off, least consistent first" if is_amount else "unexpected refusals, least consistent first",
+            "the worse off, least consistent first",
             f'SELECT * FROM "{flagged}"\nWHERE outcome = 0\nORDER BY consistency, radius, id',
         ),
         "fragile_flags": (

@@ -81,9 +81,12 @@ class Visit:
         shared: dict[str, Any] = {"visit": self, "urls": self.urls, "name": None, "workspace": workspace}
         shared |= {"manages": workspace and self.author, "takes_files": workspace and not workspace.is_warehouse}
         if hasattr(self, "record"):
-            links = Links(self.urls, self.served, self.query)
-            shared |= {"name": self.record.name, "spec": self.record.spec, "links": links}
+            shared |= {"name": self.record.name, "spec": self.record.spec, "links": self.links}
         return shared
+
+    @property
+    def links(self) -> Links:
+        return Links(self.urls, self.served, self.query)
 
     @property
     def groups(self) -> Groups:

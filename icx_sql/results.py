@@ -118,8 +118,12 @@ class Audit:
     scorecard: Relation
     gaps: Relation
     gaps_by: Relation
+    explained: Relation
+    explained_by: Relation
     matches: Relation
     balance: Relation
+    sweep: Relation
+    regression: Relation
     groups: Relation
     parity: Relation
     amounts: Relation
@@ -130,7 +134,6 @@ class Audit:
     situation: Relation
     situation_summary: Relation
     situation_neighbours: Relation
-    sweep: Relation
     opposite: Relation
     funnel: Relation
     exclusions: Relation

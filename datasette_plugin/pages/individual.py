@@ -14,6 +14,7 @@ from icx_sql.findings.cases.views import case_view, reference_view
 from icx_sql.findings.finding import Missing
 from icx_sql.findings.listings import Pager
 from icx_sql.findings.situation.queries import situation_tests
+from icx_sql.presentation.units import unit_of
 from icx_sql.reviews.evidence import Evidence, count_copies, gather
 from icx_sql.reviews.identity import locate
 from icx_sql.reviews.log import STATUSES, Overtaken
@@ -60,7 +61,7 @@ def individual(visit: Visit) -> Any:
     reviews = visit.with_changes(review for review in visit.reviews if review.attached and review.id == str(own))
     data: dict[str, Any] = case_view(visit.reader, record, case, visit.query.all("accepted")) | {
         **flags,
-        "support": cases.support(case.scores | flags, selection.spec),
+        "support": cases.support(case.scores | flags, selection.spec, unit_of(visit.reader, record)),
         "reference_neighbours": _reference_neighbours(visit, case),
         "delta": selection.spec.delta,
         "previous": place.previous,

@@ -143,7 +143,7 @@ class Regression(NamedTuple):
 
     coefficients: list[Coefficient]
     rows: int
-    # The code of the notice that says why it could not be fitted.
+    # Why it could not be fitted.
     failure: str | None = None
 
 

@@ -72,8 +72,8 @@ class Finding:
     name: str
     # Each is stored as `N_<key>`, is an attribute of an `Audit`, and can be downloaded from the site as `<key>.csv`.
     tables: dict[str, ResultTable] = field(default_factory=dict)
-    # Its paragraphs and tables in the terminal's summary.
-    summary: Callable[[Reader, Record], Iterable[Block]] = lambda reader, record: ()
+    # Its paragraphs and tables in `icx-sql audit --details`. The summary itself is the finding `answer`.
+    details: Callable[[Reader, Record], Iterable[Block]] = lambda reader, record: ()
     # Its keys in `icx-sql audit --json`.
     json: Callable[[Reader, Record], Row] = lambda reader, record: {}
     # The data for the macro `overview` of its `sections.html`, and its keys in the JSON of the site's overview.

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from ..compiler.fields import Field
+from ..compiler.fields import Field, shown_group
 from ..errors import AuditError
 from ..spec.values import band_names
 from ..storage.snapshot_reader import SnapshotReader, SnapshotRecord
@@ -63,7 +63,8 @@ class Groups:
         """The values that `members` takes, each with its label."""
         if attribute in self.protected:
             names = self.names(attribute)
-            return {name: name for name in names} | {side: label for side, label in _SIDES.items() if side not in names}
+            labels = {name: shown_group(self._record.model.protected, attribute, name) for name in names}
+            return labels | {side: label for side, label in _SIDES.items() if side not in names}
         return {name: name for name in self.breakdown_values(attribute) or self.names(attribute)}
 
     def known_groups(self, chosen: str, with_reference: bool) -> dict[str, list[str]]:

@@ -3,12 +3,6 @@
 from ..spec import Outcome
 from . import outcomes
 
-# What an audit of an amount lacks, and why.
-ABSENT = {
-    "parity": "There are no parity measures or ratios, because an amount has no rates of yes and no to compare.",
-    "situation": "There are no situation tests, because they count negative outcomes, and an amount has none.",
-    "opposite": "There are no reasons and no nearest opposite outcome, because an amount has no opposite.",
-}
 ALL_ABSENT = (
     "An amount has no yes or no, and no hidden threshold makes one, so there are no parity measures, ratios, situation "
     "tests, nearest opposites, chance consistency or FixOut."

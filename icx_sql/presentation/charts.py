@@ -41,7 +41,7 @@ class Line:
 
 @dataclass(frozen=True)
 class Chart:
-    """A chart. A notebook displays it.
+    """One of the charts that the site and the report draw. A notebook displays it.
 
     Attributes:
         title: What it shows.

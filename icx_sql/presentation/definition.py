@@ -1,12 +1,15 @@
 """What an audit counts as similar, and how it reads the source, in words."""
 
+from collections.abc import Sequence
+from functools import partial
+
 from ..columns import Kind
+from ..compiler.fields import Field, number_or_date, shown_group
 from ..compiler.model import Model
 from ..engines import Row
 from ..grammar import plural
 from ..spec import Attribute, Bounds, Label, Outcome, Protected, Spec, column_in_formula
 from ..spec.values import band_names, number_text
-from .formatting import number_or_date
 from .outcomes import quoted
 
 
@@ -15,7 +18,7 @@ def of_model(model: Model) -> Row:
     attributes = [
         {"name": a.name, "weight": a.weight, "comparison": comparison(a.attribute, a.kind)} for a in model.attributes
     ]
-    return {"attributes": attributes, "rules": rules(model.spec)}
+    return {"attributes": attributes, "rules": rules(model.spec, model.protected)}
 
 
 def comparison(attribute: Attribute, kind: Kind) -> str:
@@ -31,8 +34,8 @@ def comparison(attribute: Attribute, kind: Kind) -> str:
     return "The same or not" if attribute.type == "nominal" else "By the difference; every known value is the same"
 
 
-def rules(spec: Spec) -> list[str]:
-    """The rest of the definition of similarity."""
+def rules(spec: Spec, protected_fields: Sequence[Field] = ()) -> list[str]:
+    """The rest of the definition of similarity. With the fields, bands of dates are named by their dates."""
     lines = [f"The column {name} is worked out as {' '.join(text.split())}." for name, text in spec.derived.items()]
     if spec.where:
         lines.append(f"Rows are audited only if {', and '.join(condition(*pair) for pair in spec.where.items())}.")
@@ -70,7 +73,7 @@ def rules(spec: Spec) -> list[str]:
         counted = [name for name, attribute in (spec.attributes or {}).items() if attribute.weight > 0]
         roles = (f"{name} ({'also' if name in counted else 'not'} in the distance)" for name in spec.protected)
         lines.append(f"Protected: {', '.join(roles)}.")
-    lines += [_grouping(name, protected) for name, protected in spec.protected.items()]
+    lines += [_grouping(name, protected, protected_fields) for name, protected in spec.protected.items()]
     if spec.by:
         lines.append(f"Gaps are also broken down by {' and by '.join(spec.by)}.")
     if spec.scorecard is False:
@@ -112,13 +115,14 @@ def _sides(outcome: Outcome) -> str:
     return f"{positive}."
 
 
-def _grouping(name: str, protected: Protected) -> str:
+def _grouping(name: str, protected: Protected, fields: Sequence[Field]) -> str:
+    shown = partial(shown_group, fields, name)
     reference = quoted(protected.privileged) if protected.privileged else "the largest known group"
     if not protected.privileged and protected.chosen_reference is not None:
-        reference = f"{quoted(protected.chosen_reference)}, which the audit chose"
+        reference = f"{quoted(shown(str(protected.chosen_reference)))}, which the audit chose"
     parts = [f"the reference group is {reference}"]
     if protected.edges:
-        parts.append(f"the groups are the bands {', '.join(band_names(protected.edges))}")
+        parts.append(f"the groups are the bands {', '.join(map(shown, band_names(protected.edges)))}")
     parts += [f"{group} stands for {quoted(values)}" for group, values in protected.groups.items()]
     if protected.unknown:
         parts.append(f"{quoted(protected.unknown)} is (unknown), which is on neither side of a gap")

@@ -1,8 +1,6 @@
 """Jinja, set up so that users' text is always escaped, and the filters that templates use."""
 
-import math
 import re
-from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -11,13 +9,11 @@ import jinja2
 from markupsafe import Markup
 
 from ..compiler.templates import CompiledTemplates
-from ..engines import Row
 from ..grammar import plural
-from . import amounts, outcomes
+from . import outcomes
 from .formatting import figure, percent, ratio, shown
 
 _SHARED, _FINDINGS = Path(__file__).with_name("html"), Path(__file__).parents[1] / "findings"
-_ROUND_NUMBERS = (1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10)
 
 
 @cache
@@ -33,8 +29,8 @@ def environment(*more_templates: Path) -> jinja2.Environment:
     )
     pages.filters.update(figure=figure, plural=plural, shown=shown, percent=percent, g=_short, ratio=ratio)
     pages.filters.update(points=outcomes.signed_hundredths, signed=_signed, p_value=_p_value, wrappable=_wrappable)
-    pages.filters.update(axis_end=_axis_end, place=_place, digits=_digits)
-    pages.globals.update(outcomes=outcomes, amount_words=amounts)
+    pages.filters.update(place=_place, digits=_digits)
+    pages.globals.update(outcomes=outcomes)
     pages.globals["parts"] = pages.get_template("parts.html").module
     return pages
 
@@ -74,15 +70,6 @@ def _wrappable(name: str) -> str:
     if not re.search(r"\w{21}", name):
         return name
     return Markup('<span title="{}">{}</span>').format(name, Markup("_<wbr>").join(name.split("_")))
-
-
-def _axis_end(rows: Iterable[Row | None], *keys: str) -> float:
-    """A round number, such that an axis from minus it to plus it holds these figures of every row."""
-    largest = max((abs(row[key] or 0) for row in rows if row for key in keys), default=0)
-    if largest < 1e-9:
-        return 1
-    power: float = 10 ** math.floor(math.log10(largest))
-    return next((step * power for step in _ROUND_NUMBERS if step * power >= largest), largest)
 
 
 def _place(value: float, low: float, high: float) -> float:

@@ -20,17 +20,18 @@ def summary(reader: Reader, record: Record) -> list[Block]:
     heading = f"Audit {record.name!r}: {scored}, each compared with {up_to(spec)}the {spec.k} most similar."
     titled = {"How firm": answer.firmness, "The rule itself": answer.rule, "Next": [step.text for step in answer.steps]}
     flags = f"{plural(metrics['licc'], 'is', 'are')} flagged as unlike them: {in_a_line(metrics)}."
-    return [
+    on_people: Block = [" ".join([heading, flags, *warnings(metrics, spec)])]
+    on_groups: list[Block] = [
         [*answer.warnings, " ".join([answer.headline, *answer.why, *answer.others])],
         [f"{title}: {' '.join(sentences)}" for title, sentences in titled.items() if sentences],
-        [" ".join(answer.limits)] * bool(answer.limits),
-        [" ".join([heading, flags, *warnings(metrics, spec)])],
+        [" ".join(answer.limits)] if answer.limits else [],
     ]
+    return [*on_groups, on_people] if spec.protected else [on_people, *on_groups]
 
 
 def details(reader: Reader, record: Record) -> list[Block]:
     """What lies behind the summary."""
-    return [block for finding in FINDINGS for block in finding.summary(reader, record)]
+    return [block for finding in FINDINGS for block in finding.details(reader, record)]
 
 
 def summary_json(reader: Reader, record: Record) -> Row:

@@ -21,12 +21,15 @@ SECONDS_A_DAY = 86_400
 MISSING = "(missing)"
 # The code of a level that only one row has, and the code given here to a reference group.
 UNIQUE, REFERENCE = -1, -2
-SEPARATED_NOTE = "No estimate, because everyone with it had the same outcome (separation). Their rows are left out."
+SEPARATED = "its terms tell some outcomes apart perfectly (separation)"
+TOO_FEW = "there are too few people for its terms"
+TOO_LARGE = f"it would have over {MOST_LEVELS:,} terms"
+SEPARATED_NOTE = "No estimate, because all these people had the same outcome (separation)."
 REPEATED_NOTE = "No estimate, because it cannot be told apart from other terms."
 
 
 class _CannotFit(Exception):
-    """Its argument is the code of a notice."""
+    """Its argument is the cause."""
 
 
 class _Term(NamedTuple):
@@ -83,11 +86,11 @@ class _Examiner:
             shares = np.bincount(places, self._y[self._kept]) / np.bincount(places)
             for code in found[(shares == 0) | (shares == 1)].tolist():
                 if code == REFERENCE or (field.type == "numeric" and code == 1):
-                    raise _CannotFit("regression_separated")
+                    raise _CannotFit(SEPARATED)
                 self._separated.append((field, code))
             self._kept &= ~np.isin(codes, found[(shares == 0) | (shares == 1)])
         if self._separated and not self._kept.any():
-            raise _CannotFit("regression_separated")
+            raise _CannotFit(SEPARATED)
         return bool(self._kept.sum() < before)
 
     def _name(self, field: Field, code: int) -> str | None:
@@ -108,7 +111,7 @@ class _Examiner:
             else:
                 reference = REFERENCE if REFERENCE in found else found[counts.argmax()]
             if len(terms) + len(found) > MOST_LEVELS:
-                raise _CannotFit("regression_too_large")
+                raise _CannotFit(TOO_LARGE)
             for code, rows in zip(
                 found.tolist(), np.split(codes.argsort(kind="stable"), counts.cumsum()), strict=False
             ):
@@ -118,7 +121,7 @@ class _Examiner:
 
     def fit(self) -> Regression:
         if not self._kept.any():
-            raise _CannotFit("regression_too_few")
+            raise _CannotFit(TOO_FEW)
         y, weights = self._y[self._kept], self._sample.column("sample_weight")[self._kept]
         terms, weights = self._terms(), weights / weights.mean()
         ends = np.cumsum([0, *(len(term.rows) for term in terms)])
@@ -128,7 +131,7 @@ class _Examiner:
         is_fitted, is_entangled = _independent(products)
         matrix, fitted = matrix[:, is_fitted], [term for term, own in zip(terms, is_fitted, strict=True) if own]
         if len(fitted) >= len(y):
-            raise _CannotFit("regression_too_few")
+            raise _CannotFit(TOO_FEW)
 
         if self._is_amount:
             information = linalg.cho_factor(products[np.ix_(is_fitted, is_fitted)])
@@ -172,7 +175,7 @@ class _Examiner:
             return factor * inverse @ weighted_products(matrix, pulls**2) @ inverse
         people = len(np.unique(self._sample.persons[self._counted]))
         if people < 2:
-            raise _CannotFit("regression_too_few")
+            raise _CannotFit(TOO_FEW)
         by_person = sparse.csr_matrix((pulls, (self._sample.persons[self._kept], np.arange(rows)))) @ matrix
         factor = people / (people - 1) * (counted - 1) / (rows - terms)
         return factor * inverse @ weighted_products(by_person, np.ones(by_person.shape[0])) @ inverse
@@ -229,4 +232,4 @@ def _most_likely(matrix: Any, y: Any, weights: Any) -> tuple[Any, Any]:
         # Once a line parts the outcomes, doubling every estimate would always fit better.
         if ((matrix @ estimates > 0) == (y == 1)).all():
             break
-    raise _CannotFit("regression_separated")
+    raise _CannotFit(SEPARATED)

@@ -17,7 +17,7 @@ UNION ALL SELECT {{ notice("telling_ratio", ratios=scorecard.ratios|join(", ", a
   lines=scorecard.ratios|join("; ", attribute="line")|sql) }}
 {% endif %}
 {% if scorecard and scorecard.regression and scorecard.regression.failure %}
-UNION ALL SELECT {{ notice(scorecard.regression.failure) }}
+UNION ALL SELECT {{ notice("regression_not_fitted", cause=scorecard.regression.failure|sql) }}
 {% endif %}
 {% if scorecard and scorecard.fingerprint %}
 UNION ALL SELECT {{ notice("stale_scorecard", "audited_rows", fitted=scorecard.rows) }}

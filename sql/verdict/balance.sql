@@ -52,7 +52,8 @@ ranked AS (
   SELECT *,
 {% for when in ("before", "after") %}
     row_number() OVER (
-      PARTITION BY field, code, position ORDER BY {{ d.nearest_whole("abs(difference_%s) * 1e6" % when) }} DESC, level DESC
+      PARTITION BY field, code, position
+      ORDER BY {{ d.nearest_whole("abs(difference_%s) * 1e6" % when) }} DESC, level DESC
     ) AS place_{{ when }}{{ "," if loop.first }}
 {% endfor %}
   FROM standardised

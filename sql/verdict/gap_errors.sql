@@ -14,8 +14,8 @@ gaps AS (
     least(own.people, theirs.people) AS fewer_compared,
     own.of_mean + theirs.of_mean AS sampling,
     own.outcome_squares + theirs.outcome_squares AS outcome_squares,
-    greatest(own.group_squares + theirs.group_squares
-      - power(own.group_residuals + theirs.group_residuals, 2) / (own.in_sample + theirs.in_sample), 0e0) AS group_squares,
+    greatest(0e0, own.group_squares + theirs.group_squares
+      - power(own.group_residuals + theirs.group_residuals, 2) / (own.in_sample + theirs.in_sample)) AS group_squares,
     -- The models were fitted on a sample. So even the more precise side is only as precise as it is in that sample.
     least(own.of_mean, theirs.of_mean) * {{ (scorecard.rows / scorecard.fitted_rows - 1)|sql }} AS of_models,
     -- `shift` is how far the gap would move if no one's weight were capped. Only the part beyond its own error counts.

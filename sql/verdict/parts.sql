@@ -5,6 +5,7 @@
 #}
 {% set cell = "field, by_field, by_code" %}
 {% set gap = "attribute, value, by_column, by_value" %}
+{% set expected = prediction("(own_points + rest_points)", model.scale) %}
 WITH
 {% for of in ("own", "rest") %}
 {{ of }}_bands AS (
@@ -27,8 +28,7 @@ sides AS (
 
 summed AS (
   SELECT {{ cell }}, code, {{ name_of("position", scorecard.fields) }} AS compared_on,
-    {{ stable_sum("own.direction * own_share * rest_share / 2 * " ~ prediction("(own_points + rest_points)", model.scale)) }}
-      AS points
+    {{ stable_sum("own.direction * own_share * rest_share / 2 * " ~ expected) }} AS points
   FROM (SELECT * FROM sides JOIN own_bands USING ({{ cell }}, side_code)) AS own
   JOIN (SELECT * FROM sides JOIN rest_bands USING ({{ cell }}, side_code)) AS rest USING ({{ cell }}, code, position)
   GROUP BY 1, 2, 3, 4, 5

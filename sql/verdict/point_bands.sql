@@ -14,7 +14,9 @@ CASE WHEN FALSE THEN 0e0
 {% endfor %}
       ELSE 0e0 END
 {%- endmacro %}
-{% macro band(points, per_point) %}{{ "0" if model.scale.is_amount else d.whole("%s * %d" % (points, per_point)) }}{% endmacro %}
+{% macro band(points, per_point) -%}
+{{ "0" if model.scale.is_amount else d.whole("%s * %d" % (points, per_point)) }}
+{%- endmacro %}
 {% set columns = ["place", "points"] + additive.curves|map(attribute="field.slot")|list
   + model.scorecard_categories|map(attribute="level")|list + model.by|map(attribute="slot")|list %}
 WITH grouped AS (
@@ -30,7 +32,8 @@ sides AS (
 
 by_attribute AS (
   SELECT field, code, by_field, by_code, position, weight,
-    (points + {% call(other) sum_over(others) %}{{ group_points(other) }}{% endcall %}) / {{ scorecard.unit|sql }} AS total,
+    (points + {% call(other) sum_over(others) %}{{ group_points(other) }}{% endcall %})
+      / {{ scorecard.unit|sql }} AS total,
     CASE position
 {% for curve in additive.curves %}
       WHEN {{ curve.field.number }} THEN {{ curve_points(curve) }}
@@ -51,5 +54,7 @@ by_attribute AS (
 
 SELECT field, code, by_field, by_code, position, own_band, rest_band, {{ stable_sum("weight") }} AS weight,
   {{ stable_sum("weight * own") }} AS own_points, {{ stable_sum("weight * (total - own)") }} AS rest_points
-FROM (SELECT *, {{ band("own", 4) }} AS own_band, {{ band("(total - own)", 2) }} AS rest_band FROM by_attribute) AS banded
+FROM (
+  SELECT *, {{ band("own", 4) }} AS own_band, {{ band("(total - own)", 2) }} AS rest_band FROM by_attribute
+) AS banded
 GROUP BY field, code, by_field, by_code, position, own_band, rest_band

@@ -113,14 +113,14 @@ def test_a_level_that_decides_the_outcome_has_no_estimate_and_the_rest_stand():
     result, (names, x) = audited(table), design(table[20:])
     assert_equal(result, names, sm.Logit(table.approved[20:], x).fit(disp=False))
     (west,) = (row for row in result.regression.to_dicts() if row["level"] == "west")
-    assert (west["estimate"], "everyone with it had the same outcome (separation)" in west["note"]) == (None, True)
+    assert (west["estimate"], "all these people had the same outcome (separation)" in west["note"]) == (None, True)
 
 
 def test_a_group_that_is_always_denied_has_no_estimate_and_the_summary_says_so():
     table = applicants()
     summary = " ".join(audited(table.assign(approved=table.approved * (table.race != "B"))).summary().split())
     assert "race “B” fare worse" in summary
-    assert "An ordinary regression has no estimate, because everyone with it had the same outcome" in summary
+    assert "An ordinary regression has no estimate, because all these people had the same outcome" in summary
 
 
 @pytest.mark.parametrize("is_complete", [True, False])

@@ -12,6 +12,7 @@ from ..gaps import leads, plain, words
 from ..gaps.charts import gaps_chart, why_chart
 from ..gaps.verdicts import SIGNIFICANT, UNTESTED, Verdicts, advantage, load_verdicts, standing
 from ..gaps.why import main_attributes
+from ..groups.answers import known_groups, on_outcomes
 from ..regression.words import Regression, beside, load_regression
 from ..sensitivity.firmness import firmness
 
@@ -19,6 +20,7 @@ from ..sensitivity.firmness import firmness
 MOST_LINES, MOST_PARTS, MOST_GROUPS = 6, 3, 2
 # The reader is told if the gap speaks for less than this share of its group.
 MOST_OF_GROUP = 0.9
+RAW_ONLY = "Allowing for no attribute, do outcomes differ?"
 
 
 class Step(NamedTuple):
@@ -62,7 +64,8 @@ def load_answer(reader: Reader, record: Record) -> Answer:
     verdicts = load_verdicts(reader, record)
     rows = [in_a_sentence(reader, record)] if record.facts["audited_rows"] < record.facts["source_rows"] else []
     if verdicts.absence:
-        return Answer(words.ABSENCES[verdicts.absence], limits=rows)
+        raw = on_outcomes(known_groups(reader, record), record.spec.outcome) if record.spec.protected else []
+        return Answer(words.ABSENCES[verdicts.absence], [RAW_ONLY, *raw] if raw else [], limits=rows)
     groups = reader.rows(f"SELECT * FROM {record.tables(reader)['groups']} WHERE NOT is_intersection")
     impact_ratios = {(row["attribute"], row["value"]): row["impact_ratio"] for row in groups}
     answer = answer_of(verdicts, load_regression(reader, record), impact_ratios)
@@ -77,12 +80,12 @@ def answer_of(verdicts: Verdicts, regression: Regression, impact_ratios: dict[tu
     examiner = beside(whole, regression, verdicts)
     if examiner and whole is not first:
         examiner = f"Over everyone, {examiner[0].lower()}{examiner[1:]}"
-    chance = f"The {verdicts.size(first['gap'])} among similar people is unlikely to be chance." * (
-        first["verdict"] in SIGNIFICANT
-    )
+    why = plain.reasons(first, verdicts)
+    if first["verdict"] in SIGNIFICANT:
+        why.append(f"The {verdicts.size(first['gap'])} among similar people is unlikely to be chance.")
     return Answer(
         plain.headline(first, verdicts),
-        why=plain.reasons(first, verdicts) + [chance] * bool(chance),
+        why=why,
         others=plain.other_groups(first, verdicts),
         firmness=[sentence for sentence in (firmness(first, verdicts), examiner) if sentence],
         rule=_rule(burdened, verdicts, impact_ratios),
@@ -112,7 +115,7 @@ def _rule(burdened: list[Row], verdicts: Verdicts, impact_ratios: dict[tuple[str
         group, values = plain.own_side(row), [row["value"]]
         if advantage(row["raw_gap"], verdicts.outcome) > 0:
             group, values = plain.reference_side(row, verdicts), verdicts.references[row["attribute"]]
-            group += f" than on {plain.label(row['attribute'], row['value'])}"
+            group += f" than on {plain.own_side(row)}"
         impact = impact_ratios.get((row["attribute"], values[0])) if len(values) == 1 else None
         names = main_attributes(row, verdicts, row["raw_gap"])
         groups.setdefault(

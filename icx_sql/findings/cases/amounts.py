@@ -7,6 +7,7 @@ from ...grammar import plural
 from ...presentation import outcomes
 from ...presentation.amounts import mean_name, tolerance_text, tolerated_fall
 from ...presentation.charts import Chart, Line, chart
+from ...presentation.units import Unit
 from ...spec import Outcome
 
 _PAY = ("salary", "wage", "wages", "pay", "earnings", "compensation", "remuneration")
@@ -32,30 +33,28 @@ def among_neighbours(view: Row, outcome: Outcome) -> Chart | None:
     return chart(title, lines, outcomes.amount, "Each ring is a listed neighbour.", zero=False)
 
 
-def opening(scores: Row, outcome: Outcome, ties: str) -> str:
+def opening(scores: Row, outcome: Outcome, ties: str, unit: Unit) -> str:
     """How a person's amount compares with their neighbours'."""
-    own, count, difference = outcomes.amount(scores["own_amount"]), scores["neighbour_count"], scores["difference"]
+    own, count, difference = unit.amount(scores["own_amount"]), scores["neighbour_count"], scores["difference"]
     if not count:
         return f"Their {outcome.column} is {own}, with no one near enough to compare."
     has_ties = ties == "share" and scores["closer"] + scores["tied"] > count
     count = scores["closer"] + scores["tied"] if has_ties else count
     nearest = "their nearest" if count == 1 else f"their {_COUNTS[count - 2] if count <= 10 else f'{count:,}'} nearest"
     nearest += ", counting everyone tied" * has_ties
-    theirs = outcomes.amount(scores["neighbours_amount"])
+    theirs = unit.amount(scores["neighbours_amount"])
     theirs = theirs if count == 1 else f"a {mean_name(outcome)} of {theirs}"
     if not difference:
         return f"Their {outcome.column} is level with that of {nearest}: {own} against {theirs}."
-    size = _distance_from_neighbours(difference, outcome)
+    size = _percentage(difference, outcome) if outcome.in_logarithms else unit.difference(difference)
     if is_pay(outcome):
         return f"Paid {size} {'less' if difference < 0 else 'more'} than {nearest}: {own} against {theirs}."
     way = "lower" if difference < 0 else "higher"
     return f"Their {outcome.column} is {size} {way} than that of {nearest}: {own} against {theirs}."
 
 
-def _distance_from_neighbours(difference: float, outcome: Outcome) -> str:
+def _percentage(difference: float, outcome: Outcome) -> str:
     """A whole percentage, but with a decimal if it is near 0, near 100 or near the tolerance."""
-    if not outcome.in_logarithms:
-        return outcomes.amount(abs(difference))
     size = abs(100 * difference)
     edge = float(outcome.parsed_tolerance.value) if difference > 0 else 100 * tolerated_fall(outcome)
     return outcomes.size(difference, outcome) if size < 5 or size > 99 or abs(size - edge) < 1 else f"{size:.0f}%"

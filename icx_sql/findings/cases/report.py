@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ...engines import Row
+from ...presentation.units import unit_of
 from ...storage.case import Case, Neighbour, beside, load_case
 from ..comparators import queries as comparators
 from ..comparators.pages import shown_columns
@@ -47,7 +48,7 @@ def _brief(worklist: Worklist, case: Case, shown: set[Any]) -> Row:
     differing = [name for name in columns if any(o.values[name] != case.values[name] for o in others.values())]
     return {
         "scores": case.scores,
-        "verdict": words.opening(case, spec),
+        "verdict": words.opening(case, spec, unit_of(reader, record)),
         "titles": list(others),
         "table": table | {"outcome": 0, "differing": differing},
         "alike": [name for name in columns if name not in (*differing, *spec.protected)],

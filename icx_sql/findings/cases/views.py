@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ...engines import Reader, Row
+from ...presentation.units import unit_of
 from ...storage.case import Case, Neighbour, beside, id_literal, neighbours_in
 from ...storage.record import Record
 from ..comparators import pages as comparators
@@ -30,6 +31,7 @@ def case_view(reader: Reader, record: Record, case: Case, accepted: Sequence[str
     """`accepted` are the reasons that a reviewer has set aside as fair."""
     ranked, opposite = reasons(record, case), nearest_opposite(reader, record, case)
     left = [reason for reason in ranked if reason.attribute not in accepted]
+    unit = unit_of(reader, record)
     return {
         "reasons": ranked,
         "weakest": [reason.attribute for reason in left if reason.strength == left[0].strength],
@@ -46,8 +48,8 @@ def case_view(reader: Reader, record: Record, case: Case, accepted: Sequence[str
         ],
         "pairs": comparators.of_case(reader, record, case),
         "scores": case.scores,
-        "verdict": words.opening(case, record.spec),
-        "support": words.support(case.scores, record.spec),
+        "verdict": words.opening(case, record.spec, unit),
+        "support": words.support(case.scores, record.spec, unit),
         "unlisted": words.unlisted(case.scores),
         "arithmetic": words.arithmetic(case.scores, record.spec),
         "comparison": side_by_side(reader, record, case, case.neighbours) | {"amounts": _amounts(reader, record, case)},

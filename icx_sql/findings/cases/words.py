@@ -2,6 +2,7 @@ from ...engines import Row
 from ...grammar import plural
 from ...presentation import outcomes
 from ...presentation.formatting import percent, shown
+from ...presentation.units import Unit
 from ...spec import Outcome, Spec
 from ...storage.case import Case
 from . import amounts
@@ -22,7 +23,7 @@ def unlisted(scores: Row) -> int:
     return int(scores["closer"] + scores["tied"] - scores["neighbour_count"])
 
 
-def support(scores: Row, spec: Spec) -> list[str]:
+def support(scores: Row, spec: Spec, unit: Unit) -> list[str]:
     """Why a flag is supported or is not. Nothing for someone who is not flagged, or where there is no outcome model."""
     if not scores["flagged"] or scores["expected"] is None:
         return []
@@ -30,7 +31,7 @@ def support(scores: Row, spec: Spec) -> list[str]:
     if spec.outcome.is_amount:
         way = "lower" if scores["difference"] < 0 else "higher"
         why = f"{'too finds' if scores['supported'] else 'does not find'} it {way} by more than the tolerance"
-        estimate = f"it expects {outcomes.amount(scores['expected'])}"
+        estimate = f"it expects {unit.amount(scores['expected'])}"
     else:
         why = f"{'too expected' if scores['supported'] else 'did not expect'} the other outcome"
         # Near 50%, a whole percentage would seem to contradict the sentence.
@@ -40,14 +41,14 @@ def support(scores: Row, spec: Spec) -> list[str]:
     return [f"The flag is {status}, because the outcome model {why}: {estimate} for {who}."]
 
 
-def opening(case: Case, spec: Spec) -> str:
+def opening(case: Case, spec: Spec, unit: Unit) -> str:
     """How a person's outcome compares with that of everyone who counts in their score."""
     outcome = spec.outcome
     if outcome.is_amount:
-        sentence = amounts.opening(case.scores, outcome, spec.ties)
+        sentence = amounts.opening(case.scores, outcome, spec.ties, unit)
         way = "more" if outcome.better == "higher" else "less"
         if shortfall := case.scores["shortfall"]:
-            sentence += f" {outcomes.amount(shortfall)} {way} would bring them to their neighbours' level."
+            sentence += f" {unit.difference(shortfall)} {way} would bring them to their neighbours' level."
         return sentence
     own, count = case.scores["outcome"], len(case.neighbours)
     opening = f"{'Positive' if own else 'Negative'} outcome, “{shown(case.values[outcome.column])}”"

@@ -7,7 +7,7 @@ from .tables import TABLES
 FINDING = Finding(
     "comparators",
     TABLES,
-    summary=words.summary,
+    details=words.details,
     report=pages.for_report,
     pages={"comparators": pages.listing},
     downloads={"comparators": pages.download},

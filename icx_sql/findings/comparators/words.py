@@ -24,7 +24,7 @@ STANDING_KEY = (
 )
 
 
-def summary(reader: Reader, record: Record) -> Iterator[Block]:
+def details(reader: Reader, record: Record) -> Iterator[Block]:
     spec, shares = record.spec, comparator_shares(reader, record) if seeks_comparators(record) else []
     listed = [
         row

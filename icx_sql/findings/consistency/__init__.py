@@ -54,7 +54,7 @@ def _overview(request: Request) -> Row:
 FINDING = Finding(
     "consistency",
     TABLES,
-    summary=words.summary,
+    details=words.details,
     json=lambda reader, record: record.metrics(reader),
     overview=_overview,
     report=lambda report: at_a_glance(report.reader, report.record, report.record.spec),

@@ -18,7 +18,7 @@ METRIC_WORDS = {
 }
 
 
-def summary(reader: Reader, record: Record) -> Iterator[Block]:
+def details(reader: Reader, record: Record) -> Iterator[Block]:
     spec, metrics = record.spec, record.metrics(reader)
     explained = [[metric["key"], metric["value"], metric["meaning"]] for metric in five_metrics(metrics, spec)]
     yield Table([["metric", "value", "meaning"], *explained], 78)

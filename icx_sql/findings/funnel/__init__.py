@@ -39,4 +39,4 @@ def _view(shown: Request | Report) -> Row:
     return {"funnel": {"steps": steps, "groups": groups, "limits": words.EXCLUSION_LIMITS}}
 
 
-FINDING = Finding("funnel", TABLES, summary=words.summary, overview=_view, report=_view)
+FINDING = Finding("funnel", TABLES, details=words.details, overview=_view, report=_view)

@@ -31,7 +31,7 @@ def in_a_sentence(reader: Reader, record: Record) -> str:
     return f"{audited:,} of the {source['remaining']:,} rows {verb} audited: {', and '.join(fates)}."
 
 
-def summary(reader: Reader, record: Record) -> Iterator[Block]:
+def details(reader: Reader, record: Record) -> Iterator[Block]:
     if not (record.spec.where or record.facts["excluded_rows"]):
         return
     listed = steps(reader, record)

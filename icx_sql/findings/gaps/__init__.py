@@ -7,7 +7,7 @@ from .tables import TABLES
 FINDING = Finding(
     "gaps",
     TABLES,
-    summary=words.summary,
+    details=words.details,
     json=words.json,
     overview=pages.overview,
     report=lambda report: pages.evidence(report.reader, report.record, {}),

@@ -2,7 +2,8 @@
 WITH names AS (
   SELECT field, code, value
   FROM (
-    SELECT field, code, {{ d.trim("written") }} AS value, {{ frequency() }} AS frequency FROM {{ t.levels }} WHERE code > 0
+    SELECT field, code, {{ d.trim("written") }} AS value, {{ frequency() }} AS frequency
+    FROM {{ t.levels }} WHERE code > 0
   ) AS spellings
   WHERE frequency = 1
 {% for a in model.unprotected if not a.scaled %}

@@ -34,7 +34,7 @@ def gaps_chart(rows: list[Row], verdicts: Verdicts, most: int) -> Chart | None:
         return None
     subject = ""
     if all(verdicts.whole_of(row) is verdicts.whole_of(tested[0]) for row in tested):
-        subject = f", for {label(tested[0]['attribute'], tested[0]['value'])}"
+        subject = f", for {own_side(verdicts.whole_of(tested[0]))}"
     more = f" {plural(len(tested) - most, 'more gap is', 'more gaps are')} not drawn." if tested[most:] else ""
     title = f"The gap among similar people in {outcomes.measure(verdicts.outcome)}{subject}"
     return chart(title, lines, _ticks(verdicts), f"Each line is the gap's likely range. {_sides(verdicts)}{more}")

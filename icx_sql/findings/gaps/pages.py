@@ -47,7 +47,10 @@ def matched_people(request: Request) -> Listing:
 
 def matches(request: Request) -> Row:
     verdicts, page = load_verdicts(request.reader, request.record), matched_people(request).page()
-    rows = [row | {"shown": _in_own_units(row, verdicts)} for row in page["rows"]]
+    rows = [
+        row | {"shown": _in_own_units(row, verdicts), "group": group_name(verdicts.labelled(row))}
+        for row in page["rows"]
+    ]
     return page | {"rows": rows, "warning": OLD_METHOD if verdicts.by_old_method else None}
 
 

@@ -6,7 +6,7 @@ from ...presentation.formatting import listing
 from .leads import is_only_raw, share_left, surest_size
 from .verdicts import SIGNIFICANT, UNTESTED, Verdicts, advantage, standing
 from .why import why
-from .words import group_name, is_band, raw_figures, why_untested
+from .words import group_name, is_band, label_of, raw_figures, why_untested
 
 MOST_NAMED = 3
 
@@ -16,20 +16,20 @@ def label(attribute: str, value: str) -> str:
 
 
 def own_side(row: Row) -> str:
-    return label(row["attribute"], row["value"]) + _place(row)
+    return label(row["attribute"], label_of(row)) + _place(row)
 
 
 def reference_side(row: Row, verdicts: Verdicts) -> str:
-    values = verdicts.references[row["attribute"]]
+    values = verdicts.reference_labels(row)
     if len(values) == 1:
         return label(row["attribute"], values[0])
     named = outcomes.quoted([*values]) if 0 < len(values) <= MOST_NAMED else "in the reference group"
     return f"{row['attribute']} {named}"
 
 
-def side_of_verdict(row: Row) -> str:
+def side_of_verdict(row: Row, verdicts: Verdicts) -> str:
     """The group that a verdict is about. That is the reference group where it fares worse."""
-    return label(row["attribute"], row["worse_off"] or row["value"]) + _place(row)
+    return label(row["attribute"], verdicts.shown(row["attribute"], row["worse_off"] or row["value"])) + _place(row)
 
 
 def _place(row: Row) -> str:
@@ -56,9 +56,9 @@ def _gap_headline(row: Row, verdicts: Verdicts) -> str:
         found = f"{outcome.column} was {size} {'lower' if gap < 0 else 'higher'}"
     else:
         found = f"had {outcomes.positive(outcome)} {size} {'less' if gap < 0 else 'more'} often"
-    opening = f"People with {side_of_verdict(row)} fare {standing(row)}"
+    opening = f"People with {side_of_verdict(row, verdicts)} fare {standing(row)}"
     if standing(row) != row["verdict"]:
-        others = f"similar people with {label(row['attribute'], row['value'])}{there}"
+        others = f"similar people with {label(row['attribute'], label_of(row))}{there}"
         return f"{opening}: {f'for {others},' if outcome.is_amount else others} {found} {likely}."
     others = f"similar people with {reference_side(row, verdicts)}{there}"
     if outcome.is_amount:
@@ -126,12 +126,14 @@ def other_groups(first: Row, verdicts: Verdicts) -> list[str]:
     ]
     kinds = []
     for verdict in (*SIGNIFICANT, "inconclusive", *UNTESTED):
-        names = [side_of_verdict(row) + _by_how_much(row, verdicts) for row in rest if standing(row) == verdict]
+        names = [
+            side_of_verdict(row, verdicts) + _by_how_much(row, verdicts) for row in rest if standing(row) == verdict
+        ]
         if names:
             kinds.append(f"{'too few people' if verdict == 'too few' else verdict} for {listing(names, MOST_NAMED)}")
     return lines + [f"Other groups: {'; '.join(kinds)}."] * bool(kinds)
 
 
 def _by_how_much(row: Row, verdicts: Verdicts) -> str:
-    against = f" against {outcomes.quoted(row['value'])}" if standing(row) != row["verdict"] else ""
+    against = f" against {outcomes.quoted(label_of(row))}" if standing(row) != row["verdict"] else ""
     return f" ({verdicts.size(row['gap'])}{against})" if row["verdict"] in SIGNIFICANT else ""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
+from ...compiler.fields import Field, shown_group
 from ...engines import Reader, Row
 from ...presentation import outcomes
 from ...presentation.units import Unit, unit_of
@@ -48,6 +49,17 @@ class Verdicts:
     unit: Unit = field(default_factory=Unit)
     # The ratios that the run found the outcome to follow, such as "loan / value, debt / income".
     ratios: str = ""
+    protected: list[Field] = field(default_factory=list)
+
+    def shown(self, attribute: str, value: str) -> str:
+        """A group's name for a reader. The bands of a date column are stored in seconds."""
+        return shown_group(self.protected, attribute, value)
+
+    def reference_labels(self, gap: Row) -> list[str]:
+        return [self.shown(gap["attribute"], value) for value in self.references[gap["attribute"]]]
+
+    def labelled(self, row: Row) -> Row:
+        return _labelled(row, self.protected)
 
     @property
     def in_ratios(self) -> list[str]:
@@ -80,6 +92,10 @@ class Verdicts:
         return self.unit.difference(gap) if in_units and unit else outcomes.size(gap, self.outcome, unit)
 
 
+def _labelled(row: Row, protected: list[Field]) -> Row:
+    return row | {"label": shown_group(protected, row["attribute"], row["value"])}
+
+
 def _group(row: Row) -> tuple[str, str]:
     return row["attribute"], row["value"]
 
@@ -93,7 +109,7 @@ def load_verdicts(reader: Reader, record: Record) -> Verdicts:
         references[row["attribute"]] = sorted([*references[row["attribute"]], row["value"]])
 
     def rows(table: str) -> list[Row]:
-        return record.rows(reader, table, TABLES[table].order)
+        return [_labelled(row, record.model.protected) for row in record.rows(reader, table, TABLES[table].order)]
 
     if not (gaps := rows("gaps")):
         return Verdicts(outcome, _why_no_gaps(reader, record), references=references)
@@ -114,6 +130,7 @@ def load_verdicts(reader: Reader, record: Record) -> Verdicts:
         compared_on=list(dict.fromkeys(column.name for column in record.model.unprotected + record.model.within)),
         is_survey=record.spec.sample_weight is not None,
         by_old_method=is_by_old_method(gaps),
+        protected=record.model.protected,
         unit=unit_of(reader, record),
         ratios="".join(
             json.loads(row["details"])["ratios"] for row in record.notices(reader) if row["code"] == "telling_ratio"

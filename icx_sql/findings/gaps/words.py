@@ -50,7 +50,7 @@ ABSENCES: dict[Absence, str] = {
 }
 
 
-def summary(reader: Reader, record: Record) -> Iterator[Block]:
+def details(reader: Reader, record: Record) -> Iterator[Block]:
     verdicts = load_verdicts(reader, record)
     words = verdict_words(verdicts)
     for gap in words["findings"] + words["breakdowns"]:
@@ -98,7 +98,12 @@ def _counted(rows: list[Row]) -> str:
 
 def group_name(row: Row) -> str:
     place = f", where {row['by_column']} = {row['by_value']}" if "by_column" in row else ""
-    return f"{row['attribute']} {'= ' * (not is_band(row['value']))}{row['value']}{place}"
+    name = label_of(row)
+    return f"{row['attribute']} {name}{place}" if is_band(name) else f"{row['attribute']} = {name}{place}"
+
+
+def label_of(row: Row) -> str:
+    return str(row.get("label", row["value"]))
 
 
 def is_band(value: str) -> bool:
@@ -110,6 +115,10 @@ def reference_group(values: list[str]) -> str:
     return f"the reference group ({listing(values, 5)})" if values else "the reference group"
 
 
+def _reference(row: Row, verdicts: Verdicts) -> str:
+    return reference_group(verdicts.reference_labels(row))
+
+
 def worded(row: Row, verdicts: Verdicts) -> Row:
     """A row of `N_gaps` or `N_gaps_by` with its words. If the reference group fares worse, `group` names that one."""
     if row["verdict"] in UNTESTED:
@@ -117,7 +126,7 @@ def worded(row: Row, verdicts: Verdicts) -> Row:
     else:
         sentence, notes = _gap_sentence(row, verdicts), _notes(row, verdicts)
         sentence += _not_ruled_out(row, verdicts) if row["verdict"] == "inconclusive" else ""
-    group = group_name(row if standing(row) == row["verdict"] else row | {"value": row["worse_off"]})
+    group = group_name(row if standing(row) == row["verdict"] else verdicts.labelled(row | {"value": row["worse_off"]}))
     return row | {"group": group, "standing": standing(row), "sentence": sentence, "notes": list(notes)}
 
 
@@ -129,11 +138,11 @@ def paragraph(gap: Row) -> str:
 def _gap_sentence(row: Row, verdicts: Verdicts) -> str:
     outcome, gap = verdicts.outcome, row["gap"]
     there = " there" if "by_column" in row and not verdicts.by_old_method else ""
-    whose = f" for {row['value']}" if standing(row) != row["verdict"] else ""
+    whose = f" for {label_of(row)}" if standing(row) != row["verdict"] else ""
     return (
         f"Among similar people, {outcomes.measure(outcome)} is {verdicts.size(gap)} "
         f"{'lower' if gap < 0 else 'higher'}{whose} ({outcomes.interval(row['gap_low'], row['gap_high'], outcome)}) "
-        f"than in {reference_group(verdicts.references[row['attribute']])}{there}; "
+        f"than in {_reference(row, verdicts)}{there}; "
         f"the raw gap is {_raw(row, verdicts)}."
     )
 
@@ -149,7 +158,7 @@ def raw_figures(row: Row, verdicts: Verdicts) -> str:
 
 
 def why_untested(row: Row, verdicts: Verdicts) -> str:
-    reference = reference_group(verdicts.references[row["attribute"]])
+    reference = _reference(row, verdicts)
     if verdicts.by_old_method:
         return "Nothing was tested."
     if row["verdict"] == "too few":

@@ -7,7 +7,7 @@ from .tables import TABLES
 FINDING = Finding(
     "groups",
     TABLES,
-    summary=words.summary,
+    details=words.details,
     report=pages.groups,
     pages={"groups": pages.groups},
     tabs=[Tab("groups", "Groups")],

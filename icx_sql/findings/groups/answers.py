@@ -92,7 +92,8 @@ def _on_rates(rows: list[Row], outcome: Outcome) -> str:
         others = [row["label"] for row in judged[1:] if _is_surely_below(row)]
         return f"yes: {shares}. {impact}." + (f" It falls harder on {listing(others, 3)} too." if others else "")
     if lowest["impact_ratio"] < FOUR_FIFTHS:
-        return f"perhaps: {shares}. {impact}, but it could be as high as {ratio(lowest['impact_ratio_high'])}."
+        highest_ratio = ratio(lowest["impact_ratio_high"])
+        return f"{shares}. {impact}, which is below four fifths, but it could be as high as {highest_ratio}."
     return f"no group is below four fifths of the highest: {shares}. {impact}."
 
 

@@ -41,7 +41,7 @@ RATIO_WORDS = {
 }
 
 
-def summary(reader: Reader, record: Record) -> Iterator[Block]:
+def details(reader: Reader, record: Record) -> Iterator[Block]:
     spec, name = record.spec, "amounts" if record.spec.outcome.is_amount else "groups"
     if not spec.protected:
         return

@@ -26,6 +26,6 @@ TABLE = ResultTable(
 FINDING = Finding(
     "regression",
     {"regression": TABLE},
-    summary=words.details,
+    details=words.details,
     report=lambda report: {"regression": words.view(report.reader, report.record)},
 )

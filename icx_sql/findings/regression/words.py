@@ -24,7 +24,7 @@ class Regression(NamedTuple):
 
 
 def load_regression(reader: Reader, record: Record) -> Regression:
-    failures = [row["message"] for row in record.notices(reader) if (row["code"] or "").startswith("regression_")]
+    failures = [row["message"] for row in record.notices(reader) if row["code"] == "regression_not_fitted"]
     return Regression(record.rows(reader, "regression", "position"), failures[0] if failures else None)
 
 
@@ -32,9 +32,9 @@ def beside(gap: Row, regression: Regression, verdicts: Verdicts) -> str | None:
     """What the regression makes of a row of `N_gaps`. None where there is nothing to set side by side."""
     term = regression.term_of(gap)
     if term is None or gap["verdict"] in UNTESTED:
-        return regression.failure and regression.failure.partition(". ")[0] + "."
+        return regression.failure
     if term["gap"] is None:
-        return f"An ordinary regression has n{term['note'][1:].partition('. ')[0].rstrip('.')}."
+        return f"An ordinary regression has {term['note'].replace('No', 'no', 1)}"
     is_found, size = term["p_value"] is not None and term["p_value"] < 0.05, verdicts.size(term["gap"])
     is_same_size = gap["gap_low"] <= term["gap"] <= gap["gap_high"]
     if not is_found and gap["verdict"] not in SIGNIFICANT:

@@ -78,7 +78,7 @@ FINDING = Finding(
             query=COPIED,
         )
     },
-    summary=_details,
+    details=_details,
     report=_view,
     pages={"sensitivity": _page},
     tabs=[Tab("sensitivity", "Sensitivity")],

@@ -6,7 +6,7 @@ from ...engines import Row
 from ...presentation.formatting import percent
 from ..gaps.leads import lead
 from ..gaps.plain import side_of_verdict
-from ..gaps.verdicts import SIGNIFICANT, Verdicts
+from ..gaps.verdicts import SIGNIFICANT, Verdicts, standing
 from ..gaps.why import COMBINATIONS, shown_parts
 
 MOST_GAPS = 10
@@ -21,7 +21,7 @@ def firmness(gap: Row, verdicts: Verdicts) -> str | None:
     if strongest is None:
         return None
     times = _times(abs(gap["gap"] / parts[strongest]) if parts[strongest] else math.inf)
-    return f"To erase the gap, a missing attribute would have to matter {times} as much as {strongest}, the strongest here."
+    return f"To erase the gap, a missing attribute must matter {times} as much as {strongest}, the strongest here."
 
 
 def _times(multiple: float) -> str:
@@ -41,7 +41,7 @@ def of_each_gap(verdicts: Verdicts) -> list[Row]:
     gaps = [first, *(row for row in verdicts.gaps + verdicts.gaps_by if row is not first)]
     return [
         {
-            "gap": f"People with {side_of_verdict(row)} fare {'worse' if row['worse_off'] else 'better'} than similar "
+            "gap": f"People with {side_of_verdict(row, verdicts)} fare {standing(row)} than similar "
             f"people, by {verdicts.size(row['gap'])}.",
             "sentence": sentence,
             "robustness": row["robustness"],

@@ -2,7 +2,8 @@
 
 from ...engines import Reader
 from ...grammar import plural
-from ...presentation import amounts, outcomes
+from ...presentation import amounts
+from ...presentation.units import unit_of
 from ...storage.record import Record
 from ..finding import Csv, Finding, Request
 from .queries import worse_off, worse_off_columns, worse_off_total
@@ -14,10 +15,11 @@ def in_words(reader: Reader, record: Record) -> str:
     if not total["people"]:
         return f"No one is {beyond}."
     who = plural(total["people"], *(("row is", "rows are") if record.spec.person else ("person is", "people are")))
-    mean, in_all = outcomes.amount(total["shortfall"] / total["people"]), outcomes.amount(total["shortfall"])
+    unit = unit_of(reader, record)
+    in_all = f" and add up to {unit.amount(total['shortfall'])}" if unit.adds_up(total["usual"]) else ""
     return (
         f"{who} {beyond}, counting every group. Their shortfalls, each from their own neighbours' {outcome.column}, "
-        f"average {mean} and add up to {in_all}."
+        f"average {unit.difference(total['shortfall'] / total['people'])}{in_all}."
     )
 
 
@@ -32,7 +34,7 @@ def _download(request: Request) -> Csv:
 
 FINDING = Finding(
     "shortfalls",
-    summary=lambda reader, record: [_sentences(reader, record)],
+    details=lambda reader, record: [_sentences(reader, record)],
     report=lambda report: {"sentences": _sentences(report.reader, report.record)},
     downloads={"worse_off": _download},
 )

@@ -15,7 +15,7 @@ def _page(request: Request) -> Row:
 FINDING = Finding(
     "situation",
     TABLES,
-    summary=lambda reader, record: [[row["sentence"] for row in words.totals(reader, record)["summary"]]],
+    details=lambda reader, record: [[row["sentence"] for row in words.totals(reader, record)["summary"]]],
     report=lambda report: words.totals(report.reader, report.record),
     pages={"situation": _page},
     downloads={"situation": lambda request: listed_tests(request).csv()},

@@ -30,8 +30,8 @@ CASE WHEN {{ a }}.mean - {{ b }}.mean IS NOT NULL THEN
 {%- endmacro %}
 
 {#
-  The robustness value of Cinelli and Hazlett (2020): (sqrt(f^4 + 4 f^2) - f^2) / 2, where f^2 is gap^2 × the unexplained
-  sum of squares of membership, over that of the outcome. This form of it holds where the second sum is 0.
+  The robustness value of Cinelli and Hazlett (2020): (sqrt(f^4 + 4 f^2) - f^2) / 2, where f^2 is gap^2 × the
+  unexplained sum of squares of membership, over that of the outcome. This form holds where the second sum is 0.
 #}
 {% macro robustness(gap, group_squares, outcome_squares) -%}
 {% set carried %}{{ gap }} * {{ gap }} * {{ group_squares }}{% endset %}

@@ -62,6 +62,11 @@ class Verdicts:
         return _labelled(row, self.protected)
 
     @property
+    def ratios_in_brief(self) -> str:
+        first, _, others = self.ratios.partition(", ")
+        return f"ratios such as {first}" if others else f"the ratio {first}"
+
+    @property
     def in_ratios(self) -> list[str]:
         formulas = f" {self.ratios.replace(', ', ' / ')} "
         return [name for name in self.compared_on if f" {column_in_formula(name)} " in formulas]

@@ -21,7 +21,7 @@ def shown_parts(row: Row, verdicts: Verdicts) -> dict[str, float]:
     they are shown as one, with what no one attribute carries.
     """
     stored, in_ratios, parts = verdicts.parts_of(row), verdicts.in_ratios, defaultdict[str, float](float)
-    combined = f"the ratio{'s' * (len(in_ratios) > 2)} ({verdicts.ratios})" if in_ratios else COMBINATIONS
+    combined = verdicts.ratios_in_brief if in_ratios else COMBINATIONS
     total = sum(stored.values())
     scale = (row["raw_gap"] - row["gap"]) / total if verdicts.outcome.in_logarithms and abs(total) > 1e-9 else 1
     for name, part in stored.items():
@@ -37,7 +37,8 @@ def named_parts(parts: dict[str, float]) -> list[tuple[str, float]]:
 def main_attributes(row: Row, verdicts: Verdicts, way: float) -> str:
     """The one or two that do most to move the raw gap this way. Empty for an audit that has no parts."""
     parts = named_parts({name: part for name, part in shown_parts(row, verdicts).items() if part * way > 0})
-    return " and ".join(name for name, part in parts[:2] if part / parts[0][1] >= WORTH_NAMING)
+    names = [name for name, part in parts[:2] if part / parts[0][1] >= WORTH_NAMING]
+    return (", and " if " such as " in "".join(names[:1]) else " and ").join(names)
 
 
 def why(row: Row, verdicts: Verdicts, with_figures: bool = True) -> str:

@@ -47,7 +47,7 @@ def beside(gap: Row, regression: Regression, verdicts: Verdicts) -> str | None:
     if is_same_size and gap["p_value"] < 0.05:
         why = "it does not allow for testing several groups"
     elif verdicts.ratios:
-        why = f"it misses the rule on ratios ({verdicts.ratios}) that this audit allows for"
+        why = f"it misses a rule on {verdicts.ratios_in_brief}, which this audit allows for"
     else:
         why = "it assumes straight lines, where this audit allows for cut-offs, curves and combinations"
     return f"An ordinary regression finds {found}, but {why}."

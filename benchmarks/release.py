@@ -13,6 +13,8 @@ from workloads import Workloads
 RELEASE = "14180c4"
 # The last release whose verdict searched for matches.
 MATCHING_RELEASE = "8f75ee2"
+# The last commit with no parts, robustness or regression.
+UNEXPLAINED = "5124721"
 
 
 def release(tables: Workloads) -> None:
@@ -48,6 +50,17 @@ def verdict(tables: Workloads) -> None:
         for name, other in zip(sides, theirs, strict=True):
             rows.append([title, cell(ours), name, cell(other), f"{ours.whole / other.whole:.2f}"])
     print_table("The verdict", ["Workload", "Default audit", "Against", "Which takes", "Ratio"], rows)
+
+
+def explained(tables: Workloads) -> None:
+    folder = unpack_release(tables.scratch / "unexplained", UNEXPLAINED)
+    workloads = {name.capitalize(): tables.public(name) for name in ("german", "adult")}
+    workloads["1,000,000 scaled rows"] = tables.scaled(1_000_000)
+    rows = []
+    for title, workload in workloads.items():
+        before, now = in_turns(whole_audit(*workload, PYTHONPATH=str(folder)), whole_audit(*workload), at_least=3)
+        rows.append([title, cell(before), cell(now), f"{now.whole / before.whole:.2f}"])
+    print_table("Parts, robustness and the regression", ["Workload", UNEXPLAINED, "With them", "Ratio"], rows)
 
 
 def unpack_release(folder: Path, commit: str = RELEASE) -> Path:

@@ -8,13 +8,13 @@ import measure
 from engines import postgres, spark, spark_cluster, warehouses
 from features import amounts, check, comparators, filtered
 from pages import pages
-from release import release, verdict
+from release import explained, release, verdict
 from repair import fixout_speed, fixout_study
 from search import five_million, growth, peers, resources, shapes, ten_million
 from ties import ties
 from workloads import Workloads
 
-USUAL = (release, verdict, amounts, comparators, check, peers, growth, resources, shapes, ties, pages)
+USUAL = (release, verdict, explained, amounts, comparators, check, peers, growth, resources, shapes, ties, pages)
 SLOW = (five_million, ten_million, warehouses, postgres, spark, spark_cluster, fixout_study, fixout_speed)
 SECTIONS = {section.__name__: section for section in (*USUAL, *SLOW)} | {"filter": filtered}
 

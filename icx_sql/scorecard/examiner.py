@@ -17,6 +17,7 @@ from .sample import MOST_LEVELS, Sample
 MOST_STEPS, SETTLED = 25, 1e-7
 # A term repeats those before it if they leave less than this share of its sum of squares.
 REPEATED = 1e-7
+ROUNDING = 1e-10
 SECONDS_A_DAY = 86_400
 MISSING = "(missing)"
 # The code of a level that only one row has, and the code given here to a reference group.
@@ -154,8 +155,9 @@ class _Examiner:
             if not has_figures or (entangled and term.is_group):
                 coefficients.append(row._replace(note=REPEATED_NOTE))
                 continue
-            row = row._replace(estimate=estimate, standard_error=error)
-            row = row._replace(p_value=2 * float(ndtr(-abs(estimate) / error)) if error else None)
+            # Where the fit is exact, rounding alone must not make a term significant.
+            z = abs(estimate) / max(error, ROUNDING * (np.abs(y).max() or 1) / term.spread)
+            row = row._replace(estimate=estimate, standard_error=error, p_value=2 * float(ndtr(-z)))
             coefficients.append(row._replace(effect=self._effect(term, estimate, points, weights)))
         coefficients += [Coefficient(f.name, self._name(f, code), note=SEPARATED_NOTE) for f, code in self._separated]
         return Regression(coefficients, int(self._counted.sum()))

@@ -5,19 +5,19 @@ from typing import NamedTuple
 
 from ...engines import Reader, Row
 from ...presentation.charts import Chart
-from ...presentation.formatting import listing, ratio
+from ...presentation.formatting import listing
 from ...storage.record import Record
 from ..funnel.words import in_a_sentence
-from ..gaps import leads, plain, words
+from ..gaps import leads, others, plain, words
 from ..gaps.charts import gaps_chart, why_chart
-from ..gaps.verdicts import SIGNIFICANT, UNTESTED, Verdicts, advantage, load_verdicts, standing
-from ..gaps.why import main_attributes
+from ..gaps.verdicts import UNTESTED, Verdicts, load_verdicts, standing
 from ..groups.answers import known_groups, on_outcomes
 from ..regression.words import Regression, beside, load_regression
 from ..sensitivity.firmness import firmness
+from . import rule
 
-# So many lines, parts and groups keep the answer to one screen.
-MOST_LINES, MOST_PARTS, MOST_GROUPS = 6, 3, 2
+# So many lines, parts and caveats keep the answer to one screen.
+MOST_LINES, MOST_PARTS, MOST_BLIND_SPOTS = 6, 3, 2
 # The reader is told if the gap speaks for less than this share of its group.
 MOST_OF_GROUP = 0.9
 RAW_ONLY = "Allowing for no attribute, do outcomes differ?"
@@ -69,61 +69,31 @@ def load_answer(reader: Reader, record: Record) -> Answer:
     groups = reader.rows(f"SELECT * FROM {record.tables(reader)['groups']} WHERE NOT is_intersection")
     impact_ratios = {(row["attribute"], row["value"]): row["impact_ratio"] for row in groups}
     answer = answer_of(verdicts, load_regression(reader, record), impact_ratios)
-    answer.warnings += [row["message"] for row in record.notices(reader) if row["code"] == "stale_scorecard"]
+    notices = record.notices(reader)
+    answer.warnings += [row["message"] for row in notices if row["code"] == "stale_scorecard"]
+    answer.others += [row["message"] for row in notices if row["code"] == "overlapping_groups"][:1]
     answer.limits[:0] = rows
     return answer
 
 
-def answer_of(verdicts: Verdicts, regression: Regression, impact_ratios: dict[tuple[str, str], float]) -> Answer:
+def answer_of(verdicts: Verdicts, regression: Regression, impact_ratios: rule.ImpactRatios) -> Answer:
     first = leads.lead(verdicts)
-    whole, burdened = verdicts.whole_of(first), _burdened(first, verdicts)
+    whole, burdened = verdicts.whole_of(first), rule.burdened(first, verdicts)
     examiner = beside(whole, regression, verdicts)
     if examiner and whole is not first:
         examiner = f"Over everyone, {examiner[0].lower()}{examiner[1:]}"
-    why = plain.reasons(first, verdicts)
-    if first["verdict"] in SIGNIFICANT:
-        why.append(f"The {verdicts.size(first['gap'])} among similar people is unlikely to be chance.")
     return Answer(
         plain.headline(first, verdicts),
-        why=why,
-        others=plain.other_groups(first, verdicts),
+        why=plain.reasons(first, verdicts),
+        others=others.in_a_line(first, verdicts),
         firmness=[sentence for sentence in (firmness(first, verdicts), examiner) if sentence],
-        rule=_rule(burdened, verdicts, impact_ratios),
+        rule=rule.in_words(burdened, verdicts, impact_ratios),
         steps=_steps(first, burdened, verdicts),
-        warnings=[words.OLD_METHOD] * verdicts.by_old_method,
+        warnings=[words.OLD_METHOD] if verdicts.by_old_method else [],
         limits=[*_blind_spots(first, verdicts), words.LIMITS],
         compared_on=listing(verdicts.compared_on, 12),
         charts=_charts(first, verdicts),
     )
-
-
-def _burdened(first: Row, verdicts: Verdicts) -> list[Row]:
-    """The gaps that the attributes make large. Those against the group that leads come first, and then the surest."""
-
-    def place(row: Row) -> tuple[bool, bool, float]:
-        return advantage(row["raw_gap"], verdicts.outcome) > 0, row is not verdicts.whole_of(first), row["raw_p_value"]
-
-    return sorted((row for row in verdicts.gaps if leads.through_attributes(row, verdicts)), key=place)
-
-
-def _rule(burdened: list[Row], verdicts: Verdicts, impact_ratios: dict[tuple[str, str], float]) -> list[str]:
-    if not burdened:
-        is_known = any(row["verdict"] not in UNTESTED for row in verdicts.gaps)
-        return ["The attributes were not found to make any large gap between groups."] * is_known
-    groups: dict[str, str] = {}
-    for row in burdened:
-        group, values = plain.own_side(row), [row["value"]]
-        if advantage(row["raw_gap"], verdicts.outcome) > 0:
-            group, values = plain.reference_side(row, verdicts), verdicts.references[row["attribute"]]
-            group += f" than on {plain.own_side(row)}"
-        impact = impact_ratios.get((row["attribute"], values[0])) if len(values) == 1 else None
-        names = main_attributes(row, verdicts, row["raw_gap"])
-        groups.setdefault(
-            f"{row['attribute']}{values}",
-            group + f" (impact ratio {ratio(impact)})" * (impact is not None) + f", through {names}" * bool(names),
-        )
-    named, more = list(groups.values())[:MOST_GROUPS], len(groups) - MOST_GROUPS
-    return [f"It falls harder on {'; and on '.join(named)}{f'; and on {more} more' * (more > 0)}."]
 
 
 def _steps(first: Row, burdened: list[Row], verdicts: Verdicts) -> list[Step]:
@@ -131,13 +101,14 @@ def _steps(first: Row, burdened: list[Row], verdicts: Verdicts) -> list[Step]:
     if standing(first) == "worse":
         query = {"attribute": first["attribute"], "group": first["worse_off"], "outcome": 0}
         query |= {"by": first.get("by_column"), "by_value": first.get("by_value")}
-        steps.append(Step("Review this group's cases for a fair reason that the table lacks.", "flagged", query))
+        steps.append(Step("Review this group's cases to learn why.", "flagged", query))
         if first["verdict"] == "worse" and first["shortfall"]:
             group = {"attribute": first["attribute"], "value": first["value"]}
             steps.append(Step(words.cost_of_closing(first, verdicts), "matches", group))
     if burdened:
         steps.append(Step("Check that those attributes are needed and fair.", "similarity", {}))
-    if first["verdict"] in UNTESTED or (not steps and leads.is_large(_widest(first), first, verdicts)):
+    is_wide = first["verdict"] == "inconclusive" and leads.is_large(_widest(first), first, verdicts)
+    if first["verdict"] in UNTESTED or (is_wide and not steps):
         steps.append(Step("For a surer answer, audit more rows or fewer attributes.", "similarity", {}))
     return steps or [Step("Review the flagged cases, since an average can hide a wrong decision.", "flagged", {})]
 
@@ -152,18 +123,18 @@ def _blind_spots(first: Row, verdicts: Verdicts) -> list[str]:
     spots = [f"{words.group_name(row)}: {note}" for row in gaps for note in words.uneven_exclusions(row, verdicts)]
     if first["verdict"] not in UNTESTED and first["compared"] < MOST_OF_GROUP * first["individuals"]:
         spots.insert(0, words.partly_compared(first, verdicts))
-    return spots[:MOST_GROUPS]
+    return spots[:MOST_BLIND_SPOTS]
 
 
 def _charts(first: Row, verdicts: Verdicts) -> list[Chart]:
     whole, parts = verdicts.whole_of(first), why_chart(first, verdicts, MOST_PARTS)
-    rows = verdicts.gaps
-    if whole is not first:
-        places = [row for row in verdicts.breakdowns_of(whole) if row["by_column"] == first["by_column"]]
-        rows = [*places[: MOST_LINES - 1], whole, *places[MOST_LINES - 1 :]]
+    if whole is first:
+        rest = others.other_gaps(first, verdicts)
     else:
-        rows = sorted(rows, key=lambda row: row["verdict"] not in SIGNIFICANT)
-    rows = [first, *(row for row in rows if row is not first and row["verdict"] not in UNTESTED)]
-    gaps = gaps_chart(rows, verdicts, MOST_LINES) if rows[1:] or not parts else None
+        rest = [row for row in verdicts.breakdowns_of(whole) if row["by_column"] == first["by_column"]]
+        rest = [row for row in rest if row is not first and row["verdict"] not in UNTESTED]
+        rest.insert(MOST_LINES - 2, whole)
+    rest = [row for row in rest if row["verdict"] not in UNTESTED]
+    gaps = gaps_chart([first, *rest], verdicts, MOST_LINES) if rest or not parts else None
     charts = [parts, gaps] if leads.is_only_raw(first, verdicts) and whole is first else [gaps, parts]
     return [chart for chart in charts if chart]

@@ -16,14 +16,14 @@ EXCLUSION_LIMITS = "Leaving out more of one group's rows can hide a gap, or make
 
 
 def in_a_sentence(reader: Reader, record: Record) -> str:
-    """Such as: 613 of the 640 rows were audited: 27 did not meet the conditions."""
+    """Such as: 613 of the 640 rows were audited: 27 were filtered out."""
     source, *later = record.rows(reader, "funnel", "position")
     removals = [step for step in later if step["removed"]]
     if not removals:
         return f"All {plural(source['remaining'], 'row was', 'rows were')} audited."
     fates = []
     if unmet := sum(step["removed"] for step in removals if step["stage"] == "where"):
-        fates.append(f"{unmet:,} did not meet the conditions")
+        fates.append(f"{plural(unmet, 'was', 'were')} filtered out")
     if excluded := {step["description"]: step["removed"] for step in removals if step["stage"] == "excluded"}:
         fates.append(f"{plural(sum(excluded.values()), 'was', 'were')} left out ({listing(list(excluded), 2)})")
     audited = removals[-1]["remaining"]

@@ -8,7 +8,7 @@ from ...engines import Row
 from ...grammar import plural
 from ...presentation import outcomes
 from ...presentation.charts import Chart, Line, chart
-from .plain import label, own_side
+from .names import label, own_side, reference_side, references
 from .verdicts import UNTESTED, Verdicts, standing
 from .why import named_parts, shown_parts
 from .words import POOR_BALANCE
@@ -20,28 +20,31 @@ VISIBLE = 0.02
 def gaps_chart(rows: list[Row], verdicts: Verdicts, most: int) -> Chart | None:
     """Rows of `N_gaps` or `N_gaps_by`. One that was not tested is not drawn, so that no one reads it as a result."""
     tested = [row for row in rows if row["verdict"] not in UNTESTED]
-    lines = [
-        Line(
-            own_side(row) if len({(r["attribute"], r["value"]) for r in tested}) > 1 else _place_or_group(row),
-            f"{outcomes.signed(row['gap'], verdicts.outcome)}, {row['verdict']}",
-            interval=(row["gap_low"], row["gap_high"]),
-            dot=row["gap"],
-            tone=_tone(row),
-        )
-        for row in tested[:most]
-    ]
-    if not lines:
+    if not tested:
         return None
-    subject = ""
-    if all(verdicts.whole_of(row) is verdicts.whole_of(tested[0]) for row in tested):
-        subject = f", for {own_side(verdicts.whole_of(tested[0]))}"
-    more = f" {plural(len(tested) - most, 'more gap is', 'more gaps are')} not drawn." if tested[most:] else ""
-    title = f"The gap among similar people in {outcomes.measure(verdicts.outcome)}{subject}"
-    return chart(title, lines, _ticks(verdicts), f"Each line is the gap's likely range. {_sides(verdicts)}{more}")
+    title = f"The gap among similar people in {outcomes.measure(verdicts.outcome)}"
+    whole = verdicts.whole_of(tested[0])
+    is_one_group = len(tested) > 1 and all(verdicts.whole_of(row) is whole for row in tested)
+    lines = []
+    for row in tested[:most]:
+        name = _place(row) if is_one_group else own_side(row)
+        if standing(row) != row["verdict"]:
+            name += f", so {reference_side(row, verdicts)} is worse"
+        figure, interval = (
+            f"{outcomes.signed(row['gap'], verdicts.outcome)}, {row['verdict']}",
+            (row["gap_low"], row["gap_high"]),
+        )
+        lines.append(Line(name, figure, interval=interval, dot=row["gap"], tone=_tone(row)))
+    key = ["Each line is the gap's likely range.", _sides(tested, verdicts)]
+    if any(line.tone == "faint" for line in lines):
+        key.append("A grey gap could be chance.")
+    if tested[most:]:
+        key.append(f"{plural(len(tested) - most, 'more gap is', 'more gaps are')} not drawn.")
+    return chart(f"{title}, for {own_side(whole)}" if is_one_group else title, lines, _ticks(verdicts), " ".join(key))
 
 
-def _place_or_group(row: Row) -> str:
-    return label(row["by_column"], row["by_value"]) if "by_column" in row else "Everyone"
+def _place(row: Row) -> str:
+    return label(row["by_column"], row["by_value"]) if "by_column" in row else "All together"
 
 
 def why_chart(row: Row, verdicts: Verdicts, most: int) -> Chart | None:
@@ -57,12 +60,12 @@ def why_chart(row: Row, verdicts: Verdicts, most: int) -> Chart | None:
     left = row["raw_gap"]
     lines = [Line("Raw gap", signed(left), bar=(0, left))]
     for name, part in parts:
-        lines.append(Line(f"Goes with {name}", signed(part), bar=(left, left - part), tone="faint"))
+        lines.append(Line(f"Explained by {name}", signed(part), bar=(left, left - part), tone="faint"))
         left -= part
-    remains = "Left among similar people" + " (inconclusive)" * (row["verdict"] == "inconclusive")
+    remains = "Unexplained, and could be chance" if row["verdict"] == "inconclusive" else "Unexplained"
     interval = row["gap_low"], row["gap_high"]
     lines.append(Line(remains, signed(row["gap"]), bar=(0, row["gap"]), interval=interval, tone=_tone(row)))
-    key = f"The lower bars add up to the raw gap. The thin line is the likely range. {_sides(verdicts)}"
+    key = f"The lower bars add up to the raw gap. The thin line is the likely range. {_sides([row], verdicts)}"
     return chart(f"What makes up the raw gap, for {own_side(row)}", lines, _ticks(verdicts), key)
 
 
@@ -93,8 +96,9 @@ def _tone(row: Row) -> Literal["worse", "plain", "faint"]:
     return "worse" if standing(row) == "worse" else "faint" if row["verdict"] == "inconclusive" else "plain"
 
 
-def _sides(verdicts: Verdicts) -> str:
-    return f"{'Right' if verdicts.outcome.better == 'lower' else 'Left'} of 0 is worse than the reference group."
+def _sides(rows: list[Row], verdicts: Verdicts) -> str:
+    side = "Above" if verdicts.outcome.better == "lower" else "Below"
+    return f"{side} 0 is worse than {references(rows, verdicts)}."
 
 
 def _ticks(verdicts: Verdicts) -> Callable[[float], str]:

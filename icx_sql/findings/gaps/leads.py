@@ -66,10 +66,3 @@ def is_only_raw(row: Row, verdicts: Verdicts) -> bool:
 def share_left(row: Row) -> float:
     """The largest share of a tested raw gap that may remain among similar people."""
     return float(max(row[end] / row["raw_gap"] for end in ("gap_low", "gap_high")))
-
-
-def through_attributes(row: Row, verdicts: Verdicts) -> bool:
-    """Whether the attributes surely make a large part of its raw gap, or all but tell its two sides apart."""
-    if not has_raw_gap(row, verdicts) or row["verdict"] in UNTESTED:
-        return has_raw_gap(row, verdicts)
-    return share_left(row) < 1 and is_large(row["raw_gap"] - row["gap"], row, verdicts)

@@ -10,7 +10,7 @@ from ...presentation.formatting import number_or_date, percent
 from ...storage.record import Record
 from ..finding import Csv, Request
 from ..listings import Listing, chosen_filters, table_listing
-from . import plain
+from . import others, plain
 from .charts import balance_chart, gaps_chart, why_chart
 from .leads import lead
 from .tables import TABLES
@@ -109,7 +109,7 @@ def _opening(verdicts: Verdicts, shown: list[Row], is_filtered: bool) -> list[st
     first = lead(verdicts)
     return [
         plain.headline(first, verdicts),
-        " ".join(plain.reasons(first, verdicts) + plain.other_groups(first, verdicts)),
+        " ".join(plain.reasons(first, verdicts) + others.in_a_line(first, verdicts)),
     ]
 
 

@@ -49,6 +49,8 @@ class Verdicts:
     unit: Unit = field(default_factory=Unit)
     # The ratios that the run found the outcome to follow, such as "loan / value, debt / income".
     ratios: str = ""
+    # The protected columns that pick out much the same people as another.
+    overlapping: list[str] = field(default_factory=list)
     protected: list[Field] = field(default_factory=list)
 
     def shown(self, attribute: str, value: str) -> str:
@@ -122,6 +124,7 @@ def load_verdicts(reader: Reader, record: Record) -> Verdicts:
         f"SELECT attribute, CAST(sum(individuals) AS BIGINT) AS people FROM {tables['groups']} "
         "WHERE NOT known AND NOT is_intersection GROUP BY attribute ORDER BY attribute"
     )
+    notices = [(row["code"], json.loads(row["details"] or "{}"), row["column_name"]) for row in record.notices(reader)]
     return Verdicts(
         outcome,
         gaps=worst_first(gaps, outcome),
@@ -137,9 +140,13 @@ def load_verdicts(reader: Reader, record: Record) -> Verdicts:
         by_old_method=is_by_old_method(gaps),
         protected=record.model.protected,
         unit=unit_of(reader, record),
-        ratios="".join(
-            json.loads(row["details"])["ratios"] for row in record.notices(reader) if row["code"] == "telling_ratio"
-        ),
+        ratios="".join(details["ratios"] for code, details, _ in notices if code == "telling_ratio"),
+        overlapping=[
+            name
+            for code, details, column in notices
+            if code == "overlapping_groups"
+            for name in (column, details["other"])
+        ],
     )
 
 

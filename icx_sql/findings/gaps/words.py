@@ -267,10 +267,9 @@ def cost_of_closing(row: Row, verdicts: Verdicts) -> str:
         return f"{closing} would take about {people:,} more with {outcomes.positive(outcome)}."
     counted = plural(row["compared"], *(("row", "rows") if _people(row) < row["individuals"] else ("person", "people")))
     change, total = "raising" if outcome.better == "higher" else "lowering", abs(row["shortfall"])
+    cost = f"{verdicts.unit.difference(total / row['compared'])} each for {counted}"
     if verdicts.unit.adds_up(row["own_mean"]):
-        cost = f"{verdicts.unit.amount(total)} in all, over {counted}"
-    else:
-        cost = f"{verdicts.unit.difference(total / row['compared'])} each, for {counted}"
+        cost += f", or {verdicts.unit.amount(total)} in all"
     return f"{closing} would mean {change} {outcome.column} by about {cost}."
 
 

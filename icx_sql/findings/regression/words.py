@@ -1,5 +1,6 @@
 """The ordinary regression beside the verdict, and why the two may disagree."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -35,21 +36,23 @@ def beside(gap: Row, regression: Regression, verdicts: Verdicts) -> str | None:
         return regression.failure
     if term["gap"] is None:
         return f"An ordinary regression has {term['note'].replace('No', 'no', 1)}"
-    is_found, size = term["p_value"] is not None and term["p_value"] < 0.05, verdicts.size(term["gap"])
-    is_same_size = gap["gap_low"] <= term["gap"] <= gap["gap_high"]
+    is_found, size = term["p_value"] < 0.05, verdicts.size(term["gap"])
+    is_alike = gap["gap_low"] <= term["gap"] <= gap["gap_high"] or math.isclose(term["gap"], gap["gap"], rel_tol=0.1)
     if not is_found and gap["verdict"] not in SIGNIFICANT:
         return "An ordinary regression finds no gap either."
-    if is_same_size and is_found and gap["verdict"] in SIGNIFICANT:
-        return f"An ordinary regression agrees ({size})."
-    if is_same_size and not is_found:
+    if is_alike and is_found and gap["verdict"] in SIGNIFICANT:
+        return f"An ordinary regression broadly agrees ({size})."
+    if is_alike and not is_found:
         return f"An ordinary regression gives much the same gap ({size}), but cannot rule out chance."
     found = f"a gap of {outcomes.signed(term['gap'], verdicts.outcome)}" if is_found else "no gap"
-    if is_same_size and gap["p_value"] < 0.05:
+    if is_alike and gap["p_value"] < 0.05:
         why = "it does not allow for testing several groups"
+    elif gap["attribute"] in verdicts.overlapping:
+        why = "it holds fixed another protected column that picks out much the same people"
     elif verdicts.ratios:
         why = f"it misses a rule on {verdicts.ratios_in_brief}, which this audit allows for"
     else:
-        why = "it assumes straight lines, where this audit allows for cut-offs, curves and combinations"
+        why = "unlike this audit it assumes straight lines, with no cut-offs or combinations"
     return f"An ordinary regression finds {found}, but {why}."
 
 

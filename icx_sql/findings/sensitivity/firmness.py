@@ -5,9 +5,9 @@ import math
 from ...engines import Row
 from ...presentation.formatting import percent
 from ..gaps.leads import lead
-from ..gaps.plain import side_of_verdict
+from ..gaps.names import side_of_verdict
 from ..gaps.verdicts import SIGNIFICANT, Verdicts, standing
-from ..gaps.why import COMBINATIONS, shown_parts
+from ..gaps.why import COMBINATIONS, grouped_parts
 
 MOST_GAPS = 10
 
@@ -16,12 +16,13 @@ def firmness(gap: Row, verdicts: Verdicts) -> str | None:
     """To erase a gap, an attribute's part would have to equal it. None if there is no gap, or no parts are stored."""
     if gap["verdict"] not in SIGNIFICANT:
         return None
-    parts = shown_parts(gap, verdicts)
+    parts = grouped_parts(gap, verdicts)
     strongest = next((name for name in parts if name != COMBINATIONS and name not in verdicts.references), None)
     if strongest is None:
         return None
-    times = _times(abs(gap["gap"] / parts[strongest]) if parts[strongest] else math.inf)
-    return f"To erase the gap, a missing attribute must matter {times} as much as {strongest}, the strongest here."
+    size = math.log1p(gap["gap"]) if verdicts.outcome.in_logarithms else gap["gap"]
+    times = _times(abs(size / parts[strongest]) if parts[strongest] else math.inf)
+    return f"To explain it away, a missing attribute must matter {times} as much as {strongest}, the strongest here."
 
 
 def _times(multiple: float) -> str:

@@ -20,7 +20,9 @@ from .recipe import recipe
 
 def report(of: Report, reviews: Reviews | None, author: str | None) -> Displayed:
     """Without an `author`, it is prepared by this account."""
-    variables = _variables(of, reviews, author) | definition.of_model(of.record.model)
+    variables = _variables(of, reviews, author or login_name() or "________________") | definition.of_model(
+        of.record.model
+    )
     body = (
         environment().get_template("report_body.html").render(variables, recipe=recipe(of.reader, of.record, of.audits))
     )
@@ -46,7 +48,7 @@ def _variables(of: Report, reviews: Reviews | None, author: str | None) -> Row:
         "caveats": found["consistency"]["caveats"],
         "source": origin.without_folder(record.facts["source"]),
         "facts": record.facts,
-        "author": author or login_name() or "________________",
+        "author": author,
         "written_on": datetime.now(UTC).date(),
     }
 

@@ -99,14 +99,14 @@ def answer_of(verdicts: Verdicts, regression: Regression, impact_ratios: rule.Im
 def _steps(first: Row, burdened: list[Row], verdicts: Verdicts) -> list[Step]:
     steps = []
     if standing(first) == "worse":
-        query = {"attribute": first["attribute"], "group": first["worse_off"], "outcome": 0}
-        query |= {"by": first.get("by_column"), "by_value": first.get("by_value")}
-        steps.append(Step("Review this group's cases to learn why.", "flagged", query))
+        group = {"attribute": first["attribute"], "group": first["worse_off"]}
+        group |= {"by": first.get("by_column"), "by_value": first.get("by_value")}
+        steps.append(Step("Review this group's cases to learn why.", "flagged", group | {"worklist": 1}))
         if first["verdict"] == "worse" and first["shortfall"]:
-            group = {"attribute": first["attribute"], "value": first["value"]}
-            steps.append(Step(words.cost_of_closing(first, verdicts), "matches", group))
+            compared = group | {"compared": first["attribute"]}
+            steps.append(Step(words.cost_of_closing(first, verdicts), "individuals", compared))
     if burdened:
-        steps.append(Step("Check that those attributes are needed and fair.", "similarity", {}))
+        steps.append(Step("Check that the rule's attributes are needed and fair.", "similarity", {}))
     is_wide = first["verdict"] == "inconclusive" and leads.is_large(_widest(first), first, verdicts)
     if first["verdict"] in UNTESTED or (is_wide and not steps):
         steps.append(Step("For a surer answer, audit more rows or fewer attributes.", "similarity", {}))

@@ -53,14 +53,14 @@ def chance(metrics: Row) -> list[str]:
 
 
 def leads(metrics: Row) -> list[str]:
-    """Which flags to read first. Nothing if support was not counted, as at another delta than the audit's."""
+    """How many flags are supported. Nothing if that was not counted, as at another delta than the audit's."""
     if metrics["supported"] is None or not metrics["licc"]:
         return []
     counted = (
         f"Of {plural(metrics['licc'], 'flag')}, {plural(metrics['supported'], 'is', 'are')} supported: the outcome "
         "model finds the outcome unexpected too."
     )
-    return [f"{counted} Read those first." if metrics["supported"] else counted]
+    return [counted]
 
 
 def warnings(metrics: Row, spec: Spec) -> list[str]:

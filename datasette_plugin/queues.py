@@ -30,7 +30,9 @@ _LISTS: dict[str, tuple[str, Callable[[Visit], Finder]]] = {
     "comparators": ("with a comparator", lambda visit: listed_pairs(visit).place_of),
     "matches": ("behind the gap", lambda visit: matched_people(visit).place_of),
     "situation": ("with a situation test", lambda visit: listed_tests(visit).place_of),
-    "reviews": ("reviewed", _among_reviews),
+    "reviews": ("with a review", _among_reviews),
+    # The neighbours of a new row are in no list.
+    "check": ("", lambda visit: partial(place_among, [])),
 }
 
 

@@ -66,7 +66,7 @@ class UrlSelection(Selection):
         if wanted == "unreviewed":
             self.drop_ids(self.latest)
         elif wanted == "to_do":
-            self.drop_ids(self.latest.keys() - self.outdated)
+            self.drop_ids(self.done)
         elif wanted == "outdated":
             self.keep_ids(self.outdated)
         else:
@@ -76,6 +76,11 @@ class UrlSelection(Selection):
     def outdated(self) -> set[str]:
         """Those whose case has changed since their latest review."""
         return {review.id for review in self._visit.with_changes(self.latest.values()) if review.changed}
+
+    @property
+    def done(self) -> set[str]:
+        """Those whose latest review still holds."""
+        return self.latest.keys() - self.outdated
 
     def address(self) -> dict[str, Any]:
         """The query that opens this list."""

@@ -11,6 +11,7 @@ from typing import Any
 from icx_sql import AuditError
 from icx_sql.checks import words as checks
 from icx_sql.findings.listings import PAGE_ROWS, Pager
+from icx_sql.lists.columns import plain_number
 from icx_sql.problems import Problem
 from icx_sql.reviews.evidence import run_of
 from icx_sql.spec.keys import ROOT
@@ -103,9 +104,10 @@ def _one_person(visit: Visit) -> Page:
 
 
 def _as_in_the_file(typed: str, field: dict[str, Any]) -> str:
-    """Where the file had decimal commas, a number that is typed as the site shows it gets one too."""
-    has_point = field["takes_either_mark"] and re.fullmatch(r"[^.,]*\.[0-9][^.,]*", typed)
-    return typed.replace(".", ",") if has_point else typed
+    """A number may be typed as the site shows it. Its commas mark thousands, unless the file's marked decimals."""
+    if field["takes_either_mark"]:
+        return typed.replace(".", ",") if re.fullmatch(r"[^.,]*\.[0-9][^.,]*", typed) else typed
+    return plain_number(typed) if field["is_number"] and "," in typed and typed not in field["offered"] else typed
 
 
 def _beside_neighbours(visit: Visit, row: dict[str, Any], notices: list[Any]) -> dict[str, Any]:
@@ -154,15 +156,17 @@ def _fields(visit: Visit) -> list[dict[str, Any]]:
     def ask_for(*used: Any) -> None:
         for field in (given for own in used for given in model.inputs_of(own)):
             offered = [str(level) for level in field.attribute.order or field.attribute.read_as]
-            if field.coding and not offered and not (field is model.outcome and spec.outcome.is_number):
+            is_number = not field.coding or (field is model.outcome and spec.outcome.is_number)
+            if not (is_number or offered):
                 offered = stored_levels(visit.reader, visit.record, SourceColumn(field.name, field.kind)) or []
             about = {"hint": checks.hint(spec, field), "takes_either_mark": checks.takes_either_mark(spec, field)}
-            fields.setdefault(field.name, {"name": field.name, "offered": offered, **about})
+            fields.setdefault(field.name, {"name": field.name, "offered": offered, "is_number": is_number, **about})
 
     ask_for(*model.attributes, *model.within)
     if spec.person and spec.person not in spec.derived:
         hint = "Optional: if they are in the audit, their own rows are passed over."
-        fields.setdefault(spec.person, {"name": spec.person, "offered": [], "hint": hint, "takes_either_mark": False})
+        about = {"hint": hint, "takes_either_mark": False, "is_number": False}
+        fields.setdefault(spec.person, {"name": spec.person, "offered": [], **about})
     ask_for(model.outcome)
     visit.served.check_fields = [{"key": f"value_{n}", **field} for n, field in enumerate(fields.values(), start=1)]
     return visit.served.check_fields

@@ -92,8 +92,6 @@ def _edit(state: FormState, subject: Subject, action: str) -> None:
         except AuditError as error:
             for cause in error.causes:
                 state.add("toml", "Spec", SPEC.sentence(cause))
-    if action == "correct" and subject.earlier:
-        state.form.values["name"] = [subject.earlier.record.name]
     for number, advice in enumerate(state.advice):
         if action == f"advice {number}":
             state.form = edits.following(advice, state.form, state.columns)
@@ -132,7 +130,7 @@ def _download(spec: Spec) -> Download:
 
 def _start(visit: Visit, subject: Subject, spec: Spec, form: Form, url: str, named: naming.Naming) -> Any:
     if named.replaceable:
-        # The name may have been typed in another case.
+        # The form may have another name, or this one in another case.
         spec = load_spec(spec, name=named.replaceable.record.name)
     job, folder = Job(spec.name, url, form, author=visit.author or "", replaces=named.run), None
     if isinstance(subject.rows, Upload):

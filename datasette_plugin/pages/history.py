@@ -59,8 +59,9 @@ def history(visit: Visit) -> Page:
         for points in _followed(originals, _BREAKDOWN)
         if any(point.gap and point.gap["verdict"] in SIGNIFICANT for point in points)
     ]
+    followed = sorted(groups + breakdowns, key=_interest, reverse=True)
     data = {
-        "answer": _answer(periods, groups + breakdowns, outcome),
+        "answer": _answer(periods, followed, outcome),
         "audits": [
             {
                 **{key: period.record.facts[key] for key in ("name", "source", "created_at", "audited_rows")},
@@ -69,13 +70,20 @@ def history(visit: Visit) -> Page:
             }
             for period in periods
         ],
-        "groups": [_described(points, _GROUP, outcome) for points in groups],
-        "breakdowns": [_described(points, _BREAKDOWN, outcome) for points in breakdowns],
+        "groups": [_described(points, outcome) for points in groups],
+        "breakdowns": [_described(points, outcome) for points in breakdowns],
         "by": visit.record.spec.by,
         "measure": outcomes.measure(outcome),
         "absences": list(dict.fromkeys(ABSENCES[own.verdicts.absence] for own in periods if own.verdicts.absence)),
     }
-    return Page("history.html", data, extras={"charts": _charts(visit, groups + breakdowns, outcome)})
+    cards = [_described(points, outcome) for points in followed]
+    return Page("history.html", data, extras={"cards": cards, "charts": _charts(visit, followed, outcome)})
+
+
+def _interest(points: Sequence[Point]) -> tuple[bool, bool]:
+    """Whether the gap has changed, and whether someone fares worse in the latest audit."""
+    latest = points[-1].gap
+    return any(not _why_no_change(*pair) for pair in _pairs(points)), bool(latest and standing(latest) == "worse")
 
 
 def _followed(originals: dict[Period, Period], keys: tuple[str, ...]) -> list[list[Point]]:
@@ -96,8 +104,9 @@ def _any_gap(points: Sequence[Point]) -> dict[str, Any]:
     return next(point.gap for point in points if point.gap)
 
 
-def _described(points: list[Point], keys: tuple[str, ...], outcome: Outcome) -> dict[str, Any]:
-    whose = {key: _any_gap(points)[key] for key in keys}
+def _described(points: list[Point], outcome: Outcome) -> dict[str, Any]:
+    gap = _any_gap(points)
+    whose = {key: gap[key] for key in _BREAKDOWN if key in gap}
     shown = [
         {"audit": p.audit, "reference": reference_group(p.reference), "row": p.gap, "is_tested": p.is_tested}
         for p in points

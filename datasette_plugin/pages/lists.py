@@ -42,7 +42,7 @@ def people(visit: Visit) -> Page:
         "errors": errors,
         "delta": selection.spec.delta,
         "total": total,
-        "reviewed": selection.count_among(selection.latest),
+        "reviewed": selection.count_among(selection.done),
         "outdated": selection.count_among(selection.outdated),
         **pager._asdict(),
         "rows": rows,
@@ -66,7 +66,7 @@ def _worklist(visit: Visit) -> dict[str, Any]:
     total = selection.total()
     rows = selection.page(min(WORKLIST_ROWS, total), 0)
     reviews = visit.latest_reviews(str(row["id"]) for row in rows)
-    return {"total": total, "reviewed": selection.count_among(selection.latest), "rows": rows, "reviews": reviews}
+    return {"total": total, "reviewed": selection.count_among(selection.done), "rows": rows, "reviews": reviews}
 
 
 def people_csv(visit: Visit) -> Download:

@@ -111,15 +111,30 @@ def _scales(reader: SnapshotReader, record: SnapshotRecord, before: Columns, cou
         if now["type"] in ("numeric", "binned") and old.is_time != SourceColumn(name, counts.kinds[name]).is_time:
             yield f"{name} held {'dates' if old.is_time else 'numbers'}, and no longer does. Check its range."
         elif now["outside"]:
-            low, high = (number_or_date(now[end], old.kind) for end in ("low", "high"))
-            yield (
-                f"{name} is outside its range of {low} to {high} for {now['outside']:,} of {counts.audited:,} people. "
-                "They count as being at the nearer end, so differences among them are not seen. "
-                "Empty the range to fit it to this file."
-            )
+            yield from _outside(reader, record, old, name, now, counts.audited)
         share = now["missing"] / max(counts.audited, 1)
         if abs(share - old_missing.get(old.name, share)) > NOTABLE_SHARE:
             yield f"{name} is missing for {percent(share)} of people, against {percent(old_missing[old.name])} before."
+
+
+def _outside(
+    reader: SnapshotReader, record: SnapshotRecord, old: SourceColumn, name: str, now: dict[str, Any], people: int
+) -> Iterator[str]:
+    """A range may be there to tame outliers, so only a larger share of them is a change."""
+    before, earlier_people = 0, record.facts["audited_rows"]
+    if old.is_number or old.is_time:
+        cell = reader.dialect.quote(record.model.stored_name(old.name))
+        number = f"CAST(strftime('%s', {cell}) AS REAL)" if old.is_time else f"CAST({cell} AS REAL)"
+        query = f"SELECT count(*) AS n FROM {record.tables(reader)['individuals']} WHERE {number} NOT BETWEEN ? AND ?"
+        before = reader.rows(query, [now["low"], now["high"]])[0]["n"]
+    if now["outside"] > round(before * people / earlier_people):
+        low, high = (number_or_date(now[end], old.kind) for end in ("low", "high"))
+        yield (
+            f"{name} is outside its range of {low} to {high} for {now['outside']:,} of {people:,} people"
+            + (f", against {before:,} of {earlier_people:,} before. " if before else ". ")
+            + "They count as being at the nearer end, so differences among them are not seen."
+            + ("" if before else " Empty the range to fit it to this file.")
+        )
 
 
 def _only_in(levels: list[str], others: list[str]) -> list[str]:

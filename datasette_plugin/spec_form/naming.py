@@ -4,35 +4,42 @@ from dataclasses import dataclass
 
 from ..served import Served
 from ..visit import Visit
+from .fields import UNANSWERED
 from .messages import Messages
 from .subjects import Subject, Upload
 
 
 @dataclass
 class Naming:
-    # The audit of this name, if the visitor could replace it.
+    # The audit that the visitor chose to replace, or that has this name and could be replaced.
     replaceable: Served | None = None
-    # How many reviews are stored under this name, and under that of the audit that the form began with.
+    # How many reviews it has. Without one, how many the audit that the form began with has.
     reviews: int = 0
-    earlier_reviews: int = 0
 
     @property
     def run(self) -> str | None:
-        """The value of the tick that confirms. It names one run, so a tick never holds for any other."""
+        """The value of `replace` that confirms. It names one run, so it never holds for any other."""
         return self.replaceable.record.facts["created_at"] if self.replaceable else None
 
 
 def check_name(visit: Visit, subject: Subject, messages: Messages) -> Naming:
     """Only a file can replace an audit, and only for someone who could remove that audit."""
-    name, workspace = messages.form.get("name").strip(), visit.site.workspace
+    name, chosen, workspace = messages.form.get("name").strip(), messages.form.get("replace"), visit.site.workspace
     taken, naming = visit.site.find(name), Naming()
-    if taken in visit.visible and isinstance(subject.rows, Upload):
+    if subject.earlier and chosen:
+        taken = naming.replaceable = subject.earlier
+    elif taken in visit.visible and isinstance(subject.rows, Upload) and not subject.earlier:
         naming.replaceable = taken
-    if workspace and visit.author:
-        naming.reviews = len(workspace.reviews.of(name)) if naming.replaceable else 0
-        naming.earlier_reviews = len(workspace.reviews.of(subject.earlier.record.name)) if subject.earlier else 0
-    if taken and messages.form.get("replace") != naming.run:
-        way_out = "Choose another name, or confirm that this replaces it." if naming.run else "Choose another name."
+    if workspace and visit.author and (old := naming.replaceable or subject.earlier):
+        naming.reviews = len(workspace.reviews.of(old.record.name))
+    if not taken or chosen == naming.run:
+        return naming
+    if subject.earlier and chosen:
+        messages.form.values["replace"] = [UNANSWERED]
+        messages.add("replace", "Keep or replace", f"{taken.record.name} has run again since you chose. Choose again.")
+    else:
+        can_replace = naming.run or taken is subject.earlier
+        way_out = "Choose another name, or choose to replace it." if can_replace else "Choose another name."
         messages.add_at(messages.top["name"], f"There is already an audit called “{name}”. {way_out}")
     return naming
 

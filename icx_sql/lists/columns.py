@@ -67,14 +67,14 @@ class ListColumn:
         if self.is_long:
             if math.isnan(typed_number(typed, self.name)):
                 raise AuditError("filter_not_a_number", label=self.name, text=typed)
-            return Condition(f"{self.sql} COLLATE as_numbers {sign} ?", (_plain(typed),))
+            return Condition(f"{self.sql} COLLATE as_numbers {sign} ?", (plain_number(typed),))
         if self.kind in NUMBER_KINDS:
             typed = {"true": "1", "false": "0"}.get(typed.strip().lower(), typed)
             amount = typed_number(typed, self.name)
             if (percentage := self._percentage(typed)) is not None:
                 return Condition(f"{self.sql} {sign} ?", (float(percentage / 100),))
-            is_exact = _plain(typed).lstrip("-").isdecimal() and abs(amount) < 2**63 - 1024
-            return Condition(f"{self.sql} {sign} ?", (int(_plain(typed)) if is_exact else amount,))
+            is_exact = plain_number(typed).lstrip("-").isdecimal() and abs(amount) < 2**63 - 1024
+            return Condition(f"{self.sql} {sign} ?", (int(plain_number(typed)) if is_exact else amount,))
         return Condition(f"folded({self.sql}) {sign} folded(?)", (typed,))
 
     def as_read(self, operator: str, typed: str) -> str:
@@ -84,9 +84,9 @@ class ListColumn:
 
     def _percentage(self, typed: str) -> Decimal | None:
         """For a share, 90, 90% and 0.9 all give 90."""
-        if not (self.is_share and re.fullmatch(NUMBER.pattern, _plain(typed))):
+        if not (self.is_share and re.fullmatch(NUMBER.pattern, plain_number(typed))):
             return None
-        number = Decimal(_plain(typed))
+        number = Decimal(plain_number(typed))
         return number if "%" in typed or abs(number) > 1 else number * 100
 
     def _level_condition(self, operator: str, typed: str) -> Condition:
@@ -115,12 +115,12 @@ def source_list_columns(reader: SnapshotReader, record: SnapshotRecord) -> dict[
 
 def typed_number(text: str, label: str) -> float:
     try:
-        return float(_plain(text))
+        return float(plain_number(text))
     except ValueError:
         raise AuditError("filter_not_a_number", label=label, text=text) from None
 
 
-def _plain(text: str) -> str:
+def plain_number(text: str) -> str:
     """A number as the pages write it, such as 70,000 or 90%, without its separators and unit."""
     reading = FORMATTED["."]
     for pattern, replacement in reading.rewrites if re.fullmatch(reading.pattern, text) else ():

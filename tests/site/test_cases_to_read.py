@@ -80,6 +80,39 @@ def test_the_report_shows_no_one_twice_and_only_those_who_fared_badly_in_the_gro
     assert prose(report).count("cannot say whether any difference") == 1
 
 
+def test_an_outdated_review_does_not_count_as_reviewed(tmp_path):
+    rows = [{"id": n, "income": n, "town": "a", "y": int(n not in (5, 15))} for n in range(20)]
+    spec = {"attributes": {"income": "numeric"}, "scorecard": False}
+    with visiting(put_audit(db := tmp_path / "audits.duckdb", rows, **spec)) as officer:
+        for individual in (5, 15):
+            review(officer, individual, "seen")
+    rows[5]["town"] = "b"
+    with visiting(put_audit(db, rows, **spec)) as officer:
+        opening, to_do = (officer.json("/-/icx/loans/flagged", **query) for query in ({}, {"review": "to_do"}))
+    assert (opening["worklist"]["reviewed"], opening["reviewed"], opening["outdated"]) == (1, 1, 1)
+    assert (to_do["total"], to_do["reviewed"], to_do["outdated"]) == (1, 0, 1)
+
+
+def test_a_typed_number_may_have_commas_for_thousands_and_its_neighbours_are_in_no_list(pay):
+    officer = pay[0]
+    checked = officer.submit("/-/icx/loans/check", {"value_1": "0", "value_2": "250,000"}).headers["location"]
+    assert float(officer.get(f"{checked}&_format=json").json()["result"]["row"]["values"]["salary"]) == 250_000
+    neighbour = officer.get(re.search(r'href="([^"]*/individual/[^"]*)', officer.get(checked).text)[1])
+    assert (neighbour.status_code, "Back to the list" in neighbour.text) == (200, False)
+
+
+def test_a_pair_that_two_protected_columns_find_is_shown_once(tmp_path):
+    rows = [{"id": n, "income": n, "sex": "mf"[n // 3], "race": "wb"[n // 3], "y": int(n < 3)} for n in range(4)]
+    spec = {"attributes": {"income": {"type": "numeric", "better": "higher"}}, "scorecard": False}
+    protected = {"sex": {"privileged": ["m"]}, "race": {"privileged": ["w"]}}
+    with visiting(put_audit(tmp_path / "audits.duckdb", rows, protected=protected, **spec)) as officer:
+        listed, case = (officer.get(f"/-/icx/loans/{page}").text for page in ("comparators", "individual/3"))
+        assert len(downloaded(officer.get("/-/icx/loans/comparators.csv"))) == 2
+    assert listed.count('class="leading-pair"') == 1
+    assert "3 y = 0 race = b sex = f" in prose(listed)
+    assert re.findall(r"Comparator \d (\d) by race, sex", prose(case)) == ["2", "1", "0"]
+
+
 @pytest.fixture(scope="module")
 def trivial():
     """The first was refused. The others were approved, with a ratio that is a hair lower, or far higher."""
@@ -147,7 +180,7 @@ def test_the_comparators_page_says_what_it_keeps_and_shows_every_flag_and_outdat
             review(officer, individual, "seen")
     assert "keeps only each person's nearest 1 comparator, and there may be more" in text
     assert "Every comparator" not in text
-    assert re.findall(r"(\d) ?: 0 ⚑ flagged", text) == ["4"]
+    assert re.findall(r"(\d) y = 0 ⚑ flagged", text) == ["4"]
 
     rows[4]["town"] = "b"
     with visiting(put_audit(db, rows, **spec)) as officer:

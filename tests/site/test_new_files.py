@@ -2,6 +2,7 @@
 
 import io
 import re
+from datetime import date
 from html import unescape
 
 import openpyxl
@@ -112,18 +113,51 @@ def test_a_corrected_file_replaces_its_audit_once_confirmed_and_keeps_the_review
     with visiting(db) as officer:
         form = Filling(officer, ("fixed.csv", csv(rows(count=27))), like="loans")
         assert "It starts with no reviews: loans keeps its 1 review." in words(form.html)
-        form.send("correct")
-        assert "The team's 1 review will be kept" in words(form.html)
-        (run,) = re.findall(r'name="replace" value="(.*?)"', form.html)
-        for tick in ([], "on", "2020-01-01 00:00:00"):
-            assert form.send("run", replace=tick).status_code == 400
+        (run,) = re.findall(r'value="([^"]*)">Replace loans, and keep its reviews', form.html)
+        assert form.fields["replace"] == [""]
+        assert form.send("run", name="LOANS").status_code == 400
+        for choice in ("on", "2020-01-01 00:00:00"):
+            assert form.send("run", name="fixed", replace=choice).status_code == 400
+            # Sent again as it came back, it neither replaces nor keeps both.
+            assert form.send("run").status_code == 400
         assert officer.json("/-/icx/-/runs")["runs"] == []
 
-        assert officer.finish(form.send("run", name="LOANS", replace=run)).status_code == 200
+        form.send("check", replace=run)
+        assert "The team's 1 review will be kept" in words(form.html)
+        assert officer.finish(form.send("run")).status_code == 200
         assert {audit["name"]: audit["audited_rows"] for audit in icx_sql.list_audits(db)} == {"loans": 18, "open": 24}
         assert reviews_by_note(officer)["Keep me."]["attached"]
-        # That tick was for the audit that has gone.
+        # That choice was for the audit that has gone.
         assert form.send("run").status_code == 400
+
+
+def test_data_that_is_brought_under_an_audits_name_replaces_it_only_with_a_tick(db):
+    with visiting(db) as officer:
+        form = Filling(officer, ("fixed.csv", csv(rows())), outcome="decision", outcome_positive="yes")
+        assert form.send("run", name="LOANS").status_code == 400
+        assert "Replace loans, and keep its reviews" in words(form.html)
+        (run,) = re.findall(r'name="replace" value="(.*?)"', form.html)
+        assert "name" in form.checked(replace="on")["mistakes"]
+        assert "name" not in form.checked(replace=run)["mistakes"]
+
+
+@pytest.mark.filterwarnings("ignore::icx_sql.AuditWarning")
+@pytest.mark.parametrize(
+    ("written", "ends"),
+    [("{}", [0, 20]), ("2024-01-{:02}", [date(2023, 12, 31), date(2024, 1, 20)])],
+    ids=["numbers", "dates"],
+)
+def test_values_outside_a_range_are_a_change_only_if_there_are_more(tmp_path, written, ends):
+    def file(outside):
+        return csv([[n, written.format(30 if n < outside else 1 + n % 20), ("yes", "no")[n % 2]] for n in range(24)])
+
+    (tmp_path / "q1.csv").write_bytes(file(1))
+    spec = SPEC | {"attributes": {"income": {"type": "numeric", "range": ends}}}
+    icx_sql.audit(tmp_path / "q1.csv", spec, db=tmp_path / "audits.duckdb")
+    with visiting(tmp_path / "audits.duckdb") as officer:
+        same, (more,) = (Filling(officer, ("q2.csv", file(n)), like="loans").checked()["changes"] for n in (1, 3))
+    assert same == []
+    assert "for 3 of 24 people, against 1 of 24 before" in more and "Empty the range" not in more
 
 
 @pytest.mark.slow

@@ -90,6 +90,18 @@ def test_a_series_survives_a_new_code_and_a_new_level_and_a_corrected_audit_keep
     assert float(moved) == pytest.approx(50, abs=3)
 
 
+def test_a_gap_that_changed_leads_one_that_is_only_worse(tmp_path):
+    """The women are refused far more in both quarters. Group x is refused in the first, and like men in the second."""
+    for number in (1, 2):
+        rows = quarter(number)
+        men = [row | {"id": row["id"] + 500, "sex": "x"} for row in rows if row["sex"] == "m"]
+        others = [row | {"decision": "no"} if number == 1 else row for row in men]
+        run(tmp_path / "audits.duckdb", f"q{number}", rows + others)
+    with visiting(tmp_path / "audits.duckdb") as officer:
+        page = officer.get("/-/icx/q1/history").text
+    assert re.findall(r"<h2>sex = (\w)", page) == re.findall(r"<figcaption>\s*sex = (\w)", page) == ["x", "f"]
+
+
 def test_a_filtered_copy_is_no_period_whoever_filtered_it(db):
     run(db, "by_hand", [row for row in quarter(1) if row["region"] == "north"])
     page = history(db)

@@ -92,7 +92,7 @@ def _migrate_export(export: SnapshotReader, record: SnapshotRecord) -> None:
     if not export.column_types(listing):
         export.rows(f"CREATE TABLE {listing} AS {record.query(export, 'queries/listing')}")
         export.rows(f"CREATE INDEX {export.dialect.quote(record.aids['listing'] + ' 0')} ON {listing} (id)")
-        export.rows(f"CREATE TABLE {tallies} AS {tallies_query(listing, export.column_types(listing), record)}")
+        export.rows(f"CREATE TABLE {tallies} AS {tallies_query(listing, export.column_types(listing))}")
         store_choices(export, record)
 
 

@@ -50,8 +50,9 @@ class Worklist:
     def first(self, most: int) -> list[Row]:
         """The id and flag of each, and whether they are `listed`. Others follow, so there is always someone."""
         tables, is_member = self.record.tables(self.reader), f"outcome = 0 AND {self.members('codes')}"
-        # An amount's score stops at 0, however far the person is from their neighbours.
-        furthest = "coalesce(consistency, 2), coalesce(abs(difference), 0) DESC"
+        # Ties are broken as in `queries/listing.sql`.
+        behind = "difference" if self.record.spec.outcome.is_amount else "outcome - expected"
+        furthest = f"coalesce(consistency, 2), coalesce(abs({behind}), 0) DESC"
         order = f"flagged DESC, outcome, coalesce(supported, FALSE) DESC, {furthest}, scores.id"
         if self.attributes:
             order = f"CASE WHEN {is_member} THEN 0 ELSE 1 END, {order}"

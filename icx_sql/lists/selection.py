@@ -11,7 +11,7 @@ from ..engines import Row
 from ..errors import AuditError
 from ..findings.listings import Place
 from ..findings.worklist import Worklist
-from ..snapshot.aids import score_order
+from ..snapshot.aids import SCORE_ORDER
 from ..spec import Spec
 from ..storage.case import id_literal
 from ..storage.snapshot_reader import SnapshotReader, SnapshotRecord
@@ -52,7 +52,9 @@ class Selection:
         # The filters by review are kept apart, so that someone who has just been reviewed keeps their place.
         self._only_ids: str | None = None
         self._without_ids: str | None = None
-        self._by_score = [Key(f"listing.{name}") for name in score_order(record)]
+        # An earlier release's export may have no `tie_break`.
+        stored = reader.column_types(self._aids["listing"])
+        self._by_score = [Key(f"listing.{name}") for name in SCORE_ORDER if name in stored]
         self._keys = [Key(self._band), *self._by_score, Key(self.columns["id"].key)]
         # Whether an index gives the list's order.
         self._is_indexed = self._is_own_delta

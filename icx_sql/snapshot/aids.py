@@ -15,24 +15,22 @@ from ..storage.record import Record
 from ..storage.snapshot_reader import SnapshotReader, SnapshotRecord
 from .table import Table, table_from
 
-
-def score_order(record: Record) -> list[str]:
-    """The columns of `listing` that put the least consistent first. The usual order is `band`, these, and `id`."""
-    return ["score", "tie_break"] if record.spec.outcome.is_amount else ["score"]
+# The columns of `listing` that put the furthest behind first. The usual order is `band`, these, and `id`.
+SCORE_ORDER = ("score", "tie_break")
 
 
 def aid_tables(engine: Engine, record: Record, id_types: Mapping[str, str]) -> list[Table]:
     """All but `choices`. They are computed in the audit's own database, which is much faster than SQLite."""
     names, people = SnapshotRecord(record.facts).aids, f"({record.query(engine, 'queries/listing')})"
-    order = ", ".join(["band", *score_order(record), "id"])
+    order = ", ".join(["band", *SCORE_ORDER, "id"])
     listing = table_from(engine, names["listing"], people, order, id_types)
     # SQLite ends each index with the primary key, so one group's people are in order too.
     groups = [column for column in listing.columns if column.startswith("group_")]
-    indexes = ["id", ", ".join([*score_order(record), "id", "unexpected"]), *groups]
-    tallied = _tallied_columns(listing.columns, record)
+    indexes = ["id", ", ".join([*SCORE_ORDER, "id", "unexpected"]), *groups]
+    tallied = _tallied_columns(listing.columns)
     tables = [
         replace(listing, key=order, indexes=indexes, rows=record.facts["audited_rows"]),
-        table_from(engine, names["tallies"], f"({tallies_query(people, listing.columns, record)})", tallied),
+        table_from(engine, names["tallies"], f"({tallies_query(people, listing.columns)})", tallied),
     ]
     if seeks_comparators(record):
         # The order must be the one that SQLite would give, also to numbers that it holds as text.
@@ -44,13 +42,13 @@ def aid_tables(engine: Engine, record: Record, id_types: Mapping[str, str]) -> l
     return tables
 
 
-def tallies_query(listing: str, columns: Iterable[str], record: Record) -> str:
-    tallied = _tallied_columns(columns, record)
+def tallies_query(listing: str, columns: Iterable[str]) -> str:
+    tallied = _tallied_columns(columns)
     return f"SELECT {tallied}, count(*) AS people FROM {listing} AS listing GROUP BY {tallied}"
 
 
-def _tallied_columns(columns: Iterable[str], record: Record) -> str:
-    return ", ".join(column for column in columns if column not in ("id", *score_order(record)))
+def _tallied_columns(columns: Iterable[str]) -> str:
+    return ", ".join(column for column in columns if column not in ("id", *SCORE_ORDER))
 
 
 def store_choices(snapshot: SnapshotReader, record: SnapshotRecord, engine: Engine | None = None) -> None:

@@ -18,7 +18,7 @@ from .table import stored_table
 # Marks a SQLite file as ours, and so as safe to overwrite: "icxs".
 APPLICATION_ID = 0x69637873
 # A snapshot with another number is copied afresh.
-LAYOUT = 4
+LAYOUT = 5
 # Larger pages are quicker to write, and slower to look one row up in.
 PAGE_BYTES = 16_384
 ERASING_PATIENCE_SECONDS = 60

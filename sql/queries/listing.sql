@@ -1,12 +1,10 @@
 {#
   What the site's lists filter and order by, in one narrow row for each person.
   `band` is 0 for a supported flag, 1 for any other flag and 2 for the rest. The unscored get a `score` of 2.
-  An amount's score stops at 0, so `tie_break` puts the largest difference first.
+  Many share a score, so `tie_break` puts an amount's largest difference first, or the most unexpected yes or no.
 #}
 SELECT CASE WHEN supported THEN 0 WHEN flagged THEN 1 ELSE 2 END AS band, coalesce(consistency, 2) AS score,
-{% if model.scale.is_amount %}
-  coalesce(-abs(scores.difference), 0) AS tie_break,
-{% endif %}
+  coalesce(-abs({{ "scores.difference" if model.scale.is_amount else "outcome - expected" }}), 0) AS tie_break,
   scores.id, outcome,
 {% for field in model.protected + model.by %}
   group_{{ field.number }},

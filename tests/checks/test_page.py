@@ -74,7 +74,8 @@ def test_one_person_is_set_beside_linked_neighbours(officer):
     page = person(officer, "45", "<b>VET", "no").text
     assert "Of the 2 most similar people in the audit, 2 had decision “yes”." in page
     assert "consistency is 0. That is below 0.5, so they are flagged." in page
-    assert page.index('href="/-/icx/loans/individual/4"') < page.index('href="/-/icx/loans/individual/3"')
+    link = 'href="/-/icx/loans/individual/{}?list=check"'.format
+    assert page.index(link(4)) < page.index(link(3))
     assert re.findall(r"<td>(\w+)<br><small>source: (\d+)", page) == [("White", "5"), ("Asian", "22")]
     assert "repeats the bias" in page
     assert "<b>" not in page

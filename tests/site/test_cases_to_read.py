@@ -80,6 +80,17 @@ def test_the_report_shows_no_one_twice_and_only_those_who_fared_badly_in_the_gro
     assert prose(report).count("cannot say whether any difference") == 1
 
 
+def test_among_equal_scores_the_worklist_and_the_report_lead_with_the_best_expected_chance(tmp_path):
+    """Approval rises with income. Three with high incomes are refused, while all their neighbours are approved."""
+    rows = [{"id": 200 - n, "income": n, "y": int(n >= 100 and n not in (140, 165, 190))} for n in range(200)]
+    with visiting(db := put_audit(tmp_path / "audits.duckdb", rows, attributes={"income": "numeric"})) as officer:
+        listed = officer.json("/-/icx/loans/flagged")["worklist"]["rows"]
+    assert [row["consistency"] for row in listed] == [0, 0, 0]
+    chances, ids = [row["expected"] for row in listed], [row["id"] for row in listed]
+    assert chances == sorted(chances, reverse=True) and ids != sorted(ids)
+    assert re.findall(r"<h4>Individual (\d+)", icx_sql.open_audit(db).report()) == list(map(str, ids))
+
+
 def test_an_outdated_review_does_not_count_as_reviewed(tmp_path):
     rows = [{"id": n, "income": n, "town": "a", "y": int(n not in (5, 15))} for n in range(20)]
     spec = {"attributes": {"income": "numeric"}, "scorecard": False}

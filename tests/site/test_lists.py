@@ -142,7 +142,10 @@ def test_supported_flags_come_first(officer, audit, delta):
     def band(row):
         return 2 if row["consistency"] >= delta else 0 if (row["expected"] > 0.5) != row["outcome"] else 1
 
-    scores = sorted(audit[1]["scores"], key=lambda row: (band(row), row["consistency"], row["id"]))
+    def place(row):
+        return band(row), row["consistency"], -abs(row["outcome"] - row["expected"]), row["id"]
+
+    scores = sorted(audit[1]["scores"], key=place)
     assert set(map(band, scores)) == {0, 1, 2}
     assert ids(officer, delta=delta) == [row["id"] for row in scores]
     assert ids(officer, "flagged", delta=delta) == [row["id"] for row in scores if band(row) < 2]

@@ -136,6 +136,12 @@ def test_under_separation_it_says_that_it_cannot_be_fitted(is_complete):
     assert len(result.gaps.to_dicts()) == 2
 
 
+def test_rounding_does_not_make_an_exact_fit_significant():
+    table = applicants()
+    result = audited(table.assign(pay=3 * table.income + 0.1), {"column": "pay", "better": "higher", "tolerance": 1000})
+    assert [row["p_value"] > 0.9 for row in result.regression.to_dicts() if row["attribute"] == "race"] == [True] * 3
+
+
 def test_a_term_that_repeats_others_has_no_estimate():
     table = applicants()
     table["total"], table["zone"] = 2 * table.income + 5, np.where(table.race == "C", "c", "other")

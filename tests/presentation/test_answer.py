@@ -1,5 +1,6 @@
 """The answer says who fares worse, by how much, why and how surely, and nothing that its rows do not show."""
 
+import math
 import pickle
 import re
 from pathlib import Path
@@ -39,12 +40,12 @@ def gap_row(value="B", verdict="inconclusive", gap=-0.01, error=0.01, raw=-0.02,
     return row | {"worse_off": value if verdict == "worse" else None} | more
 
 
-def answer(*rows, parts=(), terms=(), **more):
+def answer(*rows, parts=(), terms=(), outcome=APPROVED, **more):
     stored = [
         {"attribute": "race", "value": "B", "compared_on": name, "part": part} for name, part in dict(parts).items()
     ]
     more = {"references": {"race": ["A"]}, "compared_on": ["credit", "debt"], "parts": stored} | more
-    verdicts = Verdicts(APPROVED, gaps=worst_first(list(rows), APPROVED), **more)
+    verdicts = Verdicts(outcome, gaps=worst_first(list(rows), outcome), **more)
     fitted = [{"attribute": "race", "level": "B", "gap": gap, "p_value": p} for gap, p in terms]
     return answer_of(verdicts, Regression(fitted, None), {("race", "B"): 0.54})
 
@@ -54,11 +55,11 @@ def test_a_gap_is_given_with_its_parts_and_its_firmness():
         gap_row("B", "worse", -0.08, 0.025, -0.19), parts={"credit": -0.04, "debt": -0.03, None: -0.04 + 1e-9}
     )
     assert found.headline == (
-        "People with race “B” fare worse: they had decision “approved” 8.0 percentage points less often than similar "
-        "people with race “A” (likely 3.0 to 13.0)."
+        "People with race “B” fare worse: 8.0 fewer in 100 had the good outcome (decision “approved”) than among "
+        "similar people with race “A” (likely 3.0 to 13.0 fewer)."
     )
     assert "19.0 points (51.0% against 70.0%)" in found.why[0]
-    assert re.search("11.0 points.* credit and debt", found.why[0])
+    assert "(chiefly credit and debt) explain 11.0 points of it" in found.why[0]
     assert "twice as much as credit" in found.firmness[0]
     (chart,) = found.charts
     assert [line.bar for line in chart.lines] == [
@@ -68,9 +69,9 @@ def test_a_gap_is_given_with_its_parts_and_its_firmness():
 
 def test_a_raw_gap_that_the_attributes_account_for_is_a_finding_about_them():
     found = answer(gap_row(gap=0.001, raw=-0.32), parts={"credit": -0.3, "debt": -0.021, None: 0})
-    assert "less often than people with race “A” (38.0% against 70.0%)" in found.headline
-    assert "account for that" in found.headline
-    assert re.search(r"race “B” \(impact ratio 0.54\), through credit\.", found.rule[0])
+    assert "less often than people with race “A”: 38.0% against 70.0%" in found.headline
+    assert "The attributes explain that, so it is the rule itself that falls harder on them" in found.headline
+    assert re.search(r"race “B” \(impact ratio 0.54; 1 is equal\), through credit\.", found.rule[0])
     assert "between 1.9 points worse and 2.1 points better" in " ".join(found.why)
 
 
@@ -91,7 +92,7 @@ def test_the_surest_gap_leads_and_the_others_get_one_line():
 def test_a_reference_group_that_fares_worse_is_named():
     found = answer(gap_row("B", "better", 0.08, worse_off="A", raw=0.08))
     assert found.headline.startswith(
-        "People with race “A” fare worse: similar people with race “B” had decision “approved” 8.0 percentage points more"
+        "People with race “A” fare worse: among similar people with race “B”, 8.0 more in 100 had the good outcome"
     )
 
 
@@ -102,6 +103,43 @@ def test_a_breakdown_leads_only_if_it_holds_the_gap(north, leads):
         for name, gap in (("North", north), ("South", -0.16 - north))
     ]
     assert ("branch “North”" in answer(gap_row("B", "worse", -0.08), gaps_by=places).headline) == leads
+
+
+def branches(*gaps):
+    return [
+        gap_row("B", "worse" if gap < 0 else "better", gap, by_column="branch", by_value=f"b{place}", compared=40)
+        for place, gap in enumerate(gaps)
+    ]
+
+
+def test_a_branch_that_is_far_worse_than_the_whole_is_named_and_drawn():
+    found = answer(gap_row("B", "worse", -0.1), gaps_by=branches(-0.22, -0.07, -0.07, -0.07, -0.07))
+    assert "branch" not in found.headline
+    assert found.others == ["Others, against race “A”: worse for race “B” and branch “b0” (22.0 points)."]
+    assert [line.dot for line in found.charts[0].lines] == [-0.1, -0.22]
+
+
+def test_a_gap_that_reverses_in_every_branch_says_so():
+    found = answer(gap_row("B", "worse", -0.1), gaps_by=branches(0.04, 0.05, 0.06, 0.05, 0.05))
+    assert found.others[0].startswith("Within each branch, though, the gap averages 5.0 points the other way.")
+
+
+def test_a_rule_that_a_favour_hides_still_falls_harder():
+    balance = [{"attribute": "race", "value": "B", "compared_on": "credit", "difference_before": -1.0}]
+    found = answer(gap_row("B", "better", 0.2, raw=0.0), parts={"credit": -0.2, None: 0}, balance=balance)
+    assert found.rule == ["It falls harder on race “B”, through credit."]
+
+
+def test_another_protected_column_is_no_part_of_the_rule():
+    found = answer(gap_row(raw=-0.21), parts={"sex": -0.2, None: 0}, references={"race": ["A"], "sex": ["m"]})
+    assert "falls harder" not in found.rule[0]
+    assert "rule itself" not in found.headline
+
+
+def test_a_percentages_firmness_is_taken_in_logarithms():
+    row = gap_row("B", "worse", math.expm1(-0.5), raw=math.expm1(-1.5))
+    found = answer(row, parts={"credit": -1.0}, outcome=icx_sql.Outcome("pay", better="higher", tolerance="5%"))
+    assert "only 50% as much as credit" in found.firmness[0]
 
 
 @pytest.mark.parametrize(
@@ -149,7 +187,7 @@ def test_a_lender_who_works_from_a_ratio_is_not_accused_and_the_regression_is_ex
     )
     spec = {"outcome": {"column": "ok", "positive": True}, "attributes": {"value": "numeric", "loan": "numeric"}}
     text = flat(icx_sql.audit(table, spec | {"protected": RACE}).summary())
-    assert f"({passes[is_black].mean():.1%} against {passes[~is_black].mean():.1%})" in text.partition(". ")[0]
+    assert f"{passes[is_black].mean():.1%} against {passes[~is_black].mean():.1%}" in text.partition(". ")[0]
     assert "fare worse" not in text
     assert "through the ratio loan / value" in text
     assert re.search(r"regression finds a gap of -[\d.]+ points, but it misses a rule on the ratio loan / value", text)
@@ -169,13 +207,15 @@ def priced(tmp_path, written, column, better, tolerance, penalty):
 @pytest.mark.parametrize(("written", "each"), [("{:.3f}", "0.25"), ("{:.3f}%", "0.25 points")])
 def test_rates_are_not_added_up(tmp_path, written, each):
     text = flat(priced(tmp_path, written.format, "rate", "lower", 0.1, 0.25).summary(details=True))
-    assert f"lowering rate by about {each} each, for 100 people" in re.sub(r"0\.2(49|5\d)", "0.25", text)
+    assert f"lowering rate by about {each} each for 100 people" in re.sub(r"0\.2(49|5\d)", "0.25", text)
     assert not re.search("in all|add up to", text)
 
 
 def test_money_keeps_its_sign(tmp_path):
     result = priced(tmp_path, lambda pay: f"£{10_000 * pay:,.0f}", "salary", "higher", 1000, -0.25)
-    assert re.search(r"was £2,\d{3} lower .* by about £2\d\d,\d{3} in all, over 100 people", flat(result.summary()))
+    assert re.search(
+        r"was £2,\d{3} lower .* by about £2,\d{3} each for 100 people, or £2\d\d,\d{3} in all", flat(result.summary())
+    )
     assert re.search(r"£\d\d,\d{3} against a mean of £", flat(result.show(2)))
 
 

@@ -74,14 +74,14 @@ def test_sensitivity_opens_with_the_verdicts_firmness(db):
     (gap,) = icx_sql.open_audit(db, "boston").gaps.to_dicts()
     with visiting(db) as officer:
         page = officer.get("/-/icx/boston/sensitivity").text
-    parts = ["twice as much as consumer_credit", f"{gap['robustness']:.1%}", "regression agrees", "k or delta"]
+    parts = ["twice as much as consumer_credit", f"{gap['robustness']:.1%}", "regression broadly agrees", "k or delta"]
     assert [page.index(part) for part in parts] == sorted(page.index(part) for part in parts)
 
 
 @pytest.mark.parametrize("size", [(1280, 720), (390, 740)], ids=str)
 def test_the_first_screen_says_who_how_much_why_and_how_surely(db, browser, size):
     wanted = {
-        "boston": ["“Black” fare worse", "6.6 percentage points", "consumer_credit"],
+        "boston": ["“Black” fare worse", "6.6 fewer in 100", "consumer_credit"],
         "compas": ["“African-American” fare worse", "priors_count", "“Hispanic”"],
         "pay": ["“Sales” fare worse", "7.3% lower", "level"],
     }

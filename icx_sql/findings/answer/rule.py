@@ -5,7 +5,7 @@ from ...presentation.formatting import ratio
 from ..gaps.leads import has_raw_gap, is_large
 from ..gaps.names import own_side, reference_side
 from ..gaps.verdicts import UNTESTED, Verdicts, advantage
-from ..gaps.why import main_attributes, shown_parts
+from ..gaps.why import main_attributes, of_other_groups
 
 MOST_GROUPS = 2
 # Two sides surely differ on an attribute if their means are this many standard errors apart.
@@ -28,8 +28,7 @@ def _of_the_rule(row: Row, verdicts: Verdicts) -> float:
     """What the attributes make of a raw gap. Another protected column is no part of a rule."""
     if row["verdict"] in UNTESTED:
         return float(row["raw_gap"])
-    protected = (part for name, part in shown_parts(row, verdicts).items() if name in verdicts.references)
-    return float(row["raw_gap"] - row["gap"] - sum(protected))
+    return float(row["raw_gap"] - row["gap"] - of_other_groups(row, verdicts))
 
 
 def _is_burdened(row: Row, verdicts: Verdicts) -> bool:

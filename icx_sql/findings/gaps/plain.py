@@ -5,7 +5,7 @@ from ...presentation import outcomes
 from .leads import is_only_raw, share_left, surest_size
 from .names import label, own_side, reference_side, side_of_verdict
 from .verdicts import SIGNIFICANT, UNTESTED, Verdicts, advantage, standing
-from .why import why
+from .why import of_other_groups, why
 from .words import group_name, label_of, raw_figures, why_untested
 
 
@@ -66,6 +66,8 @@ def _raw_headline(row: Row, verdicts: Verdicts) -> str:
         found = f"{_good_outcome(verdicts)} {'less' if raw_gap < 0 else 'more'} often"
     if row["verdict"] in UNTESTED:
         ending = "Too few of them are alike to compare similar people."
+    elif abs(of_other_groups(row, verdicts)) > abs(raw_gap) / 2:
+        ending = "Most of that goes with the other protected groups that they are in."
     elif share_left(row) <= 0.5:
         share = "most of that" if row["gap"] / raw_gap > 0.1 else "that"
         way = "falls harder on" if advantage(raw_gap, outcome) < 0 else "favours"

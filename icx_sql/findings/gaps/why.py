@@ -36,6 +36,11 @@ def shown_parts(row: Row, verdicts: Verdicts) -> dict[str, float]:
     return {name: part * scale for name, part in parts.items()}
 
 
+def of_other_groups(row: Row, verdicts: Verdicts) -> float:
+    """The parts of the other protected columns, together."""
+    return sum(part for name, part in shown_parts(row, verdicts).items() if name in verdicts.references)
+
+
 def named_parts(parts: dict[str, float]) -> list[tuple[str, float]]:
     """What no one attribute carries is partly noise, so it is named only where it is the largest."""
     return [(name, part) for place, (name, part) in enumerate(parts.items()) if name != COMBINATIONS or place == 0]

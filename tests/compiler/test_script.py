@@ -5,6 +5,7 @@ import contextlib
 import duckdb
 import pyarrow as pa
 import pytest
+from conformance import scripted_rows
 from helpers import HIRING, cli, dict_rows, shared_audit
 from oracle import Oracle, assert_matches
 from random_cases import random_case, seeds
@@ -27,7 +28,8 @@ def test_the_script_gives_the_same_tables(tmp_path):
         assert connection.execute("SELECT count(*) FROM duckdb_tables() WHERE temporary").fetchall() == [(0,)]
     scripted, direct = icx_sql.open_audit(tmp_path / "plain.duckdb"), icx_sql.open_audit(shared_audit(*HIRING))
     for relation in TABLES:
-        assert scripted.relation(relation).to_dicts() == direct.relation(relation).to_dicts()
+        assert scripted.relation(relation).to_dicts() == scripted_rows(direct, relation), relation
+    assert direct.regression.to_dicts()
     assert scripted.spec == direct.spec
     assert scripted.show(0) == direct.show(0)
 

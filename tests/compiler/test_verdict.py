@@ -17,7 +17,7 @@ from verdict_oracle import VerdictOracle, watching_the_fit, weighted_holm
 import icx_sql
 
 pytestmark = pytest.mark.filterwarnings("ignore::icx_sql.AuditWarning")
-VERDICT_TABLES = ("gaps", "gaps_by", "matches", "balance", "scorecard")
+VERDICT_TABLES = ("gaps", "gaps_by", "explained", "explained_by", "matches", "balance", "scorecard", "regression")
 
 
 def case(seed):
@@ -35,7 +35,7 @@ def case(seed):
             row["decision"] = "yes" if row["value"] and row["loan"] / row["value"] < 1.5 else "no"
         if row["group"] == "b" and row["decision"] and rng.random() < 0.3:
             row["decision"] = "no"
-        # Members with large loans have few counterparts.
+        # Members with large loans have few similar people.
         if row["group"] == "a" and row["loan"] > 2.5 and rng.random() < 0.9:
             row["group"] = "b"
     rows = [{"employee": None} | row for row in rows]
@@ -154,7 +154,7 @@ def test_a_script_carries_the_trees_and_the_weights_and_warns_once_they_are_stal
             connection.execute(f"{change}; {script}").fetchall()
         return icx_sql.open_audit(path)
 
-    assert_same_audit(scripted("SELECT 1"), direct)
+    assert_same_audit(scripted("SELECT 1"), direct, scripted=True)
     assert "fitted when this audit was compiled" not in notices(direct)
     stale = scripted("DELETE FROM people WHERE id < 9")
     assert "fitted when this audit was compiled" in notices(stale)

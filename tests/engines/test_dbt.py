@@ -29,7 +29,7 @@ def test_on_duckdb(dbt, tmp_path, tiny_leaves):
     expected = icx_sql.audit(table, spec, name="loans")
     target = {"type": "duckdb", "path": str(db), "config_options": {"autoinstall_known_extensions": False}}
     dbt(export(db, "main.people", expected, tmp_path), target)
-    assert_same_audit(icx_sql.open_audit(db), expected)
+    assert_same_audit(icx_sql.open_audit(db), expected, scripted=True)
 
 
 def test_on_postgres(dbt, postgres, tmp_path):
@@ -39,4 +39,4 @@ def test_on_postgres(dbt, postgres, tmp_path):
     target = {"type": "postgres", "host": "127.0.0.1", "port": urlsplit(postgres).port, "threads": 2}
     target |= {"user": "owner", "password": PASSWORD, "dbname": "postgres", "schema": "Fair-Dev"}
     dbt(export(postgres, "public.awkward", expected, tmp_path), target)
-    assert_same_audit(icx_sql.open_audit(postgres, schema="Fair-Dev"), expected)
+    assert_same_audit(icx_sql.open_audit(postgres, schema="Fair-Dev"), expected, scripted=True)

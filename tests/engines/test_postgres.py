@@ -194,7 +194,7 @@ def test_psql_runs_the_script_unaided(url, compiled_from, amount, tmp_path):
     assert "compile again whenever the rows change" in script
     command = [require(shutil.which("psql"), "psql"), url, "-q", "-v", "ON_ERROR_STOP=1"]
     subprocess.run(command, input=script.encode(), check=True)
-    assert_same_audit(icx_sql.open_audit(url, schema="results"), icx_sql.audit(earlier, spec))
+    assert_same_audit(icx_sql.open_audit(url, schema="results"), icx_sql.audit(earlier, spec), scripted=True)
 
     # On later rows the scores are still exact, and the audit says that its scorecard is stale.
     load_postgres(url, "awkward", table)

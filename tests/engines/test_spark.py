@@ -21,6 +21,7 @@ from conformance import (
     awkward_table,
     lending,
     pay,
+    scripted_rows,
     sql_that_ran,
 )
 from helpers import TINY_LEAVES, column, shared_audit
@@ -243,4 +244,4 @@ def test_spark_sql_runs_the_plain_script_unaided(tmp_path):
     assert expected.parity.to_dicts() and expected.relation("comparators").to_dicts()
     for relation in (name for name, info in TABLES.items() if info.kind == "TABLE"):
         found = pyarrow.parquet.read_table(tmp_path / f"spark-warehouse/results.db/audit_{relation}")
-        assert_same_rows(relation, found.to_pylist(), expected.relation(relation).to_dicts())
+        assert_same_rows(relation, found.to_pylist(), scripted_rows(expected, relation))

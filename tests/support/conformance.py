@@ -213,7 +213,7 @@ def assert_same_check(found, expected, table):
 
 
 def assert_reads_the_same(found, expected):
-    assert found.summary() == expected.summary()
+    assert found.summary(details=True) == expected.summary(details=True)
     # Only someone outside the reference group has comparators.
     individual = expected.relation("comparators").to_dicts()[0]["id"]
     assert found.show(individual) == expected.show(individual)
@@ -225,9 +225,16 @@ def sql_that_ran(result):
         return engine.rows(f"SELECT sql FROM {audits} WHERE name = {name}")[0]["sql"]
 
 
-def assert_same_audit(found, expected):
+def scripted_rows(direct, relation):
+    """What a script or a dbt project stores, given a direct audit. It has no regression, and no notice about one."""
+    rows = [] if relation == "regression" else direct.relation(relation).to_dicts()
+    return [row for row in rows if relation != "notices" or row["code"] != "regression_not_fitted"]
+
+
+def assert_same_audit(found, expected, scripted=False):
     for relation in TABLES:
-        rows = found.relation(relation).to_dicts(), expected.relation(relation).to_dicts()
+        wanted = scripted_rows(expected, relation) if scripted else expected.relation(relation).to_dicts()
+        rows = found.relation(relation).to_dicts(), wanted
         assert_same_rows(relation, *rows, amount=expected.spec.outcome.is_amount)
         assert relation not in EXACT or rows[0] == rows[1], f"{relation} is in another order"
     assert found.spec == expected.spec

@@ -3,16 +3,18 @@
 import duckdb
 import pyarrow as pa
 import pytest
+from conformance import scripted_rows
 
 import icx_sql
 from icx_sql.findings import TABLES
 
 
 def assert_same_audit(plain, pruned):
+    """`plain` comes from a script."""
     for relation in TABLES:
-        rows = pruned.relation(relation).to_dicts()
+        rows = scripted_rows(pruned, relation)
         # These rest on sums of doubles, whose last bits depend on the order of the rows.
-        if relation in ("gaps", "gaps_by", "matches", "balance"):
+        if relation in ("gaps", "gaps_by", "explained", "explained_by", "matches", "balance"):
             rows = [pytest.approx(row, abs=1e-9) for row in rows]
         assert plain.relation(relation).to_dicts() == rows, relation
 

@@ -179,8 +179,10 @@ def test_every_page_says_that_a_kept_reference_fares_worse(series):
     def words(page, **query):
         return " ".join(re.sub("<[^>]*>", "", officer.get(f"/-/icx/{page}", **query).text).split())
 
-    for opening in (words("q2"), words("q2/gaps"), words("q2/gaps", verdict="worse"), words("q2/report.html")):
-        assert re.search(r"sex = F: worse Among similar people, pay is [\d,.]+ higher for M ", opening)
+    for opening in (words("q2"), words("q2/gaps"), words("q2/report.html")):
+        assert re.search(r"sex “F” fare worse: for similar people with sex “M”, pay was [\d,.]+ higher ", opening)
+    filtered = words("q2/gaps", verdict="worse")
+    assert re.search(r"sex = F: worse\. Among similar people, pay is [\d,.]+ higher for M ", filtered)
     assert re.search(r"In q2, the reference group \(F\) fares worse.*better so F: worse", words("q2/history"))
     assert "so the reference group (F) fares worse" in words("q1/compare/q2")
     download = officer.get("/-/icx/q2/gaps.csv", verdict="worse").text.splitlines()

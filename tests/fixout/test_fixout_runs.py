@@ -136,7 +136,7 @@ def test_the_page_and_the_report(folder):
         assert page.count("not the person or system") == 1
         assert "&lt;b&gt;title is a proxy for sex" in page
     assert "/-/icx/loans_fixout_ensemble/fixout" in visitor.get("/-/icx").text
-    assert "(predicted_decision “yes”)" in visitor.get("/-/icx/loans_fixout_ensemble").text
+    assert "predicted_decision “yes”" in visitor.get("/-/icx/loans_fixout_ensemble").text
     assert len(visitor.json("/-/icx/loans/fixout")["repair"]["members"]) == 3
     workspace.close()
 

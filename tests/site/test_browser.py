@@ -41,12 +41,13 @@ def test_from_upload_to_a_review_that_survives_a_restart(tmp_path, browser):
         assert audit.spec.attributes["housing"].order == [levels[0], levels[2], levels[1]]
         assert list(audit.spec.attributes) == ["amount", "duration_months", "housing", "purpose"]
 
+        page.locator("#metrics summary").click()
         page.get_by_label("Flag a consistency below").fill("0.3")
         expect(page.locator("[data-metric=licc]")).to_have_text(str((audit.scores.to_pandas().consistency < 0.3).sum()))
         assert "delta=0.3" in page.url
         fits_a_phone(page, "overview")
 
-        page.get_by_role("link", name="unexpected refusals").click()
+        page.get_by_role("link", name=re.compile(r"^\d+ worse off$")).click()
         fits_a_phone(page, "flagged")
         page.locator("tbody a").first.click()
         expect(page.locator(".lead")).to_contain_text("Negative outcome, “bad”, while")

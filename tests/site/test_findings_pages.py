@@ -66,23 +66,37 @@ def test_every_page_is_json_too_and_names_stay_text(officer, audit):
 
 def test_the_overview_the_gaps_and_the_report_open_with_the_worst_gap(officer):
     black, white = (approval(AUDITED[AUDITED.race == race]) for race in ("Black", "White"))
-    raw = f"the raw gap is {100 * (black - white):.1f} points ({black:.1%} against {white:.1%})"
+    raw = f"The raw gap is {100 * (white - black):.1f} points ({black:.1%} against {white:.1%})"
     for page in ("", "/gaps", "/report.html"):
         text = prose(html(officer, FIRST + page))
-        first = re.search(r"(\w+ = \w+): (\w+) (.*?\))\. ", text)
-        assert first.group(1, 2) == ("race = Black", "worse")
-        assert raw in first[3]
+        first = re.search(r"People with (.*?) fare (\w+): .*?\)\. ", text)
+        assert first.group(1, 2) == ("race “Black”", "worse")
+        assert text[first.end() :].startswith(raw)
         assert first.start() < 400
-        assert "one that is left out, or one that is itself biased" in text
+        assert "a missing or biased attribute can change it" in text
+
+
+def on_the_axis(chart, places):
+    """What a reader takes each place across a chart to mean, from the numbers of its axis, which are in points."""
+    ticks = re.findall(r'<text x="([\d.]+)%"[^>]*font-size="11"[^>]*>(-?[\d.]+)</text>', chart)
+    (left, least), (right, most) = (map(float, tick) for tick in (ticks[0], ticks[-1]))
+    return [(least + (most - least) * (float(place) - left) / (right - left)) / 100 for place in places]
 
 
 def test_a_gap_is_drawn_where_its_figures_say(officer):
     (gap,) = officer.json(f"/-/icx/{FIRST}/gaps", value="Black")["gaps"]
-    chart = section(html(officer, f"{FIRST}/gaps", value="Black"), "chart")
-    end = float(re.search(r"<span>0</span><span>\+([\d.]+)</span>", chart)[1]) / 100
-    low, right, raw, matched = map(float, re.findall(r"(?:left|right): ([\d.]+)%", chart))
-    drawn = [end * (place / 50 - 1) for place in (low, 100 - right, raw, matched)]
-    assert drawn == pytest.approx([gap[key] for key in ("gap_low", "gap_high", "raw_gap", "gap")], abs=0.001)
+    low, high, raw, matched = (gap[key] for key in ("gap_low", "gap_high", "raw_gap", "gap"))
+
+    chart = section(html(officer, f"{FIRST}/gaps"), "chart")
+    line = chart[chart.index(">race “Black”</text>") :]
+    marks = re.search(r'<line x1="([\d.]+)%" x2="([\d.]+)%"[^>]*stroke-width[^>]*>\s*<circle cx="([\d.]+)%"', line)
+    assert on_the_axis(chart, marks.groups()) == pytest.approx([low, high, matched], abs=0.001)
+
+    chart = section(html(officer, f"{FIRST}/gaps", value="Black"), "why").partition("</svg>")[0]
+    first, *_, last = re.findall(r'<rect x="([\d.]+)%" y="\d+" width="([\d.]+)%"', chart)
+    bars = [end for left, width in (first, last) for end in (left, float(left) + float(width))]
+    interval = re.search(r'<line x1="([\d.]+)%" x2="([\d.]+)%"[^>]*stroke-width', chart).groups()
+    assert on_the_axis(chart, [*bars, *interval]) == pytest.approx([raw, 0, matched, 0, low, high], abs=0.001)
 
 
 @pytest.mark.parametrize("audit", [FIRST, "pay", "loans"])
@@ -251,21 +265,25 @@ def test_the_report_has_its_parts_in_order_and_the_leading_pair_with_its_review(
     assert officer.submit(case, {"status": "unjustified", "note": "No reason on file."}).status_code == 303
     report = html(officer, f"{FIRST}/report.html")
     assert not re.search(r"<script|<link|\bsrc=|\bhref=(?!.data:image/svg)|<b>", report)
-    titles = [
-        "The verdict",
-        "From source",
-        "The definition",
-        "The evidence",
-        "The evidence",
-        "Reviews",
-        "Limits",
-        "To rerun",
+    first_page, appendix = report.split("<h1>Appendix</h1>")
+    assert re.findall('class="headline"|<h3>Reviews|<h3>Limits', first_page) == [
+        'class="headline"',
+        "<h3>Reviews",
+        "<h3>Limits",
     ]
-    assert re.findall(rf"<h2>\d\. ({'|'.join(titles)})", report) == titles
-    assert report.index("<h3>Sensitivity") < report.index('<div class="case">')
+    titles = [
+        "A. From source",
+        "B. The definition",
+        "C. The evidence",
+        "D. The evidence",
+        "E. Every review",
+        "F. To rerun",
+    ]
+    assert re.findall(r"<h2>(\S+ \w+ \w+)", appendix) == titles
+    assert report.index("<h3>Flags at another k or delta") < report.index('<div class="case">')
     (leading,) = [prose(part) for part in re.split('class="(?:case|leading-pair)"', report)[1:-1] if pair["id"] in part]
     assert all(text in leading for text in (pair["comparator_id"], "unjustified No reason on file."))
-    assert "1 person has a review that counts: 1 unjustified." in prose(report)
+    assert "1 person has a review that counts: 1 unjustified." in prose(first_page)
     cases = report.split('<div class="case">')[1:]
     assert len(cases) == 10
     assert all("Negative outcome" in text and ">supported<" in text for text in cases)

@@ -88,7 +88,8 @@ def test_flags_are_not_shown_as_a_test_of_a_group(officer):
 def test_a_ratio_that_chance_could_explain_is_not_a_yes():
     rows = pd.DataFrame({"team": ["a"] * 30 + ["b"] * 30, "risk": ["Low"] * 20 + ["High"] * 25 + ["Low"] * 15})
     result = icx_sql.audit(rows.assign(priors=range(60)), SPEC | {"truth": None, "protected": {"team": {}}})
-    assert re.search(r"By team, perhaps: .* 50.0% for b, against 66.7% for a. .* 0.75, but it could", result.report(0))
+    shares = r"By team, the share with [^:]* is 50.0% for b, against 66.7% for a"
+    assert re.search(rf"{shares}. .* 0.75, which is below four fifths, but it could be as high as", result.report(0))
 
 
 def test_the_surest_group_leads_and_not_a_handful_with_a_lower_share():

@@ -129,6 +129,7 @@ def test_two_audits_with_long_names_are_both_in_sight(page):
 
 def test_a_tried_delta_is_kept_and_said(page):
     visit(page, FIRST)
+    page.locator("#metrics summary").click()
     page.get_by_label("Flag a consistency below").fill("0.7")
     expect(page.locator(".trying")).to_contain_text("trying a delta of 0.7")
     flagged = page.locator("[data-metric=licc]").inner_text()
@@ -144,6 +145,7 @@ def test_a_tried_delta_is_kept_and_said(page):
 
 def test_the_overview_says_when_its_figures_are_stale(page):
     visit(page, FIRST)
+    page.locator("#metrics summary").click()
     problem, penalty = page.get_by_role("alert"), page.get_by_label("Penalty for each")
     penalty.fill("3")
     expect(problem).to_have_text(re.compile("must be a number from -1 to 0.* still for delta 0.5 and penalty -1"))
@@ -172,7 +174,7 @@ def test_a_keyboard_filters_the_gaps_and_reaches_their_people(page):
     tab_to(page.get_by_role("button", name="Apply"))
     page.keyboard.press("Enter")
     expect(page.locator("#chart tbody th")).to_have_text([re.compile("sex = female")])
-    people = page.locator("#chart tbody a").first
+    people = page.locator("#chart tbody td a").first
     tab_to(people)
     count = people.inner_text()
     page.keyboard.press("Enter")
@@ -199,14 +201,15 @@ def test_the_report_prints_on_clean_a4_pages(page):
     assert page.evaluate(BROKEN_WORDS) == []
     assert page.evaluate("document.documentElement.scrollWidth") <= PAPER["width"]
 
-    # Each heading and the first row after it get a tiny mark, which is then looked for in the printed text.
+    # Each heading and the first row, card or chart after it get a tiny mark, to look for in the printed text.
     marked = page.evaluate("""() => {
-        const nodes = [...document.querySelectorAll("h2, h3, h4, tbody tr:first-child > th")];
+        const starts = "tbody tr:first-child > th, .cards > :first-child dt, figcaption";
+        const nodes = [...document.querySelectorAll(`h2, h3, h4, ${starts}`)];
         const mark = (node, text) => node.insertAdjacentHTML("beforeend", `<i style="font-size: 2px"> ${text} </i>`);
         let pairs = 0;
         nodes.forEach((node, place) => {
             const next = nodes[place + 1];
-            if (node.tagName === "TH" || next?.tagName !== "TH") return;
+            if (node.matches(starts) || !next?.matches(starts)) return;
             if (next.getBoundingClientRect().top - node.getBoundingClientRect().top > 250) return;
             mark(node, `@${pairs}@`);
             mark(next, `@${pairs++}@`);

@@ -84,7 +84,7 @@ def officer(site):
 def test_every_page_answers_as_html_and_json(officer):
     for path in ["/-/icx", "/-/icx/-/new", "/-/icx/-/data/german", *(f"/-/icx/hiring{page}" for page in PAGES)]:
         page = officer.get(path).text
-        assert "<h1>" in page, path
+        assert re.search("<h1[ >]", page), path
         assert officer.get(f"{path}.json").json() == officer.json(path), path
         assert not re.search(r'(src|href)="(https?:)?//', page)
 
@@ -167,7 +167,7 @@ def test_relations_are_ordinary_tables(site, officer):
     assert '<a href="/-/icx/hiring/individual/3">3</a>' in table
     assert "Whether consistency is below delta" in table
     assert "facet-results" in table
-    assert "unexpected refusals" in officer.get("/audits").text
+    assert "the worse off, least consistent first" in officer.get("/audits").text
     assert len(officer.get("/audits/hiring_differences.json", id=0).json()["rows"]) == 3
     with sqlite3.connect(workspace.snapshot) as snapshot:
         assert snapshot.execute("SELECT type FROM sqlite_master WHERE name = 'mixed_components'").fetchone() == (

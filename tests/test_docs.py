@@ -131,7 +131,7 @@ def test_python_runs(page, examples, capsys):
 
 def test_the_quoted_verdict_is_what_the_demo_prints(boston):
     quote = " ".join(re.findall(r"^> (.*)", text_of("docs/findings.md"), re.M))
-    assert quote.startswith("race = Black: worse.")
+    assert quote.startswith("People with race “Black” fare worse:")
     assert quote in " ".join(boston[1].split())
 
 

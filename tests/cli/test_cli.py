@@ -19,8 +19,11 @@ def db(hiring_db):
 def test_the_summary_and_its_json(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     summary = cli("audit", CSV, "--spec", SPEC).stdout
-    for text in ("0.5556", "0.8333", "0.3889", "0 rows left out", "tie-break", "icx-sql show audits.duckdb 0"):
+    for text in ("0.5556", "0.8333", "0.3889", "icx-sql show audits.duckdb 0"):
         assert text in summary
+    details = " ".join(cli("audit", CSV, "--spec", SPEC, "--details").stdout.split())
+    assert "tie-break" in details
+    assert "6 individuals" in details and "left out" not in details.lower()
     row = json.loads(cli("audit", CSV, "--spec", SPEC, "--json", "-k", 1, "--delta", 1, "--no-scorecard").stdout)
     assert (row["individuals"], row["k"], row["delta"], row["licc"]) == (6, 1, 1, 4)
 

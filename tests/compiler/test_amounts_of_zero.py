@@ -39,8 +39,8 @@ def test_those_with_nothing_count_in_a_share_of_the_reference_mean():
     mean = np.average([m["difference"] for m in matches], weights=[m["weight"] for m in matches])
     assert row["gap"] == pytest.approx(mean / row["reference_mean"])
     assert "the tolerance is 15, which is 10% of the mean absolute amount" in notices(result)
-    assert "the raw gap is -50.0% (a mean of 100 against 200)" in " ".join(result.summary().split())
-    assert "geometric" not in result.summary() + result.report()
+    assert "the raw gap is -50.0% (a mean of 100 against 200)" in " ".join(result.summary(details=True).split())
+    assert "geometric" not in result.summary(details=True) + result.report()
 
 
 @pytest.mark.parametrize(

@@ -84,7 +84,7 @@ def test_many_small_jobs_that_differ_by_sex_accuse_no_one():
     (row,) = result.gaps.to_dicts()
     assert (row["verdict"], row["compared"]) == ("inconclusive", np.isin(job[::2], job[1::2]).sum())
     assert row["raw_gap"] < -0.15 < -0.005 < row["gap_low"]
-    assert f"Only {row['compared']} of the 1,000 have counterparts" in " ".join(result.summary().split())
+    assert f"Only {row['compared']} of the 1,000 have similar people" in " ".join(result.summary().split())
 
 
 def test_two_categories_of_small_levels_leave_most_people_compared():
@@ -206,7 +206,7 @@ def test_a_side_needs_five_people_however_many_rows_they_have(people, verdict):
         (people * 6, people, verdict)
     ]
     said = "With 4 people against 4" if people == 4 else "The group is 5 people, with 30 rows."
-    assert said in " ".join(result.summary().split())
+    assert said in " ".join(result.summary(details=True).split())
 
 
 @pytest.mark.slow

@@ -36,7 +36,7 @@ def test_a_boolean_matches_the_letter_that_exports_write_and_one_negative_needs_
 def test_a_reference_group_that_was_not_chosen_is_named():
     result = audit_columns(NUMBERS, spec={"protected": {"sex": {}}}, x=[1, 2, 3], sex=["f", "m", "f"])
     assert notices(result).endswith("so the reference group is 'f', the largest.")
-    assert "sex = m: too few." in result.summary()
+    assert "sex = m: too few." in result.summary(details=True)
 
 
 def test_perfect_scores_from_a_misspelt_positive_value_do_not_pass_a_gate(tmp_path):
@@ -44,7 +44,7 @@ def test_perfect_scores_from_a_misspelt_positive_value_do_not_pass_a_gate(tmp_pa
     flags = ["--outcome", "y", "--positive", "ja", "-k", 1, "--db", tmp_path / "a.duckdb"]
     result = cli("audit", tmp_path / "t.csv", *flags, "--fail-if", "pcs < 0.9")
     assert (result.exit_code, "no outcome is positive" in result.stderr) == (1, True)
-    assert "Every outcome counts as negative" in result.stdout
+    assert "Every outcome counts as negative" in " ".join(result.stdout.split())
 
 
 @pytest.mark.parametrize(

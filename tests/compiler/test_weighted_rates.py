@@ -162,7 +162,7 @@ def test_the_summary_and_the_pages_say_what_is_weighted_and_counted(tmp_path):
     table = panel()
     spec = {key: value for key, value in DECISION.items() if key != "max_distance"} | BOTH
     result = icx_sql.audit(table, spec, db=tmp_path / "audits.duckdb")
-    summary, people = " ".join(result.summary().split()), table.who.nunique() + table.who.isna().sum()
+    summary, people = " ".join(result.summary(details=True).split()), table.who.nunique() + table.who.isna().sum()
     assert f"400 rows of {people} people" in summary
     assert summary.count("Shares and ratios are weighted by w; counts are not.") == 1
     others = table[table.group != "a"]
@@ -183,5 +183,5 @@ def test_a_group_with_no_weight_has_no_figure(spec, relation, figure):
     protected = {"group": {"privileged": ["a"]}, "copy": {"privileged": ["b"]}}
     result = icx_sql.audit(table, spec | {"sample_weight": "w", "protected": protected})
     assert [row[figure] for row in result.relation(relation).to_dicts() if row["value"] == "a"] == [None, None]
-    assert "n/a" in result.summary()
+    assert "n/a" in result.summary(details=True)
     assert "n/a" in result.report()

@@ -144,8 +144,9 @@ def test_a_value_on_the_edge_passes(gated, tmp_path):
     edges += ["adverse_ratio > 1.6"]
     result = gated("four_fifths", *edges)
     assert result.exit_code == 0
-    assert "<0.80" not in result.stdout
-    assert [row["impact_ratio"] for row in icx_sql.open_audit(tmp_path / "a.duckdb").groups.to_dicts()] == [0.8, 1]
+    stored = icx_sql.open_audit(tmp_path / "a.duckdb")
+    assert "<0.80" not in result.stdout + stored.summary(details=True)
+    assert [row["impact_ratio"] for row in stored.groups.to_dicts()] == [0.8, 1]
     assert len(trips(gated("four_fifths", *(edge.replace("< ", "<= ").replace("> ", ">= ") for edge in edges)))) == 5
 
 

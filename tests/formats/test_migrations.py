@@ -41,7 +41,7 @@ def assert_only_added_to(before, after):
 
 
 def all_that_is_shown(audit):
-    return audit.summary(), audit.show(3), audit.funnel.to_dicts(), audit.components.to_dicts()
+    return audit.summary(details=True), audit.show(3), audit.funnel.to_dicts(), audit.components.to_dicts()
 
 
 def test_every_declared_column_is_added_once_and_no_stored_value_changes(db):
@@ -158,14 +158,14 @@ def test_postgres_is_migrated_in_a_copy_for_a_reader_and_in_place_for_its_owner(
 
     def shown(db, **where):
         audit = icx_sql.open_audit(db, "loans", **where)
-        return audit.summary(), audit.show(3), audit.funnel.to_dicts(), audit.codes.to_dicts()
+        return audit.summary(details=True), audit.show(3), audit.funnel.to_dicts(), audit.codes.to_dicts()
 
     expected = shown(first)
     with pytest.warns(icx_sql.AuditWarning, match="copied out of the warehouse"):
         assert shown(examiner, schema="earlier") == expected
     with psycopg.connect(postgres) as someone_reading:
         someone_reading.execute("SELECT count(*) FROM earlier.loans_scores")
-        assert icx_sql.open_audit(postgres, "loans", schema="earlier").summary() == expected[0]
+        assert icx_sql.open_audit(postgres, "loans", schema="earlier").summary(details=True) == expected[0]
     assert postgres_rows(postgres, tables) == [(17,)]
     assert shown(postgres, schema="earlier") == expected
     # The three views were not moved here.

@@ -70,7 +70,7 @@ def test_format_1_equals_its_spec_run_today_and_has_a_verdict_once_it_is_rerun(t
             assert old == only(old[0], tables[name]), name
     assert cli("show", db, 3, "--name", "loans").stdout.startswith("Individual 3")
 
-    assert "must be rerun to have a verdict" in " ".join(stored.summary().split("\n\n")[1].split())
+    assert "must be rerun to have a verdict" in " ".join(stored.summary().split("\n\n")[0].split())
     assert stored.gaps.to_dicts() == []
     again = stored.rerun(stored.spec, name="again")
     assert five(again.metrics.to_dicts()[0]) == five(today.metrics.to_dicts()[0])
@@ -100,8 +100,8 @@ def test_format_2_equals_its_rerun_but_for_the_verdict(copy_of, name, files):
     assert stored.comparators.to_dicts()
     assert len(stored.check(folder / f"{files}.csv")) >= len(before["scores"])
 
-    assert "came from the old method" in stored.summary().split("\n\n")[1]
-    assert "old method" not in today.summary()
+    assert "came from the old method" in stored.summary().split("\n\n")[0]
+    assert "old method" not in today.summary(details=True)
     compared = stored.compare(today.name)
     assert {row["change"] for row in compared.gaps} == {None}
     assert compared.gap_notes[0].startswith(f"{name}: This verdict came from the old method")
@@ -125,7 +125,7 @@ def test_format_3_equals_its_rerun(copy_of, name):
     old, new = before["gaps"][0], after["gaps"][0]
     assert (new["verdict"], new["people"]) == ("worse", old["people"])
     assert new["gap"] == pytest.approx(old["gap"], abs=old["standard_error"] / 2)
-    assert "old method" not in stored.summary()
+    assert "old method" not in stored.summary(details=True)
     assert len(stored.check(folder / f"{name}.csv")) == len(before["scores"])
 
 

@@ -26,7 +26,7 @@ def flat(text):
 @pytest.fixture(scope="module")
 def pay(tmp_path_factory):
     db = tmp_path_factory.mktemp("pay") / "audits.duckdb"
-    return db, cli("audit", STAFF[0], "--spec", STAFF[1], "--db", db, "--fail-if", "verdict = worse")
+    return db, cli("audit", STAFF[0], "--spec", STAFF[1], "--db", db, "--details", "--fail-if", "verdict = worse")
 
 
 def test_the_guide_quotes_what_is_printed(pay):
@@ -39,7 +39,7 @@ def test_the_guide_quotes_what_is_printed(pay):
     assert len(quotes) == 4
     assert [quote for quote in quotes if quote not in printed] == []
     costs = re.findall(r"\| ([\d,]+) for the", guide)
-    assert [f"{costs[0]} of salary in all" in printed, f"add up to {costs[1]}" in printed] == [True, True]
+    assert [f"salary by about {costs[0]} in all" in printed, f"add up to {costs[1]}" in printed] == [True, True]
     assert not NOT_OF_AN_AMOUNT.search(printed)
 
 
@@ -48,7 +48,10 @@ def test_the_planted_gap_is_placed_and_trips_the_gate(pay):
     verdicts = {row["by_value"]: row for row in icx_sql.open_audit(db).gaps_by.to_dicts()}
     assert [name for name, row in verdicts.items() if row["verdict"] == "worse"] == ["Sales"]
     assert verdicts["Sales"]["gap_low"] < -0.08 < verdicts["Sales"]["gap_high"]
-    assert f"salary is {-verdicts['Sales']['gap']:.1%} lower" in flat(run.stdout)
+    gap = f"{-verdicts['Sales']['gap']:.1%} lower"
+    headline = f"People with sex “female” and job_category “Sales” fare worse: their salary was {gap}"
+    assert flat(run.stdout).startswith(headline)
+    assert f"salary is {gap}" in flat(run.stdout)
     assert run.exit_code == 1
     assert "worse for sex = female, where job_category = Sales" in run.stderr
 
@@ -57,7 +60,7 @@ def test_the_planted_gap_is_placed_and_trips_the_gate(pay):
 def test_the_wages_demo_has_the_published_gap(tmp_path):
     run = cli("demo", "wages", "--no-serve", "--db", tmp_path / "a.duckdb")
     assert "Current Population Survey" in run.stderr
-    gap = re.search(r"race = Black: worse. Among similar people, weekly_wage is (\S+)% lower", flat(run.stdout))[1]
+    gap = re.match(r"People with race “Black” fare worse: their weekly_wage was (\S+)% lower", flat(run.stdout))[1]
     assert float(gap) == pytest.approx(20, abs=2)
 
 
@@ -88,9 +91,11 @@ def test_a_lower_amount_may_be_better(tmp_path):
     text = flat(result.show(2))
     assert "Their rate is 1.50 higher than that of their nearest: 6.50 against 5. 1.50 less would bring them" in text
     assert "max(0, 1 - |6.5 - 5| / (2 × 0.5)) = 0." in text
-    assert not NOT_OF_AN_AMOUNT.search(text + result.summary())
-    assert "2 people are worse off" in flat(result.summary())
-    assert "neighbours' rate, average 1.12 and add up to 2.25" in flat(result.summary())
+    summary = flat(result.summary(details=True))
+    assert not NOT_OF_AN_AMOUNT.search(text + summary)
+    assert "2 people are worse off" in summary
+    # Rates are not added up.
+    assert "neighbours' rate, average 1.12. " in summary
 
     # The fourth is worse off by exactly the tolerance.
     listed = [(row["id"], row["shortfall"], row["difference_audit"], row["difference"]) for row in result.shortfalls()]

@@ -51,7 +51,7 @@ def test_show_marks_how_each_comparator_stands(result):
 
 
 def test_the_summary_gives_the_share_of_the_reference_group_too(result):
-    text = flat(result.summary())
+    text = flat(result.summary(details=True))
     assert "group = B 2 1 (50.0%) +50.0 points (-" in text
     assert "group = A (reference) 1 0 (0.0%)" in text
     assert "Whether a group fares worse is for the verdict to say" in text
@@ -60,5 +60,5 @@ def test_the_summary_gives_the_share_of_the_reference_group_too(result):
 
 def test_without_a_protected_column_comparators_come_from_everyone():
     result = icx_sql.audit(PEOPLE, SPEC | {"protected": {}})
-    assert "everyone 3 1 (33.3%)" in flat(result.summary())
+    assert "everyone 3 1 (33.3%)" in flat(result.summary(details=True))
     assert "A comparator is someone who was no better qualified" in flat(result.show("b1"))

@@ -27,7 +27,7 @@ def flat(text):
 
 
 def test_the_summary_follows_the_rows_and_counts_exclusions_by_group():
-    text = flat(icx_sql.audit(REGISTER, SPEC).summary())
+    text = flat(icx_sql.audit(REGISTER, SPEC).summary(details=True))
     assert "In the source 17 Kept only if purpose is “buy” 3 14 Left out:" in text
     assert "Audited 11" in text
     assert "(unknown) 1 of 2 (50.0%), Black 2 of 4 (50.0%), White 0 of 8 (0.0%)." in text
@@ -38,4 +38,4 @@ def test_a_cut_off_is_named_by_its_column():
     result = icx_sql.audit(REGISTER, SPEC | {"outcome": {"column": "score", "at_least": 600}})
     text = flat(result.show(3))
     assert "“580” (score below 600), while 2 of the 2 most similar got score of 600 or more." in text
-    assert "group people score of 600 or more" in flat(result.summary())
+    assert "group people score of 600 or more" in flat(result.summary(details=True))

@@ -106,7 +106,7 @@ def test_a_warehouse_table_in_place_and_copied(postgres, tmp_path):
 def test_audits_of_format_1(tmp_path):
     db = unpacked(FORMAT_1, tmp_path) / "audits.duckdb"
     stored = icx_sql.open_audit(db, "loans")
-    assert "tie-break" in stored.summary()
+    assert "tie-break" in stored.summary(details=True)
     assert "does not say how the file was read" in stored.report(0)
     assert follow(stored, db) == ["shell", "python"]
     assert follow(icx_sql.open_audit(db, "loans_fixout_ensemble"), db) == ["python"]

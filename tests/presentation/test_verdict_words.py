@@ -36,6 +36,12 @@ def applicants(shifts, rows=1500):
     return people.assign(decision=np.where(judged > 0, "approved", "denied"))
 
 
+def paragraphs_on(attribute, result):
+    """Those of the details, each of which gives one gap."""
+    blocks = map(flat, result.summary(details=True).split("\n\n"))
+    return [block for block in blocks if re.match(rf"{attribute} = \w+: \w+\. Among", block)]
+
+
 def check_against_row(sentence, row):
     """The gap, its interval and the raw rates, as a reader would take them from the sentence."""
     found = re.search(
@@ -72,16 +78,23 @@ def test_boston_is_worse_for_black_applicants(boston):
     assert next(iter(printed)) == "gaps"
     assert printed.items() >= result.metrics.to_dicts()[0].items()
     assert printed["gaps"][0].items() >= row.items()
-    opening = flat(result.summary().split("\n\n")[1])
+    headline = (
+        f"People with race “Black” fare worse: they had decision “approved” {-100 * row['gap']:.1f} percentage points "
+        f"less often than similar people with race “White” (likely {-100 * row['gap_high']:.1f} to "
+        f"{-100 * row['gap_low']:.1f})."
+    )
+    assert flat(result.summary()).startswith(headline)
+    (opening,) = paragraphs_on("race", result)
     assert opening == printed["gaps"][0]["sentence"]
     assert opening.startswith("race = Black: worse. Among similar people, the share with decision “approved” is")
     assert "the reference group (White)" in opening
     check_against_row(opening, row)
-    assert result._repr_html_().index("race = Black: worse") < result._repr_html_().index("consistency")
+    shown = result._repr_html_().rpartition("</style>")[2]
+    assert shown.index(headline) < shown.index("consistency")
 
 
 def test_the_summary_gives_the_ratios_chance_and_limits(boston):
-    text, rows = flat(boston[1].summary()), pd.read_csv(demo_files("boston")[0])
+    text, rows = flat(boston[1].summary(details=True)), pd.read_csv(demo_files("boston")[0])
     black, white = (rows["decision"][rows["race"] == race].eq("approved").mean() for race in ("Black", "White"))
     assert f"race = Black 339 {black:.1%} {black / white:.2f} {(1 - black) / (1 - white):.2f} (" in text
     approved = rows["decision"].eq("approved").sum()
@@ -89,14 +102,14 @@ def test_the_summary_gives_the_ratios_chance_and_limits(boston):
     assert f"Chance alone, with the outcomes shuffled, would give {chance:.4f}" in text
     flags = boston[1].flagged.to_pandas()
     assert f"Of {len(flags)} flags, {flags['supported'].sum()} are supported" in text
-    assert "not proof of discrimination" in text
+    assert "not proof of discrimination" in flat(boston[1].summary())
     assert "privileged" not in text
 
 
 def test_show_says_why_a_flag_is_supported_or_not(boston):
     result = boston[1]
     scores = {row["id"]: row for row in result.scores.to_dicts()}
-    first = scores[int(re.search(r"<h4>Individual (\d+): consistency", result.report(1))[1])]
+    first = scores[int(re.search(r"<h4>Individual (\d+), race = ", result.report(1))[1])]
     assert (first["supported"], first["outcome"]) == (True, 0)
     text = flat(result.show(first["id"]))
     assert "flagged and supported" in text
@@ -112,8 +125,9 @@ def test_a_hidden_group():
     assert abs(pooled["demographic_parity"]) < 0.05
     gaps = {row["value"]: row for row in result.gaps.to_dicts()}
     assert {value: row["verdict"] for value, row in gaps.items()} == {"B": "worse", "C": "better"}
-    first, second = map(flat, result.summary().split("\n\n")[1:3])
+    first, second = paragraphs_on("group", result)
     assert (first[:17], second[:18]) == ("group = B: worse.", "group = C: better.")
+    assert re.match("People with group “B” fare worse: .* Other groups: better for group “C”", flat(result.summary()))
     check_against_row(first, gaps["B"])
     check_against_row(second, gaps["C"])
 
@@ -189,7 +203,7 @@ def test_a_gap_that_is_not_tested_is_not_given():
     ]
     expected = {
         "With 4 people against 900": gap_row(verdict="too few", individuals=4, compared=0),
-        "leave fewer than 5 people on one side with counterparts": gap_row("C", "not comparable", compared=3),
+        "leave fewer than 5 people on one side with similar people": gap_row("C", "not comparable", compared=3),
         "above all income, all but separate": gap_row(verdict="not comparable"),
     }
     for why, row in expected.items():
@@ -197,8 +211,8 @@ def test_a_gap_that_is_not_tested_is_not_given():
         assert why in text
         assert re.findall(r"(\S+) points", text) == ["-10.0"]
     partial = words_for(gap_row(compared=150), balance=balance)
-    assert "Only 150 of the 200 have counterparts" in partial
-    assert "still differs from its counterparts on income, age, by up to 1.20 standard deviations" in partial
+    assert "Only 150 of the 200 have similar people" in partial
+    assert "The two sides still differ on income, age, by up to 1.20 standard deviations" in partial
 
 
 def test_many_gaps_are_cut_without_hiding_a_significant_one():
@@ -217,9 +231,9 @@ def test_a_breakdown_is_worded():
     verdicts = verdicts_of(gap_row(), gaps_by=[north, south])
     (listed,) = map(paragraph, verdict_words(verdicts)["breakdowns"])
     assert listed.startswith("group = B, where branch = North: worse.")
-    assert "own people there stand at -7.0 points" in listed
+    assert "For the reference group itself, it is 7.0 points lower there than for similar people overall." in listed
     assert "than in the reference group (A) there;" in listed
-    assert "own people there" not in paragraph(worded(south, verdicts_of(gap_row(), compared_on=["branch"])))
+    assert "reference group itself" not in paragraph(worded(south, verdicts_of(gap_row(), compared_on=["branch"])))
 
 
 def test_gaps_against_different_references_are_not_subtracted():

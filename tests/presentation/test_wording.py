@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 from helpers import audit_columns, cli
+from reviewing import visiting
 from site_helpers import Visitor
 from warehouses import load_postgres
 
@@ -43,7 +44,7 @@ def test_the_report_stands_alone(compas, tmp_path):
     Reviews(db).add("compas", "1", "open", "<script>ask</script>", "officer", "an earlier case")
     assert cli("report", db, "-o", page).exit_code == 0
     html = page.read_text()
-    assert not re.search(r"<script|<link|\bsrc=|\bhref=", html)
+    assert not re.search(r"<script|<link|\bsrc=|\bhref=(?!.data:image/svg)", html)
     wanted = ["not proof of discrimination", "1,787", "For 948 people", "race × sex", "Situation testing"]
     assert [text for text in [*wanted, "&lt;script&gt;ask", "case changed since"] if text not in html] == []
     assert html.count('class="case"') == 10
@@ -57,7 +58,7 @@ def test_compas_says_how_many_of_the_tie_dependent_are_flagged(compas):
     doubtful = [row["flagged"] for row in result.scores.to_dicts() if row["tie_dependent"]]
     assert (len(doubtful), sum(doubtful)) == (948, 307)
     assert result.metrics.to_dicts()[0]["tie_dependent_flagged"] == 307
-    for text in (flat(result.summary()), prose(result.report(0))):
+    for text in (flat(result.summary(details=True)), prose(result.report(0))):
         assert re.search(r"For 948 people, being flagged depends on a tie-break[^.]*\. Of these, 307 are flagged", text)
 
 
@@ -124,13 +125,9 @@ def test_the_summary_allows_for_people_with_fewer_neighbours():
     assert "2 scored individuals, each compared with up to the 2 most similar" in flat(result.summary())
 
 
-def grouped(groups, y=None, privileged="p", scorecard=False):
-    spec = {"scorecard": scorecard, "protected": {"g": {"privileged": [privileged]}}}
-    return audit_columns({"x": "numeric"}, y, spec, x=list(range(len(groups))), g=groups)
-
-
 def test_rates_are_not_rounded_to_none_or_all():
-    result = grouped(["u"] * 2500 + ["p"] * 2500, [1] + [0] * 2500 + [1] * 2499, scorecard=True)
+    spec, y = {"scorecard": True, "protected": {"g": {"privileged": ["p"]}}}, [1] + [0] * 2500 + [1] * 2499
+    result = audit_columns({"x": "numeric"}, y, spec, x=list(range(5000)), g=["u"] * 2500 + ["p"] * 2500)
     assert "(<0.1% against >99.9%)" in flat(result.summary())
 
 
@@ -148,19 +145,31 @@ def test_the_sweep_says_when_it_has_no_outline_or_leaves_out_a_k(delta, outlined
     assert re.findall(r"These are (\d+) of the (\d+) values of k", text) == ([("12", "13")] if k == 13 else [])
 
 
-def test_a_small_reference_does_not_make_other_groups_small():
-    text = prose(grouped(["p"] * 20 + ["large"] * 100 + ["few"] * 29).report(0))
+def report_and_page_of_groups(folder, groups, privileged="p"):
+    """Only the page has the table of flags."""
+    rows = pa.table({"x": range(len(groups)), "g": groups, "y": [row % 2 for row in range(len(groups))]})
+    spec = QUICK | {"k": 1, "outcome": OUTCOME, "attributes": {"x": "numeric"}}
+    spec["protected"] = {"g": {"privileged": [privileged]}}
+    result = icx_sql.audit(rows, spec, db=folder / "audits.duckdb")
+    with visiting(folder / "audits.duckdb") as officer:
+        return result.report(0), officer.get("/-/icx/audit/groups").text
+
+
+def test_a_small_reference_does_not_make_other_groups_small(tmp_path):
+    report, page = map(prose, report_and_page_of_groups(tmp_path, ["p"] * 20 + ["large"] * 100 + ["few"] * 29))
+    assert re.findall(r"(\S+) small \d", report) == ["few", "reference"]
     # Once in the table of outcomes, and once in that of flags.
-    assert re.findall(r"(\S+) small \d", text) == ["few", "reference"] * 2
-    assert "The reference group is small, with 20 people" in text
+    assert re.findall(r"(\S+) small \d", page) == ["few", "reference"] * 2
+    assert all("The reference group is small, with 20 people" in text for text in (report, page))
 
 
-@pytest.mark.parametrize(("count", "cuts"), [(40, []), (41, ["41", "41"]), (42, ["42", "42"])])
-def test_tables_of_groups_say_when_they_are_cut(count, cuts):
-    text = prose(grouped([f"g{n}" for n in range(count)] * 2, privileged="g0").report(0))
-    tables = re.search(r"Raw outcomes by group(.*)Flags by group(.*)The evidence on individuals", text).groups()
-    assert [len(re.findall(r"\bg\d+\b", table)) for table in tables] == [40, 40]
-    assert re.findall(r"40 largest (?:of )?(\w+)", text) == cuts
+@pytest.mark.parametrize(("count", "cuts"), [(40, []), (41, ["41"]), (42, ["42"])])
+def test_tables_of_groups_say_when_they_are_cut(count, cuts, tmp_path):
+    report, page = report_and_page_of_groups(tmp_path, [f"g{n}" for n in range(count)] * 2, privileged="g0")
+    for html, labels in ((report, ["Outcomes"]), (page, ["Outcomes", "Flags"])):
+        tables = [re.search(rf'aria-label="{label} by g".*?</table>', html, re.DOTALL)[0] for label in labels]
+        assert [len(re.findall(r"\bg\d+\b", prose(table))) for table in tables] == [40] * len(labels)
+        assert re.findall(r"40 largest (?:of )?(\w+)", prose(html)) == cuts * len(labels)
 
 
 QUARTERS = {
@@ -212,5 +221,5 @@ def test_compare_checks_who_is_behind_equal_ids_on_postgres(postgres):
 def test_the_summary_says_when_it_leaves_groups_out(groups, is_cut):
     spec = {"protected": {"team": {}}, "scorecard": False}
     result = audit_columns({"x": "numeric"}, spec=spec, x=list(range(36)), team=[f"t{n % groups}" for n in range(36)])
-    cuts = re.findall(r"These are the \d+ largest.*?\.", " ".join(result.summary().split()))
+    cuts = re.findall(r"These are the \d+ largest.*?\.", flat(result.summary(details=True)))
     assert cuts == ["These are the 8 largest of the 9 groups of team."] * is_cut

@@ -37,8 +37,9 @@ def test_pay_is_listed_in_its_units_and_no_one_is_refused(tmp_path):
         assert re.findall(r">(difference.*?)</a>", table, re.IGNORECASE) == ["Difference (audit)", "difference"]
         assert "whatever this list's filters" in listed
         gaps = officer.get("/-/icx/loans/gaps").text
-        assert "among the people with one value of a column" in gaps
-        assert 'href="/-/icx/loans/gaps#breakdown"' in officer.get("/-/icx/loans").text
+        breakdown = re.search(r'<section id="breakdown">.*?</section>', gaps, re.DOTALL)[0]
+        assert "<h2>By grade</h2>" in breakdown and ", where grade = " in breakdown
+        assert re.search(r'href="/-/icx/loans/gaps">See the\s+gaps', officer.get("/-/icx/loans").text)
         assert "Paid 40% less" in officer.get("/-/icx/loans/individual/0").text
         # Whatever the audit's delta is. Number 7 is 5% short, which is within the tolerance.
         link = re.search(r'href="([^"]*)">Download all worse off', listed)[1].replace("&amp;", "&")
@@ -115,4 +116,9 @@ def test_pages_of_pay_with_a_zero_have_no_logarithms(tmp_path):
             page = officer.get(f"/-/icx/loans/{path}")
             assert page.status_code == 200, path
             assert "geometric" not in page.text and "logarithm" not in page.text, path
-        assert "as a share of the reference group" in officer.get("/-/icx/loans/matches").text
+        # A gap is a share of the reference group's mean, but each person's difference is in units.
+        matches = officer.json("/-/icx/loans/matches")["rows"]
+        assert matches
+        for row in matches:
+            own, theirs, difference = (float(figure.replace(",", "")) for figure in row["shown"])
+            assert [own - theirs, difference] == pytest.approx([row["difference"]] * 2, abs=1)

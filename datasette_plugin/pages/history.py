@@ -6,7 +6,7 @@ from typing import Any
 
 from icx_sql import Outcome
 from icx_sql.findings.gaps.verdicts import SIGNIFICANT, UNTESTED, advantage, standing
-from icx_sql.findings.gaps.words import ABSENCES, group_name, reference_group
+from icx_sql.findings.gaps.words import ABSENCES, group_name, reference_group, worse_off_label
 from icx_sql.findings.repairs.queries import repair_name
 from icx_sql.presentation import outcomes
 from icx_sql.presentation.charts import Chart, Line, chart
@@ -148,7 +148,7 @@ def change(points: list[Point], outcome: Outcome) -> list[str]:
         return ["The gap was tested in fewer than two audits, so there is nothing to compare."]
     sentences, latest = [], pairs[0][1]
     if latest.gap and standing(latest.gap) != latest.gap["verdict"]:
-        sentences.append(f"In {latest.audit}, the reference group ({latest.gap['worse_off']}) fares worse.")
+        sentences.append(f"In {latest.audit}, the reference group ({worse_off_label(latest.gap)}) fares worse.")
     for first, second in pairs:
         found = _why_no_change(first, second)
         found = found or f"the gap moved {_movement(first, second, outcome)}, and the intervals do not overlap."
@@ -204,7 +204,9 @@ def _line(visit: Visit, point: Point, outcome: Outcome) -> Line:
     gap, link = point.gap, visit.urls.page(point.audit, "gaps")
     if not (gap and point.is_tested):
         return Line(f"{point.audit}: {gap['verdict'] if gap else 'not measured'}")
-    verdict = gap["verdict"] if standing(gap) == gap["verdict"] else f"{gap['verdict']} so {gap['worse_off']}: worse"
+    verdict = (
+        gap["verdict"] if standing(gap) == gap["verdict"] else f"{gap['verdict']} so {worse_off_label(gap)}: worse"
+    )
     low, high = (outcomes.signed(gap[end], outcome, unit=False) for end in ("gap_low", "gap_high"))
     return Line(
         f"{point.audit}: {verdict} ({low} to {high})",

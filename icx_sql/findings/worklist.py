@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import partial
 
+from ..compiler.fields import shown_group
 from ..engines import Reader, Row
 from ..presentation import outcomes
 from ..presentation.formatting import listing
@@ -70,9 +72,10 @@ class Worklist:
         if outcome.is_amount:
             way = "lower" if outcome.better == "higher" else "higher"
             fared = f"have a {way} {outcome.column} than their neighbours"
-        names = [f"{attribute} = {group}" for attribute, group in self.groups]
+        shown = partial(shown_group, self.record.model.protected)
+        names = [f"{attribute} = {shown(attribute, group)}" for attribute, group in self.groups]
         names += [
-            f"{attribute} = {group} where {column} = {value}"
+            f"{attribute} = {shown(attribute, group)} where {column} = {value}"
             for (attribute, group, column), values in self.parts.items()
             for value in values
         ]

@@ -9,7 +9,7 @@ from ..errors import AuditError
 from ..findings import TABLES
 from ..findings.funnel.queries import exclusions_by_group
 from ..findings.gaps.verdicts import SIGNIFICANT, UNTESTED, advantage, load_verdicts
-from ..findings.gaps.words import ABSENCES, group_name, uneven_exclusions
+from ..findings.gaps.words import ABSENCES, group_name, label_of, uneven_exclusions
 from ..presentation import outcomes
 from ..presentation.formatting import listing, percent
 from ..spec.values import MISSING_GROUP, UNKNOWN_GROUP
@@ -138,7 +138,8 @@ class GateChecks:
         sides = [row]
         reference = self._chosen_reference(row) if gate.relation in ("gaps", "parity") else None
         if reference is not None and gate.guards(self._outcome) == "adverse":
-            sides.append(row | {"value": reference, "against": row["value"]} | self._from_other_side(gate, row))
+            turned = self._verdicts.labelled(row | {"value": reference, "against": label_of(row)})
+            sides.append(turned | self._from_other_side(gate, row))
         is_minor = gate.relation in ("groups", "parity") and self._is_minor(row)
         for side in sides:
             values = [side[gate.measure], *(_interval(side, gate.measure) if is_minor else ())]

@@ -49,7 +49,7 @@ def test_the_planted_gap_is_placed_and_trips_the_gate(pay):
     assert [name for name, row in verdicts.items() if row["verdict"] == "worse"] == ["Sales"]
     assert verdicts["Sales"]["gap_low"] < -0.08 < verdicts["Sales"]["gap_high"]
     gap = f"{-verdicts['Sales']['gap']:.1%} lower"
-    headline = f"People with sex “female” and job_category “Sales” fare worse: their salary was {gap}"
+    headline = f"People with sex “female” and job_category “Sales” fare worse: salary was {gap}"
     assert flat(run.stdout).startswith(headline)
     assert f"salary is {gap}" in flat(run.stdout)
     assert run.exit_code == 1
@@ -60,7 +60,7 @@ def test_the_planted_gap_is_placed_and_trips_the_gate(pay):
 def test_the_wages_demo_has_the_published_gap(tmp_path):
     run = cli("demo", "wages", "--no-serve", "--db", tmp_path / "a.duckdb")
     assert "Current Population Survey" in run.stderr
-    gap = re.match(r"People with race “Black” fare worse: their weekly_wage was (\S+)% lower", flat(run.stdout))[1]
+    gap = re.match(r"People with race “Black” fare worse: weekly_wage was (\S+)% lower", flat(run.stdout))[1]
     assert float(gap) == pytest.approx(20, abs=2)
 
 

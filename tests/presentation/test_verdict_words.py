@@ -127,7 +127,9 @@ def test_a_hidden_group():
     assert {value: row["verdict"] for value, row in gaps.items()} == {"B": "worse", "C": "better"}
     first, second = paragraphs_on("group", result)
     assert (first[:17], second[:18]) == ("group = B: worse.", "group = C: better.")
-    assert re.match("People with group “B” fare worse: .* Other groups: better for group “C”", flat(result.summary()))
+    assert re.match(
+        "People with group “B” fare worse: .* Others, against group “A”: better for group “C”", flat(result.summary())
+    )
     check_against_row(first, gaps["B"])
     check_against_row(second, gaps["C"])
 

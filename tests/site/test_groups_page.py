@@ -132,7 +132,7 @@ def test_a_band_of_an_attribute_is_named_by_its_dates():
     assert [born.level_name(code) for code in (1, 2)] == ["< 1980-01-01", "1980-01-01 to < 1990-06-01"]
 
 
-NARROWED = "220 of the 250 rows were audited: 27 did not meet the conditions, and 3 were left out (no outcome)."
+NARROWED = "220 of the 250 rows were audited: 27 were filtered out, and 3 were left out (no outcome)."
 
 
 def test_what_became_of_the_rows_fits_a_sentence(db):

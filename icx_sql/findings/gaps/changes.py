@@ -9,7 +9,7 @@ from ...presentation import outcomes
 from ...presentation.charts import Chart, Line, chart
 from ...spec import Outcome
 from .verdicts import UNTESTED, Verdicts, advantage, standing
-from .words import group_name
+from .words import group_name, worse_off_label
 
 # An audit's name and its verdicts.
 Side = tuple[str, Verdicts]
@@ -125,7 +125,7 @@ def _who(change: Row, time: str) -> str:
     """Those who fare worse, as the subject of a sentence."""
     gap, name = change[time], change["group"]
     if standing(gap) != gap["verdict"]:
-        return f"the reference group ({gap['worse_off']}), against {name},"
+        return f"the reference group ({worse_off_label(gap)}), against {name},"
     return f"{name}," if "," in name and "by_column" in change else str(name)
 
 
@@ -193,5 +193,5 @@ def _result(row: Row | None, outcome: Outcome) -> str:
 
 
 def _verdict(row: Row) -> str:
-    so = f", so the reference group ({row['worse_off']}) fares worse" if standing(row) != row["verdict"] else ""
+    so = f", so the reference group ({worse_off_label(row)}) fares worse" if standing(row) != row["verdict"] else ""
     return f"{row['verdict']}{so}"

@@ -100,7 +100,9 @@ class Verdicts:
 
 
 def _labelled(row: Row, protected: list[Field]) -> Row:
-    return row | {"label": shown_group(protected, row["attribute"], row["value"])}
+    """With `value` as a reader sees it, under `label`, and any `worse_off` under `worse_off_label`."""
+    names = {"label": row["value"], "worse_off_label": row.get("worse_off")}
+    return row | {key: shown_group(protected, row["attribute"], name) for key, name in names.items() if name}
 
 
 def _group(row: Row) -> tuple[str, str]:

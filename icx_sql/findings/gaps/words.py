@@ -106,6 +106,10 @@ def label_of(row: Row) -> str:
     return str(row.get("label", row["value"]))
 
 
+def worse_off_label(row: Row) -> str:
+    return str(row.get("worse_off_label", row["worse_off"]))
+
+
 def is_band(value: str) -> bool:
     """Whether a group's name is such as `≥ 62`, which reads after its column's with no other sign."""
     return value.startswith(("< ", "≥ "))

@@ -58,7 +58,9 @@ def explained(tables: Workloads) -> None:
     workloads["1,000,000 scaled rows"] = tables.scaled(1_000_000)
     rows = []
     for title, workload in workloads.items():
-        before, now = in_turns(whole_audit(*workload, PYTHONPATH=str(folder)), whole_audit(*workload), at_least=3)
+        # A short audit's time varies by more than the difference that is looked for, so it gets more turns.
+        turns = 3 if "scaled" in title else 10
+        before, now = in_turns(whole_audit(*workload, PYTHONPATH=str(folder)), whole_audit(*workload), at_least=turns)
         rows.append([title, cell(before), cell(now), f"{now.whole / before.whole:.2f}"])
     print_table("Parts, robustness and the regression", ["Workload", UNEXPLAINED, "With them", "Ratio"], rows)
 

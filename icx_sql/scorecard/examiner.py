@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import linalg, sparse
-from scipy.special import expit, ndtr
+from scipy.special import expit, logit, ndtr
 
 from ..columns import TIME_KINDS
 from ..compiler.fields import Field
@@ -218,6 +218,7 @@ def _independent(products: Any) -> tuple[Any, Any]:
 def _most_likely(matrix: Any, y: Any, weights: Any) -> tuple[Any, Any]:
     """The estimates of a logistic regression, and their information as `linalg.cho_factor` gives it."""
     loss, estimates = logistic_loss(y, weights), np.zeros(matrix.shape[1])
+    estimates[0] = logit(np.average(y, weights=weights))
     total, slopes, curvatures = loss(matrix @ estimates)
     for _ in range(MOST_STEPS):
         try:

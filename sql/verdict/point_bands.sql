@@ -30,10 +30,16 @@ sides AS (
     USING (field, by_field, by_code)
 ),
 
+sampled AS (
+  SELECT *, points + {% call(other) sum_over(others) %}{{ group_points(other) }}{% endcall %} AS all_points
+  FROM ({{ in_cells("grouped", model.by) }}) AS cells
+  JOIN sides USING (field, code, by_field, by_code)
+  WHERE place % stride = 0 AND weight > 0
+  {{ d.fence }}
+),
+
 by_attribute AS (
-  SELECT field, code, by_field, by_code, position, weight,
-    (points + {% call(other) sum_over(others) %}{{ group_points(other) }}{% endcall %})
-      / {{ scorecard.unit|sql }} AS total,
+  SELECT field, code, by_field, by_code, position, weight, all_points / {{ scorecard.unit|sql }} AS total,
     CASE position
 {% for curve in additive.curves %}
       WHEN {{ curve.field.number }} THEN {{ curve_points(curve) }}
@@ -45,10 +51,9 @@ by_attribute AS (
       WHEN {{ other.number }} THEN {{ group_points(other) }}
 {% endfor %}
     END / {{ scorecard.unit|sql }} AS own
-  FROM ({{ in_cells("grouped", model.by) }}) AS cells
-  JOIN sides USING (field, code, by_field, by_code)
-  JOIN {{ scorecard.fields|map(attribute="number")|batch(1)|values }} AS positions (position) ON position <> field
-  WHERE place % stride = 0 AND weight > 0
+  FROM sampled
+  CROSS JOIN {{ scorecard.fields|map(attribute="number")|batch(1)|values }} AS positions (position)
+  WHERE position <> field
   {{ d.fence }}
 )
 

@@ -79,9 +79,9 @@ def test_boston_is_worse_for_black_applicants(boston):
     assert printed.items() >= result.metrics.to_dicts()[0].items()
     assert printed["gaps"][0].items() >= row.items()
     headline = (
-        f"People with race “Black” fare worse: they had decision “approved” {-100 * row['gap']:.1f} percentage points "
-        f"less often than similar people with race “White” (likely {-100 * row['gap_high']:.1f} to "
-        f"{-100 * row['gap_low']:.1f})."
+        f"People with race “Black” fare worse: {-100 * row['gap']:.1f} fewer in 100 had the good outcome (decision "
+        f"“approved”) than among similar people with race “White” (likely {-100 * row['gap_high']:.1f} to "
+        f"{-100 * row['gap_low']:.1f} fewer)."
     )
     assert flat(result.summary()).startswith(headline)
     (opening,) = paragraphs_on("race", result)

@@ -70,7 +70,7 @@ def test_a_gap_is_given_with_its_parts_and_its_firmness():
 def test_a_raw_gap_that_the_attributes_account_for_is_a_finding_about_them():
     found = answer(gap_row(gap=0.001, raw=-0.32), parts={"credit": -0.3, "debt": -0.021, None: 0})
     assert "less often than people with race “A”: 38.0% against 70.0%" in found.headline
-    assert "The attributes explain that, so it is the rule itself that falls harder on them" in found.headline
+    assert "No gap was found among similar people, but the attributes themselves fall harder on them" in found.headline
     assert re.search(r"race “B” \(impact ratio 0.54; 1 is equal\), through credit\.", found.rule[0])
     assert "between 1.9 points worse and 2.1 points better" in " ".join(found.why)
 
@@ -115,7 +115,7 @@ def branches(*gaps):
 def test_a_branch_that_is_far_worse_than_the_whole_is_named_and_drawn():
     found = answer(gap_row("B", "worse", -0.1), gaps_by=branches(-0.22, -0.07, -0.07, -0.07, -0.07))
     assert "branch" not in found.headline
-    assert found.others == ["Others, against race “A”: worse for race “B” and branch “b0” (22.0 points)."]
+    assert found.others == ["Others, compared with race “A”: worse for race “B” and branch “b0” (22.0 points)."]
     assert [line.dot for line in found.charts[0].lines] == [-0.1, -0.22]
 
 
@@ -133,7 +133,7 @@ def test_a_rule_that_a_favour_hides_still_falls_harder():
 def test_another_protected_column_is_no_part_of_the_rule():
     found = answer(gap_row(raw=-0.21), parts={"sex": -0.2, None: 0}, references={"race": ["A"], "sex": ["m"]})
     assert "falls harder" not in found.rule[0]
-    assert "rule itself" not in found.headline
+    assert "fall harder" not in found.headline
 
 
 def test_a_percentages_firmness_is_taken_in_logarithms():

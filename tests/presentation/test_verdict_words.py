@@ -128,7 +128,8 @@ def test_a_hidden_group():
     first, second = paragraphs_on("group", result)
     assert (first[:17], second[:18]) == ("group = B: worse.", "group = C: better.")
     assert re.match(
-        "People with group “B” fare worse: .* Others, against group “A”: better for group “C”", flat(result.summary())
+        "People with group “B” fare worse: .* Others, compared with group “A”: better for group “C”",
+        flat(result.summary()),
     )
     check_against_row(first, gaps["B"])
     check_against_row(second, gaps["C"])

@@ -80,8 +80,8 @@ def answer_of(verdicts: Verdicts, regression: Regression, impact_ratios: rule.Im
     first = leads.lead(verdicts)
     whole, burdened = verdicts.whole_of(first), rule.burdened(first, verdicts)
     examiner = beside(whole, regression, verdicts)
-    if examiner and whole is not first:
-        examiner = f"Over everyone, {examiner[0].lower()}{examiner[1:]}"
+    if examiner and whole is not first and whole["verdict"] not in UNTESTED:
+        examiner = f"On the overall {verdicts.size(whole['gap'])}, {examiner[0].lower()}{examiner[1:]}"
     return Answer(
         plain.headline(first, verdicts),
         why=plain.reasons(first, verdicts),

@@ -28,16 +28,15 @@ def gaps_chart(rows: list[Row], verdicts: Verdicts, most: int) -> Chart | None:
     lines = []
     for row in tested[:most]:
         name = _place(row) if is_one_group else own_side(row)
+        verdict = "could be chance" if row["verdict"] == "inconclusive" else row["verdict"]
         if standing(row) != row["verdict"]:
             name += f", so {reference_side(row, verdicts)} is worse"
         figure, interval = (
-            f"{outcomes.signed(row['gap'], verdicts.outcome)}, {row['verdict']}",
+            f"{outcomes.signed(row['gap'], verdicts.outcome)}, {verdict}",
             (row["gap_low"], row["gap_high"]),
         )
         lines.append(Line(name, figure, interval=interval, dot=row["gap"], tone=_tone(row)))
     key = ["Each line is the gap's likely range.", _sides(tested, verdicts)]
-    if any(line.tone == "faint" for line in lines):
-        key.append("A grey gap could be chance.")
     if tested[most:]:
         key.append(f"{plural(len(tested) - most, 'more gap is', 'more gaps are')} not drawn.")
     return chart(f"{title}, for {own_side(whole)}" if is_one_group else title, lines, _ticks(verdicts), " ".join(key))
@@ -75,7 +74,7 @@ def balance_chart(gap: Row, rows: list[Row]) -> Chart:
     for row in rows:
         before, after = row["difference_before"] or 0.0, row["difference_after"] or 0.0
         name = label(row["compared_on"], row["level"]) if row["level"] is not None else row["compared_on"]
-        figure = f"{before:+.2f}, then {after:+.2f}"
+        figure = f"{before:+z.2f}, then {after:+z.2f}"
         if row["level_after"] != row["level"]:
             figure += f" for {outcomes.quoted(row['level_after'][:20])}"
         if row["level"] is None and row["unmatched_share"] is not None:

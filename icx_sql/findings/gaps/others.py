@@ -31,7 +31,7 @@ def in_a_line(first: Row, verdicts: Verdicts) -> list[str]:
     for verdict in (*SIGNIFICANT, "inconclusive", *UNTESTED):
         if names := [_named(row, verdicts) for row in rows if standing(row) == verdict]:
             kinds.append(f"{'too few people' if verdict == 'too few' else verdict} for {listing(names, MOST_NAMED)}")
-    return [*lines, f"Others, against {references(rows, verdicts)}: {'; '.join(kinds)}."] if kinds else lines
+    return [*lines, f"Others, compared with {references(rows, verdicts)}: {'; '.join(kinds)}."] if kinds else lines
 
 
 def _named(row: Row, verdicts: Verdicts) -> str:
@@ -51,7 +51,7 @@ def _whole_and_places(first: Row, verdicts: Verdicts) -> Iterator[str]:
     whole = verdicts.whole_of(first)
     if whole is not first and whole["verdict"] not in UNTESTED:
         doubt = ", which is inconclusive" if whole["verdict"] == "inconclusive" else ""
-        yield f"Over every {first['by_column']} together, {size(whole['gap'])} is unexplained{doubt}."
+        yield f"Over every {first['by_column']} together, the unexplained gap is {size(whole['gap'])}{doubt}."
     if whole is not first or whole["verdict"] not in SIGNIFICANT:
         return
     tested = [row for row in verdicts.breakdowns_of(whole) if row["verdict"] not in UNTESTED]

@@ -8,6 +8,8 @@ from .verdicts import SIGNIFICANT, UNTESTED, Verdicts, advantage, standing
 from .why import of_other_groups, why
 from .words import group_name, label_of, raw_figures, why_untested
 
+NO_GAP = "No gap was found among similar people"
+
 
 def headline(row: Row, verdicts: Verdicts) -> str:
     if _raw_gap_leads(row, verdicts):
@@ -69,9 +71,9 @@ def _raw_headline(row: Row, verdicts: Verdicts) -> str:
     elif abs(of_other_groups(row, verdicts)) > abs(raw_gap) / 2:
         ending = "Most of that goes with the other protected groups that they are in."
     elif share_left(row) <= 0.5:
-        share = "most of that" if row["gap"] / raw_gap > 0.1 else "that"
-        way = "falls harder on" if advantage(raw_gap, outcome) < 0 else "favours"
-        ending = f"The attributes explain {share}, so it is the rule itself that {way} them."
+        way = "fall harder on" if advantage(raw_gap, outcome) < 0 else "favour"
+        opening = "Among similar people it is the other way" if row["verdict"] in SIGNIFICANT else NO_GAP
+        ending = f"{opening}, but the attributes themselves {way} them."
     else:
         ending = "These rows cannot tell whether similar people are treated differently."
     others = f"people with {reference_side(row, verdicts)}"
@@ -86,6 +88,6 @@ def _what_may_hide(row: Row, verdicts: Verdicts) -> str:
     )
     several = "" if row["gap_low"] <= 0 <= row["gap_high"] else " Among several tests, that could still be chance."
     return (
-        f"Among similar people no gap was found (inconclusive): those with {own_side(row)} likely fare between "
-        f"{worst} and {best}.{several}"
+        f"Among similar people, those with {own_side(row)} likely fare between {worst} and {best}, which is "
+        f"inconclusive.{several}"
     )

@@ -51,8 +51,8 @@ def main_attributes(row: Row, verdicts: Verdicts, way: float, without: Collectio
     every = grouped_parts(row, verdicts).items()
     parts = named_parts({name: part for name, part in every if part * way > 0 and name not in without})
     names = [name for name, part in parts[:2] if part / parts[0][1] >= WORTH_NAMING]
-    # The ratios go last, so that no other name reads as one of them.
-    return " and ".join(sorted(names, key=lambda name: name == verdicts.ratios_in_brief))
+    # Without the comma, the second name would read as one of the ratios.
+    return (", and " if names[:1] == [verdicts.ratios_in_brief] else " and ").join(names)
 
 
 def why(row: Row, verdicts: Verdicts, with_figures: bool = True) -> str:

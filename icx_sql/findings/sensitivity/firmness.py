@@ -22,7 +22,10 @@ def firmness(gap: Row, verdicts: Verdicts) -> str | None:
         return None
     size = math.log1p(gap["gap"]) if verdicts.outcome.in_logarithms else gap["gap"]
     times = _times(abs(size / parts[strongest]) if parts[strongest] else math.inf)
-    return f"To explain it away, a missing attribute must matter {times} as much as {strongest}, the strongest here."
+    return (
+        f"To explain it away, a missing attribute would have to matter {times} as much as {strongest}, the strongest "
+        "here."
+    )
 
 
 def _times(multiple: float) -> str:

@@ -1,5 +1,7 @@
 """The regression that an examiner would run: no penalty, each number as it is, and a term for each level."""
 
+import math
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,6 +26,7 @@ MISSING = "(missing)"
 UNIQUE, REFERENCE = -1, -2
 SEPARATED = "its terms tell some outcomes apart perfectly (separation)"
 TOO_FEW = "there are too few people for its terms"
+TOO_ALIKE = "some of its terms are too nearly the same"
 TOO_LARGE = f"it would have over {MOST_LEVELS:,} terms"
 SEPARATED_NOTE = "No estimate, because all these people had the same outcome (separation)."
 REPEATED_NOTE = "No estimate, because it cannot be told apart from other terms."
@@ -53,6 +56,8 @@ def fit_regression(model: Model, sample: Sample) -> Regression:
         return _Examiner(model, sample).fit()
     except _CannotFit as failure:
         return Regression([], 0, failure.args[0])
+    except linalg.LinAlgError:
+        return Regression([], 0, TOO_ALIKE)
 
 
 class _Examiner:
@@ -143,11 +148,7 @@ class _Examiner:
         residuals = y - (points if self._is_amount else expit(points))
         covariance = self._covariance(matrix, weights * residuals, linalg.cho_solve(information, np.eye(len(fitted))))
 
-        # Undo the centring and scaling of the numbers.
-        undo = sparse.diags([1 / term.spread for term in fitted]).tolil()
-        undo[0, 1:] = [-term.centre / term.spread for term in fitted[1:]]
-        errors = np.sqrt(np.asarray(undo.tocsr().multiply(undo @ covariance).sum(axis=1)).ravel().clip(0))
-        figures = iter(zip((undo @ estimates).tolist(), errors.tolist(), strict=True))
+        figures = _in_own_units(fitted, estimates, covariance)
         coefficients = []
         for term, has_figures, entangled in zip(terms, is_fitted, is_entangled, strict=True):
             row = Coefficient(term.field.name if term.field else None, term.level)
@@ -189,6 +190,14 @@ class _Examiner:
         own = points[term.rows]
         moved = expit(own) - expit(own - estimate)
         return estimate if self._is_amount else float(np.average(moved, weights=weights[term.rows]))
+
+
+def _in_own_units(terms: list[_Term], estimates: Any, covariance: Any) -> Iterator[tuple[float, float]]:
+    """Each term's estimate and standard error, with the centring and scaling of the numbers undone."""
+    at_zero = np.array([1.0, *(-term.centre / term.spread for term in terms[1:])])
+    yield float(at_zero @ estimates), math.sqrt(max(at_zero @ covariance @ at_zero, 0))
+    for term, estimate, variance in zip(terms[1:], estimates[1:], covariance.diagonal()[1:], strict=True):
+        yield float(estimate / term.spread), math.sqrt(max(variance, 0)) / float(term.spread)
 
 
 def _number_term(field: Field, values: Any) -> _Term:

@@ -142,6 +142,16 @@ def test_rounding_does_not_make_an_exact_fit_significant():
     assert [row["p_value"] > 0.9 for row in result.regression.to_dicts() if row["attribute"] == "race"] == [True] * 3
 
 
+def test_a_numbers_unit_changes_only_its_own_estimate():
+    table = applicants()
+    usual, tiny = (audited(table.assign(income=table.income * unit)).regression.to_dicts() for unit in (1, 1e-200))
+    for row, other in zip(usual, tiny, strict=True):
+        unit = 1e-200 if row["attribute"] == "income" else 1
+        assert (other["estimate"] * unit, other["standard_error"] * unit) == pytest.approx(
+            (row["estimate"], row["standard_error"])
+        )
+
+
 def test_a_term_that_repeats_others_has_no_estimate():
     table = applicants()
     table["total"], table["zone"] = 2 * table.income + 5, np.where(table.race == "C", "c", "other")

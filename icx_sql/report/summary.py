@@ -22,9 +22,8 @@ def summary(reader: Reader, record: Record) -> list[Block]:
     flags = f"{plural(metrics['licc'], 'is', 'are')} flagged as unlike them: {in_a_line(metrics)}."
     on_people: Block = [" ".join([heading, flags, *warnings(metrics, spec)])]
     on_groups: list[Block] = [
-        [*answer.warnings, " ".join([answer.headline, *answer.why, *answer.others])],
+        [*answer.warnings, " ".join([answer.headline, *answer.why, *answer.others, *answer.limits])],
         [f"{title}: {' '.join(sentences)}" for title, sentences in titled.items() if sentences],
-        [" ".join(answer.limits)] if answer.limits else [],
     ]
     return [*on_groups, on_people] if spec.protected else [on_people, *on_groups]
 

@@ -39,7 +39,7 @@ def test_the_guide_quotes_what_is_printed(pay):
     assert len(quotes) == 4
     assert [quote for quote in quotes if quote not in printed] == []
     costs = re.findall(r"\| ([\d,]+) for the", guide)
-    assert [f"salary by about {costs[0]} in all" in printed, f"add up to {costs[1]}" in printed] == [True, True]
+    assert [f"each for 109 people, or {costs[0]} in all" in printed, f"add up to {costs[1]}" in printed] == [True, True]
     assert not NOT_OF_AN_AMOUNT.search(printed)
 
 

@@ -165,6 +165,7 @@ def test_the_regression_agrees_or_is_told_why_not(ours, theirs, more, words):
 @pytest.mark.slow
 def test_bostons_summary_is_one_screen_and_the_details_have_the_rest(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COLUMNS", "80")
     data, spec = demo_files("boston")
     short, long = (cli("audit", data, "--spec", spec, *flags).stdout for flags in ([], ["--details"]))
     assert len(short.split()) <= 200

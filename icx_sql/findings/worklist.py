@@ -25,7 +25,9 @@ class Worklist:
     @staticmethod
     def of(reader: Reader, record: Record) -> "Worklist":
         def worse(table: str) -> list[Row]:
-            return reader.rows(f"SELECT * FROM {record.tables(reader)[table]} WHERE worse_off IS NOT NULL")
+            # An earlier release stored only the verdict.
+            found = f"SELECT * FROM {record.tables(reader)[table]} WHERE worse_off IS NOT NULL OR verdict = 'worse'"
+            return [row | {"worse_off": row["worse_off"] or row["value"]} for row in reader.rows(found)]
 
         groups, parts = sorted({(row["attribute"], row["worse_off"]) for row in worse("gaps")}), defaultdict(set)
         for row in worse("gaps_by"):

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import cli, shared_audit
+from helpers import TESTS, cli, shared_audit, unpacked
 
 import icx_sql
 from icx_sql.demo import demo_files
@@ -218,6 +218,16 @@ def test_money_keeps_its_sign(tmp_path):
         r"was £2,\d{3} lower .* by about £2,\d{3} each for 100 people, or £2\d\d,\d{3} in all", flat(result.summary())
     )
     assert re.search(r"£\d\d,\d{3} against a mean of £", flat(result.show(2)))
+
+
+def test_an_earlier_releases_verdict_has_its_cases_and_no_claim_about_its_parts(tmp_path):
+    db = unpacked(TESTS / "formats/2", tmp_path) / "audits.duckdb"
+    audits = [icx_sql.open_audit(db, listed["name"]) for listed in icx_sql.list_audits(db)]
+    worse = [audit for audit in audits if "worse" in [row["verdict"] for row in audit.gaps.to_dicts()]]
+    assert worse
+    for audit in worse:
+        assert "in a group that fares worse" in flat(audit.report())
+        assert not re.search("were not found to make|missing attribute would", flat(audit.summary()))
 
 
 @pytest.fixture(scope="module")

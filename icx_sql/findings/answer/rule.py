@@ -46,7 +46,7 @@ def _is_burdened(row: Row, verdicts: Verdicts) -> bool:
 def in_words(rows: list[Row], verdicts: Verdicts, impact_ratios: ImpactRatios) -> list[str]:
     """`rows` are the burdened."""
     if not rows:
-        is_known = any(row["verdict"] not in UNTESTED for row in verdicts.gaps)
+        is_known = bool(verdicts.parts) and any(row["verdict"] not in UNTESTED for row in verdicts.gaps)
         return ["The attributes were not found to make any large gap between groups."] if is_known else []
     groups: dict[tuple[str, ...], str] = {}
     for row in rows:

@@ -99,7 +99,7 @@ def answer_of(verdicts: Verdicts, regression: Regression, impact_ratios: rule.Im
 def _steps(first: Row, burdened: list[Row], verdicts: Verdicts) -> list[Step]:
     steps = []
     if standing(first) == "worse":
-        group = {"attribute": first["attribute"], "group": first["worse_off"]}
+        group = {"attribute": first["attribute"], "group": first["worse_off"] or first["value"]}
         group |= {"by": first.get("by_column"), "by_value": first.get("by_value")}
         steps.append(Step("Review this group's cases to learn why.", "flagged", group | {"worklist": 1}))
         if first["verdict"] == "worse" and first["shortfall"]:
@@ -109,7 +109,7 @@ def _steps(first: Row, burdened: list[Row], verdicts: Verdicts) -> list[Step]:
         steps.append(Step("Check that the rule's attributes are needed and fair.", "similarity", {}))
     is_wide = first["verdict"] == "inconclusive" and leads.is_large(_widest(first), first, verdicts)
     if first["verdict"] in UNTESTED or (is_wide and not steps):
-        steps.append(Step("For a surer answer, audit more rows or fewer attributes.", "similarity", {}))
+        steps.append(Step("For a surer answer, audit more rows.", "gaps", {}))
     return steps or [Step("Review the flagged cases, since an average can hide a wrong decision.", "flagged", {})]
 
 

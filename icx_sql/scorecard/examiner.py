@@ -12,6 +12,7 @@ from ..columns import TIME_KINDS
 from ..compiler.fields import Field
 from ..compiler.model import Model
 from ..compiler.scorecard import Coefficient, Regression
+from ..spec.values import MISSING_GROUP
 from .regression import logistic_loss, weighted_products
 from .sample import MOST_LEVELS, Sample
 
@@ -21,7 +22,6 @@ MOST_STEPS, SETTLED = 25, 1e-7
 REPEATED = 1e-7
 ROUNDING = 1e-10
 SECONDS_A_DAY = 86_400
-MISSING = "(missing)"
 # The code of a level that only one row has, and the code given here to a reference group.
 UNIQUE, REFERENCE = -1, -2
 SEPARATED = "its terms tell some outcomes apart perfectly (separation)"
@@ -102,7 +102,7 @@ class _Examiner:
     def _name(self, field: Field, code: int) -> str | None:
         if row := self._sample.levels.get((field.number, code)):
             return str(row["value"])
-        return field.level_name(code) if code else MISSING
+        return field.level_name(code) if code else MISSING_GROUP
 
     def _terms(self) -> list[_Term]:
         everyone = np.arange(self._kept.sum())

@@ -10,9 +10,9 @@ from ...presentation.formatting import listing, percent, ratio
 from ...spec import Outcome, Spec
 from ...spec.values import MISSING_GROUP, UNKNOWN_GROUP
 from ...storage.record import Record
+from ..gaps.leads import FOUR_FIFTHS
 from ..gaps.verdicts import advantage
 
-FOUR_FIFTHS = 0.8
 # How many of each protected column's largest groups are drawn.
 MOST_DRAWN = 8
 # Each protected column's groups.

@@ -78,10 +78,6 @@ def four_fifths(spec: Spec) -> str:
     )
 
 
-def _name(row: Row) -> str:
-    return group_name(row | {"value": row["label"]})
-
-
 def weighting(spec: Spec) -> list[str]:
     """Why a weighted figure does not follow from the counts beside it."""
     if not spec.sample_weight:
@@ -94,7 +90,7 @@ def _rate_table(groups: list[Row], parity: list[Row], spec: Spec) -> list[list[s
     against_reference = {(row["attribute"], row["value"]): row for row in parity}
     rows = [["group", counted(spec), outcomes.positive(spec.outcome), "impact ratio", "adverse ratio"]]
     for row in sorted(groups, key=lambda row: (row["attribute"], row["positive_rate"] or 0)):
-        name = _name(row) + (" (reference)" if row["privileged"] else "")
+        name = group_name(row) + (" (reference)" if row["privileged"] else "")
         people = f"{row['individuals']:,}{' (small)' if row['small'] else ''}"
         adverse = _adverse(against_reference.get((row["attribute"], row["value"])))
         rows.append([name, people, percent(row["positive_rate"]), ratio(row["impact_ratio"]), adverse])
@@ -112,7 +108,7 @@ def _adverse(parity: Row | None) -> str:
 def _amount_table(rows: list[Row], spec: Spec) -> list[list[str]]:
     table = [["group", counted(spec), "mean", "gap", "median", "gap", *QUARTILES.values()]]
     for row in rows:
-        cells = [_name(row) + (" (reference)" if row["is_reference"] else ""), f"{row['individuals']:,}"]
+        cells = [group_name(row) + (" (reference)" if row["is_reference"] else ""), f"{row['individuals']:,}"]
         for average in ("mean", "median"):
             gap = "" if row["is_reference"] else outcomes.signed_percentage(row[f"{average}_gap"])
             cells += [outcomes.amount(row[average]), gap]

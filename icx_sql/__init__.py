@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from .rehearsal import found_values, rehearse
     from .results import Audit, Relation
     from .sources.preview import Preview
-    from .spec import Attribute, Bounds, Outcome, Protected, Spec, SpecError, SpecLike, load_spec
+    from .spec import Attribute, Bounds, Outcome, Pay, Protected, Spec, SpecError, SpecLike, load_spec
 else:
     # Type checkers must not see this, or they would accept any name.
     def __getattr__(name):
@@ -46,6 +46,7 @@ __all__ = [
     "FixOutResult",
     "ListedAudit",
     "Outcome",
+    "Pay",
     "Preview",
     "Protected",
     "Relation",

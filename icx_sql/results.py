@@ -122,6 +122,7 @@ class Audit:
     explained_by: Relation
     matches: Relation
     balance: Relation
+    workers: Relation
     sweep: Relation
     regression: Relation
     groups: Relation

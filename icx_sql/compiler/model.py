@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import combinations
 from typing import Any, NamedTuple
 
-from ..columns import NUMBER_KINDS, TIME_KINDS, Column, Reading, fold_name, without_clashes
+from ..columns import NUMBER_KINDS, TIME_KINDS, Column, Kind, Reading, fold_name, without_clashes
 from ..problems import Problem
 from ..spec import Attribute, Label, Outcome, Protected, Spec
 from ..spec.derived import origins, with_operands
@@ -90,6 +90,9 @@ class Model:
         self.protected = [self._add_protected(name, protected) for name, protected in spec.protected.items()]
         self.by = [self._add("by", name, []) for name in spec.by]
         self.scale = Scale.of(spec.outcome)
+        # The columns of sex and of category that `[pay]` names.
+        self.sex = next((field for field in self.protected if spec.pay and field.name == spec.pay.sex), None)
+        self.category = next((field for field in self.by if spec.pay and field.name == spec.pay.category), None)
 
         self.labelled = [field for field in self.fields if field.coding]
         # A row is left out if one of these is missing.
@@ -136,6 +139,9 @@ class Model:
         """Given a `mean_size`, compare amounts in units and not in logarithms. See `OutcomeInUnits`."""
         self.spec = self.spec.in_units(mean_size)
         self.scale = Scale.of(self.spec.outcome)
+
+    def kind_of(self, column: str) -> Kind:
+        return self._by_name[column].kind
 
     def stored_name(self, column: str) -> str:
         return self._stored_names.get(column, "id")
@@ -188,6 +194,12 @@ class Model:
     def missing_person_keys(self) -> list[str]:
         """The normalised texts that mean missing in the person column."""
         return keys_of(missing_values_of(self.spec, self.person.name)) if self.person else []
+
+    @property
+    def sex_keys(self) -> list[tuple[str, str]]:
+        """Each normalised text that means women or men, after that word."""
+        sexes = self.spec.pay.sexes if self.spec.pay else {}
+        return [(sex, key) for sex, labels in sexes.items() if self.sex for key in keys_of(labels, self.sex.kind)]
 
     def code_column(self, field: Field) -> str:
         return f"{self.own_prefix}code_{field.number}"
@@ -304,7 +316,8 @@ def number_columns(spec: Spec) -> list[str]:
     attributes = [name for name, attribute in (spec.attributes or {}).items() if attribute.type in NUMBER_TYPES]
     outcomes = [rule.column for rule in (spec.outcome, spec.truth) if rule and rule.is_number]
     weights = [] if spec.sample_weight is None else [spec.sample_weight]
-    return list(dict.fromkeys(attributes + outcomes + weights + operand_columns(spec)))
+    pay = list(spec.pay.number_columns) if spec.pay else []
+    return list(dict.fromkeys(attributes + outcomes + weights + pay + operand_columns(spec)))
 
 
 def operand_columns(spec: Spec) -> list[str]:

@@ -90,6 +90,8 @@ class Planner:
         table = self.build.table
         yield table("prepare/attributes")
         yield from self.steps_with_references()
+        if self.spec.pay:
+            yield table("pay/workers")
         yield self._notices()
         yield table("method/spans")
         yield self.build.check("prepare/problems")
@@ -101,6 +103,7 @@ class Planner:
         needed = dict.fromkeys(("about_rows", "about_labels", "about_spellings", "about_columns"), True) | {
             "about_conditions": model.where.tested,
             "about_amounts": model.scale.is_amount,
+            "about_pay": model.spec.pay,
             "about_stand_ins": model.stand_ins,
             "about_formulas": model.spec.derived,
             "about_lists": model.banded or model.expected_values,

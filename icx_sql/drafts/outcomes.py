@@ -9,7 +9,8 @@ from ..compiler.headers import is_rate, measures
 from ..engines import Row
 from ..errors import AuditError, SpecError
 from ..problems import Problem
-from ..spec.types import Direction, Outcome
+from ..spec.annotations import Direction
+from ..spec.types import Outcome
 from ..spec.values import Label, as_list, label_key
 from .advice import Advice
 from .preset import Preset

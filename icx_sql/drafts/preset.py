@@ -13,7 +13,7 @@ from ..compiler.headers import words_of
 from ..errors import AuditError
 from ..problems import Problem
 from ..spec import Label
-from ..spec.types import Direction
+from ..spec.annotations import Direction
 from ..spec.values import label_key
 from .advice import Advice, AdviceKind, Section
 from .bands import band_of

@@ -9,6 +9,7 @@ from . import (
     cases,
     comparators,
     consistency,
+    filing,
     funnel,
     gaps,
     groups,
@@ -24,6 +25,7 @@ from .repairs.queries import own_repair_tables
 FINDINGS = [
     gaps.FINDING,
     answer.FINDING,
+    filing.FINDING,
     sensitivity.FINDING,
     regression.FINDING,
     groups.FINDING,

@@ -11,8 +11,9 @@ from ..engines import Engine
 from ..errors import AuditError
 from ..problems import Problem
 from ..spec import Attribute, Spec, load_spec
+from ..spec.annotations import MAX_DECLARED_LEVELS
 from ..spec.keys import named_columns
-from ..spec.types import MAX_ATTRIBUTES, MAX_DECLARED_LEVELS
+from ..spec.types import MAX_ATTRIBUTES
 from . import readings
 from .roles import why_not_inferred
 from .source import Source

@@ -50,6 +50,8 @@ def with_source_names(draft: Draft, source: Source) -> Spec:
 
     plain = with_columns(draft.spec().to_dict(), lambda _, name: found[name])
     plain["derived"] = {name: renamed(formula, found) for name, formula in plain.get("derived", {}).items()}
+    if (category := plain.get("pay", {}).get("category")) and category not in plain.get("by", []):
+        plain["by"] = [category, *plain.get("by", [])]
     spec = msgspec.convert(plain, Spec)
     if problems := list(formula_clashes(spec)):
         raise SpecError(*problems)

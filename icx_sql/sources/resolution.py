@@ -134,6 +134,9 @@ def _kind_problems(spec: Spec, columns: list[Column], words: dict[str, Contents]
     for name, protected in spec.protected.items():
         if protected.edges and kinds[name] == "other":
             yield Problem("bands_not_numbers", column=name)
+    for name, key in spec.pay.number_columns.items() if spec.pay else ():
+        if name in words or kinds[name] in (*TIME_KINDS, "boolean", "other"):
+            yield Problem("pay_not_numbers", key=("pay", key), column=name)
     weight = spec.sample_weight
     if weight is not None and (found := words.get(weight)):
         holds = f"text in {plural(found.present, 'row')}, such as {found.example[:60]!r}, and no numbers"

@@ -16,6 +16,9 @@ _NOT_THE_OUTCOME = {
     "protected": "it cannot also say which group a person is in",
     "person": "it cannot also say which rows are one person",
     "sample_weight": "it cannot also hold the weights",
+    "pay.category": "a gap cannot be broken down by it",
+    "pay.variable": "it cannot also be variable pay",
+    "pay.fte": "it cannot also be the share of full time",
 }
 
 

@@ -3,6 +3,7 @@
 from ..errors import SpecError
 from .formulas import column_in_formula
 from .loader import SpecLike, load_spec
+from .pay import Pay
 from .types import Attribute, Bounds, Outcome, Protected, Spec
 from .values import Label, Tolerance
 
@@ -11,6 +12,7 @@ __all__ = [
     "Bounds",
     "Label",
     "Outcome",
+    "Pay",
     "Protected",
     "Spec",
     "SpecError",

@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -12,7 +13,8 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 import msgspec
 
 from ..problems import KeyPath
-from . import types
+from .annotations import about
+from .types import Spec
 
 # What a key of each shape takes, in words. A number and a choice say it from their limits and values.
 _SHAPES = {
@@ -20,6 +22,7 @@ _SHAPES = {
     "tick": "true or false",
     "on_off": "true or false",
     "column": "a column's name",
+    "number_or_column": "a number above 0, or a column's name",
     "columns": "a list of columns",
     "values": "a value or a list of values",
     "lines": "a list of values",
@@ -88,7 +91,7 @@ class Key:
         """Its limits in words, such as "from 0 to 1". A limit of 1e300 only rules out infinity, and is left out."""
         if "max_length" in self.bounds:
             return f"(up to {self.bounds['max_length']:,})"
-        if "number" not in self.shape:
+        if not self.shape.endswith("number"):
             return ""
         ends = {name: f"{end:,.10g}" for name, end in self.bounds.items() if abs(end) < 1e300}
         if ends.keys() == {"ge", "le"}:
@@ -133,7 +136,7 @@ def with_columns(plain: Mapping[str, Any], rename: Callable[[KeyPath, str], str 
     def changed(key: Key | None, value: Any, path: KeyPath) -> Any:
         if key is None or value is None:
             return value
-        if key.shape == "column":
+        if key.shape == "column" or (key.shape == "number_or_column" and isinstance(value, str)):
             return rename(path, value)
         if key.shape == "columns":
             return [new for name in value if (new := rename(path, name)) is not None]
@@ -207,21 +210,21 @@ def _declarations(struct: Any) -> Iterator[tuple[str, Any, Any, str]]:
     """Each field's name, type, default and docstring."""
     for own in msgspec.structs.fields(struct) if struct else ():
         default = own.default if own.default_factory is msgspec.NODEFAULT else own.default_factory()
-        yield own.name, own.type, default, _docstrings()[struct.__name__, own.name]
+        yield own.name, own.type, default, _docstrings(struct.__module__)[struct.__name__, own.name]
 
 
 @cache
-def _docstrings() -> dict[tuple[str, str], str]:
+def _docstrings(module: str) -> dict[tuple[str, str], str]:
     """Each field's docstring, by class and field. Python discards them, so they are read from the source."""
     return {
         (node.name, ast.unparse(declaration.target)): " ".join(ast.literal_eval(text.value).split())
-        for node in ast.parse(inspect.getsource(types)).body
+        for node in ast.parse(inspect.getsource(sys.modules[module])).body
         if isinstance(node, ast.ClassDef)
         for declaration, text in pairwise(node.body)
         if isinstance(declaration, ast.AnnAssign) and isinstance(text, ast.Expr)
     }
 
 
-ROOT = _key((), Annotated[types.Spec, types.about("The spec")], None, "")
+ROOT = _key((), Annotated[Spec, about("The spec")], None, "")
 # The keys at the top of a spec that each name one column.
 COLUMN_KEYS = tuple(name for name, key in ROOT.children.items() if key.shape == "column")

@@ -164,6 +164,8 @@ class Draft:
         attributes = self._values.get("attributes")
         if attributes is not None and all(attribute and attribute.weight == 0 for attribute in attributes.values()):
             yield Problem("no_weight")
+        if self._values.get("pay") and "outcome" in self._values:
+            yield from rules.clashes_with_pay(self.spec())
 
 
 def _bad_value(key: Key, value: Any, path: KeyPath) -> Problem:
@@ -179,7 +181,7 @@ def _with_lists(key: Key, value: Any) -> Any:
     """One value may stand for a list of one."""
     if key.shape == "groups" and isinstance(value, Mapping):
         return {name: [labels] if isinstance(labels, Label) else labels for name, labels in value.items()}
-    takes_only_lists = key.shape in ("values", "lines") and key.default == []
+    takes_only_lists = key.shape in ("values", "lines", "columns") and key.default == []
     return [value] if takes_only_lists and isinstance(value, Label | dt.date) else value
 
 

@@ -4,9 +4,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
+from ..columns import fold_name
 from ..problems import Problem
 from .keys import ROOT
-from .types import Attribute, Bounds, Outcome, Protected
+from .pay import Pay
+from .types import Attribute, Bounds, Outcome, Protected, Spec
 from .values import MISSING_GROUP, UNKNOWN_GROUP, Label, Tolerance, band_named, band_names, label_key
 
 Mistakes = Iterator[tuple[str, Problem]]
@@ -99,11 +101,29 @@ def _bounds_mistakes(bounds: Bounds) -> Mistakes:
             yield "below", Problem("bounds_reversed")
 
 
+def _pay_mistakes(pay: Pay) -> Mistakes:
+    lacking = [name for name in ("sex", "women", "men") if getattr(pay, name) is None]
+    if 0 < len(lacking) < 3:
+        yield from ((name, Problem("sexes_incomplete")) for name in lacking)
+    yield from _overlaps("pay", pay.sexes)
+
+
+def clashes_with_pay(spec: Spec) -> Iterator[Problem]:
+    """What `[pay]` requires of the rest of the spec."""
+    if spec.outcome.better != "higher":
+        yield Problem("pay_needs_amount")
+    if spec.sample_weight is not None:
+        yield Problem("pay_of_a_sample")
+    if spec.pay and spec.pay.sex and fold_name(spec.pay.sex) not in map(fold_name, spec.protected):
+        yield Problem("sex_not_protected", column=spec.pay.sex)
+
+
 BY_SECTION: dict[str, Callable[[Any], Mistakes]] = {
     "attributes": _attribute_mistakes,
     "outcome": _outcome_mistakes,
     "truth": _truth_mistakes,
     "protected": _protected_mistakes,
+    "pay": _pay_mistakes,
     "where": _bounds_mistakes,
 }
 

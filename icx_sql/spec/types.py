@@ -1,4 +1,4 @@
-"""The spec's keys. Validation, the site's form, the command's flags and the reference all come from this file.
+"""The spec's keys. Validation, the site's form, the command's flags and the reference all come from these.
 
 A key is a field with a type, an `about(…)` and a docstring. The docstring is its help, and its first sentence is also
 its hint on the form. What keys require of each other is in `rules.py`.
@@ -11,38 +11,31 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct
 
+from .annotations import (
+    MAX_DECLARED_LEVELS,
+    AnyLabels,
+    AttributeType,
+    Bound,
+    ColumnName,
+    ColumnNames,
+    Direction,
+    Edges,
+    Labels,
+    Number,
+    WrittenTolerance,
+    about,
+    shape,
+)
+from .pay import Pay
 from .toml_text import spec_toml
-from .values import PERCENTAGE, Label, Tolerance, as_list, seconds
+from .values import Label, Tolerance, as_list, seconds
 
 MAX_K = 2_000
 MAX_ATTRIBUTES = 600
 # Every pair of them is an intersection.
 MAX_PROTECTED = 20
 MAX_DERIVED = 100
-MAX_DECLARED_LEVELS = 10_000
 MAX_WEIGHT = 1e6
-
-
-def about(label: str, **details: Any) -> Meta:
-    """A key's label, and any of the details that `keys.Key` describes."""
-    return Meta(title=label, extra=details)
-
-
-def _shape(name: str, **limits: Any) -> Meta:
-    """For a type that the form does not write as plain text or as a plain number."""
-    return Meta(extra={"shape": name}, **limits)
-
-
-AttributeType = Literal["numeric", "nominal", "ordinal", "binned"]
-Direction = Literal["higher", "lower"]
-Number = Annotated[float, Meta(ge=-1e300, le=1e300)]
-ColumnName = Annotated[str, _shape("column")]
-ColumnNames = Annotated[list[str], _shape("columns")]
-Labels = Annotated[list[Label], _shape("values", min_length=1, max_length=MAX_DECLARED_LEVELS)]
-AnyLabels = Annotated[list[Label], _shape("values", max_length=MAX_DECLARED_LEVELS)]
-Edges = Annotated[list[Number], _shape("edges", min_length=1, max_length=MAX_DECLARED_LEVELS)]
-Bound = Number | Annotated[str, _shape("bound")]
-WrittenTolerance = Annotated[float, Meta(ge=0, le=1e300)] | Annotated[str, _shape("tolerance", pattern=PERCENTAGE)]
 
 
 class Outcome(Struct, frozen=True, omit_defaults=True):
@@ -175,7 +168,7 @@ class Attribute(Struct, frozen=True, omit_defaults=True):
 
     read_as: Annotated[
         dict[str, Number],
-        _shape("pairs", max_length=MAX_DECLARED_LEVELS),
+        shape("pairs", max_length=MAX_DECLARED_LEVELS),
         about("Texts that stand for numbers", only_for=["numeric", "binned"], example="over 60 = 65"),
     ] = {}
     """The number that each text is read as. An example is `{ "<20%" = 15, ">60%" = 65 }`."""
@@ -211,7 +204,7 @@ class Protected(Struct, frozen=True, omit_defaults=True):
     never put in a band, and any other text is an error."""
 
     groups: Annotated[
-        dict[str, Labels], _shape("groups", max_length=MAX_DECLARED_LEVELS), about("Merged groups", part="groups")
+        dict[str, Labels], shape("groups", max_length=MAX_DECLARED_LEVELS), about("Merged groups", part="groups")
     ] = {}
     """A name for each list of values. An example is `{ Asian = [2, 21, 22] }`. Other values stay as they are.
     This and `edges` do not apply where the column is an attribute, or under `within` or `by`."""
@@ -349,7 +342,7 @@ class Spec(Struct, frozen=True, kw_only=True):
 
     derived: Annotated[
         dict[str, str],
-        _shape("formulas", max_length=MAX_DERIVED),
+        shape("formulas", max_length=MAX_DERIVED),
         about("Formulas", part="formulas", each="Formula of", example="to_value = loan / value"),
     ] = {}
     """Use columns, numbers, + - * / and brackets, with back quotes around an odd name. Each formula makes a new column
@@ -383,6 +376,10 @@ class Spec(Struct, frozen=True, kw_only=True):
         about("Protected groups", part="protected", each="Protected column"),
     ] = {}
     """The columns whose groups are reported on. One counts towards the distance only if it is an attribute too."""
+
+    pay: Annotated[Pay | None, about("Pay reports and raises", part="pay")] = None
+    """For an outcome that is basic pay for a year at full time. It gives the statutory reports, and says where raises
+    are planned and what they cost."""
 
     reading: Annotated[ReadOptions | None, about("How to read the file", part="reading")] = None
     """What would otherwise be ambiguous in the source. Flags and keywords of the same names override it."""

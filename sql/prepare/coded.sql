@@ -33,7 +33,7 @@ WITH coded AS (
       ELSE {{ d.hash60(without_zeros(d.trim(written))) }} END AS person,
 {% endif %}
 {% if model.sample_weight %}
-    {{ d.as_number(model.stored_name(model.sample_weight.name)|name, model.sample_weight.kind) }} AS sample_weight,
+    {{ number_of(model.sample_weight.name, model) }} AS sample_weight,
 {% endif %}
 {% for field in model.fields if not field.rule %}
     {{ kind_of(field).coding(field, code_or_number(field)) }} AS {{ field.slot }},

@@ -7,6 +7,9 @@
 {# A field of the stored rows, as text and as a number. #}
 {% macro stored_text(field, table="") %}{{ d.as_text(table ~ field.stored|name, field.kind) }}{% endmacro %}
 {% macro stored_number(field, table="") %}{{ d.as_number(table ~ field.stored|name, field.kind) }}{% endmacro %}
+{% macro number_of(column, model, table="") -%}
+{{ d.as_number(table ~ model.stored_name(column)|name, model.kind_of(column)) }}
+{%- endmacro %}
 
 {# A column with no `missing_values` or `read_as`, as it is stored. #}
 {% macro typed(column, raw) -%}

@@ -8,6 +8,7 @@ import measure
 from engines import postgres, spark, spark_cluster, warehouses
 from features import amounts, check, comparators, filtered
 from pages import pages
+from pay import raises, raises_speed
 from release import explained, release, verdict
 from repair import fixout_speed, fixout_study
 from search import five_million, growth, peers, resources, shapes, ten_million
@@ -15,8 +16,9 @@ from ties import ties
 from workloads import Workloads
 
 USUAL = (release, verdict, explained, amounts, comparators, check, peers, growth, resources, shapes, ties, pages)
+PAY = (raises, raises_speed)
 SLOW = (five_million, ten_million, warehouses, postgres, spark, spark_cluster, fixout_study, fixout_speed)
-SECTIONS = {section.__name__: section for section in (*USUAL, *SLOW)} | {"filter": filtered}
+SECTIONS = {section.__name__: section for section in (*USUAL, *PAY, *SLOW)} | {"filter": filtered}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

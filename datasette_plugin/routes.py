@@ -10,7 +10,7 @@ from icx_sql.findings import FINDINGS
 from icx_sql.findings.finding import Csv, Request
 from icx_sql.findings.listings import table_listing
 
-from .pages import check, comparison, definition, history, individual, lists, overview, runs, sessions, upload
+from .pages import check, comparison, definition, history, individual, lists, overview, pay, runs, sessions, upload
 from .responses import Download, Page, csv_download, static_file
 from .views import view
 from .visit import Visit
@@ -69,6 +69,7 @@ ROUTES: list[tuple[str, Any]] = [
     (rf"{_AUDIT}/compare/(?P<other>[^/.]+){_JSON}", view(comparison.comparison, lists_audits=True)),
     (rf"{_AUDIT}/compare/(?P<other>[^/.]+)\.csv$", view(comparison.changes, lists_audits=True)),
     (rf"{_AUDIT}/report\.html$", view(overview.report_file, lists_audits=True)),
+    (rf"{_AUDIT}/pay/after{_JSON}", view(pay.audit_raised_pay, posts=True)),
     (rf"{_AUDIT}/reviews{_JSON}", view(lists.reviews)),
     (rf"{_AUDIT}/reviews\.csv$", view(lists.reviews_csv)),
     (rf"{_AUDIT}/similarity{_JSON}", _defining(definition.define_for_audit)),

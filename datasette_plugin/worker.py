@@ -1,4 +1,4 @@
-"""Do a run, a removal or a check. Its order is a line on standard input, its news lines of JSON on standard output."""
+"""Do a run, a removal, a check or a plan. It reads its order, and prints its news, as lines of JSON."""
 
 import json
 import os
@@ -56,6 +56,8 @@ def carry_out(order: dict[str, Any]) -> None:
         rows = order.get("file") or pyarrow.table({name: [text] for name, text in order["person"].items()})
         checked = icx_sql.open_audit(db, order["check"], schema=schema).check(rows, **order.get("reading", {}))
         report(rows=checked.details, notices=checked.notices)
+    elif "raises" in order:
+        report(rows=icx_sql.open_audit(db, order["raises"], schema=schema).raises(**order["terms"]).gaps)
     elif "rows_of" in order:
         icx_sql.open_audit(db, order["rows_of"], schema=schema).rerun(order["spec"], progress=progress)
     else:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from .fixout import FixOutClassifier, FixOutResult, run_fixout
     from .presentation.charts import Chart
     from .previews import PRESETS, READABLE_FILES, StartingSpec, demos, preview, sheet_names, starting_spec
+    from .raises import Raises
     from .rehearsal import found_values, rehearse
     from .results import Audit, Relation
     from .sources.preview import Preview
@@ -49,6 +50,7 @@ __all__ = [
     "Pay",
     "Preview",
     "Protected",
+    "Raises",
     "Relation",
     "Removal",
     "SlowRunWarning",

@@ -17,6 +17,7 @@ from .findings import TABLES
 from .findings.answer.words import load_answer
 from .findings.cases.terminal import case_text
 from .findings.finding import Report
+from .findings.raises.terms import Terms
 from .findings.shortfalls.queries import worse_off
 from .grammar import plural
 from .migrations import migrated_audit
@@ -24,6 +25,7 @@ from .presentation import layout
 from .presentation.charts import Chart
 from .presentation.notebook import styled
 from .problems import PYTHON, Problem
+from .raises import Raises, plan_raises
 from .report.document import first_page, report
 from .report.summary import details as summary_details
 from .report.summary import summary
@@ -197,6 +199,16 @@ class Audit:
         """For an amount: who is worse off than their neighbours by more than the tolerance, and by how much."""
         with self._store.reading() as engine:
             return worse_off(engine, self._record)
+
+    def raises(self, budget: float | str | None = None, cap: float | str | None = None, blind: bool = False) -> Raises:
+        """For pay: the raises that close each gap by which a group is worse off. Nothing stored changes.
+
+        Args:
+            budget: The most that they may cost in all. Those furthest below what is expected come first.
+            cap: The largest raise, as a share of a person's pay, such as `"10%"`.
+            blind: Look at no one's group: where a gap lies, lift anyone who is below what is expected.
+        """
+        return plan_raises(self._store, self.name, Terms.of(budget, cap, blind))
 
     def compare(self, other: "str | Audit") -> Comparison:
         """This audit beside another: the change in each gap, the metrics, the specs and whose flag changed.

@@ -20,7 +20,7 @@ LAYERS = [
     *("version", "grammar", "problems", "errors", "arguments", "columns", "scratch", "files", "process", "demo"),
     *("spec", "dialects", "compiler", "engines", "sources", "storage", "presentation", "findings"),
     *("reviews", "comparison", "gates", "report", "snapshot", "lists", "migrations", "snapshot_files"),
-    *("publication", "scorecard", "runs", "checks", "drafts", "stored_rows", "rehearsal"),
+    *("publication", "scorecard", "runs", "checks", "drafts", "stored_rows", "raises", "rehearsal"),
     *("results", "api", "previews", "catalogue", "fixout", "__init__", "cli", "__main__"),
 ]
 # The site runs audits only through the public names, and so in a child process.

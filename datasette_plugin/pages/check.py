@@ -11,7 +11,7 @@ from typing import Any
 from icx_sql import AuditError
 from icx_sql.checks import words as checks
 from icx_sql.findings.listings import PAGE_ROWS, Pager
-from icx_sql.lists.columns import plain_number
+from icx_sql.presentation.formatting import plain_number
 from icx_sql.problems import Problem
 from icx_sql.reviews.evidence import run_of
 from icx_sql.spec.keys import ROOT

@@ -18,6 +18,8 @@ from ..drafts.table import draft_for_reading
 from ..engines import DuckDBStore, warehouse_of
 from ..files import write_new_files, write_whole
 from ..findings.cases.views import first_to_read
+from ..findings.gaps.verdicts import load_verdicts
+from ..findings.gaps.words import cost_of_plan
 from ..findings.shortfalls.queries import worse_off_total
 from ..gates.checks import GateChecks
 from ..gates.conditions import Gate, require_sense
@@ -184,6 +186,7 @@ def _report(result: Audit, schema: str | None, as_json: bool, details: bool) -> 
             return
         (example,) = first_to_read(engine, record, 1)
         has_shortfalls = record.spec.outcome.is_amount and worse_off_total(engine, record)["people"]
+        has_raises = cost_of_plan(load_verdicts(engine, record))
     click.echo(result.summary(details))
     click.echo(
         f"\nThe tables {result.name}_gaps, {result.name}_flagged and others are in {db}."
@@ -191,7 +194,9 @@ def _report(result: Audit, schema: str | None, as_json: bool, details: bool) -> 
         else "\n--details prints the rest."
     )
     suggest(["show", *where, str(example["id"]), "--name", result.name], "one case")
-    if has_shortfalls:
+    if has_raises:
+        suggest(["raises", *where, "--name", result.name, "-o", "raises.csv"], "the plan")
+    elif has_shortfalls:
         arguments = ["shortfalls", *where, "--name", result.name, "-o", "shortfalls.csv"]
         suggest(arguments, "who is worse off")
     suggest(["serve", *where], "charts and reviews")

@@ -70,11 +70,30 @@ def shortfalls(db: str, output: Path | None, name: str | None, schema: str | Non
     rows = [[*row.values()] for row in audit.shortfalls()]
     with opened_record(audit) as (engine, record):
         text, total = "".join(csv_chunks(worse_off_columns(record), rows)), in_words(engine, record)
-    if output:
-        write_whole(output, text)
-    else:
-        click.echo(text.removeprefix("\ufeff").encode(), nl=False)
+    _write_csv(text, output)
     tell(total + (f" Wrote {output}." if output else ""))
+
+
+@click.command()
+@options.stored_audit
+@click.option("--budget", metavar="SUM", help="The most that the raises may cost in all.")
+@click.option("--cap", metavar="PERCENT", help="The largest raise, such as 10%.")
+@click.option("--blind", is_flag=True, help="Look at no one's group: where a gap lies, lift anyone who is behind.")
+@options.output()
+def raises(db: str, output: Path | None, name: str | None, schema: str | None, force: bool, **terms: Any) -> None:
+    """Plan the raises that close each pay gap, as CSV, and audit the raised pay.
+
+    No one's pay is cut, and those furthest below what is expected come first. The cost and the gaps before and after
+    are printed; without -o they go to standard error.
+    """
+    output_files.claim_output(output, force, inputs=[db])
+    plan = _opened(db, name, schema, "The raises, and coded rows for the models, are").raises(**terms)
+    _write_csv(plan.to_csv(), output)
+    click.echo(plan.summary(), err=not output)
+    if plan and not terms["blind"]:
+        click.echo("--blind plans raises that look at no one's group.", err=not output)
+    if output:
+        tell(f"Wrote {output}.")
 
 
 @click.command()
@@ -104,6 +123,13 @@ def check(db: str, source: str, name: str | None, as_json: bool, output: Path | 
     if as_json:
         tell(CAUTION)
     click.echo(json.dumps(checked, default=str) if as_json else checked.summary())
+
+
+def _write_csv(text: str, output: Path | None) -> None:
+    if output:
+        write_whole(output, text)
+    else:
+        click.echo(text.removeprefix("\ufeff").encode(), nl=False)
 
 
 def _opened(db: str, name: str | None, schema: str | None, copied: str) -> Audit:

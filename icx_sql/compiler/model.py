@@ -109,6 +109,8 @@ class Model:
         # The protected columns that have no privileged value, and those that get situation tests.
         self.choosing_reference = [field for field in self.protected if not field.labels]
         self.tested = self.protected if spec.situation and not self.scale.is_amount else []
+        # A query with a `raise` for some ids, which is added to their amounts.
+        self.raises: str | None = None
         # With only protected attributes, nothing is left to say who is similar.
         self.has_scorecard = spec.scorecard is not False and bool(self.unprotected)
 
@@ -248,6 +250,11 @@ class Model:
     @property
     def has_gaps(self) -> bool:
         return self.has_scorecard and bool(self.protected)
+
+    @property
+    def has_raises(self) -> bool:
+        """A survey has none, since its rows are not the people who would be paid."""
+        return self.has_gaps and self.spec.outcome.better == "higher" and self.sample_weight is None
 
     @property
     def scorecard_categories(self) -> list[Field]:

@@ -1,8 +1,9 @@
-"""The steps from the fitted models to the verdicts."""
+"""The steps from the fitted models to the verdicts, and to the raises that would close them."""
 
 from collections.abc import Iterator
+from itertools import product
 
-from .assembly import Assembler, in_chunks
+from .assembly import Assembler, Part, in_chunks
 from .model import Model
 from .scorecard import FOLDS, OTHER_LEVEL, Scorecard
 from .steps import Step
@@ -18,6 +19,15 @@ MOST_EXPLAINED = 50_000
 
 
 def verdict_steps(build: Assembler, model: Model, scorecard: Scorecard) -> Iterator[Step]:
+    yield from gap_steps(build, model, scorecard)
+    if model.has_gaps:
+        yield build.table("verdict/point_bands", most_explained=MOST_EXPLAINED)
+        yield build.table("verdict/parts")
+    if model.has_raises:
+        yield from _raise_steps(build, model)
+
+
+def gap_steps(build: Assembler, model: Model, scorecard: Scorecard) -> Iterator[Step]:
     table = build.given(fewest_people=FEWEST_PEOPLE, most_unseen=MOST_UNSEEN, far_apart=FAR_APART).table
     yield table("verdict/scorecard")
     yield table("verdict/level_numbers")
@@ -35,5 +45,17 @@ def verdict_steps(build: Assembler, model: Model, scorecard: Scorecard) -> Itera
     yield table("verdict/balance_rows", "verdict/balance_sums")
     yield table("verdict/balance")
     yield table("verdict/gap_errors", "verdict/gap_tests", "verdict/named_gaps")
-    yield table("verdict/point_bands", most_explained=MOST_EXPLAINED)
-    yield table("verdict/parts")
+
+
+def _raise_steps(build: Assembler, model: Model) -> Iterator[Step]:
+    """Gaps are closed one breakdown at a time: the categories, any others, and last the whole table, which is 0."""
+    breakdowns = [field.number for field in sorted(model.by, key=lambda field: field is not model.category)] + [0]
+    # Closing one protected column's gaps can reopen another's a little, so with several each gets a second turn.
+    turns = product(breakdowns, model.protected * (2 if model.protected[1:] else 1))
+    yield build.table("raises/gap_rows")
+    earlier = None
+    for number, (breakdown, column) in enumerate(turns, start=1):
+        turn = {"field": column.number, "by_field": breakdown, "is_first_breakdown": breakdown == breakdowns[0]}
+        yield build.table(Part("raises/closing", f"closing_{number}"), earlier=earlier, **turn)
+        earlier = f"closing_{number}"
+    yield build.table("raises/raise_candidates", earlier=earlier)

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 from ..columns import NUMBER_KINDS, TIME_KINDS, Kind, fold_name
 from ..errors import AuditError
-from ..sources.readings import FORMATTED, NUMBER
+from ..presentation.formatting import plain_number
+from ..sources.readings import NUMBER
 from ..storage.snapshot_reader import SnapshotReader, SnapshotRecord
 
 OPERATORS = {
@@ -118,14 +119,6 @@ def typed_number(text: str, label: str) -> float:
         return float(plain_number(text))
     except ValueError:
         raise AuditError("filter_not_a_number", label=label, text=text) from None
-
-
-def plain_number(text: str) -> str:
-    """A number as the pages write it, such as 70,000 or 90%, without its separators and unit."""
-    reading = FORMATTED["."]
-    for pattern, replacement in reading.rewrites if re.fullmatch(reading.pattern, text) else ():
-        text = re.sub(pattern, replacement, text)
-    return text.strip()
 
 
 def _typed_time(text: str, label: str) -> datetime:

@@ -1,6 +1,9 @@
-"""Single values as a reader sees them."""
+"""Single values as a reader sees them, and types them."""
+
+import re
 
 from ..compiler.fields import number_or_date as number_or_date
+from ..sources.readings import FORMATTED
 from ..spec import Spec
 
 
@@ -41,3 +44,11 @@ def ratio(value: float | None) -> str:
 def counted(spec: Spec) -> str:
     """What the counts beside the rates are of."""
     return "rows" if spec.person else "people"
+
+
+def plain_number(text: str) -> str:
+    """A number as the pages write it, such as 70,000 or 90%, without its separators and unit."""
+    reading = FORMATTED["."]
+    for pattern, replacement in reading.rewrites if re.fullmatch(reading.pattern, text) else ():
+        text = re.sub(pattern, replacement, text)
+    return text.strip()

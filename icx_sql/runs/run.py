@@ -14,7 +14,8 @@ from ..compiler.scorecard import Scorecard
 from ..compiler.searches import Search
 from ..compiler.steps import Names, Step, as_sql, not_dropped
 from ..compiler.tables import AUDITS_TABLE
-from ..engines import Engine
+from ..compiler.verdict import gap_steps
+from ..engines import Engine, Row
 from ..engines.base import CheckFailed
 from ..errors import AuditError, SlowRunWarning
 from ..problems import Problem
@@ -81,6 +82,17 @@ class Run:
         scorecard = self.start_fitting(with_regression=False).result()
         scorecard = scorecard and replace(scorecard, fingerprint=self.fingerprint())
         return Measured(census, TUNING, scorecard, self.planner.references)
+
+    def gaps(self) -> list[Row]:
+        """Only the gaps and verdicts, which need no search. Each reference group must be named in the spec."""
+        self.prepare()
+        chosen = {name: own.chosen_reference for name, own in self.model.spec.protected.items()}
+        self._use_references(References({name: group for name, group in chosen.items() if group is not None}, set()))
+        scorecard = _fit(self.model, fetch_sample(self.engine, self.planner, self._rows), with_regression=False)
+        assert scorecard
+        self.planner.use(scorecard)
+        self._run(gap_steps(self.planner.build, self.model, scorecard), "Testing the gaps", self._summing_up)
+        return self.engine.rows(f"SELECT * FROM {self.planner.scratch['named_gaps']}")
 
     def fingerprint(self) -> str:
         return str(self.engine.rows(f"SELECT fingerprint FROM {self.planner.scratch['record']}")[0]["fingerprint"])

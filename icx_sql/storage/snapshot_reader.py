@@ -4,7 +4,7 @@ import math
 import re
 import sqlite3
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from decimal import Decimal
 from functools import cached_property
@@ -51,9 +51,8 @@ class SnapshotReader:
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self.connection = connection
-        for name, function in {"folded": _folded, "ln": _ln, **FUNCTIONS}.items():
-            connection.create_function(name, 1, function, deterministic=True)
-        connection.create_function("regexp_replace", 4, _regexp_replace, deterministic=True)
+        for name, function in (_FUNCTIONS | FUNCTIONS).items():
+            connection.create_function(name, -1, function, deterministic=True)
         connection.create_collation("as_numbers", _compare_numbers)
 
     def rows(self, sql: str, parameters: Any = ()) -> list[Row]:
@@ -101,3 +100,13 @@ def _regexp_replace(text: str | None, pattern: str, replacement: str, _flags: st
 
 def _compare_numbers(left: str, right: str) -> int:
     return int(Decimal(left).compare(Decimal(right)))
+
+
+_FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "folded": _folded,
+    "regexp_replace": _regexp_replace,
+    "ln": _ln,
+    "exp": math.exp,
+    "least": min,
+    "greatest": max,
+}

@@ -20,7 +20,7 @@ WITH coded AS (
     coalesce({{ model.code_column(field) }} = -1, FALSE) AS {{ field.slot }}_is_neither,
 {% endfor %}
 {% if spec.outcome.is_amount %}
-    {{ stored_number(model.outcome) }} AS amount,
+    {{ stored_number(model.outcome) }}{{ " + coalesce(%sraise, 0e0)" % model.own_prefix if model.raises }} AS amount,
 {% endif %}
 {% if model.person %}
 {% set written = text_of(model.stored_name(model.person.name), model.person.kind, none) %}
@@ -47,6 +47,10 @@ WITH coded AS (
 {% endfor %}
     END AS infinite_field
   FROM {{ t.with_codes if model.labelled else t.source }}
+{% if model.raises %}
+  LEFT JOIN (SELECT id, {{ "raise"|name }} AS {{ model.own_prefix }}raise FROM ({{ model.raises }}) AS plan) AS raises
+    USING (id)
+{% endif %}
 )
 
 SELECT *,

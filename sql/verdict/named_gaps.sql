@@ -22,6 +22,8 @@ SELECT verdicts.field, verdicts.code, by_field, by_code,
   {{ shortfall(y("possible_gap"), "compared", "total_amount", scale) }} AS shortfall,
   {{ reported(y("reference_gap"), scale) }}{{ share }} AS reference_gap,
   CASE WHEN untestable IS NULL THEN robustness END AS robustness,
+  -- For the raises: the gap before it is reported, and how far chance could move it towards 0.
+  {{ y("verdicts.gap") }} AS gap_in_y, {{ y("errors_to_end * verdicts.standard_error") }} AS margin_in_y,
   -- For `parts.sql`: whether to split the raw gap, how much of it the gap leaves, and what one point is reported as.
   gap IS NOT NULL AND (by_field = 0 OR verdict IN ('worse', 'better')) AS is_explained,
   own_mean - reference_mean - possible_gap AS explained, {{ y("1e0") }}{{ share }} AS per_point

@@ -102,7 +102,8 @@ def _steps(first: Row, burdened: list[Row], verdicts: Verdicts) -> list[Step]:
         group = {"attribute": first["attribute"], "group": first["worse_off"] or first["value"]}
         group |= {"by": first.get("by_column"), "by_value": first.get("by_value")}
         steps.append(Step("Review this group's cases to learn why.", "flagged", group | {"worklist": 1}))
-        if first["verdict"] == "worse" and first["shortfall"]:
+        steps[:0] = [Step(cost, "pay", {}) for cost in words.cost_of_plan(verdicts)]
+        if words.has_own_cost(first, verdicts):
             compared = group | {"compared": first["attribute"]}
             steps.append(Step(words.cost_of_closing(first, verdicts), "individuals", compared))
     if burdened:

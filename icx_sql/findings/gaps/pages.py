@@ -15,7 +15,17 @@ from .charts import balance_chart, gaps_chart, why_chart
 from .leads import lead
 from .tables import TABLES
 from .verdicts import UNTESTED, VERDICTS, Verdicts, load_verdicts, standing
-from .words import ABSENCES, OLD_METHOD, POOR_BALANCE, VERDICT_MEANINGS, group_name, paragraph, verdict_words, worded
+from .words import (
+    ABSENCES,
+    OLD_METHOD,
+    POOR_BALANCE,
+    VERDICT_MEANINGS,
+    cost_of_plan,
+    group_name,
+    paragraph,
+    verdict_words,
+    worded,
+)
 
 # How many rows of each table a page or a report shows. The downloads have them all.
 MOST_GAPS = 50
@@ -109,7 +119,7 @@ def _opening(verdicts: Verdicts, shown: list[Row], is_filtered: bool) -> list[st
     first = lead(verdicts)
     return [
         plain.headline(first, verdicts),
-        " ".join(plain.reasons(first, verdicts) + others.in_a_line(first, verdicts)),
+        " ".join(plain.reasons(first, verdicts) + others.in_a_line(first, verdicts) + cost_of_plan(verdicts)),
     ]
 
 

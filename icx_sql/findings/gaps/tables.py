@@ -13,7 +13,7 @@ _GAP = {
     "standard_error": number("That of the gap, in logarithms if amounts are."),
     "p_adjusted": number("`p_value` after Holm's correction. A verdict of worse or better needs less than 0.05."),
     "effective_matches": number("How many people of equal weight the reference group amounts to, once weighted."),
-    "shortfall": number("The cost of closing an adverse gap: an amount, or a number of positive outcomes."),
+    "shortfall": number("What the group lacks by this gap alone: an amount at full time, or positive outcomes."),
     "people": count("How many people the group's rows are of."),
     "reference_people": count("The same for the reference group."),
     "degrees_of_freedom": number("Those of the gap's test and interval."),

@@ -52,6 +52,8 @@ class Verdicts:
     # The protected columns that pick out much the same people as another.
     overlapping: list[str] = field(default_factory=list)
     protected: list[Field] = field(default_factory=list)
+    # Where the audit planned raises: how many `people` get one, and their `cost`. No other cost is then given.
+    plan: Row | None = None
 
     def shown(self, attribute: str, value: str) -> str:
         """A group's name for a reader. The bands of a date column are stored in seconds."""
@@ -127,6 +129,8 @@ def load_verdicts(reader: Reader, record: Record) -> Verdicts:
         "WHERE NOT known AND NOT is_intersection GROUP BY attribute ORDER BY attribute"
     )
     notices = [(row["code"], json.loads(row["details"] or "{}"), row["column_name"]) for row in record.notices(reader)]
+    unit = unit_of(reader, record)
+    is_money = record.spec.pay or unit.adds_up(gaps[0]["own_mean"] or 0)
     return Verdicts(
         outcome,
         gaps=worst_first(gaps, outcome),
@@ -141,7 +145,8 @@ def load_verdicts(reader: Reader, record: Record) -> Verdicts:
         is_survey=record.spec.sample_weight is not None,
         by_old_method=is_by_old_method(gaps),
         protected=record.model.protected,
-        unit=unit_of(reader, record),
+        unit=unit,
+        plan=_plan(reader, record) if is_money and record.model.has_raises and not is_by_old_method(gaps) else None,
         ratios="".join(details["ratios"] for code, details, _ in notices if code == "telling_ratio"),
         overlapping=[
             name
@@ -150,6 +155,10 @@ def load_verdicts(reader: Reader, record: Record) -> Verdicts:
             for name in (column, details["other"])
         ],
     )
+
+
+def _plan(reader: Reader, record: Record) -> Row:
+    return reader.rows(f"SELECT count(*) AS people, sum(cost) AS cost FROM {record.tables(reader)['raise_plan']}")[0]
 
 
 def is_by_old_method(gaps: list[Row]) -> bool:

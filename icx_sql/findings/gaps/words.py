@@ -215,9 +215,9 @@ def _notes(row: Row, verdicts: Verdicts) -> Iterator[str]:
             "model's correction for that."
         )
     # Where breakdowns hold a gap, the cost is theirs. That of the whole nets them against the other places.
-    if row["verdict"] == "worse" and row["shortfall"] and not (is_whole_group and holding(row, verdicts)):
+    if has_own_cost(row, verdicts) and not (is_whole_group and holding(row, verdicts)):
         yield cost_of_closing(row, verdicts)
-    if is_whole_group and standing(row) != row["verdict"]:
+    if is_whole_group and standing(row) != row["verdict"] and not verdicts.plan:
         yield f"For what closing the gap would take, audit again with {row['value']} as the privileged group."
 
 
@@ -264,12 +264,29 @@ def _people(row: Row, side: str = "") -> int:
     return int(row[f"{side}people"] or row[f"{side}individuals"])
 
 
+def has_own_cost(row: Row, verdicts: Verdicts) -> bool:
+    return row["verdict"] == "worse" and bool(row["shortfall"]) and not verdicts.plan
+
+
+def cost_of_plan(verdicts: Verdicts) -> list[str]:
+    """A sentence, if any raises are planned."""
+    if not verdicts.plan or not verdicts.plan["people"]:
+        return []
+    who, cost = people_or_rows(verdicts.plan["people"], verdicts), verdicts.unit.amount(verdicts.plan["cost"])
+    return [f"Closing the gap costs {cost}, by raising {verdicts.outcome.column} for {who}."]
+
+
+def people_or_rows(count: int, verdicts: Verdicts) -> str:
+    has_repeats = any(_people(row) < row["individuals"] for row in verdicts.gaps)
+    return plural(count, *(("row", "rows") if has_repeats else ("person", "people")))
+
+
 def cost_of_closing(row: Row, verdicts: Verdicts) -> str:
     outcome, closing = verdicts.outcome, "Closing the gap in the sample" if verdicts.is_survey else "Closing the gap"
     if not outcome.is_amount:
         people = max(round(row["shortfall"]), 1)
         return f"{closing} would take about {people:,} more with {outcomes.positive(outcome)}."
-    counted = plural(row["compared"], *(("row", "rows") if _people(row) < row["individuals"] else ("person", "people")))
+    counted = people_or_rows(row["compared"], verdicts)
     change, total = "raising" if outcome.better == "higher" else "lowering", abs(row["shortfall"])
     cost = f"{verdicts.unit.difference(total / row['compared'])} each for {counted}"
     if verdicts.unit.adds_up(row["own_mean"]):

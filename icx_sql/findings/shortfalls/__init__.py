@@ -16,10 +16,9 @@ def in_words(reader: Reader, record: Record) -> str:
         return f"No one is {beyond}."
     who = plural(total["people"], *(("row is", "rows are") if record.spec.person else ("person is", "people are")))
     unit = unit_of(reader, record)
-    in_all = f" and add up to {unit.amount(total['shortfall'])}" if unit.adds_up(total["usual"]) else ""
     return (
         f"{who} {beyond}, counting every group. Their shortfalls, each from their own neighbours' {outcome.column}, "
-        f"average {unit.difference(total['shortfall'] / total['people'])}{in_all}."
+        f"average {unit.difference(total['shortfall'] / total['people'])}."
     )
 
 

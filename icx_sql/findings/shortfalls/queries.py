@@ -9,7 +9,7 @@ _FIGURES = ["own_amount", "neighbours_amount", "difference", "shortfall", "expec
 
 
 def worse_off_total(reader: Reader, record: Record) -> Row:
-    """How many `people` they are, the sum of their `shortfall`, and their neighbours' `usual` amount."""
+    """How many `people` they are, and the sum of their `shortfall`."""
     return reader.rows(record.query(reader, "shortfalls/worse_off", total=True))[0]
 
 

@@ -3,7 +3,7 @@
   With `total` they are counted. Otherwise they are listed with their source columns, the furthest behind first.
 #}
 {% if total %}
-SELECT count(*) AS people, sum(scores.shortfall) AS shortfall, avg(neighbours_amount) AS usual
+SELECT count(*) AS people, sum(scores.shortfall) AS shortfall
 FROM {{ r.scores }} AS scores
 {% else %}
 SELECT scores.id

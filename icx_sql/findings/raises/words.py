@@ -1,0 +1,115 @@
+"""A plan of raises in words and small tables, for a terminal and for the site."""
+
+from collections.abc import Iterator
+
+from ...engines import Row
+from ...presentation import outcomes
+from ...presentation.formatting import counted, percent
+from ...presentation.layout import Block, Table
+from ..gaps.verdicts import UNTESTED, Verdicts, standing
+from ..gaps.words import group_name, people_or_rows
+from .plan import Plan
+
+LEGAL_REVIEW = "Have a lawyer review the plan before anyone is paid."
+BY_GROUP = "Raising one group alone can itself be unlawful."
+# A plan that closes this share of the gaps closes them, but for the cents that were rounded away.
+ALL_CLOSED = 0.999
+MOST_PLACES = 20
+
+
+def sentences(plan: Plan) -> list[str]:
+    """The cost, and what it buys."""
+    money, terms = plan.verdicts.unit.amount, plan.terms
+    if not plan.full.places:
+        if any(standing(row) == "worse" for row in plan.verdicts.gaps + plan.verdicts.gaps_by):
+            return ["No raises are proposed: the gap comes from who works in which category, and lies within none."]
+        return ["No raises are proposed, because no group was found to fare worse than similar people."]
+    who = people_or_rows(int(plan.total("people")), plan.verdicts)
+    found = [f"The plan costs {money(plan.total('cost'))}. It raises {plan.verdicts.outcome.column} for {who}"]
+    if largest := max((place["largest"] or 0 for place in plan.places), default=0):
+        found[0] += f", by {percent(largest)} at most"
+    found[0] += ", and closes every gap that it is for." if _closed(plan) >= ALL_CLOSED else "."
+    if terms.blind:
+        found.append("Where a gap lies, it lifts anyone who is below what is expected, whatever their group.")
+    if _closed(plan) < ALL_CLOSED:
+        found.append(f"That closes {_share(plan)} of the gap, and {percent(1 - _closed(plan), 0)} remains.")
+        found += _what_would_close_it(plan)
+    return found
+
+
+def _what_would_close_it(plan: Plan) -> Iterator[str]:
+    money, unlimited = plan.verdicts.unit.amount, plan.without_budget
+    if _closed(unlimited) >= ALL_CLOSED:
+        yield f"Closing all of it takes a budget of {money(unlimited.total('cost'))}."
+        return
+    limits = " and ".join(["no cap"] * (plan.terms.cap is not None) + ["raises by group"] * plan.terms.blind)
+    yield f"No budget closes more than {_share(unlimited)}."
+    yield f"With {limits}, {money(plan.full.total('cost'))} closes all of it."
+
+
+def _closed(plan: Plan) -> float:
+    return min(plan.total("closes") / plan.full.total("closes"), 1.0)
+
+
+def _share(plan: Plan) -> str:
+    return percent(1.0 if _closed(plan) >= ALL_CLOSED else _closed(plan), 0)
+
+
+def caution(plan: Plan) -> str:
+    return LEGAL_REVIEW if plan.terms.blind else f"{LEGAL_REVIEW} {BY_GROUP}"
+
+
+def places_table(plan: Plan) -> Table | None:
+    """Where the money goes, if that is more than one place."""
+    if len(plan.places) < 2:
+        return None
+    spec, money = plan.record.spec, plan.verdicts.unit.amount
+    shown, rest = plan.places[:MOST_PLACES], plan.places[MOST_PLACES:]
+    if rest:
+        shown.append({"place": f"{len(rest):,} more"} | {n: sum(row[n] for row in rest) for n in ("people", "cost")})
+    heading = [(spec.pay and spec.pay.category) or spec.by[0], f"{counted(spec).capitalize()} raised", "Cost"]
+    return Table([heading, *([row["place"], f"{row['people']:,}", money(row["cost"])] for row in shown)])
+
+
+def budgets_table(plan: Plan) -> Table:
+    money = plan.verdicts.unit.amount
+    rows = [[money(own.terms.budget or 0), f"{own.total('people'):,.0f}", _share(own)] for own in plan.smaller()]
+    return Table([["A smaller budget", f"{counted(plan.record.spec).capitalize()} raised", "Gap closed"], *rows])
+
+
+def what_remains(gaps: list[Row], verdicts: Verdicts) -> str:
+    """`gaps` are as `Raises.gaps`."""
+    left = [_named(row, verdicts) for row in gaps if row["worse_off_after"] is not None]
+    if not left:
+        return "The raised pay was audited again, and no group fares worse."
+    return f"The raised pay was audited again. A group still fares worse in: {'; '.join(left[:MOST_PLACES])}."
+
+
+def gaps_table(gaps: list[Row], verdicts: Verdicts) -> Table:
+    """Each gap that leaves a group worse off, before or after, or whose verdict the raises turn to `better`."""
+
+    def cell(gap: float | None, verdict: str) -> str:
+        return verdict if verdict in UNTESTED else f"{outcomes.signed(gap, verdicts.outcome)}, {verdict}"
+
+    rows = [
+        [_named(row, verdicts), cell(row["gap"], row["verdict"]), cell(row["gap_after"], row["verdict_after"])]
+        for row in gaps
+        if row["worse_off"] or row["worse_off_after"] or row["verdict_after"] == "better" != row["verdict"]
+    ]
+    return Table([["Gap among similar people", "Before", "After"], *rows], 52)
+
+
+def _named(row: Row, verdicts: Verdicts) -> str:
+    return group_name(verdicts.labelled({key: value for key, value in row.items() if value is not None}))
+
+
+def summary(plan: Plan, gaps: list[Row]) -> list[Block]:
+    if not plan.places:
+        return [[" ".join(sentences(plan))]]
+    return [
+        [" ".join([*sentences(plan), what_remains(gaps, plan.verdicts)])],
+        gaps_table(gaps, plan.verdicts),
+        places_table(plan) or [],
+        budgets_table(plan),
+        [caution(plan)],
+    ]

@@ -125,6 +125,11 @@ class Audit:
     matches: Relation
     balance: Relation
     workers: Relation
+    statutory: Relation
+    hourly_gaps: Relation
+    quartiles: Relation
+    raise_candidates: Relation
+    raise_plan: Relation
     sweep: Relation
     regression: Relation
     groups: Relation

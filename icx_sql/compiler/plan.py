@@ -8,6 +8,7 @@ from ..dialects import Dialect
 from ..problems import SPEC
 from .advice import advice_steps
 from .assembly import Assembler, Part, in_chunks
+from .filing import filing_steps
 from .limits import attribute_limits
 from .model import Model
 from .scorecard import Scorecard
@@ -137,6 +138,8 @@ class Planner:
         yield from advice_steps(self.build, self.model)
         if self.scorecard:
             yield from verdict_steps(self.build, self.model, self.scorecard)
+        if self.model.sex:
+            yield from filing_steps(self.build, has_verdicts=self.scorecard is not None)
 
     def drop_scratch(self, steps: list[Step]) -> Step:
         made = [step for step in reversed(steps) if step.kind in ("table", "view")]

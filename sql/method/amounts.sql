@@ -48,8 +48,7 @@ by_group AS (
   SELECT attribute, value, known, privileged, count(*) AS individuals,
     -- People with equal amounts may straddle a boundary. Each then counts on both sides, in proportion.
 {% for quartile in quartiles %}
-{% set inside %}least(up_to, {{ loop.index }} * quarter) - greatest(below, {{ loop.index0 }} * quarter){% endset %}
-{% set share %}coalesce(greatest({{ inside }}, 0) / nullif(up_to - below, 0), 0){% endset %}
+{% set share = share_in_band("below", "up_to", loop.index0 ~ " * quarter", loop.index ~ " * quarter") %}
     {{ stable_sum("weight * " ~ share) }} / max(quarter) AS {{ quartile }},
 {% endfor %}
 {{ averages("members", "attribute, value, known, privileged") }}

@@ -70,6 +70,8 @@ ROUTES: list[tuple[str, Any]] = [
     (rf"{_AUDIT}/compare/(?P<other>[^/.]+)\.csv$", view(comparison.changes, lists_audits=True)),
     (rf"{_AUDIT}/report\.html$", view(overview.report_file, lists_audits=True)),
     (rf"{_AUDIT}/pay/after{_JSON}", view(pay.audit_raised_pay, posts=True)),
+    (rf"{_AUDIT}/report-(?P<rules>eu|uk)\.html$", view(overview.statutory_file)),
+    (rf"{_AUDIT}/worker\.html$", view(overview.worker_file)),
     (rf"{_AUDIT}/reviews{_JSON}", view(lists.reviews)),
     (rf"{_AUDIT}/reviews\.csv$", view(lists.reviews_csv)),
     (rf"{_AUDIT}/similarity{_JSON}", _defining(definition.define_for_audit)),

@@ -27,6 +27,7 @@ from .presentation.notebook import styled
 from .problems import PYTHON, Problem
 from .raises import Raises, plan_raises
 from .report.document import first_page, report
+from .report.pay import pay_report
 from .report.summary import details as summary_details
 from .report.summary import summary
 from .reviews.log import Reviews
@@ -241,14 +242,20 @@ class Audit:
         warn_of(checked.notices)
         return checked
 
-    def report(self, cases: int = 10, *, author: str | None = None) -> str:
+    def report(
+        self, cases: int = 10, *, author: str | None = None, rules: str | None = None, worker: object = None
+    ) -> str:
         """A self-contained HTML file: one page that stands alone, and then an appendix. A notebook displays it.
 
         Args:
             cases: How many cases the appendix shows.
-            author: Who prepared it. By default, this account's login name.
+            author: Who prepared it. By default, this account's login name, except in a report on pay.
+            rules: `"eu"` or `"uk"`, to get instead the pay gaps that those rules ask for.
+            worker: An id, to get instead that worker's pay beside the averages by sex in their category.
         """
         with self._reporting(cases) as (of, reviews):
+            if rules is not None or worker is not None:
+                return pay_report(of.reader, of.record, rules, worker, author)
             return report(of, reviews, author)
 
     @contextmanager

@@ -13,6 +13,7 @@ from ..files import write_whole
 from ..findings.shortfalls import in_words
 from ..findings.shortfalls.queries import worse_off_columns
 from ..presentation.spreadsheets import csv_chunks
+from ..report.pay import RULES
 from ..results import Audit, opened_record
 from ..storage.record import stored_record
 from . import options, output_files
@@ -46,13 +47,18 @@ def compare(db: str, first: str, second: str, schema: str | None, as_json: bool)
 @options.output("The HTML file to write.", required=True)
 @click.option("--cases", type=click.IntRange(0, 1000), default=10, show_default=True, help="How many cases to show.")
 @click.option("--author", metavar="NAME", help="Who prepared it.  [default: your login name]")
-def report(db: str, output: Path, cases: int, author: str | None, force: bool, **where: Any) -> None:
+@click.option(
+    "--rules", type=click.Choice(RULES, case_sensitive=False), help="Write the pay gaps that these rules ask for."
+)
+@click.option("--worker", metavar="ID", help="Write this worker's pay beside the averages by sex in their category.")
+def report(db: str, output: Path, name: str | None, schema: str | None, force: bool, **asked: Any) -> None:
     """Write a self-contained HTML report: one page that stands alone, and then an appendix with the evidence."""
     if output.suffix.lower() in (".pdf", ".docx"):
         raise click.UsageError("The report is HTML. Write it to a .html file, and print that to PDF from a browser.")
     output_files.claim_output(output, force, output_files.REPORT, [db])
-    audit = _opened(db, where["name"], where["schema"], f"The metrics and {cases} cases are")
-    write_whole(output, audit.report(cases, author=author))
+    is_on_pay = asked["rules"] or asked["worker"] is not None
+    audit = _opened(db, name, schema, "The figures are" if is_on_pay else f"The metrics and {asked['cases']} cases are")
+    write_whole(output, audit.report(**asked))
     tell(f"Wrote {output}.")
 
 

@@ -2,6 +2,8 @@
 
 import re
 
+from decimal import Decimal
+
 from ..compiler.fields import number_or_date as number_or_date
 from ..sources.readings import FORMATTED
 from ..spec import Spec
@@ -21,6 +23,11 @@ def percent(share: float | None, decimals: int = 1) -> str:
     if share < 1 and text == f"{1:.{decimals}%}":
         return f">{1 - step:.{decimals}%}"
     return text
+
+
+def to_a_tenth(fraction: float | None, unit: str = "%") -> str:
+    """A percentage as it is filed. A half goes to the even digit, so two shares of a whole add up to 100%."""
+    return "n/a" if fraction is None else f"{round(Decimal(f'{100 * fraction:.7f}'), 1) + 0:,}{unit}"
 
 
 def listing(items: list[str], most: int, total: int | None = None) -> str:

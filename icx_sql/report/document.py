@@ -26,7 +26,12 @@ def report(of: Report, reviews: Reviews | None, author: str | None) -> Displayed
     body = (
         environment().get_template("report_body.html").render(variables, recipe=recipe(of.reader, of.record, of.audits))
     )
-    page = environment().get_template("report.html").render(variables, body=Markup(body), style=Markup(stylesheet()))
+    return as_document(f"Fairness audit: {of.record.name}", body)
+
+
+def as_document(title: str, body: str) -> Displayed:
+    """A file that needs no other. The command knows its own files by how their titles begin."""
+    page = environment().get_template("report.html").render(title=title, body=Markup(body), style=Markup(stylesheet()))
     return Displayed(page).shown_as(lambda: body)
 
 

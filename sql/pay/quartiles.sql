@@ -1,5 +1,5 @@
 {# Women and men in each quartile band: of total pay for the EU, and of hourly pay for the UK. #}
-{% set share = share_in_band("up_to - women - men", "up_to", "band_start", "band_end") %}
+{% set share = share_in_band("(up_to - women - men)", "up_to", "band_start", "band_end") %}
 WITH by_amount AS (
   SELECT component, millionths, {{ tally("sex = 'women'") }} AS women, {{ tally("sex = 'men'") }} AS men
   FROM (

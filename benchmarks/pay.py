@@ -14,8 +14,13 @@ import icx_sql
 SEEDS, STAFF = 100, 2_000
 SPEC = {
     "outcome": {"column": "pay", "better": "higher", "tolerance": "5%"},
-    "attributes": dict.fromkeys(("family", "site"), "nominal")
-    | dict.fromkeys(("level", "tenure", "rating"), "numeric"),
+    "attributes": {
+        "family": "nominal",
+        "site": "nominal",
+        "level": "numeric",
+        "tenure": "numeric",
+        "rating": "numeric",
+    },
     "protected": {"group": {"privileged": ["a"]}},
     "pay": {"sex": "group", "women": "b", "men": "a", "category": "family"},
 }
@@ -53,11 +58,11 @@ def raises_speed(tables: Workloads) -> None:
     underpaid(0, tables.size(100_000), *PLANTED["8% in two families"])[0].round(2).to_csv(source, index=False)
     spec.write_text(tomli_w.dumps(SPEC))
     icx_sql.audit(source, spec, db=db)
-    plans = (command("raises", db, *flags, "-o", "raises.csv") for flags in ([], ["--budget=1e7", "--cap=10%"]))
+    limits = {"No limits": [], "A budget and a cap": ["--budget=10000000", "--cap=10%"]}
+    plans = (command("raises", db, *flags, "-o", "raises.csv") for flags in limits.values())
     audit, *planned = in_turns(whole_audit(source, spec), *plans, at_least=3)
-    titles = ("No limits", "A budget and a cap")
     rows = [
         [title, cell(audit), cell(own), f"{own.whole / audit.whole:.2f}"]
-        for title, own in zip(titles, planned, strict=True)
+        for title, own in zip(limits, planned, strict=True)
     ]
     print_table("A plan for 100,000 staff", ["Plan", "`icx-sql audit`", "`icx-sql raises`", "Ratio"], rows)

@@ -15,6 +15,5 @@ def audit_raised_pay(visit: Visit) -> Any:
     workspace, verdicts = visit.workspace, load_verdicts(visit.reader, visit.record)
     order = {"raises": visit.record.name, "terms": pages.terms_of(visit)._asdict()}
     gaps = workspace.runner.check(workspace.location | order)["rows"]
-    after = {"gaps": gaps, "sentence": words.what_remains(gaps, verdicts)}
-    after["table"] = words.gaps_table(gaps, verdicts).rows
+    after = {"gaps": gaps, "sentence": words.what_remains(gaps), "table": words.gaps_table(gaps, verdicts).rows}
     return Page("raises/pay.html", pages.pay(visit) | {"after": after})

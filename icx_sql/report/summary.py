@@ -18,7 +18,8 @@ def summary(reader: Reader, record: Record) -> list[Block]:
     if spec.person:
         scored += f" of {plural(_people(reader, record), 'person', 'people')}"
     heading = f"Audit {record.name!r}: {scored}, each compared with {up_to(spec)}the {spec.k} most similar."
-    titled = {"How firm": answer.firmness, "The rule itself": answer.rule, "Next": [step.text for step in answer.steps]}
+    titled = {"How firm": answer.firmness, "The rule itself": answer.rule, "The filing": answer.filing}
+    titled["Next"] = [step.text for step in answer.steps]
     flags = f"{plural(metrics['licc'], 'is', 'are')} flagged as unlike them: {in_a_line(metrics)}."
     on_people: Block = [" ".join([heading, flags, *warnings(metrics, spec)])]
     on_groups: list[Block] = [

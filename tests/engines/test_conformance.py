@@ -18,6 +18,7 @@ from conformance import (
     assert_reads_the_same,
     assert_same_audit,
     assert_same_check,
+    assert_same_raises,
     assert_the_registers_figures,
     awkward_table,
     lending,
@@ -99,6 +100,7 @@ def test_the_scenario_reaches_what_it_is_meant_to(audited):
     if expected.spec.outcome.is_amount:
         assert len(expected.relation("amounts").to_dicts()) > 2
         assert 'person = "employee_id"' in notices(expected)
+        assert_same_raises(found, expected)
     else:
         assert [people < 30 for people in column(expected.gaps, "people")] == [False, True]
 

@@ -17,10 +17,11 @@ from conformance import (
     assert_reads_the_same,
     assert_same_audit,
     assert_same_check,
+    assert_same_raises,
     assert_same_rows,
     awkward_table,
     lending,
-    pay,
+    pay_survey,
     scripted_rows,
     sql_that_ran,
 )
@@ -49,8 +50,8 @@ THEIRS = {
 
 
 def short_pay():
-    """Without the pooled nominal, since `lending` has one, and without the longest formula."""
-    table, spec, *_ = pay()
+    """Without the pooled nominal, since `lending` has one, or the longest formula. tests/pay runs `[pay]` on Spark."""
+    table, spec = pay_survey()
     del spec["attributes"]["Employer"], spec["derived"]["longest"]
     return table, spec
 
@@ -126,6 +127,10 @@ def test_a_small_table_gives_duckdbs_audit(small_audit):
 
 def test_it_has_a_report(small_audit):
     assert "größe" in small_audit.report(cases=1)
+
+
+def test_a_plan_of_raises_is_the_same(small_audit):
+    assert_same_raises(small_audit, duckdbs(PAY))
 
 
 def test_a_check_of_new_rows_is_the_same(small_audit):

@@ -129,17 +129,29 @@ class Scenario(NamedTuple):
 
 
 def pay():
-    """An amount: the awkward table, with formulas, and with weights on rows that repeat people whom no key names."""
+    """An amount: the awkward table, with formulas and `[pay]`. Its rows repeat people whom no key names."""
     table, spec = awkward_table(amount=True, pooled=True)
     for name in sorted(loans()[0].keys() - {"id"}):
         table = table.append_column(name, [[row[name] for row in loans(table.num_rows)]])
     employees = [f"{sex}{row // 8}" for row, sex in enumerate(table["Sex"].to_pylist())]
     table = table.append_column("employee_id", [employees])
+    rng = random.Random(2)
+    for name, values in {"Bonus's": [None, 0, 150.5, 400], "FTE": [1, 1, 0.8, 0.6], "Paid in full": "YYYN"}.items():
+        table = table.append_column(name, [rng.choices(values, k=table.num_rows)])
     # The last is as long as a formula may be.
-    spec |= {"derived": DERIVED | {"longest": " / ".join(["kids"] * 64)}, "sample_weight": "share"}
+    spec["derived"] = DERIVED | {"longest": " / ".join(["kids"] * 64)}
+    spec["pay"] = {"sex": "Sex", "women": "f", "men": "m", "category": "Branch", "variable": ["Bonus's"], "fte": "FTE"}
+    spec["pay"] |= {"full_time_hours": 1950, "full_pay": "Paid in full"}
     spec["missing_values"] = [-1]
     spec["attributes"]["Level"]["order"].append("{{ not jinja {# {%")
-    return Scenario(table, spec, ["is_pool"], ["worse", "inconclusive"])
+    return Scenario(table, spec, ["is_pool", "needs_assessment"], ["worse", "inconclusive"])
+
+
+def pay_survey():
+    """The same rows with weights, which `[pay]` does not allow."""
+    table, spec, *_ = pay()
+    del spec["pay"]
+    return table, spec | {"sample_weight": "share"}
 
 
 def lending():
@@ -209,7 +221,18 @@ def assert_same_rows(relation, found, expected, amount=False):
 def assert_same_check(found, expected, table):
     """Of some of that table's own rows, as if they were new."""
     new = table[:12]
-    assert list(found.check(new)) == [_nearly(row) for row in expected.check(new)]
+    checked = found.check(new)
+    assert list(checked) == [_nearly(row) for row in expected.check(new)]
+    assert any(row["expected"] is not None for row in checked) == bool(expected.relation("scorecard").to_dicts())
+
+
+def assert_same_raises(found, expected):
+    """Under a cap and a budget that both bind. Engines differ in a last digit, which can move a cent."""
+    limits = {"cap": "5%", "budget": expected.raises(cap="5%").cost / 2}
+    own, theirs = found.raises(**limits), expected.raises(**limits)
+    assert theirs
+    assert {r["id"]: r["raise"] for r in own} == pytest.approx({r["id"]: r["raise"] for r in theirs}, abs=0.011)
+    assert [gap["gap_after"] for gap in own.gaps] == pytest.approx([gap["gap_after"] for gap in theirs.gaps], abs=1e-4)
 
 
 def assert_reads_the_same(found, expected):

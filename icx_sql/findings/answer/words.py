@@ -7,6 +7,7 @@ from ...engines import Reader, Row
 from ...presentation.charts import Chart
 from ...presentation.formatting import listing
 from ...storage.record import Record
+from .. import filing
 from ..funnel.words import in_a_sentence
 from ..gaps import leads, others, plain, words
 from ..gaps.charts import gaps_chart, why_chart
@@ -39,6 +40,8 @@ class Answer:
     firmness: list[str] = field(default_factory=list)
     # The second question: does the rule itself fall harder on a group?
     rule: list[str] = field(default_factory=list)
+    # For pay: which categories of worker the law asks the employer to justify or remedy.
+    filing: list[str] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)
     # Reasons not to rely on it at all, and then what it cannot show.
     warnings: list[str] = field(default_factory=list)
@@ -55,6 +58,7 @@ class Answer:
             *self.others,
             *self.firmness,
             *self.rule,
+            *self.filing,
             *steps,
             *self.limits,
         ]
@@ -63,16 +67,17 @@ class Answer:
 def load_answer(reader: Reader, record: Record) -> Answer:
     verdicts = load_verdicts(reader, record)
     rows = [in_a_sentence(reader, record)] if record.facts["audited_rows"] < record.facts["source_rows"] else []
+    filed = [line] if (line := filing.in_a_line(reader, record)) else []
     if verdicts.absence:
         raw = on_outcomes(known_groups(reader, record), record.spec.outcome) if record.spec.protected else []
-        return Answer(words.ABSENCES[verdicts.absence], [RAW_ONLY, *raw] if raw else [], limits=rows)
+        return Answer(words.ABSENCES[verdicts.absence], [RAW_ONLY, *raw] if raw else [], filing=filed, limits=rows)
     groups = reader.rows(f"SELECT * FROM {record.tables(reader)['groups']} WHERE NOT is_intersection")
     impact_ratios = {(row["attribute"], row["value"]): row["impact_ratio"] for row in groups}
     answer = answer_of(verdicts, load_regression(reader, record), impact_ratios)
     notices = record.notices(reader)
     answer.warnings += [row["message"] for row in notices if row["code"] == "stale_scorecard"]
     answer.others += [row["message"] for row in notices if row["code"] == "overlapping_groups"][:1]
-    answer.limits[:0] = rows
+    answer.limits[:0], answer.filing = rows, filed
     return answer
 
 

@@ -3,6 +3,7 @@
 from ...engines import Row
 from ...errors import AuditError
 from ...problems import SPEC
+from .. import filing
 from ..finding import Csv, Request
 from ..gaps.verdicts import load_verdicts
 from . import words
@@ -19,7 +20,7 @@ def terms_of(request: Request) -> Terms:
 
 
 def pay(request: Request) -> Row:
-    return {"plan": _plan(request), "after": None}
+    return {"plan": _plan(request), "after": None} | filing.page_data(request)
 
 
 def _plan(request: Request) -> Row:

@@ -18,7 +18,7 @@ class Terms(NamedTuple):
     @classmethod
     def of(cls, budget: float | str | None, cap: float | str | None, blind: bool) -> "Terms":
         """From numbers, or from text as people type it."""
-        return cls(None if budget is None else _budget(budget), None if cap is None else _cap(cap), blind)
+        return cls(None if budget is None else _budget(budget), None if cap is None else _cap(cap), bool(blind))
 
 
 def _budget(written: float | str) -> float:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ...engines import Row
+from ...grammar import plural
 from ...presentation import outcomes
 from ...presentation.formatting import counted, percent
 from ...presentation.layout import Block, Table
@@ -25,6 +26,8 @@ def sentences(plan: Plan) -> list[str]:
             return ["No raises are proposed: the gap comes from who works in which category, and lies within none."]
         return ["No raises are proposed, because no group was found to fare worse than similar people."]
     who = people_or_rows(int(plan.total("people")), plan.verdicts)
+    if len(plan.places) == 1 and (place := plan.places[0]["place"]):
+        who += f" in {place}"
     found = [f"The plan costs {money(plan.total('cost'))}. It raises {plan.verdicts.outcome.column} for {who}"]
     if largest := max((place["largest"] or 0 for place in plan.places), default=0):
         found[0] += f", by {percent(largest)} at most"
@@ -77,12 +80,11 @@ def budgets_table(plan: Plan) -> Table:
     return Table([["A smaller budget", f"{counted(plan.record.spec).capitalize()} raised", "Gap closed"], *rows])
 
 
-def what_remains(gaps: list[Row], verdicts: Verdicts) -> str:
+def what_remains(gaps: list[Row]) -> str:
     """`gaps` are as `Raises.gaps`."""
-    left = [_named(row, verdicts) for row in gaps if row["worse_off_after"] is not None]
-    if not left:
-        return "The raised pay was audited again, and no group fares worse."
-    return f"The raised pay was audited again. A group still fares worse in: {'; '.join(left[:MOST_PLACES])}."
+    left = sum(row["worse_off_after"] is not None for row in gaps)
+    found = f"a group still fares worse in {plural(left, 'gap')} below" if left else "no group fares worse"
+    return f"The raised pay was audited again, and {found}."
 
 
 def gaps_table(gaps: list[Row], verdicts: Verdicts) -> Table:
@@ -107,7 +109,7 @@ def summary(plan: Plan, gaps: list[Row]) -> list[Block]:
     if not plan.places:
         return [[" ".join(sentences(plan))]]
     return [
-        [" ".join([*sentences(plan), what_remains(gaps, plan.verdicts)])],
+        [" ".join([*sentences(plan), what_remains(gaps)])],
         gaps_table(gaps, plan.verdicts),
         places_table(plan) or [],
         budgets_table(plan),

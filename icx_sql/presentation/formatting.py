@@ -1,7 +1,6 @@
 """Single values as a reader sees them, and types them."""
 
 import re
-
 from decimal import Decimal
 
 from ..compiler.fields import number_or_date as number_or_date

@@ -5,11 +5,13 @@ import re
 import secrets
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from icx_sql import AuditError
 from icx_sql.checks import words as checks
+from icx_sql.checks.expected_words import Expectations, shared_note
 from icx_sql.findings.listings import PAGE_ROWS, Pager
 from icx_sql.presentation.formatting import plain_number
 from icx_sql.problems import Problem
@@ -69,7 +71,9 @@ def many(visit: Visit) -> Page:
         **pager._asdict(),
         "rows": [answer["rows"][number - 1] | {"row": number} for number in pager.cut(numbers)],
     }
-    return Page("checked.html", data, extras=extras)
+    expected = Expectations.of(visit.reader, visit.record)
+    extras |= {"expected": expected, "headings": expected.headings(answer["rows"]), "said": shared_note(answer["rows"])}
+    return Page("checked.html", data | {"about_expected": expected.key(answer["rows"])}, extras=extras)
 
 
 def download(visit: Visit) -> Download:
@@ -127,7 +131,7 @@ def _beside_neighbours(visit: Visit, row: dict[str, Any], notices: list[Any]) ->
         # The pages can be a moment behind an audit that has just been replaced.
         for values in [by_id.get(id_spelling(record, other), {})]
     ]
-    said = list(filter(None, [checks.past(record.spec, row), checks.standing(record.spec, row)]))
+    said = list(chain(*checks.sentences(record.spec, row, Expectations.of(reader, record))))
     return {"row": row, "sentences": said, "neighbours": neighbours, "notices": notices}
 
 

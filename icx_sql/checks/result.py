@@ -4,14 +4,17 @@ from collections import defaultdict
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any, NotRequired, TypedDict, cast
 
-from ..engines import Row
+from ..engines import Engine, Row
 from ..presentation import outcomes
 from ..presentation.formatting import listing
 from ..presentation.layout import as_html, as_text
 from ..presentation.spreadsheets import csv_chunks
 from ..problems import PYTHON, Problem
 from ..spec import Spec
+from ..storage.record import Record
 from . import words
+from .expected import expected_by_place
+from .expected_words import Expectations
 from .new_rows import NewRows
 from .search import NeighbourFinder
 
@@ -37,6 +40,10 @@ class CheckedRow(TypedDict):
         consistency: As in the audit, or None if the row has no outcome.
         flagged: The same.
         unusual: Whether the row is unlike the people in the audit.
+        expected: The amount, or the chance of a positive outcome, for such a person in the reference group. None
+            without an outcome model. `expected_note`, in `details`, says why it is absent or doubtful.
+        expected_low: Only for an amount: the lower end of the range that holds 80% of such people.
+        expected_high: Its upper end.
     """
 
     id: Any
@@ -48,6 +55,9 @@ class CheckedRow(TypedDict):
     consistency: float | None
     flagged: bool | None
     unusual: bool
+    expected: float | None
+    expected_low: NotRequired[float | None]
+    expected_high: NotRequired[float | None]
 
 
 class Checked(list[CheckedRow]):
@@ -59,13 +69,14 @@ class Checked(list[CheckedRow]):
         notices: What was noticed in reading the rows, each with the columns of `N_notices`.
     """
 
-    def __init__(self, spec: Spec, details: list[Row], notices: list[Row]) -> None:
+    def __init__(self, spec: Spec, details: list[Row], notices: list[Row], expectations: Expectations) -> None:
+        self._expectations = expectations
         self._spec, self._keys, self.details, self.notices = spec, words.result_keys(spec), details, notices
         super().__init__(cast(CheckedRow, {key: row[key] for key in self._keys}) for row in details)
 
     def summary(self) -> str:
-        """What happened to similar people, in plain words."""
-        return as_text(words.summary(self._spec, self.details))
+        """What is expected, and what happened to similar people, in plain words."""
+        return as_text(words.summary(self._spec, self.details, self._expectations))
 
     def to_pyarrow(self) -> "pyarrow.Table":
         """The rows as an Arrow table."""
@@ -78,15 +89,17 @@ class Checked(list[CheckedRow]):
         return self.to_pyarrow().to_pandas()
 
     def to_csv(self) -> str:
-        """The rows as CSV that is safe to open in a spreadsheet, with the reasons in `unusual_because`."""
+        """The rows as CSV that is safe to open in a spreadsheet. It adds `unusual_because` and `expected_note`."""
         return "".join(csv_chunks(*words.spreadsheet(self._spec, self.details)))
 
     def _repr_html_(self) -> str:
-        return as_html(words.summary(self._spec, self.details))
+        return as_html(words.summary(self._spec, self.details, self._expectations))
 
 
-def gather(spec: Spec, rows: NewRows, finder: NeighbourFinder) -> Checked:
-    results, listed = finder.neighbours()
+def gather(engine: Engine, record: Record, rows: NewRows, finder: NeighbourFinder) -> Checked:
+    spec, (results, listed) = record.spec, finder.neighbours()
+    expected, why_none = expected_by_place(engine, record, finder)
+    nothing_expected = dict.fromkeys(words.expected_keys(spec)) | {"expected_note": why_none}
     by_place, neighbours = {row.pop("place"): row for row in results}, defaultdict(list)
     for row in listed:
         neighbours[row["place"]].append(row)
@@ -108,9 +121,11 @@ def gather(spec: Spec, rows: NewRows, finder: NeighbourFinder) -> Checked:
                 "values": own["values"],
                 "unusual": bool(reasons),
                 "reasons": reasons,
+                **expected.get(place, nothing_expected),
             }
         )
-    return Checked(spec, details, list(map(PYTHON.row, [*rows.notices, *_about_outcomes(spec, details, finder)])))
+    notices = list(map(PYTHON.row, [*rows.notices, *_about_outcomes(spec, details, finder)]))
+    return Checked(spec, details, notices, Expectations.of(engine, record))
 
 
 def _unusual_values(finder: NeighbourFinder) -> defaultdict[int, list[str]]:

@@ -39,7 +39,7 @@ def check(store: Store, name: str, source: Any, table: str | None, reading: Mapp
         with engine.explaining("The check failed"):
             runner.make_room(engine, record.model, record.facts["audited_rows"])
             relation = _upload(rows, engine) if is_local else rows.relation
-            checked = gather(record.spec, rows, NeighbourFinder(engine, record, relation))
+            checked = gather(engine, record, rows, NeighbourFinder(engine, record, relation))
         if stored_record(engine, store.label, name).facts != record.facts:
             raise AuditError("replaced_during_check", name=name)
         return checked

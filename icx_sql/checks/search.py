@@ -38,13 +38,13 @@ class NeighbourFinder:
         self._categories = [field for field in model.weighted + model.within if field.type == "nominal"]
         planner = planner_for(engine, model, "check", {"prepared_rows": new_rows})
         self._shared = {name: planner.scratch[name] for name in _SHARED}
-        self._build = planner.build.given(r=self._tables, categories=self._categories, scales=self.scales)
+        self.build = planner.build.given(r=self._tables, categories=self._categories, scales=self.scales)
         self._code_new_rows()
         scored = engine.count(f"{self._tables['scores']} WHERE radius IS NOT NULL")
         self.usual_radius: float | None = self.ask("check/usual_radius", scored=scored)[0]["radius"]
 
     def ask(self, template: str, **context: Any) -> list[Row]:
-        return self._engine.rows(self._build.select(template, **context))
+        return self._engine.rows(self.build.select(template, **context))
 
     def neighbours(self) -> tuple[list[Row], list[Row]]:
         """The rows of `check/results.sql` and of `check/new_neighbours.sql`."""
@@ -60,7 +60,7 @@ class NeighbourFinder:
         return results, listed
 
     def _code_new_rows(self) -> None:
-        table, model = self._build.table, self.model
+        table, model = self.build.table, self.model
         ordinals = [a for a in model.weighted if a.type == "ordinal" and self.scales[a.name]["missing"]]
         free_below = 0 if model.id_is_text else self._free_ids(self._engine.count(self._shared["prepared_rows"]))
         steps = [

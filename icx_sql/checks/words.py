@@ -12,13 +12,15 @@ from ..presentation.amounts import mean_name
 from ..presentation.formatting import figure, listing, number_or_date, percent
 from ..presentation.layout import Block, Table
 from ..spec import Outcome, Spec
+from .expected_words import Expectations, shared_note
 
 # A terminal lists this many rows, and this many of each one's neighbours.
 MOST_ROWS, MOST_NEIGHBOURS = 50, 10
 
 CAUTION = (
     "This says what happened to similar people in the past. It does not recommend a decision: "
-    "if past decisions were biased, being consistent with them repeats the bias."
+    "if past decisions were biased, following the neighbours repeats the bias. "
+    "An expected figure follows the reference group, but keeps any bias in the attributes, such as an unfair grade."
 )
 UNUSUAL = "An unusual row is unlike the people in the audit, so their outcomes say less about it."
 NO_ONE_NEAR = "No one in the audit is near enough to compare."
@@ -130,48 +132,74 @@ def past_figure(outcome: Outcome, row: Row) -> str:
     return outcomes.amount(row["neighbours_amount"]) if outcome.is_amount else percent(row["positive_share"], 0)
 
 
-def summary(spec: Spec, rows: list[Row]) -> list[Block]:
-    body = _one_row(spec, rows[0]) if len(rows) == 1 else _many_rows(spec, rows)
+def sentences(spec: Spec, row: Row, expectations: Expectations) -> list[list[str]]:
+    """Two paragraphs. An amount's range is the answer, so it comes before the neighbours."""
+    of_neighbours, expected = [past(spec, row), *filter(None, [standing(spec, row)])], expectations.sentences(row)
+    has_range = row.get("expected_low") is not None
+    return [expected, of_neighbours] if has_range else [of_neighbours, expected]
+
+
+def notes(row: Row, said: str | None) -> list[str]:
+    """For a row of a list. `said` is the note that all its rows share."""
+    return [*row["reasons"], *[row["expected_note"]] * (row["expected_note"] not in (None, said))]
+
+
+def summary(spec: Spec, rows: list[Row], expectations: Expectations) -> list[Block]:
+    body = _one_row(spec, rows[0], expectations) if len(rows) == 1 else _many_rows(spec, rows, expectations)
     return [*body, [UNUSUAL] * any(row["unusual"] for row in rows) + [CAUTION]]
 
 
-def _one_row(spec: Spec, row: Row) -> Iterator[Block]:
+def _one_row(spec: Spec, row: Row, expectations: Expectations) -> Iterator[Block]:
     yield [f"New row {row['id']}, checked against the audit {spec.name!r}."]
-    yield [past(spec, row), *filter(None, [standing(spec, row)])]
+    yield from sentences(spec, row, expectations)
     if row["neighbours"]:
         listed = zip(row["neighbours"], row["distances"], strict=True)
         yield Table([["Neighbour", "Distance"], *([str(other), figure(distance)] for other, distance in listed)])
     yield [f"Unusual: {reason}" for reason in row["reasons"]]
 
 
-def _many_rows(spec: Spec, rows: list[Row]) -> Iterator[Block]:
-    yield [totals(spec, rows)]
-    shown, outcome = rows[:MOST_ROWS], spec.outcome
+def _many_rows(spec: Spec, rows: list[Row], expectations: Expectations) -> Iterator[Block]:
+    yield [totals(spec, rows), *expectations.key(rows)]
+    shown, outcome, headings = rows[:MOST_ROWS], spec.outcome, expectations.headings(rows)
     is_scored = any(row["consistency"] is not None for row in shown)
-    table = [["id", past_heading(outcome), *[outcome.column, "Consistency"] * is_scored, "Note", "Neighbours"]]
+    scores = [outcome.column, "Consistency"] * is_scored
+    table = [["id", *headings, past_heading(outcome), *scores, "Note", "Neighbours"]]
     for row in shown:
         own = [row["written_outcome"] or "", figure(row["consistency"])] * is_scored
-        note = ", ".join(word for word in ("flagged", "unusual") if row[word])
+        marks = [expectations.mark(row), *(word for word in ("flagged", "unusual") if row[word])]
+        expected, note = expectations.figures(row) if headings else [], ", ".join(filter(None, marks))
         neighbours = listing(list(map(str, row["neighbours"])), MOST_NEIGHBOURS)
-        table.append([_text(row["id"]), past_figure(outcome, row), *own, note, neighbours])
+        table.append([_text(row["id"]), *expected, past_figure(outcome, row), *own, note, neighbours])
     if shown:
         yield Table(table)
     if rest := len(rows) - len(shown):
         more = plural(rest, "more row is", "more rows are")
         yield [f"{more} not listed here. The result as JSON or CSV has them all."]
-    yield [f"{_text(row['id'])}: {' '.join(row['reasons'])}" for row in shown if row["unusual"]]
+    said = shared_note(rows)
+    yield [f"{_text(row['id'])}: {' '.join(notes(row, said))}" for row in shown if notes(row, said)]
 
 
 def result_keys(spec: Spec) -> list[str]:
+    return [*_neighbour_keys(spec), *expected_keys(spec)]
+
+
+def expected_keys(spec: Spec) -> list[str]:
+    return ["expected", "expected_low", "expected_high"] if spec.outcome.is_amount else ["expected"]
+
+
+def _neighbour_keys(spec: Spec) -> list[str]:
     amounts = ["neighbours_amount", "difference"] if spec.outcome.is_amount else []
     return ["id", "neighbours", "radius", "positive_share", *amounts, "consistency", "flagged", "unusual"]
 
 
 def spreadsheet(spec: Spec, rows: list[Row]) -> tuple[list[str], Iterator[list[Any]]]:
     """The header and the rows of a download."""
-    keys = result_keys(spec)
-    written = (row | {"neighbours": "; ".join(map(str, row["neighbours"]))} for row in rows)
-    return [*keys, "unusual_because"], ([*(row[key] for key in keys), " ".join(row["reasons"])] for row in written)
+    keys = [*_neighbour_keys(spec), "unusual_because", *expected_keys(spec), "expected_note"]
+    written = (
+        row | {"neighbours": "; ".join(map(str, row["neighbours"])), "unusual_because": " ".join(row["reasons"])}
+        for row in rows
+    )
+    return keys, ([row[key] for key in keys] for row in written)
 
 
 def _text(individual: Any) -> str:

@@ -12,7 +12,7 @@ from ..files import restrict
 # How each kind of output begins. Specs and lists of shortfalls are for people to work on, so they have no pattern.
 REPORT = rb"\s*<!DOCTYPE html>.{0,400}<title>(Fairness audit|Gender pay gap report|Pay information): "
 CHECK = (
-    rb"\xef\xbb\xbfid,neighbours,radius,positive_share,[a-z_,]+,unusual_because\r\n"
+    rb"\xef\xbb\xbfid,neighbours,radius,positive_share,[a-z_,]+,unusual_because(,expected[a-z_,]*)?\r\n"
     rb'|\[\{"id": .*?, "neighbours": \['
 )
 MODEL = rb"\x80.{0,20}icx_sql\.fixout\."

@@ -79,7 +79,7 @@ class NewRowsOracle:
 
     def check(self, row):
         spec, own, within = self.spec, self._values(row), self.spec.get("within", [])
-        result = dict.fromkeys(("radius", "positive_share", "consistency", "flagged"))
+        result = dict.fromkeys(("radius", "positive_share", "consistency", "flagged", "expected"))
         result |= {"id": row["id"], "neighbours": [], "unusual": True}
         if spec.get("missing") == "drop" and any(fold(row[name]) is None for name in [*own, *within]):
             return result

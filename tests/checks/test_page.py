@@ -5,6 +5,7 @@ import io
 import json
 import re
 import shutil
+from contextlib import closing
 
 import httpx
 import pytest
@@ -78,6 +79,7 @@ def test_one_person_is_set_beside_linked_neighbours(officer):
     assert page.index(link(4)) < page.index(link(3))
     assert re.findall(r"<td>(\w+)<br><small>source: (\d+)", page) == [("White", "5"), ("Asian", "22")]
     assert "repeats the bias" in page
+    assert "this audit has no outcome model" in page
     assert "<b>" not in page
 
 
@@ -104,6 +106,24 @@ def test_an_upload_is_listed_and_downloaded(officer):
     assert "income 500 is above the audit&#39;s range, so it counts as 110." in officer.get(address).text
     download = list(csv.DictReader(io.StringIO(officer.get(f"{address}.csv").content.decode("utf-8-sig"))))
     assert [(row["id"], row["neighbours"]) for row in download] == [("'=cmd", "1; 2"), ("b", "5; 2")]
+
+
+def test_an_offer_leads_with_its_range(tmp_path):
+    """`test_expected.py` works this range out."""
+    staff = "team,sex,pay\n" + "<b>a,M,£90\n<b>a,M,£110\n" * 10 + "<b>a,F,£60\n" * 15
+    (tmp_path / "staff.csv").write_text(staff, "utf-8")
+    spec = {"name": "loans", "outcome": {"column": "pay", "better": "higher", "tolerance": 5}}
+    spec |= {"attributes": {"team": "nominal"}, "protected": {"sex": {"privileged": ["M"]}}}
+    icx_sql.audit(tmp_path / "staff.csv", spec, db=tmp_path / "audits.duckdb")
+    with closing(Workspace(tmp_path / "audits.duckdb", print)) as workspace:
+        officer = Visitor(server.build(workspace), "officer")
+        address = officer.submit(PAGE, {}, files={"file": ("new.csv", b"team,pay\n<b>a,80\n")}).headers["location"]
+        listed, one = officer.get(address).text, officer.get(f"{address}?row=1").text
+    assert "Each fair range holds 80% of such people with sex “M”." in listed
+    assert '<td class="number">£88.65 to £111.35</td>' in listed
+    assert "below range" in listed
+    assert '<p class="lead">The fair range of pay is £88.65 to £111.35, and £100 is expected.</p>' in one
+    assert "<b>" not in listed + one
 
 
 def test_a_bad_upload_says_why(officer, workspace):

@@ -32,7 +32,8 @@ SPEC = {
     "attributes": {"income": "numeric", "since": "numeric", "branch": "nominal"},
 }
 HEADER = "ref;income;since;branch;decision\n"
-KEYS = ["id", "neighbours", "radius", "positive_share", "consistency", "flagged", "unusual"]
+KEYS = ["id", "neighbours", "radius", "positive_share", "consistency", "flagged", "unusual", "expected"]
+NO_MODEL = "There is no expected figure, because this audit has no outcome model."
 
 
 @pytest.fixture(scope="module")
@@ -61,9 +62,9 @@ def test_the_audits_marks_settle_what_one_row_leaves_open(db, file):
     checked = icx_sql.open_audit(db).check(file(rows))
     assert [list(row) for row in checked] == [KEYS] * 3
     assert [list(row.values()) for row in checked] == [
-        ["x", ["b", "a"], 0.5, 0, 0, True, False],
-        ["x", ["e", "d"], 1, 0.5, None, None, True],
-        [None, ["c", "b"], 1.5, 0.5, 0.5, False, True],
+        ["x", ["b", "a"], 0.5, 0, 0, True, False, None],
+        ["x", ["e", "d"], 1, 0.5, None, None, True, None],
+        [None, ["c", "b"], 1.5, 0.5, 0.5, False, True, None],
     ]
     assert [row["reasons"] for row in checked.details[1:]] == [
         ["income 9000 is above the audit's range, so it counts as 5000."],
@@ -89,7 +90,7 @@ def test_labels_and_numbers_keep_the_audits_types(file):
     audit = icx_sql.audit(pa.table(stored | {"y": [True, False, False]}), spec)
     # These look like a whole number, a date and words.
     checked = audit.check(file("code,pay,own,y\n1.0,19990101,yes,true\n"))
-    assert list(checked[0].values()) == [1, [1], pytest.approx(990_101 / 2e6), 1, 1, False, False]
+    assert list(checked[0].values()) == [1, [1], pytest.approx(990_101 / 2e6), 1, 1, False, False, None]
 
 
 @pytest.mark.parametrize(
@@ -127,11 +128,11 @@ def test_the_command_prints_and_writes(db, file, tmp_path):
     assert "It does not recommend a decision: if past decisions were biased" in text
     with (tmp_path / "out.csv").open(encoding="utf-8-sig") as written:
         assert list(csv.reader(written)) == [
-            [*KEYS, "unusual_because"],
-            ["'=1+1", "b; a", "0.5", "0.0", "", "", "False", ""],
+            [*KEYS[:-1], "unusual_because", "expected", "expected_note"],
+            ["'=1+1", "b; a", "0.5", "0.0", "", "", "False", "", "", NO_MODEL],
         ]
     printed = json.loads(cli("check", db, new, "--json", "-o", tmp_path / "out.json").stdout)
-    assert printed == [dict(zip(KEYS, ["=1+1", ["b", "a"], 0.5, 0, None, None, False], strict=True))]
+    assert printed == [dict(zip(KEYS, ["=1+1", ["b", "a"], 0.5, 0, None, None, False, None], strict=True))]
     assert json.loads((tmp_path / "out.json").read_text()) == printed
 
 

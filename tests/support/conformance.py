@@ -72,7 +72,7 @@ def awkward_table(amount=False, pooled=False):
         attributes["Employer"] = {"type": "nominal", "weight": 0.25}
     spec = {"name": "A" * 40, "id": "Who", "k": 3, "attributes": attributes}
     if amount:
-        spec["outcome"] = {"column": "Pay", "better": "higher", "tolerance": "10%"}
+        spec |= {"outcome": {"column": "Pay", "better": "higher", "tolerance": "10%"}, "sample_weight": "Risk"}
     else:
         spec |= {"outcome": {"column": "Verdict", "positive": "YES"}, "truth": {"column": "Risk", "below": 0.5}}
         spec |= {"ties": "first", "situation": True}
@@ -140,6 +140,7 @@ def pay():
         table = table.append_column(name, [rng.choices(values, k=table.num_rows)])
     # The last is as long as a formula may be.
     spec["derived"] = DERIVED | {"longest": " / ".join(["kids"] * 64)}
+    del spec["sample_weight"]
     spec["pay"] = {"sex": "Sex", "women": "f", "men": "m", "category": "Branch", "variable": ["Bonus's"], "fte": "FTE"}
     spec["pay"] |= {"full_time_hours": 1950, "full_pay": "Paid in full"}
     spec["missing_values"] = [-1]

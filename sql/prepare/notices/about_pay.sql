@@ -1,13 +1,13 @@
 {# Values that would make a statutory figure or the cost of a raise wrong, with the rows that have them. #}
 {% set pay = spec.pay %}
-{% macro rows_where(condition, code, column) -%}
-UNION ALL SELECT {{ notice(code, "ids", column=column|sql, rows="faulty") }}
+{% macro rows_where(condition, problem, among="workers.basic IS NOT NULL") -%}
+UNION ALL SELECT {{ problem }}
 FROM (
   SELECT {{ listed(d.to_text("id")) }} AS ids, count(*) AS faulty
   FROM (
     SELECT workers.id, row_number() OVER (ORDER BY workers.id) AS place
     FROM {{ t.workers }} AS workers JOIN {{ t.source }} AS source ON source.id = workers.id
-    WHERE workers.basic IS NOT NULL AND {{ condition }}
+    WHERE {{ among }} AND {{ condition }}
   ) AS numbered
 ) AS found
 WHERE faulty > 0
@@ -19,19 +19,26 @@ SELECT {{ notice("workers_repeat", rows="count(*)", people="count(DISTINCT perso
 FROM {{ t.coded }} WHERE {{ "person IS NOT NULL" if model.person else "FALSE" }}
 HAVING count(*) > {{ "count(DISTINCT person)" if model.person else "0" }}
 {% if pay.fte %}
-{{ rows_where(outside("workers.fte", "> 0", 2), "bad_fte", pay.fte) }}
+{# Where the outcome is worked out from the share, a bad share leaves no basic pay. #}
+{% set own = model.formulas|selectattr("name", "==", spec.outcome.column)|list %}
+{% set is_scaled = own and pay.fte in own[0].operands %}
+{{ rows_where(outside("workers.fte", "> 0", 2), notice("bad_fte", "ids", column=pay.fte|sql, rows="faulty"),
+  "TRUE" if is_scaled else "workers.basic IS NOT NULL") }}
 {% endif %}
 {% if pay.full_time_hours is string %}
-{{ rows_where(outside("workers.full_time_hours", "> 0", 8784), "bad_hours", pay.full_time_hours) }}
+{{ rows_where(outside("workers.full_time_hours", "> 0", 8784),
+  notice("bad_hours", "ids", column=pay.full_time_hours|sql, rows="faulty")) }}
 {% endif %}
 {% if pay.hourly_pay %}
-{{ rows_where("workers.full_pay AND " ~ outside("workers.hourly_pay", ">= 0"), "bad_hourly_pay", pay.hourly_pay) }}
+{{ rows_where("workers.full_pay AND " ~ outside("workers.hourly_pay", ">= 0"),
+  notice("bad_hourly_pay", "ids", column=pay.hourly_pay|sql, rows="faulty")) }}
 {% endif %}
 {% if pay.full_pay %}
-{{ rows_where("workers.full_pay IS NULL", "bad_full_pay", pay.full_pay) }}
+{{ rows_where("workers.full_pay IS NULL", notice("bad_full_pay", "ids", column=pay.full_pay|sql, rows="faulty")) }}
 {% endif %}
 {% for column in pay.variable %}
-{{ rows_where(outside("coalesce(" ~ number_of(column, model, "source.") ~ ", 0e0)", ">= 0"), "bad_variable_pay", column) }}
+{{ rows_where(outside("coalesce(" ~ number_of(column, model, "source.") ~ ", 0e0)", ">= 0"),
+  notice("bad_variable_pay", "ids", column=column|sql, rows="faulty")) }}
 {% endfor %}
 {% for sex, labels in pay.sexes.items() if model.sex %}
 

@@ -1,8 +1,9 @@
 """The steps that look for doubtful columns. An audit warns of what they find, and `init` acts on it."""
 
 from ..columns import Column
+from ..spec import column_in_formula
 from ..spec.toml_text import toml_line
-from . import headers
+from . import headers, pay_headers
 from .assembly import Assembler, Part
 from .model import Model
 from .steps import Step
@@ -26,6 +27,7 @@ def advice_steps(build: Assembler, model: Model) -> list[Step]:
     topics = ["about_numbers", "about_meanings", "about_look_alikes"]
     topics += ["about_echoes"] if model.spec.outcome.is_number else []
     topics += ["about_repeats"] if _may_be_person(model) else []
+    topics += ["about_part_time"] if model.spec.pay and model.spec.pay.fte else []
     return [
         table("advice/sampled", "advice/unpivoted"),
         table("advice/combinations"),
@@ -50,6 +52,8 @@ def _with_context(build: Assembler, model: Model) -> Assembler:
     number_outcomes = [field for field in model.fields if field.rule and field.rule.is_number]
     return build.given(
         headers=headers,
+        pay_headers=pay_headers,
+        column_in_formula=column_in_formula,
         toml_line=toml_line,
         looked_at=model.weighted + model.protected + number_outcomes,
         number_outcomes=number_outcomes,

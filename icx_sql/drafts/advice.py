@@ -7,7 +7,7 @@ from typing import Any, Literal
 from ..problems import PYTHON, Problem
 from ..spec.toml_text import toml_line
 
-Section = Literal["attributes", "protected", "outcome", "where", "by", "id", "person", "sample_weight"]
+Section = Literal["attributes", "protected", "outcome", "where", "by", "id", "person", "sample_weight", "pay"]
 # These sections are one key each, which names a column.
 KEY_SECTIONS = ("person", "sample_weight")
 # `docs/reference/python.md` lists these too. `problems/advice.toml` and `drafts.toml` have the reasons.
@@ -33,11 +33,12 @@ AdviceKind = Literal[
     "amount",
     "direction",
     "breakdown",
+    "pay",
     "weight",
     "preset",
 ]
 # Kinds that never need a warning: they are seldom mistaken, or change no verdict.
-_SAFE = ("identifier", "amount", "unknown")
+_SAFE = ("identifier", "amount", "unknown", "pay")
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,10 @@ def notices_of(advice: list[Advice], is_unread: bool = False) -> Iterator[Proble
         severity = "warning" if piece.section == "id" or is_open or is_guess else "notice"
         if piece.leaves_out:
             yield Problem("left_out", column=piece.column, severity=severity, reason=piece.cause)
+        elif piece.kind == "pay":
+            # A spec's comments have the rest.
+            if piece.section != "pay" or piece.cause.code in ("pay_held_back", "which_sexes", "fte_unclear"):
+                yield piece.cause
         elif piece.applied and piece.kind not in ("preset", "weight"):
             keys = ", ".join(toml_line(key, value) for key, value in piece.keys.items())
             yield Problem("drafted", column=piece.column, severity=severity, reason=piece.cause, keys=keys)

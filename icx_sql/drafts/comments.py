@@ -2,6 +2,7 @@
 
 import textwrap
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import Any
 
 from ..columns import NUMBER_KINDS, TIME_KINDS
@@ -25,6 +26,7 @@ _COMMENTS = {
         '  degree = { type = "ordinal", order = ["school", "bachelor", "master"] }\n'
         '  age = { type = "binned", edges = [25, 40, 65], ordered = true }'
     ),
+    "pay": "For the statutory reports and the raises. Each row counts as one worker.",
     "protected": (
         "Reported on, and kept out of the distance. The audit chooses the best-treated large group as the\n"
         'reference, unless you name one, as in: sex = { privileged = ["male"] }'
@@ -83,15 +85,30 @@ def commented_toml(
             lines[item.section] += _wrapped(item.sentence)
         elif item.section in KEY_SECTIONS:
             lines[""] += [*_wrapped(item.sentence), toml_line(item.section, item.column)]
-        if item.section in KEY_SECTIONS or item.kind in ("weight", "breakdown"):
+        if item.section in (*KEY_SECTIONS, "pay") or item.kind in ("weight", "breakdown"):
             continue
         place, offered = _place_of(item), _offered_line(item, plain)
         if item.section == "where" and "where" not in plain:
             plain = {"where": {}, **plain}
         lines[place] += [*_wrapped(f"Left out. {item.sentence}" if item.leaves_out else item.sentence), *offered]
+    for place, text in _about_pay([item for item in advice if item.section == "pay"], "pay" in plain):
+        lines[place] += text
     if unused:
         lines["after attributes"] += _wrapped(f"Not used by the preset: {', '.join(unused)}.")
     return spec_toml(plain, {key: "\n".join(texts) for key, texts in lines.items()})
+
+
+def _about_pay(advice: list[Advice], has_section: bool) -> Iterator[tuple[str, list[str]]]:
+    """Each comment, after its place. Without the section, its heading is offered with its keys, and no key twice."""
+    shown: set[str] = set()
+    for item in advice:
+        if item.applied:
+            yield f"pay.{next(iter(item.keys))}", _wrapped(item.sentence)
+            continue
+        heading = ["[pay]"] if item is advice[0] and not has_section else []
+        offered = [toml_line(key, value) for key, value in item.keys.items() if key not in shown]
+        shown |= set(item.keys)
+        yield "after pay" if has_section else "after protected", [*_wrapped(item.sentence), *heading, *offered]
 
 
 def _about_outcome(spec: Spec) -> str:

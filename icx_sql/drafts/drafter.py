@@ -26,6 +26,7 @@ from .comments import commented_toml, describe_values
 from .first_look import first_sketch
 from .offers import about_breakdowns, about_directions, with_bands
 from .outcomes import about_tolerance
+from .pay import withdraw_pay
 from .preset import load_preset
 from .sketch import ANSWER_KEYS, Sketch
 from .table import Table, counted
@@ -139,13 +140,8 @@ def _refined(engine: Engine, source: Source, sketch: Sketch) -> tuple[Run, int, 
     rounds = 0
     while True:
         rounds += 1
-        missing = [*sketch.plain.get("missing_values", ()), *sketch.unexplained]
-        # A table too small for the default k still deserves a spec to edit.
-        model = resolve(engine, source, draft_spec(sketch.plain, k=1, missing_values=missing))
-        # A run drops a file's cells once it has typed them, and the next round needs them again.
-        run = Run(engine, replace(source, untyped=False), model, prefix=f"draft_{rounds}_")
-        rows = run.prepare().rows
-        for step in advice_steps(run.planner.build, model):
+        run, rows = _prepared(engine, source, sketch, rounds)
+        for step in advice_steps(run.planner.build, run.model):
             engine.run(step)
         found = list(_advice_from(sketch.table, run))
         doubts = [a for a in found if a.kind == "may_be_outcome" and a.column not in sketch.answers]
@@ -156,6 +152,23 @@ def _refined(engine: Engine, source: Source, sketch: Sketch) -> tuple[Run, int, 
         if not any(advice.applied for advice in found):
             return run, rows, doubts
         engine.run(_dropping(run))
+
+
+def _prepared(engine: Engine, source: Source, sketch: Sketch, rounds: int) -> tuple[Run, int]:
+    """A run with its rows prepared, and their number. Whatever of a drafted `[pay]` stops it is withdrawn."""
+    missing = [*sketch.plain.get("missing_values", ()), *sketch.unexplained]
+    attempts = 0
+    while True:
+        attempts += 1
+        try:
+            # A table too small for the default k still deserves a spec to edit.
+            model = resolve(engine, source, draft_spec(sketch.plain, k=1, missing_values=missing))
+            # A run drops a file's cells once it has typed them, and the next round needs them again.
+            run = Run(engine, replace(source, untyped=False), model, prefix=f"draft_{rounds}_{attempts}_")
+            return run, run.prepare().rows
+        except AuditError as error:
+            if not withdraw_pay(sketch, error.causes):
+                raise
 
 
 def _advice_from(table: Table, run: Run) -> Iterator[Advice]:

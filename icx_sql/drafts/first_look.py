@@ -17,6 +17,7 @@ from ..spec.loader import draft_spec
 from . import words
 from .advice import Advice
 from .outcomes import complete_outcome
+from .pay import leave_out_pay, propose_pay
 from .persons import check_rows_are_people, propose_person
 from .preset import Preset
 from .sample_weights import propose_sample_weight
@@ -44,6 +45,10 @@ def first_sketch(table: Table, choices: Mapping[str, Any], preset: Preset | None
     check_rows_are_people(sketch)
     if not preset:
         _infer_attributes(sketch)
+        if choices.get("pay") is None:
+            propose_pay(sketch)
+        elif "pay" in sketch.plain:
+            leave_out_pay(sketch)
     for name in [name for name in sketch.attributes if sketch.answers.get(name) is False]:
         cause = Problem("answered_to_leave_out", column=name)
         sketch.follow(Advice(name, "may_be_outcome", cause, sketch.attributes.pop(name), leaves_out=True))
@@ -65,7 +70,8 @@ def _with_source_names(table: Table, choices: Mapping[str, Any], preset: Preset 
             lacking = "The source has no column of decisions that the preset knows. " if preset else ""
             raise AuditError("no_outcome_column", cause=lacking)
         outcome["column"] = known.column
-    any_outcome = {"column": outcome["column"], "positive": True}
+    # `[pay]` needs an amount.
+    any_outcome = {"column": outcome["column"], "better": "higher", "tolerance": 1}
     keys = {key: value for key, value in choices.items() if key not in ("attributes", *ANSWER_KEYS)}
     spec = with_source_names(draft_spec(keys, outcome=any_outcome), table.source)
     return {**spec.to_dict(), "outcome": {**outcome, "column": spec.outcome.column}}

@@ -85,7 +85,7 @@ def about_breakdowns(sketch: Sketch) -> Iterator[Advice]:
     if not plain["protected"]:
         return
     # People who are compared only within a department can have their gaps broken down by it too.
-    taken = sketch.taken - set(plain.get("within", ())) | set(plain.get("by", ()))
+    taken = sketch.taken - set(plain.get("within", ())) | {*plain.get("by", ()), plain.get("pay", {}).get("category")}
     for column in table.columns:
         words, parts = words_of(column.name), table.contents[column.name].distinct
         is_part = re.fullmatch(_PART, words) and not re.search(_QUANTITY, words)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import replace
+from itertools import count
 from typing import Any
 
 from ..columns import Column, fold_name
@@ -33,14 +34,28 @@ class Sketch:
 
     @property
     def taken(self) -> set[str]:
-        """The columns that have another role than that of an attribute."""
-        return {name for path, name in named_columns(self.plain) if path[0] not in ("attributes", "where")}
+        """The columns that have another role than that of an attribute. A category of worker can be both."""
+        category = self.plain.get("pay", {}).get("category")
+        return {
+            name
+            for (section, *_), name in named_columns(self.plain)
+            if section not in ("attributes", "where") and not (name == category and section in ("pay", "by"))
+        }
 
     @property
     def free(self) -> list[Column]:
         """The columns that have no role yet, unless in a condition."""
         used = self.taken | set(self.attributes)
         return [column for column in self.table.columns if column.name not in used]
+
+    def derive(self, stem: str, formula: str) -> str:
+        """Add a formula under a name that no column has, and return that."""
+        derived = self.plain.setdefault("derived", {})
+        used = {fold_name(name) for name in [*self.table.contents, *derived]}
+        names = (f"{stem}_{number}" if number > 1 else stem for number in count(1))
+        name = next(name for name in names if fold_name(name) not in used)
+        derived[name] = formula
+        return name
 
     def has_had(self, advice: Advice) -> bool:
         return any((a.column, a.sentence) == (advice.column, advice.sentence) for a in self.advice)
@@ -62,8 +77,8 @@ class Sketch:
     def _apply(self, advice: Advice) -> None:
         if advice.section in KEY_SECTIONS:
             self.plain.update(advice.keys)
-        elif advice.section == "where":
-            self.plain["where"].update(advice.keys)
+        elif advice.section in ("where", "pay"):
+            self.plain.setdefault(advice.section, {}).update(advice.keys)
         elif advice.section != "outcome":
             _merge(self.plain[advice.section].setdefault(advice.column, {}), advice.keys)
         elif advice.kind == "missing_values":

@@ -34,12 +34,24 @@ class Value(NamedTuple):
         return int(self.text) if re.fullmatch(readings.INTEGER.pattern, self.text) else self.text
 
 
+class Positives(NamedTuple):
+    """A column's numbers that are above 0. If there are none, each of these is 0."""
+
+    people: int
+    lowest: float
+    highest: float
+    commonest: float
+    # How many people have more than the commonest.
+    above: int
+
+
 class Table:
     def __init__(self, engine: Engine, source: Source) -> None:
         self.engine, self.source = engine, source
         self.contents = survey_fully(engine, source, source.columns, {column.name for column in source.columns})
         self.columns = [c for c in source.columns if c.name not in source.unnamed or self.contents[c.name].present]
         self._values: dict[str, list[Value]] = {}
+        self._positives: dict[str, Positives] = {}
 
     @cached_property
     def rows(self) -> int:
@@ -85,6 +97,16 @@ class Table:
 
     def words(self, column: Column) -> list[Value]:
         return [value for value in self.values(column) if not value.is_number]
+
+    def has_words(self, name: str) -> bool:
+        return self.number_count(self.column(name)) < self.contents[name].present
+
+    def positives(self, name: str) -> Positives:
+        if name not in self._positives:
+            column = self.column(name)
+            (found,) = self.query("advice/positives", column=column, reading=self.best_reading(column))
+            self._positives[name] = Positives(**found)
+        return self._positives[name]
 
 
 def draft_for_reading(choices: Mapping[str, Any]) -> Draft:

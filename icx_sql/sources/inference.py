@@ -50,7 +50,8 @@ def looks_like_id(column: Column, contents: Contents) -> bool:
 
 def with_inferred_attributes(engine: Engine, source: Source, spec: Spec, notices: list[Problem]) -> Spec:
     """Every column with no other role is tried. A draft does more: it also checks them against the outcome."""
-    taken = {name for path, name in named_columns(spec.to_dict()) if path[0] not in ("where", "by")}
+    roles = named_columns(spec.to_dict())
+    taken = {name for path, name in roles if path[0] not in ("where", "by") and path != ("pay", "category")}
     columns = [column for column in source.columns if column.name not in taken]
     check_attribute_count(len(columns))
     listed = {column.name: spec.missing_values for column in columns}

@@ -48,16 +48,16 @@ def formula_clashes(spec: Spec) -> Iterator[Problem]:
                 harm = {"harm": "make up" if role == "protected" else "hide", "consequence": _NOT_THE_OUTCOME[role]}
                 found.append(Problem("derived_from_outcome", path(role, name), name, outcome=outcome, **harm))
     yield from found
-    sharing = _sharing_the_outcomes_origins(spec)
+    sharing = _sharing_origins(spec, outcome)
     if not found and origins(spec.derived, outcome) <= origins(spec.derived, *sharing):
         key = path("attributes" if sharing[0] in (spec.attributes or {}) else "within", sharing[0])
         which = "one" if sharing[1:] else "it"
         yield Problem("outcome_from_attributes", key, sharing[0], outcome=outcome, columns=sharing, which=which)
 
 
-def _sharing_the_outcomes_origins(spec: Spec) -> list[str]:
-    """The attributes and `within` columns that come from a source column which the outcome comes from too."""
-    own = origins(spec.derived, spec.outcome.column)
+def _sharing_origins(spec: Spec, *columns: str) -> list[str]:
+    """The attributes and `within` columns that come from a source column which one of these comes from too."""
+    own = origins(spec.derived, *columns)
     return [
         name for name in dict.fromkeys([*(spec.attributes or {}), *spec.within]) if own & origins(spec.derived, name)
     ]
@@ -69,6 +69,9 @@ def why_not_inferred(spec: Spec, name: str) -> str | None:
     for rule in filter(None, (spec.outcome, spec.truth)):
         if own & origins(spec.derived, rule.column):
             return f"is tied by a formula to {rule.column!r}"
+    for column in spec.pay.number_columns if spec.pay else ():
+        if own & origins(spec.derived, column):
+            return f"is tied by a formula to {column!r}"
     for protected in spec.protected:
         if origins(spec.derived, protected) <= own:
             return f"stands in for the protected column {protected!r}"
@@ -76,8 +79,11 @@ def why_not_inferred(spec: Spec, name: str) -> str | None:
 
 
 def doubts(model: Model) -> Iterator[Problem]:
-    for name in _sharing_the_outcomes_origins(model.spec):
+    spec = model.spec
+    for name in _sharing_origins(spec, spec.outcome.column):
         yield Problem("tied_to_outcome", column=name, outcome=model.outcome.name)
+    for name in _sharing_origins(spec, *spec.pay.other_pay) if spec.pay else ():
+        yield Problem("pay_as_attribute", column=name)
     for name, protected in model.protected_attributes.items():
         if name != protected:
             yield Problem("tied_to_protected", column=name, protected=protected)

@@ -53,6 +53,11 @@ class Pay(Struct, frozen=True, omit_defaults=True):
         return {"women": as_list(self.women), "men": as_list(self.men)}
 
     @property
+    def other_pay(self) -> list[str]:
+        """The columns of pay besides the outcome."""
+        return [*self.variable, *([self.hourly_pay] if self.hourly_pay else [])]
+
+    @property
     def number_columns(self) -> dict[str, str]:
         """Each column that holds numbers, with the key that names it."""
         named = {key: getattr(self, key) for key in ("fte", "full_time_hours", "hourly_pay")}

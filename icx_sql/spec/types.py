@@ -268,8 +268,7 @@ class ReadOptions(Struct, frozen=True, omit_defaults=True):
     """For dates like 01/02/2024, if none has a day above 12."""
 
     first_year: Annotated[Annotated[int, Meta(ge=1000, le=9000)] | None, about("Earliest year")] = None
-    """The earliest that a year of two digits can be. It is needed if one is above 39. With 1930, `65` is 1965 and `04`
-    is 2004."""
+    """The earliest that a two-digit year can be. Needed if one is above 39. With 1930, `65` is 1965 and `04` 2004."""
 
     def over(self, other: "ReadOptions | None") -> "ReadOptions":
         """These options, and those of `other` where these are unset."""
@@ -378,8 +377,7 @@ class Spec(Struct, frozen=True, kw_only=True):
     """The columns whose groups are reported on. One counts towards the distance only if it is an attribute too."""
 
     pay: Annotated[Pay | None, about("Pay reports and raises", part="pay")] = None
-    """For an outcome that is basic pay for a year at full time. It gives the statutory reports, and says where raises
-    are planned and what they cost."""
+    """For an outcome that is basic pay for a year at full time. It gives the statutory reports, and costs raises."""
 
     reading: Annotated[ReadOptions | None, about("How to read the file", part="reading")] = None
     """What would otherwise be ambiguous in the source. Flags and keywords of the same names override it."""

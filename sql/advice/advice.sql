@@ -22,15 +22,21 @@ kinds AS (
     (10, 'may_be_outcome', 'may_be_outcome'),
     (11, 'look_alikes', 'look_alikes'),
     (12, 'settles_outcome', 'settles_outcome'),
-    (13, 'person', 'repeated_people')
+    (13, 'person', 'repeated_people'),
+    (14, 'pay', 'outcome_as_paid')
   ) AS listed (priority, kind, code)
 ),
 
 placed AS (
   SELECT findings.*, kind,
-    row_number() OVER (PARTITION BY field, kind = 'bands' ORDER BY priority, {{ d.by_code_point("message") }}) AS place
+    row_number() OVER (PARTITION BY field, kind IN ('bands', 'pay')
+      ORDER BY priority, {{ d.by_code_point("message") }}) AS place
   FROM findings
   JOIN kinds ON kinds.code = findings.code
+{% for column in (spec.pay.other_pay if spec.pay else []) %}
+    -- This attribute has been warned of already, as pay.
+    AND NOT (column_name = {{ column|sql }} AND kind IN ('may_be_outcome', 'settles_outcome'))
+{% endfor %}
 )
 
 SELECT field, kind, severity, message, code, column_name, details FROM placed WHERE place = 1

@@ -17,7 +17,6 @@ from conformance import (
     assert_reads_the_same,
     assert_same_audit,
     assert_same_check,
-    assert_same_raises,
     assert_same_rows,
     awkward_table,
     lending,
@@ -127,10 +126,6 @@ def test_a_small_table_gives_duckdbs_audit(small_audit):
 
 def test_it_has_a_report(small_audit):
     assert "größe" in small_audit.report(cases=1)
-
-
-def test_a_plan_of_raises_is_the_same(small_audit):
-    assert_same_raises(small_audit, duckdbs(PAY))
 
 
 def test_a_check_of_new_rows_is_the_same(small_audit):

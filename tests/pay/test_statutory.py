@@ -7,7 +7,7 @@ import duckdb
 import pandas as pd
 import pyarrow as pa
 import pytest
-from conformance import assert_same_audit
+from conformance import assert_same_audit, assert_same_raises
 from warehouses import load_postgres, load_spark, postgres_rows
 
 import icx_sql
@@ -157,10 +157,8 @@ def test_on_postgres(postgres, seed):
 
 def test_on_spark(spark):
     """One audit, since each takes a minute. It has a verdict, so every step that `[pay]` adds is run."""
-    (session, url), table = (
-        spark,
-        pa.concat_tables([staff(12, jobs=100), underpaid(first_id=5000)], promote_options="default"),
-    )
+    session, url = spark
+    table = pa.concat_tables([staff(12, jobs=100), underpaid(first_id=5000)], promote_options="default")
     spec = SPEC | {"name": "pay", "scorecard": True}
     load_spark(session, "default.staff", table)
     session.sql("CREATE SCHEMA statutory")
@@ -168,6 +166,7 @@ def test_on_spark(spark):
     assert_equals_pandas(found, table, PAY)
     assert "worse" in [row["verdict"] for row in found.statutory.to_dicts()]
     assert_same_audit(found, expected)
+    assert_same_raises(found, expected)
     assert found.report(worker=5000) == expected.report(worker=5000)
 
 

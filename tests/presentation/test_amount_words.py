@@ -34,12 +34,11 @@ def test_the_guide_quotes_what_is_printed(pay):
     guide = (ROOT / "docs/amounts.md").read_text(encoding="utf-8")
     assert STAFF[1].read_text() in guide
     person = re.search(r"icx-sql show audits.duckdb (\S+)", guide)[1]
-    printed = flat(run.stdout + cli("show", db, person).stdout)
+    printed = flat(run.stdout + cli("show", db, person).stdout + cli("raises", db).stderr)
     quotes = [flat(quote.replace("> ", "")) for quote in re.findall(r"(?:^> .*\n)+", guide, re.M)]
-    assert len(quotes) == 4
+    assert len(quotes) == 5
     assert [quote for quote in quotes if quote not in printed] == []
-    costs = re.findall(r"\| ([\d,]+) for the", guide)
-    assert [f"each for 109 people, or {costs[0]} in all" in printed, f"add up to {costs[1]}" in printed] == [True, True]
+    assert set(re.findall(r"costs ([\d,]+\d)", printed)) == set(re.findall(r"costs ([\d,]+\d)", guide))
     assert not NOT_OF_AN_AMOUNT.search(printed)
 
 

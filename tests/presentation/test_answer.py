@@ -214,9 +214,7 @@ def test_rates_are_not_added_up(tmp_path, written, each):
 
 def test_money_keeps_its_sign(tmp_path):
     result = priced(tmp_path, lambda pay: f"£{10_000 * pay:,.0f}", "salary", "higher", 1000, -0.25)
-    assert re.search(
-        r"was £2,\d{3} lower .* by about £2,\d{3} each for 100 people, or £2\d\d,\d{3} in all", flat(result.summary())
-    )
+    assert re.search(r"was £2,\d{3} lower .* costs £2\d\d,\d{3}, by raising salary for 100", flat(result.summary()))
     assert re.search(r"£\d\d,\d{3} against a mean of £", flat(result.show(2)))
 
 
@@ -235,7 +233,7 @@ def staff():
     return icx_sql.open_audit(shared_audit(*STAFF))
 
 
-def test_the_first_page_gives_the_breakdown_that_holds_the_gap_and_only_its_cost(staff):
+def test_the_first_page_gives_the_breakdown_that_holds_the_gap_and_only_the_plans_cost(staff):
     (whole,), places = staff.gaps.to_dicts(), {row["by_value"]: row for row in staff.gaps_by.to_dicts()}
     report = staff.report(author="Ana <b>")
     page = flat(re.sub("<[^>]+>", " ", report[report.index("<main") : report.index("<h1>Appendix")]))
@@ -247,8 +245,8 @@ def test_the_first_page_gives_the_breakdown_that_holds_the_gap_and_only_its_cost
     ):
         assert part in page
     assert "613 of the 640 rows were audited" in page
-    assert f"{places['Sales']['shortfall']:,.0f}" in page
-    assert f"{whole['shortfall']:,.0f}" not in report
+    assert f"costs {staff.raises().cost:,.0f}" in page
+    assert [row for row in (whole, places["Sales"]) if f"{row['shortfall']:,.0f}" in report] == []
     assert staff.charts()[0].lines[0].dot == places["Sales"]["gap"]
 
 

@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 
 import duckdb
 import pytest
-from conformance import assert_same_audit, lending, pay
+from conformance import assert_same_audit, assert_same_check, lending, pay
 from helpers import cli
 from warehouses import PASSWORD, load_postgres
 
@@ -30,6 +30,7 @@ def test_on_duckdb(dbt, tmp_path, tiny_leaves):
     target = {"type": "duckdb", "path": str(db), "config_options": {"autoinstall_known_extensions": False}}
     dbt(export(db, "main.people", expected, tmp_path), target)
     assert_same_audit(icx_sql.open_audit(db), expected, scripted=True)
+    assert_same_check(icx_sql.open_audit(db), expected, table)
 
 
 def test_on_postgres(dbt, postgres, tmp_path):

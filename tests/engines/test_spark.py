@@ -142,6 +142,10 @@ def test_it_reads_the_same(audit):
     assert_reads_the_same(audit, duckdbs(LENDING))
 
 
+def test_a_check_of_decisions_is_the_same(audit):
+    assert_same_check(audit, duckdbs(LENDING), LENDING[0])
+
+
 def test_it_can_be_compared(audit):
     assert audit.compare(NAME)["sric"] == 0
 

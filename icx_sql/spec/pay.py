@@ -41,8 +41,8 @@ class Pay(Struct, frozen=True, omit_defaults=True):
     """A number or a column, for hourly pay."""
 
     hourly_pay: Annotated[ColumnName | None, about("Hourly pay, for the UK")] = None
-    """Ordinary pay an hour in the pay period of the snapshot date. Without it, basic pay is divided by
-    `full_time_hours`."""
+    """Ordinary pay an hour in the pay period of the snapshot date, with that period's share of any bonus paid in it.
+    Without it, basic pay is divided by `full_time_hours`."""
 
     full_pay: Annotated[ColumnName | None, about("On full pay, for the UK", unset="Everyone")] = None
     """A column of yes and no that says who counts in the hourly figures. Those on reduced pay because of leave do

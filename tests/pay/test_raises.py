@@ -118,6 +118,11 @@ def test_a_fair_employer_is_asked_for_nothing():
     assert plan.summary().startswith("No raises are proposed, because no group was found to fare worse")
 
 
+def test_a_named_reference_group_that_is_paid_less_is_not_called_fairly_paid():
+    plan = icx_sql.audit(staff(), SPEC | {"protected": {"sex": {"privileged": ["F"]}}}).raises()
+    assert (plan, "only the reference group is paid less" in plan.summary()) == ([], True)
+
+
 def in_units(spec):
     return spec | {"outcome": spec["outcome"] | {"tolerance": 2000}}
 

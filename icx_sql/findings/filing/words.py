@@ -10,7 +10,7 @@ from ...storage.record import Record
 from .figures import Filing, load_filing
 
 MOST_NAMED = 8
-SIGN = "A gap is men's pay less women's, as a percentage of men's, so it is positive where women get less."
+SIGN = "A gap is men's pay less women's, as a percentage of men's, so it is above 0 where women get less."
 
 
 def assessment(filing: Filing) -> str:

@@ -22,9 +22,7 @@ def sentences(plan: Plan) -> list[str]:
     """The cost, and what it buys."""
     money, terms = plan.verdicts.unit.amount, plan.terms
     if not plan.full.places:
-        if any(standing(row) == "worse" for row in plan.verdicts.gaps + plan.verdicts.gaps_by):
-            return ["No raises are proposed: the gap comes from who works in which category, and lies within none."]
-        return ["No raises are proposed, because no group was found to fare worse than similar people."]
+        return [f"No raises are proposed, because {_why_none(plan.verdicts)}."]
     who = people_or_rows(int(plan.total("people")), plan.verdicts)
     if len(plan.places) == 1 and (place := plan.places[0]["place"]):
         who += f" in {place}"
@@ -38,6 +36,17 @@ def sentences(plan: Plan) -> list[str]:
         found.append(f"That closes {_share(plan)} of the gap, and {percent(1 - _closed(plan), 0)} remains.")
         found += _what_would_close_it(plan)
     return found
+
+
+def _why_none(verdicts: Verdicts) -> str:
+    found = set(map(standing, verdicts.gaps + verdicts.gaps_by))
+    if "worse" in found:
+        return "the gap comes from who works in which category, and lies within none"
+    if "better" in found:
+        return "only the reference group is paid less. To plan raises for it, audit again with no privileged group"
+    if found <= set(UNTESTED):
+        return "no group could be compared with similar people"
+    return "no group was found to fare worse than similar people"
 
 
 def _what_would_close_it(plan: Plan) -> Iterator[str]:

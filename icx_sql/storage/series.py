@@ -14,6 +14,8 @@ from .record import Record
 KEEPS_ITS_PLACE = "keeps_its_place"
 # These keys may differ within a series. They choose and read the rows, list a file's values, or are found by the run.
 _OF_THE_FILE = ("name", "id", "reading", "where", "missing_values")
+# So may these, which add results and change no overall gap. `pay.category` is one of `by`.
+_ADDING = ("by", "pay")
 _OF_AN_OUTCOME = ("positive", "negative")
 _OF_A_COLUMN = ("range", "order", "read_as", "missing_values", "groups", "unknown", "chosen_reference")
 
@@ -28,7 +30,7 @@ class Listed(NamedTuple):
 
 def definition(spec: Spec) -> dict[str, Any]:
     """What the audits of a series have in common."""
-    plain = _without(json.loads(json.dumps(spec.to_dict())), _OF_THE_FILE)
+    plain = _without(json.loads(json.dumps(spec.to_dict())), _OF_THE_FILE + _ADDING)
     for section in plain.keys() & {"outcome", "truth"}:
         plain[section] = _without(plain[section], _OF_AN_OUTCOME)
     for section in plain.keys() & {"attributes", "protected"}:

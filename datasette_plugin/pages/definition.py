@@ -92,6 +92,8 @@ def _edit(state: FormState, subject: Subject, action: str) -> None:
         except AuditError as error:
             for cause in error.causes:
                 state.add("toml", "Spec", SPEC.sentence(cause))
+    elif subject.earlier:
+        state.form = edits.with_replacements(state.form, subject.columns, state.columns)
     for number, advice in enumerate(state.advice):
         if action == f"advice {number}":
             state.form = edits.following(advice, state.form, state.columns)

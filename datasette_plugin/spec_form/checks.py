@@ -101,7 +101,7 @@ def _report_single_bands(check: Check) -> None:
 
 
 def _report_absent(check: Check, absent: set[str]) -> None:
-    for own in check.top.of_shape("column"):
+    for own in check.top.naming_a_column(check.form):
         if (name := check.form.get(own.name)) in absent:
             check.add_at(own, f"This file has no column “{name}”. Choose the one that took its place.")
     for place, column in check.columns:

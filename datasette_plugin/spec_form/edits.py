@@ -52,6 +52,13 @@ def with_formulas(form: Form, columns: Columns) -> tuple[Form, Columns]:
     return Form(values), widened
 
 
+def with_replacements(form: Form, before: Columns, now: Columns) -> Form:
+    """A column that was chosen in place of a lost one also takes its place in each field that names it."""
+    new_names = dict(zip(before.names, now.names, strict=False))
+    named = (field.name for field in Field(before).naming_a_column(form))
+    return Form(form.values | {name: [new_names[form.get(name)]] for name in named if form.get(name) in new_names})
+
+
 def following(advice: Any, form: Form, columns: Columns) -> Form:
     """The form with a piece of advice applied."""
     place, keys = columns.place(advice.column), advice.keys
@@ -62,7 +69,7 @@ def following(advice: Any, form: Form, columns: Columns) -> Form:
     ticked = {section: list(dict.fromkeys([*form.all(section), str(place)]))}
     if section in COLUMN_KEYS:
         fields = {section: [columns[place].name]} | no_attribute
-    elif section == "outcome":
+    elif section in ("outcome", "pay"):
         fields = table_fields(top[section], keys, only_given=True)
     elif section == "where":
         fields = ticked | column_fields(top[section].of(place), keys[advice.column])

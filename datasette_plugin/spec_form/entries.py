@@ -57,6 +57,11 @@ def _tolerance(text: str, field: Field) -> float | str:
     return text if text.endswith("%") else number
 
 
+def _number_or_column(text: str, field: Field) -> float | str:
+    is_name = field.columns.find(text) or not re.match(r"[-+.]?\d", text)
+    return field.columns.spelled(text) if is_name else _number(text)
+
+
 def _is_date(text: str) -> bool:
     try:
         return bool(datetime.fromisoformat(text))
@@ -161,6 +166,7 @@ BY_SHAPE = {
     "choice": _TEXT,
     "number": _NUMBER,
     "whole_number": _NUMBER,
+    "number_or_column": _typed(_written, _number_or_column),
     "tolerance": _typed(_written, _tolerance),
     "bound": _typed(_written, _number_or_date),
     "edges": _typed(_written_points, _points),

@@ -114,6 +114,11 @@ class Field:
         keys = (key for key in self.key.descendants() if key.shape in shapes and "*" not in key.path)
         return [Field(self.columns, key) for key in keys]
 
+    def naming_a_column(self, form: Form) -> list["Field"]:
+        """The fields below this one that have the name of one column."""
+        either = [field for field in self.of_shape("number_or_column") if self.columns.find(form.get(field.name))]
+        return self.of_shape("column") + either
+
     @property
     def column(self) -> SourceColumn:
         return SourceColumn("", "text") if self.place is None else self.columns[self.place]
@@ -138,6 +143,11 @@ class Field:
         if section.name == "reading":
             return self.key.label
         return subject if self.key is section or self.key.name == "column" else f"{subject} ({self.key.label.lower()})"
+
+
+def may_be_pay(form: Form) -> bool:
+    """The fields of `[pay]` are shown and read only for an amount of which more is better."""
+    return (form.get("outcome_way"), form.get("outcome_better")) == ("amount", "higher")
 
 
 def group_fields(place: int | None, number: int) -> tuple[str, str]:

@@ -66,7 +66,8 @@ class Messages:
         uses = [
             (top["attributes"].of(place), bool(form.get(f"use_{place}"))),
             (top["protected"].of(place), str(place) in form.all("protected")),
-            *((field, form.get(field.name) == name) for field in top.of_shape("column")),
+            *((field, form.get(field.name) == name) for field in top.naming_a_column(form)),
+            (top["pay"]["variable"], str(place) in form.all("pay_variable")),
             (top["where"].of(place), str(place) in form.all("where")),
             (top["derived"], name in form.get("derived")),
         ]

@@ -10,12 +10,14 @@ from icx_sql.spec.keys import COLUMN_KEYS
 from .checks import Check
 from .edits import following
 from .entries import derived_names
-from .fields import OUTCOME_WAYS, UNANSWERED, Columns, Field, group_count, group_fields
+from .fields import OUTCOME_WAYS, UNANSWERED, Columns, Field, group_count, group_fields, may_be_pay
 from .messages import FORM
 from .to_form import key_fields
 
 # Of a column with too many values to list, this many of the commonest are offered.
 COMMONEST = 10
+# The key of `[pay]` that settles a piece of advice, where that is not all of those that it offers.
+_ASKED_FOR = {"which_sexes": ["sex"], "no_sex_protected": ["sex"], "no_category": ["category"]}
 
 
 class Choice(NamedTuple):
@@ -113,9 +115,13 @@ class FormState(Check):
         absent = [value for value in ticked if value not in spelled.values()]
         return offered + [Choice(value, _people(found, value), True) for value in absent]
 
-    def groups(self, field: Field) -> list[Choice]:
-        """The groups that could be the reference: the audit's own, once the rows have been counted."""
-        name, ticked = field.column.name, self.form.all(field.name)
+    @property
+    def shows_pay(self) -> bool:
+        return may_be_pay(self.form)
+
+    def groups(self, field: Field, name: str) -> list[Choice]:
+        """A protected column's groups, for a field to choose from: the audit's own, once the rows have been counted."""
+        ticked = self.form.all(field.name)
         if self.counts and name in self.counts.groups:
             sizes = {group["value"]: group["people"] for group in self.counts.groups[name] if group["known"]}
         else:
@@ -146,11 +152,17 @@ class FormState(Check):
         def still_holds(advice: Any) -> bool:
             if section == "outcome" or (section in COLUMN_KEYS and advice.applied):
                 return bool(advice.column == self.text(section))
+            if section == "pay":
+                return not advice.applied and self._lacks_pay_keys(advice)
             if section == "by":
                 return bool(protected) and advice.column not in protected
             return advice.column in protected if section == "protected" else column in (None, advice.column)
 
         return [(number, own) for number, own in enumerate(self.advice) if own.section == section and still_holds(own)]
+
+    def _lacks_pay_keys(self, advice: Any) -> bool:
+        asked_for = _ASKED_FOR.get(advice.cause.code, advice.keys)
+        return not asked_for or not all(self.text(f"pay_{key}") for key in asked_for)
 
     def can_follow(self, advice: Any) -> bool:
         followed = following(advice, self.form, self.columns)

@@ -10,7 +10,7 @@ from icx_sql.problems import KeyPath
 from icx_sql.spec.keys import named_columns
 
 from .entries import BY_SHAPE, Unreadable, picked
-from .fields import OUTCOME_WAYS, UNANSWERED, Field, group_count, group_fields
+from .fields import OUTCOME_WAYS, UNANSWERED, Field, group_count, group_fields, may_be_pay
 from .messages import FORM, Messages
 from .to_form import filled_form
 
@@ -57,6 +57,7 @@ class _Reader:
             ("protected",): lambda section: self._ticked(section, self._protected),
             ("protected", "*", "groups"): self._groups,
             ("where",): lambda section: self._ticked(section, self._condition),
+            ("pay",): self._pay,
         }
 
     def spec(self) -> Spec | None:
@@ -84,6 +85,8 @@ class _Reader:
         while True:
             # An outcome that is always valid lets the other mistakes show.
             spec.setdefault("outcome", {"column": outcome or "", "positive": ""})
+            if "better" not in spec["outcome"]:
+                spec.pop("pay", None)
             try:
                 return load_spec(spec)
             except SpecError as error:
@@ -116,6 +119,11 @@ class _Reader:
         if self._has_mistake(section.path):
             return {"column": column, "positive": ""} if section.key.is_required else None
         return keys
+
+    def _pay(self, section: Field) -> dict[str, Any] | None:
+        unused = () if self.form.get(section["sex"].name) else ("women", "men")
+        fields = [field for field in section.children() if field.key.name not in unused]
+        return self.table(fields if may_be_pay(self.form) else ()) or None
 
     def _attributes(self, section: Field) -> dict[str, Any] | None:
         if self.form.get("infer"):

@@ -8,7 +8,7 @@ from ..compiler.fields import Field, number_or_date, shown_group
 from ..compiler.model import Model
 from ..engines import Row
 from ..grammar import plural
-from ..spec import Attribute, Bounds, Label, Outcome, Protected, Spec, column_in_formula
+from ..spec import Attribute, Bounds, Label, Outcome, Pay, Protected, Spec, column_in_formula
 from ..spec.values import band_names, number_text
 from .outcomes import quoted
 
@@ -76,6 +76,8 @@ def rules(spec: Spec, protected_fields: Sequence[Field] = ()) -> list[str]:
     lines += [_grouping(name, protected, protected_fields) for name, protected in spec.protected.items()]
     if spec.by:
         lines.append(f"Gaps are also broken down by {' and by '.join(spec.by)}.")
+    if spec.pay:
+        lines.append(_pay(spec.pay))
     if spec.scorecard is False:
         lines.append("The outcome model is off.")
     if limits := [_limit(name, a) for name, a in (spec.attributes or {}).items() if a.limits_comparators]:
@@ -129,6 +131,20 @@ def _grouping(name: str, protected: Protected, fields: Sequence[Field]) -> str:
     if protected.missing_values:
         parts.append(f"{quoted(protected.missing_values)} counts as missing")
     return f"For {name}, {'; '.join(parts)}."
+
+
+def _pay(pay: Pay) -> str:
+    hours = pay.full_time_hours
+    parts = [
+        pay.sex and f"women have {quoted(pay.sexes['women'])} in {pay.sex}, and men {quoted(pay.sexes['men'])}",
+        pay.category and f"the category of worker is {pay.category}",
+        pay.variable and f"variable pay is {' plus '.join(pay.variable)}",
+        f"the share of full time is {pay.fte}" if pay.fte else "everyone works full time",
+        hours and f"the hours in a year at full time are {hours if isinstance(hours, str) else number_text(hours)}",
+        pay.hourly_pay and f"hourly pay is {pay.hourly_pay}",
+        pay.full_pay and f"{pay.full_pay} says who is on full pay",
+    ]
+    return f"For pay reports and raises, {'; '.join(part for part in parts if isinstance(part, str))}."
 
 
 def _limit(name: str, attribute: Attribute) -> str:

@@ -52,7 +52,8 @@ def meaning(value, key=""):
                 for own, item in value.items()}  # fmt: skip
     if key == "order":
         return [str(label) for label in value]
-    if key in ("labels", "positive", "negative", "privileged", "unknown", "missing_values", "within", "by"):
+    of_values = ("labels", "positive", "negative", "privileged", "unknown", "missing_values", "women", "men")
+    if key in (*of_values, "within", "by", "variable"):
         return {str(label) for label in (value if isinstance(value, list) else [value])}
     return value
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from payrolls import BONUS, FTE, IS_WOMAN, SALARY, payroll
 from playwright.sync_api import expect
 from site_helpers import LiveSite, fits_a_phone, window
 
@@ -46,6 +47,35 @@ def looks_right(page, title):
     fits_a_phone(page, title)
     found = Axe().run(page).response["violations"]
     assert [(v["id"], v["nodes"][0]["html"]) for v in found if v["impact"] in ("serious", "critical")] == []
+
+
+def test_a_payroll_with_codes_for_sex(page, site):
+    table = payroll(SALARY * FTE, sex=1 + IS_WOMAN, fte=FTE, bonus=BONUS)
+    upload(page, site, "payroll.csv", table.to_csv(index=False).encode())
+    page.get_by_label("The decision is in").select_option("salary")
+    page.get_by_role("checkbox", name="sex").check()
+    settled(page)
+    page.get_by_role("button", name="Continue").click()
+    pay = page.locator("#pay")
+    expect(pay).to_contain_text("Which values of 'sex' are women")
+    pay.get_by_label("Sex is in").select_option("sex")
+    pay.get_by_role("group", name="Women have").locator('[value="2"]').check()
+    expect(page.locator("#about-pay_men")).to_contain_text("This is missing")
+    expect(pay).not_to_contain_text("Which values")
+    settled(page)
+    looks_right(page, "define-pay")
+    pay.get_by_role("group", name="Men have", exact=True).locator('[value="1"]').check()
+    pay.get_by_label("Hours in a year at full time").fill("1820")
+    page.locator("#outcome_better").select_option("lower")
+    expect(pay).to_be_hidden()
+    page.locator("#outcome_better").select_option("higher")
+    expect(pay).to_be_visible()
+    settled(page)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download as TOML").click()
+    spec = icx_sql.load_spec(download.value.path())
+    assert spec.pay == icx_sql.Pay("sex", ["2"], ["1"], "job_family", ["bonus"], "fte", 1820)
+    assert spec.derived[spec.outcome.column] == "salary / fte"
 
 
 def test_the_loans_from_upload_to_a_redefinition(page, site):

@@ -31,6 +31,7 @@ SAMPLES = {
     "range": [1, 2.5],
     "edges": [1, 2.5],
     "bound": 3,
+    "number_or_column": 1950,
     "tolerance": "10%",
     "pairs": {"few": 2},
     "groups": {"Both": ["a", "b"]},
@@ -41,7 +42,7 @@ KEYS = [key for key in all_keys() if not key.children and (key.path[0], *key.onl
 
 
 def sample(key):
-    if "number" in key.shape:
+    if key.shape.endswith("number"):
         return max(key.bounds.get("ge", 0), -1) + (1 if key.shape == "whole_number" else 0.25)
     return list(key.choices)[-1] if key.choices else SAMPLES.get(key.shape, [key.name])
 
@@ -56,6 +57,10 @@ def spec_with(key, value):
     chosen = sample(key) if key.name == "type" else next(iter(key.only_for), usual)
     needed = [own for own in section.children.values() if own.is_required or (own.ask and chosen in own.only_for)]
     table = {own.name: chosen if own.name == "type" else sample(own) for own in needed} | {key.name: value}
+    if section.name == "pay":
+        spec |= {"outcome": {"column": "shortlisted", "better": "higher", "tolerance": 1}}
+        sexes = {"sex": "university", "women": ["women"], "men": ["men"]}
+        return spec | {"protected": {"university": {}}, "pay": sexes | table}, key.path
     if section.shape == "section":
         return spec | {section.name: table}, key.path
     return spec | {section.name: {"experience": table}}, (section.name, "experience", key.name)
@@ -66,7 +71,7 @@ def page(tmp_path_factory):
     """The form, with a column in every section."""
     form = Filling(exported_site(tmp_path_factory.mktemp("keys")), url="/-/icx/audit/similarity")
     place = form.place("experience")
-    form.send("check", protected=place, where=place, truth="university")
+    form.send("check", protected=place, where=place, truth="university", pay_sex="experience")
     return form
 
 

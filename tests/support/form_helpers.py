@@ -179,7 +179,7 @@ def specs(draw):
         scorecard=st.booleans(),
         truth=st.just(outcome(truth, ["values", "at_least", "below"])),
     )
-    return spec | {
+    spec |= {
         "name": draw(st.sampled_from(["q1", "Größe-2"])),
         "outcome": outcome(decision, ["values", "at_least", "below", "amount"]),
         "where": {column: condition() for column in draw(columns)},
@@ -187,3 +187,10 @@ def specs(draw):
         "protected": {column: protected() for column in draw(columns)},
         "reading": reading,
     }
+    if spec["outcome"].get("better") == "higher":
+        one, (women, men) = st.sampled_from(others), label_lists(2)
+        hours = st.one_of(one, st.floats(1, 8784))
+        spec["pay"] = some(category=one, variable=columns, fte=one, full_time_hours=hours, hourly_pay=one, full_pay=one)
+        for sex in list(spec["protected"])[:1]:
+            spec["pay"] |= {"sex": sex, "women": women, "men": draw(st.sampled_from([men, men[0]]))}
+    return spec

@@ -11,7 +11,7 @@ from ..storage.record import Record
 SHOWN_CHANGES = 50
 _COMPARED = (
     *("individuals", "scores", "metrics", "groups", "gaps", "gaps_by"),
-    *("balance", "explained", "explained_by", "notices", "cells", "scorecard", "funnel", "exclusions"),
+    *("balance", "explained", "explained_by", "notices", "cells", "scorecard", "funnel", "exclusions", "raise_plan"),
 )
 
 

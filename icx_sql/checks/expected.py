@@ -26,6 +26,8 @@ FEWEST_PEERS, MOST_PEERS = 10, 20_000
 MOST_COLUMNS = 8
 # A shrunk figure counts this many more people in each cell, who are as estimated. A slope is expected to be this large.
 PRIOR_PEOPLE, PRIOR_SLOPE = 20, 0.3
+# Spark gives up on a query with a long chain of subqueries.
+STEPS_AT_ONCE = 4
 
 
 class Cut(NamedTuple):
@@ -67,11 +69,15 @@ def _corrected(engine: Engine, build: Assembler, model: Model, cuts: list[Cut]) 
     steps = [("check/corrected", cut) for cut in cuts]
     if model.scale.is_amount:
         steps += [("check/spread", cut) for cut in cuts if not cut.edges]
-    parts = [Part("check/uncorrected")]
+    build = build.given(cuts=cuts, prior_people=PRIOR_PEOPLE, prior_slope=PRIOR_SLOPE)
+    parts, rows = [Part("check/uncorrected")], "uncorrected"
     for number, (template, cut) in enumerate(steps, start=1):
-        name = "estimates" if number == len(steps) else f"step_{number}"
-        parts.append(Part(template, name, context={"cut": cut, "rows": parts[-1].name}))
-    engine.run(build.table(*parts, cuts=cuts, prior_people=PRIOR_PEOPLE, prior_slope=PRIOR_SLOPE))
+        made = "estimates" if number == len(steps) else f"step_{number}"
+        parts.append(Part(template, made, context={"cut": cut, "rows": rows}))
+        rows = made
+        if number % STEPS_AT_ONCE == 0 or made == "estimates":
+            engine.run(build.table(*parts))
+            parts = []
     return engine.rows(build.select("check/expected", coverage=words.COVERAGE))
 
 

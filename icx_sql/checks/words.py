@@ -11,6 +11,7 @@ from ..presentation import outcomes
 from ..presentation.amounts import mean_name
 from ..presentation.formatting import figure, listing, number_or_date, percent
 from ..presentation.layout import Block, Table
+from ..presentation.units import Unit
 from ..spec import Outcome, Spec
 from .expected_words import Expectations, shared_note
 
@@ -73,7 +74,7 @@ def far(radius: float, usual: float | None) -> str:
     return f"Its neighbours reach out to a distance of {radius:.4g}, and 99% of the audit's to {usual:.4g} at most."
 
 
-def past(spec: Spec, row: Row) -> str:
+def past(spec: Spec, row: Row, unit: Unit) -> str:
     """What happened to the people who are most like this one."""
     count, outcome = len(row["neighbours"]), spec.outcome
     if not count:
@@ -84,7 +85,7 @@ def past(spec: Spec, row: Row) -> str:
         mean = mean_name(outcome)
         if unlisted and spec.ties == "share":
             who = f"the {count + unlisted:,} most similar people in the audit, counting everyone tied,"
-        sentence = f"The {mean} {outcome.column} of {who} was {outcomes.amount(row['neighbours_amount'])}."
+        sentence = f"The {mean} {outcome.column} of {who} was {unit.amount(row['neighbours_amount'])}."
     elif unlisted and spec.ties == "share":
         share = percent(row["positive_share"], 0)
         sentence = f"Of the most similar people in the audit, {share} had {outcomes.positive(outcome)}."
@@ -128,14 +129,15 @@ def past_heading(outcome: Outcome) -> str:
     return f"Neighbours' {outcome.column}" if outcome.is_amount else f"Neighbours with {outcomes.positive(outcome)}"
 
 
-def past_figure(outcome: Outcome, row: Row) -> str:
-    return outcomes.amount(row["neighbours_amount"]) if outcome.is_amount else percent(row["positive_share"], 0)
+def past_figure(row: Row, unit: Unit) -> str:
+    mean = row.get("neighbours_amount")
+    return percent(row["positive_share"], 0) if mean is None else unit.amount(mean)
 
 
 def sentences(spec: Spec, row: Row, expectations: Expectations) -> list[list[str]]:
     """Two paragraphs. An amount's range is the answer, so it comes before the neighbours."""
-    of_neighbours, expected = [past(spec, row), *filter(None, [standing(spec, row)])], expectations.sentences(row)
-    has_range = row.get("expected_low") is not None
+    of_neighbours = [past(spec, row, expectations.unit), *filter(None, [standing(spec, row)])]
+    expected, has_range = expectations.sentences(row), row.get("expected_low") is not None
     return [expected, of_neighbours] if has_range else [of_neighbours, expected]
 
 
@@ -169,7 +171,7 @@ def _many_rows(spec: Spec, rows: list[Row], expectations: Expectations) -> Itera
         marks = [expectations.mark(row), *(word for word in ("flagged", "unusual") if row[word])]
         expected, note = expectations.figures(row) if headings else [], ", ".join(filter(None, marks))
         neighbours = listing(list(map(str, row["neighbours"])), MOST_NEIGHBOURS)
-        table.append([_text(row["id"]), *expected, past_figure(outcome, row), *own, note, neighbours])
+        table.append([_text(row["id"]), *expected, past_figure(row, expectations.unit), *own, note, neighbours])
     if shown:
         yield Table(table)
     if rest := len(rows) - len(shown):

@@ -20,18 +20,23 @@ WITH summed AS (
       {{ "1e0" if scale.is_amount else "%s * (1e0 - %s)" % (chance, chance) }} AS own_weight
     FROM {{ t[rows] }}
   ) AS with_residuals
+),
+
+centred AS (
+  SELECT *, coalesce(points - x / nullif(weight, 0), 0e0) AS from_mean,
+    coalesce(xr - r * x / nullif(weight, 0), 0e0) AS products,
+    greatest(coalesce(xx - x * x / nullif(weight, 0), 0e0), 0e0) + (noise + 1e-6) / {{ (prior_slope ** 2)|sql }}
+      AS squares
+  FROM summed
 )
 
 SELECT place, y, points, noise, spread, {{ cuts|join(", ", attribute="cell") }},
 {% if cut.is_shrunk or not cut.field %}
-  fewest, fewest_field,
+  leverage, fewest, fewest_field,
 {% else %}
+  greatest(leverage, 1e0 / greatest(people, 1e0) + from_mean * from_mean / squares) AS leverage,
   least(fewest, CAST(people AS BIGINT)) AS fewest,
   CASE WHEN people < fewest THEN {{ cut.field.number }} ELSE fewest_field END AS fewest_field,
 {% endif %}
-  estimate + coalesce(r / nullif(weight + {{ shrinkage|sql }}, 0), 0e0) + coalesce(
-    (points - x / nullif(weight, 0)) * (xr - r * x / nullif(weight, 0))
-      / (greatest(xx - x * x / nullif(weight, 0), 0e0) + (noise + 1e-6) / {{ (prior_slope ** 2)|sql }}),
-    0e0
-  ) AS estimate
-FROM summed
+  estimate + coalesce(r / nullif(weight + {{ shrinkage|sql }}, 0), 0e0) + from_mean * products / squares AS estimate
+FROM centred

@@ -16,9 +16,9 @@ least(greatest(coalesce(y - {{ prediction(estimate, scale) }}, 0e0), -1e0), 1e0)
       - {{ own }})
 {%- endmacro %}
 
-{# The spread, with the error of a mean of the `fewest` peers that the estimate rests on. #}
+{# The spread, with the error of the estimate itself. #}
 {% macro width() -%}
-(spread * sqrt(1e0 + 1e0 / greatest(fewest, 1)))
+(spread * sqrt(1e0 + leverage))
 {%- endmacro %}
 
 {% macro ranking(value) -%}

@@ -57,7 +57,8 @@ def carry_out(order: dict[str, Any]) -> None:
         checked = icx_sql.open_audit(db, order["check"], schema=schema).check(rows, **order.get("reading", {}))
         report(rows=checked.details, notices=checked.notices)
     elif "raises" in order:
-        report(rows=icx_sql.open_audit(db, order["raises"], schema=schema).raises(**order["terms"]).gaps)
+        plan = icx_sql.open_audit(db, order["raises"], schema=schema).raises(**order["terms"])
+        report(rows=plan.gaps, filing=plan.filing)
     elif "rows_of" in order:
         icx_sql.open_audit(db, order["rows_of"], schema=schema).rerun(order["spec"], progress=progress)
     else:

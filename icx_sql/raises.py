@@ -33,12 +33,13 @@ class Raises(list[Row]):
         cost: What the raises cost in all.
         gaps: Each row of `N_gaps` and `N_gaps_by`, with its `gap`, `gap_low`, `gap_high`, `verdict` and `worse_off`.
             The same names with `_after` are from an audit of the raised pay.
+        filing: What the raises would leave to file, in words. Empty if there is no filing, or no raise.
     """
 
-    def __init__(self, plan: Plan, gaps: list[Row]) -> None:
+    def __init__(self, plan: Plan, gaps: list[Row], filing: str) -> None:
         super().__init__(plan.rows())
-        self.cost, self.gaps = plan.total("cost"), gaps
-        self._summary: list[Block] = words.summary(plan, gaps)
+        self.cost, self.gaps, self.filing = plan.total("cost"), gaps, filing
+        self._summary: list[Block] = words.summary(plan, gaps, filing)
 
     def summary(self) -> str:
         """The cost, the gaps before and after, and what a smaller budget would buy."""
@@ -66,11 +67,12 @@ def plan_raises(store: Store, name: str, terms: Terms) -> Raises:
     with store.reading() as engine, engine.explaining("The raises could not be planned"):
         plan = load_plan(engine, stored_record(engine, store.label, name), terms)
         before = plan.verdicts.gaps + plan.verdicts.gaps_by
-        after = _audited_again(store, engine, plan) if plan.places else before
-        return Raises(plan, list(_side_by_side(before, after)))
+        after, statutory = _audited_again(store, engine, plan) if plan.places else (before, [])
+        filing = words.left_to_file(plan.record.rows(engine, "statutory"), statutory) if statutory else ""
+        return Raises(plan, list(_side_by_side(before, after)), filing)
 
 
-def _audited_again(store: Store, engine: Engine, plan: Plan) -> list[Row]:
+def _audited_again(store: Store, engine: Engine, plan: Plan) -> tuple[list[Row], list[Row]]:
     """The gaps of the raised pay, by models that are fitted afresh. Nothing is stored."""
     # Where scratch tables outlive a session, this name keeps them apart from those of any other run.
     draft = draft_spec(plan.record.spec, name=f"raises_{secrets.token_hex(8)}")

@@ -14,6 +14,7 @@ def audit_raised_pay(visit: Visit) -> Any:
         return see_other(visit.urls.page_with(visit.query.values, visit.record.name, "pay"))
     workspace, verdicts = visit.workspace, load_verdicts(visit.reader, visit.record)
     order = {"raises": visit.record.name, "terms": pages.terms_of(visit)._asdict()}
-    gaps = workspace.runner.check(workspace.location | order)["rows"]
-    after = {"gaps": gaps, "sentence": words.what_remains(gaps), "table": words.gaps_table(gaps, verdicts).rows}
+    news = workspace.runner.check(workspace.location | order)
+    gaps, sentence = news["rows"], f"{words.what_remains(news['rows'])} {news['filing']}"
+    after = {"gaps": gaps, "sentence": sentence, "table": words.gaps_table(gaps, verdicts).rows}
     return Page("raises/pay.html", pages.pay(visit) | {"after": after})

@@ -73,6 +73,8 @@ def following(advice: Any, form: Form, columns: Columns) -> Form:
         fields = table_fields(top[section], keys, only_given=True)
     elif section == "where":
         fields = ticked | column_fields(top[section].of(place), keys[advice.column])
+        # With one value left, the column tells no one apart.
+        fields |= no_attribute if isinstance(kept := keys[advice.column], list) and len(kept) == 1 else {}
     elif section == "by":
         fields = ticked
     elif section == "protected":

@@ -6,6 +6,7 @@ therefore only a start, which the reference group's own residuals correct, one c
 
 import math
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from ..compiler.assembly import Assembler, Part
@@ -18,8 +19,6 @@ from ..storage.record import Record
 from . import expected_words as words
 from .search import NeighbourFinder
 
-# The first format whose scorecard is read here.
-FIRST_FORMAT = 3
 # With fewer people in the reference group, no two of them enclose 80%. Of a larger group, a sample is taken.
 FEWEST_PEERS, MOST_PEERS = 10, 20_000
 # The columns that are corrected: those whose points differ most.
@@ -43,8 +42,6 @@ class Cut(NamedTuple):
 def expected_by_place(engine: Engine, record: Record, finder: NeighbourFinder) -> tuple[dict[int, Row], str]:
     """The figures and the `expected_note` of each new row that has them, and the note for any other row."""
     model, build = finder.model, finder.build
-    if record.facts["format_version"] < FIRST_FORMAT:
-        return {}, words.EARLIER_RELEASE
     if not (model.has_scorecard and (terms := record.rows(engine, "scorecard", "position"))):
         return {}, words.NO_MODEL
     additive = _additive(finder, terms)
@@ -61,6 +58,10 @@ def expected_by_place(engine: Engine, record: Record, finder: NeighbourFinder) -
     for row in rows:
         fewest, column = row.pop("fewest"), names.get(row.pop("fewest_field"))
         row["expected_note"] = words.few_peers(column, fewest) if column and fewest < FEWEST_PEOPLE else None
+        if (column := names.get(row.pop("only_others"))) and model.scale.is_amount:
+            # Only other groups' pay could set the range, and they may be the underpaid ones.
+            row |= dict.fromkeys(("expected", "expected_low", "expected_high", "own_amount"))
+            row["expected_note"] = words.no_peers(column)
     return {row.pop("place"): row for row in rows}, words.LEFT_OUT
 
 
@@ -87,7 +88,9 @@ def _cuts(additive: Additive) -> list[Cut]:
     cuts = []
     for own in sorted(columns, key=lambda own: min(own.points) - max(own.points))[:MOST_COLUMNS]:
         edges = own.knots if isinstance(own, Curve) and own.field.type == "numeric" else None
-        cuts.append(Cut(own.field.cell, own.field, edges, is_shrunk=bool(edges)))
+        # Knots at 1, 2, 3 and so on are the steps of a scale, such as grades, which count as levels.
+        is_in_bands = any(high - low != 1 for low, high in pairwise(edges or ()))
+        cuts.append(Cut(own.field.cell, own.field, edges, is_shrunk=is_in_bands))
     return [Cut("everyone"), *cuts, Cut("points_band", is_shrunk=True)]
 
 

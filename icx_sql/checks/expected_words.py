@@ -15,13 +15,16 @@ from ..storage.record import Record
 # The share of such people whom an amount's range holds.
 COVERAGE = 0.8
 
-EARLIER_RELEASE = "There is no expected figure, because an earlier release stored this audit. Run it again."
 NO_MODEL = "There is no expected figure, because this audit has no outcome model."
 LEFT_OUT = "There is no expected figure for a row that the audit would leave out."
 
 
 def too_few(fewest: int) -> str:
     return f"There is no expected figure, because the reference group has fewer than {fewest} people."
+
+
+def no_peers(column: str) -> str:
+    return f"There is no expected figure, because too few in the reference group have this {column}."
 
 
 def few_peers(column: str, peers: int) -> str:

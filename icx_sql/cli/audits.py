@@ -194,6 +194,8 @@ def _report(result: Audit, schema: str | None, as_json: bool, details: bool) -> 
         else "\n--details prints the rest."
     )
     suggest(["show", *where, str(example["id"]), "--name", result.name], "one case")
+    if result.spec.pay and result.spec.pay.sex:
+        suggest(["report", *where, "--name", result.name, "--rules", "eu", "-o", "eu.html"], "the filing, or uk")
     if has_raises:
         suggest(["raises", *where, "--name", result.name, "-o", "raises.csv"], "the plan")
     elif has_shortfalls:

@@ -48,14 +48,12 @@ def gap_steps(build: Assembler, model: Model, scorecard: Scorecard) -> Iterator[
 
 
 def _raise_steps(build: Assembler, model: Model) -> Iterator[Step]:
-    """Gaps are closed one breakdown at a time: the categories, any others, and last the whole table, which is 0."""
-    breakdowns = [field.number for field in sorted(model.by, key=lambda field: field is not model.category)] + [0]
-    # Closing one protected column's gaps can reopen another's a little, so with several each gets a second turn.
-    turns = product(breakdowns, model.protected * (2 if model.protected[1:] else 1))
+    """Gaps are closed in turns: one for each breakdown, and the last for the whole table."""
+    # Closing one protected column's gaps can reopen another's a little, so with several each is closed twice.
+    columns = model.protected * (2 if model.protected[1:] else 1)
     yield build.table("raises/gap_rows")
     earlier = None
-    for number, (breakdown, column) in enumerate(turns, start=1):
-        turn = {"field": column.number, "by_field": breakdown, "is_first_breakdown": breakdown == breakdowns[0]}
-        yield build.table(Part("raises/closing", f"closing_{number}"), earlier=earlier, **turn)
+    for number, (turn, column) in enumerate(product(range(1, len(model.by) + 2), columns), start=1):
+        yield build.table(Part("raises/closing", f"closing_{number}"), earlier=earlier, turn=turn, field=column.number)
         earlier = f"closing_{number}"
     yield build.table("raises/raise_candidates", earlier=earlier)

@@ -4,6 +4,8 @@ import re
 from typing import NamedTuple
 
 from ..engines import Reader
+from ..spec import Spec
+from ..spec.formulas import operands_of
 from ..storage.record import Record
 from . import outcomes
 
@@ -27,11 +29,19 @@ class Unit(NamedTuple):
         return self.after != "%" and (any(self) or abs(usual) >= LEAST_MONEY)
 
 
+def _written_column(spec: Spec) -> str:
+    """Pay that is worked out, as `salary / fte` is, has the currency of the column that its formula starts with."""
+    column = spec.outcome.column
+    while spec.pay and column in spec.derived:
+        column = operands_of(spec.derived[column])[0]
+    return column
+
+
 def unit_of(reader: Reader, record: Record) -> Unit:
     """A column has one unit at most, so a few of its cells tell it."""
     if not record.spec.outcome.is_amount:
         return Unit()
-    tables, column = record.tables(reader), reader.dialect.string(record.spec.outcome.column)
+    tables, column = record.tables(reader), reader.dialect.string(_written_column(record.spec))
     for row in reader.rows(
         f"SELECT written FROM {tables['cells']} WHERE part = 'cell' AND column_name = {column} "
         f"AND id IN (SELECT id FROM {tables['scores']} ORDER BY id LIMIT 20) ORDER BY id"

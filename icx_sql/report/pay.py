@@ -31,7 +31,7 @@ def pay_report(
         if rules == "uk" and not (pay.hourly_pay or pay.full_time_hours):
             raise AuditError("filing_needs_hours", name=record.name)
         title = f"Gender pay gap report: {record.name} ({rules.upper()})"
-        variables = {"filing": filing, "left_out": left_out(reader, record, filing), "words": words}
+        variables = {"filing": filing.for_publication(), "left_out": left_out(reader, record, filing), "words": words}
     template = environment().get_template(f"filing/{rules or 'worker'}.html")
     return as_document(
         title, template.render(variables, title=title, facts=record.facts, spec=record.spec, author=author)

@@ -83,16 +83,19 @@ class Run:
         scorecard = scorecard and replace(scorecard, fingerprint=self.fingerprint())
         return Measured(census, TUNING, scorecard, self.planner.references)
 
-    def gaps(self) -> list[Row]:
-        """Only the gaps and verdicts, which need no search. Each reference group must be named in the spec."""
+    def gaps(self) -> tuple[list[Row], list[Row]]:
+        """Only the verdicts and any statutory gaps, which need no search. The spec must name each reference group."""
         self.prepare()
         chosen = {name: own.chosen_reference for name, own in self.model.spec.protected.items()}
         self._use_references(References({name: group for name, group in chosen.items() if group is not None}, set()))
         scorecard = _fit(self.model, fetch_sample(self.engine, self.planner, self._rows), with_regression=False)
         assert scorecard
         self.planner.use(scorecard)
-        self._run(gap_steps(self.planner.build, self.model, scorecard), "Testing the gaps", self._summing_up)
-        return self.engine.rows(f"SELECT * FROM {self.planner.scratch['named_gaps']}")
+        build = self.planner.build
+        self._run(gap_steps(build, self.model, scorecard), "Testing the gaps", self._summing_up)
+        gaps = self.engine.rows(f"SELECT * FROM {self.planner.scratch['named_gaps']}")
+        statutory = ("pay/statutory_amounts", "pay/statutory_gaps", "pay/statutory")
+        return gaps, self.engine.rows(build.select(*statutory, has_verdicts=False)) if self.model.sex else []
 
     def fingerprint(self) -> str:
         return str(self.engine.rows(f"SELECT fingerprint FROM {self.planner.scratch['record']}")[0]["fingerprint"])

@@ -32,11 +32,12 @@ centred AS (
 
 SELECT place, y, points, noise, spread, {{ cuts|join(", ", attribute="cell") }},
 {% if cut.is_shrunk or not cut.field %}
-  leverage, fewest, fewest_field,
+  leverage, fewest, fewest_field, only_others,
 {% else %}
   greatest(leverage, 1e0 / greatest(people, 1e0) + from_mean * from_mean / squares) AS leverage,
   least(fewest, CAST(people AS BIGINT)) AS fewest,
   CASE WHEN people < fewest THEN {{ cut.field.number }} ELSE fewest_field END AS fewest_field,
+  CASE WHEN people = 0 AND {{ cut.cell }} > 0 THEN {{ cut.field.number }} ELSE only_others END AS only_others,
 {% endif %}
   estimate + coalesce(r / nullif(weight + {{ shrinkage|sql }}, 0), 0e0) + from_mean * products / squares AS estimate
 FROM centred

@@ -17,7 +17,7 @@ WITH ends AS (
   ) AS ranked
 )
 
-SELECT estimates.place, fewest, fewest_field, new_people.outcome AS own_amount,
+SELECT estimates.place, fewest, fewest_field, only_others, new_people.outcome AS own_amount,
   {{ amount_at("0e0") }} AS expected,
   {{ amount_at("low") }} AS expected_low,
   {{ amount_at("high") }} AS expected_high
@@ -25,6 +25,6 @@ FROM {{ t.estimates }} AS estimates
 JOIN (SELECT place, outcome FROM {{ t.new_people }}) AS new_people ON new_people.place = estimates.place
 CROSS JOIN ends
 {% else %}
-SELECT place, fewest, fewest_field, {{ prediction("estimate", scale) }} AS expected
+SELECT place, fewest, fewest_field, only_others, {{ prediction("estimate", scale) }} AS expected
 FROM {{ t.estimates }} WHERE place IS NOT NULL
 {% endif %}

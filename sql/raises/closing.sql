@@ -11,21 +11,18 @@ WITH earlier AS (
 ),
 
 remaining AS (
-  SELECT gap AS pool, people.id, share AS rate, margin, difference, difference + coalesce(rise, 0e0) AS low,
+  SELECT gap AS pool, people.id, share AS rate, may_rise, margin, difference,
+    difference + coalesce(rise, 0e0) AS low,
     needed - {{ stable_sum("share * coalesce(rise, 0e0)", " OVER (PARTITION BY gap)") }} AS volume
   FROM {{ t.gap_rows }} AS people
   LEFT JOIN (SELECT id, max(rise) AS rise FROM earlier GROUP BY id) AS so_far ON so_far.id = people.id
-  WHERE field = {{ field }} AND by_field = {{ by_field }}
+  WHERE field = {{ field }} AND turn = {{ turn }}
 ),
 
 behind AS (
-  SELECT *, max(low) OVER (PARTITION BY pool) + 2 * volume AS high
+  SELECT *, max(low) OVER (PARTITION BY pool) + 2 * volume / sum(rate) OVER (PARTITION BY pool) AS high
   FROM remaining
-  WHERE rate > 0 AND volume > 0
-{% if not is_first_breakdown %}
-    -- A wider gap is mostly an echo of those that are closed already. What is left counts if it is beyond chance.
-    AND (volume > margin OR pool IN (SELECT gap FROM earlier))
-{% endif %}
+  WHERE rate > 0 AND may_rise AND volume > 0 AND (volume > margin OR pool IN (SELECT gap FROM earlier))
 )
 
 SELECT gap, id, rise FROM earlier

@@ -7,7 +7,7 @@ WITH people AS (
   SELECT id, min(difference) AS difference, max(share * size) AS weight, {{ stable_sum("share * size") }} AS effect,
     {{ d.joined("CASE WHEN share > 0 THEN " ~ d.to_text("gap") ~ " END", " ", "gap") }} AS gaps
   FROM {{ t.gap_rows }}
-  WHERE gap IN (SELECT gap FROM {{ t[earlier] }})
+  WHERE may_rise AND gap IN (SELECT gap FROM {{ t[earlier] }})
   GROUP BY id
 )
 

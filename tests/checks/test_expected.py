@@ -78,9 +78,18 @@ def test_a_figure_that_rests_on_few_people_says_so(teams):
     assert [row["expected_note"] for row in offers(teams, "a", "c", "d", "new").details] == [
         None,
         "The expected figure rests on only 2 people with this team.",
-        *["The expected figure rests on no one with this team in the reference group, so it may be far off."] * 2,
+        "There is no expected figure, because too few in the reference group have this team.",
+        "The expected figure rests on no one with this team in the reference group, so it may be far off.",
     ]
     assert "2: The expected figure rests on only 2 people" in said(offers(teams, "a", "c"))
+
+
+def test_a_grade_that_only_underpaid_women_hold_sets_no_range():
+    people = [(1, "F", 85 + n % 3) for n in range(30)]
+    people += [(grade, sex, 100 * grade + n % 3) for grade in (2, 3) for sex in "FM" for n in range(30)]
+    audit = icx_sql.audit(staff(people), SPEC | {"attributes": {"team": "numeric"}})
+    lowest, second = offers(audit, 1, 2)
+    assert (figures(lowest), second["expected"]) == ([None] * 3, pytest.approx(201, abs=0.5))
 
 
 def test_it_depends_on_no_other_new_row_and_not_on_its_own_group_or_amount():
@@ -139,9 +148,11 @@ def test_the_start_is_the_audits_own_scorecard(monkeypatch):
     attributes["size"] = {"type": "binned", "edges": [3, 7], "ordered": True}
     spec = {"outcome": SPEC["outcome"], "attributes": attributes, "within": ["site", "shift"], "missing": "compare"}
     audit = icx_sql.audit(pa.Table.from_pylist(rows), spec)
-    points = "SELECT place, points AS expected, 0 AS fewest, 0 AS fewest_field FROM {} WHERE place > 0".format
+    points = (
+        "SELECT place, points AS expected, 0 AS fewest, 0 AS fewest_field, 0 AS only_others FROM {} WHERE place > 0"
+    )
     monkeypatch.setattr(
-        expected, "_corrected", lambda engine, build, *_: engine.rows(points(build.table_name("peers")))
+        expected, "_corrected", lambda engine, build, *_: engine.rows(points.format(build.table_name("peers")))
     )
     monkeypatch.setattr("icx_sql.checks.words.expected_keys", lambda spec: ["expected"])
     checked = audit.check(pa.Table.from_pylist(rows))
@@ -173,11 +184,11 @@ def test_the_words_say_once_why_nothing_is_expected(people, keys, why):
 
 
 @pytest.mark.slow
-def test_an_audit_of_an_earlier_format_expects_nothing(tmp_path):
+def test_an_audit_from_before_the_outcome_model_expects_nothing(tmp_path):
     (db := tmp_path / "audits.duckdb").write_bytes(gzip.decompress((FORMAT_1 / "audits.duckdb.gz").read_bytes()))
     checked = icx_sql.open_audit(db, "loans").check(FORMAT_1 / "loans.csv")
     assert {row["expected"] for row in checked} == {None}
-    assert said(checked).count("an earlier release stored this audit") == 1
+    assert said(checked).count("this audit has no outcome model") == 1
 
 
 def test_the_command_replaces_its_own_output_and_an_earlier_releases(tmp_path):

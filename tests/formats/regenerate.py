@@ -17,6 +17,7 @@ from datasette_icx_sql.workspace import Workspace
 from icx_sql.version import FORMAT_VERSION
 
 REVIEWS = {"loans": (3, "unjustified", "Größe is no reason."), "bonus": ("E0004", "open", "Ask the manager.")}
+REVIEWS["pay"] = ("E0002", "open", "Ask the manager.")
 
 if __name__ == "__main__":
     tests = Path(__file__).resolve().parents[1]

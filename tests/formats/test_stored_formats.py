@@ -26,12 +26,16 @@ UNJUSTIFIED = ("3", "unjustified", "Größe is no reason.")
 REVIEWS = {
     "1": {"loans": [UNJUSTIFIED, ("3", "open", "Ask the branch.")]},
     "2": {"loans": [UNJUSTIFIED], "pay": [("E0002", "open", "Ask the manager.")]},
-    "3": {"loans": [UNJUSTIFIED], "bonus": [("E0004", "open", "Ask the manager.")]},
+    "3": {
+        "loans": [UNJUSTIFIED],
+        "bonus": [("E0004", "open", "Ask the manager.")],
+        "pay": [("E0002", "open", "Ask the manager.")],
+    },
 }
 PAGES = {
     "1": ("", "/flagged", "/individuals.csv", "/groups", "/situation", "/sensitivity", "/report.html"),
-    "2": ("", "/gaps", "/gaps?verdict=worse", "/matches", "/report.html", "/flagged", "/comparators"),
-    "3": ("", "/gaps", "/matches", "/report.html"),
+    "2": ("", "/gaps", "/gaps?verdict=worse", "/matches", "/report.html", "/flagged", "/comparators", "/pay"),
+    "3": ("", "/gaps", "/matches", "/pay", "/report.html"),
 }
 
 
@@ -127,6 +131,21 @@ def test_format_3_equals_its_rerun(copy_of, name):
     assert new["gap"] == pytest.approx(old["gap"], abs=old["standard_error"] / 2)
     assert "old method" not in stored.summary(details=True)
     assert len(stored.check(folder / f"{name}.csv")) == len(before["scores"])
+
+
+def test_format_3_keeps_its_filing_and_its_plan(copy_of):
+    folder = copy_of("3")
+    stored = icx_sql.open_audit(folder / "audits.duckdb", "pay")
+    today = icx_sql.audit(folder / "pay.csv", folder / "pay.toml")
+    assert_close(stored.statutory.to_dicts(), today.statutory.to_dicts(), ["mean_pay_gap", "needs_assessment"])
+    assert "Sales" in stored.report(rules="eu")
+    assert sorted(stored.raises(), key=lambda row: row["id"]) == stored.raise_plan.to_dicts() != []
+    assert stored.raises(budget=1000).cost == pytest.approx(1000, abs=1)
+
+
+def test_raises_need_a_verdict_of_todays_method(copy_of):
+    refused = cli("raises", copy_of("2") / "audits.duckdb", "--name", "pay")
+    assert (refused.exit_code, "run the audit again" in refused.stderr) == (2, True)
 
 
 def assert_serves(site, number):

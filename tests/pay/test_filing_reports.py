@@ -99,14 +99,20 @@ def test_the_eu_report_has_article_9s_figures_in_order(audit):
         "(d) The median gender pay gap in complementary or variable components 50.0%",
         "receiving complementary or variable components Women 37.5% Men 40.0%",
         "Lower 60.0% 40.0% 5 Lower middle 75.0% 25.0% 4 Upper middle 20.0% 80.0% 5 Upper 25.0% 75.0% 4",
-        f"{ODD} few people 5% or more -10.0% n/a -9.6% 1 4 0",
+        f"{ODD} few people 5% or more withheld withheld withheld 1 4 0",
         "Drivers 5.0% n/a 4.96% 3 3 0",
         "Sales 5% or more 17.5% 60.0% 22.8% 4 3 1",
         "could reveal a person's pay",
         "Article 10(1)",
         *("at least 5% in any category", "has not justified", "within six months"),
-        f"Sales 22.8% 17.5, not split 5.3 not tested {ODD} few people -9.6% -10.0, not split 0.4 not tested",
+        f"Sales 22.8% not known not known 5.3 not tested {ODD} few people withheld not known not known n/a not tested",
     )
+
+
+def test_a_gap_that_would_give_a_persons_pay_away_is_only_in_the_tables(audit):
+    """With the men's average from a worker's answer, the gap of -10% would give the one woman's salary."""
+    assert not re.search(r"-10\.0|-9\.6", body(audit.report(rules="eu")))
+    assert "-10.0%" in audit.summary(details=True)
 
 
 def test_the_uk_report_has_the_six_figures_in_order(audit):
@@ -133,7 +139,7 @@ def test_a_filing_counts_who_is_left_out_and_holds_no_id_or_amount(audit, rules)
         "cover 8 women and 10 men",
         "1 worker is of another or unknown sex: counted here, but in no gap",
         "1 worker has no basic pay",
-        "[where] removed 1 row by grade",
+        "A filter on grade removed 1 row",
     )
     assert re.findall(r"worker-|€|\d\d,?\d{3}|Prepared by|<b>", body(page)) == []
     assert "Prepared by A. Lead" in audit.report(rules=rules, author="A. Lead")
@@ -189,7 +195,7 @@ def test_a_worker_gets_their_pay_beside_the_averages(audit):
         "Your total pay is €77,700 a year at full time",
         "(Sales), the average is €34,750 for women and €45,000 for men.",
         "Basic pay a year, at full time €77,700 €33,000 €40,000",
-        "as paid none €2,000 €5,000",
+        "who get any none €2,000 €5,000",
         "Basic pay an hour €38.85 €16.50 €20 Total pay an hour €38.85 €17.38 €22.50",
     )
 
@@ -259,7 +265,7 @@ def test_an_audit_without_a_filing_says_what_to_add(source, tmp_path):
     audits = {
         r"has no \[pay\]": icx_sql.open_audit(shared_audit(*HIRING)),
         r"In \[pay\], set sex, women and men": icx_sql.audit(source, SPEC | {"pay": {"category": "job"}}),
-        "An earlier release stored": icx_sql.open_audit(unpacked(FORMAT_1, tmp_path) / "audits.duckdb", "loans"),
+        r"'loans' has no \[pay\]": icx_sql.open_audit(unpacked(FORMAT_1, tmp_path) / "audits.duckdb", "loans"),
     }
     for message, audit in audits.items():
         for asked in ({"rules": "eu"}, {"worker": 1}):
@@ -295,7 +301,7 @@ def test_the_site_gives_the_same_files(source, tmp_path):
         sent = officer.get("/-/icx/pay/worker.html", id="worker-<3")
         assert (sent.text, sent.headers["content-disposition"]) == (answer, 'attachment; filename="pay_worker-_3.html"')
         page = officer.get("/-/icx/pay/pay").text
-        assert "Sales 22.8% 17.5, not split 5.3" in prose(page) and ODD not in page
+        assert "Sales 22.8% not known not known 5.3" in prose(page) and ODD not in page
         offered = re.findall(r'(?:href|action)="/-/icx/pay/([\w-]+\.(?:csv|html))"', page.partition('id="filing"')[2])
         assert offered == [*expected, "statutory.csv", "hourly_gaps.csv", "quartiles.csv", "worker.html"]
         assert officer.json("/-/icx/pay/pay")["filing"]["to_assess"][0]["name"] == "Sales"

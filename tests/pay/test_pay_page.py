@@ -4,6 +4,7 @@ import csv
 import io
 import shutil
 
+import pandas as pd
 import pytest
 from helpers import TESTS, shared_audit
 from site_helpers import LiveSite, Visitor, fits_a_phone, window
@@ -63,6 +64,8 @@ def test_a_pay_lead_sets_a_budget_and_audits_the_result(site, browser):
         assert "The plan costs 100,000." in page.locator("#plan").inner_text()
         page.get_by_text("Who is raised").click()
         fits_a_phone(page, "pay")
+        # A budget that has only been typed counts too.
+        page.get_by_label("Budget", exact=True).fill("50000")
         with page.expect_download() as download:
-            page.get_by_role("link", name="Download the plan").click()
-        assert "budget=100" in download.value.url
+            page.get_by_role("button", name="Download the plan").click()
+        assert pd.read_csv(download.value.path()).cost.sum() == pytest.approx(50_000, abs=1)

@@ -83,6 +83,12 @@ def test_the_gaps_after_are_those_of_a_new_audit_of_the_raised_pay():
     for gap in plan.gaps:
         assert gap["gap_after"] == pytest.approx(expected[gap["by_value"]]["gap"], abs=1e-6)
         assert gap["verdict_after"] == expected[gap["by_value"]]["verdict"]
+    was, now = (1 - (pay := t.groupby("sex").salary.mean())["F"] / pay["M"] for t in (staff(), table))
+    assert plan.filing == (
+        f"The gender pay gap to be filed would go from {was:.1%} to {now:.1%}. It would leave these to assess: "
+        + ", ".join(row["category"] for row in fresh.statutory.to_dicts() if row["needs_assessment"])
+        + "."
+    )
 
 
 def test_a_small_budget_is_spent_on_those_furthest_behind_and_the_rest_is_named():
@@ -123,6 +129,15 @@ def test_a_named_reference_group_that_is_paid_less_is_not_called_fairly_paid():
     assert (plan, "only the reference group is paid less" in plan.summary()) == ([], True)
 
 
+def test_a_named_reference_group_that_stays_behind_and_a_stray_salary_are_pointed_out():
+    table = staff(lambda t: 0.1 * np.where(t.sex == "F", t.team == "A", t.team == "C"))
+    table.loc[table.query("sex == 'F' and team == 'A'").index[0], "salary"] /= 10
+    summary = " ".join(icx_sql.audit(table, SPEC).raises().summary().split())
+    assert "is paid less in 2 gaps below" in summary
+    assert "where team = C" in summary
+    assert "may be a mistake in the file" in summary
+
+
 def in_units(spec):
     return spec | {"outcome": spec["outcome"] | {"tolerance": 2000}}
 
@@ -132,6 +147,8 @@ WORLDS = {
     "in units": (lambda t: 0.1 * ((t.sex == "F") & (t.team == "A")), in_units(SPEC)),
     "no [pay]": (lambda t: 0.1 * (t.sex == "F"), SPEC | {"pay": None}),
     "within teams": (lambda t: 0.1 * ((t.sex == "F") & (t.team == "A")), SPEC | {"within": ["team"]}),
+    "in another breakdown": (lambda t: 0.12 * ((t.sex == "F") & (t.race == "x")), SPEC | {"by": ["race"]}),
+    "beside another breakdown": (lambda t: 0.12 * ((t.sex == "F") & (t.team == "A")), SPEC | {"by": ["race"]}),
     "two columns": (
         lambda t: 0.08 * (t.sex == "F") + 0.08 * (t.race == "x"),
         SPEC | {"protected": {"sex": {"privileged": ["M"]}, "race": {"privileged": ["y"]}}},
@@ -157,6 +174,18 @@ def test_no_group_is_left_worse_off_and_none_is_overpaid(world):
     assert sum(row["raise"] for row in plan) == pytest.approx((table.fair - table.salary).sum(), abs=by_chance)
 
 
+def test_a_wider_gap_is_closed_only_in_categories_that_share_it():
+    """Team C has no men to compare with, and in team D women do better."""
+    table = staff(lambda t: (t.sex == "F") * t.team.map({"A": 0.012, "B": 0.012, "C": 0.012, "D": -0.002}), rows=2400)
+    table["team"] = table.team.where(table.team.isin(["C", "D"]), table.team + (table.id % 12).astype(str))
+    table.loc[table.team == "C", "sex"] = "F"
+    audit = icx_sql.audit(table, SPEC)
+    adverse = {row["by_value"] for row in audit.gaps_by.to_dicts() if (row["gap"] or 0) < 0}
+    raised = set(table.team[table.id.isin([row["id"] for row in audit.raises()])])
+    assert len(raised) > 10
+    assert raised <= adverse - {"C", "D"}
+
+
 def test_a_gap_that_lies_in_no_category_gets_no_raises():
     table = staff(lambda t: 0)
     table.loc[(table.team == "B") & (table.id % 3 > 0), "sex"] = "M"
@@ -168,8 +197,8 @@ def test_a_gap_that_lies_in_no_category_gets_no_raises():
 
 def test_every_page_gives_the_plans_cost_in_the_files_currency(tmp_path):
     table = staff()
-    table.assign(salary=table.salary.map("£{:,.0f}".format)).to_csv(tmp_path / "staff.csv", index=False)
-    audit = icx_sql.audit(tmp_path / "staff.csv", SPEC)
+    table.assign(paid=(table.pop("salary") * table.fte).map("£{:,.2f}".format)).to_csv(source := tmp_path / "staff.csv")
+    audit = icx_sql.audit(source, SPEC | {"derived": {"salary": "paid / fte"}})
     cost = f"£{audited().raises().cost:,.0f}"
     assert f"The plan costs {cost}." in audit.raises().summary()
     for text in (audit.summary(details=True), audit.report()):

@@ -22,7 +22,7 @@ def left_out(reader: Reader, record: Record, filing: Filing) -> list[str]:
         " in no figure."
         if unpaid
         else "Every worker has basic pay on record.",
-        f"The spec's [where] removed {plural(removed, 'row')} by {columns}, before any figure was worked out."
+        f"A filter on {columns} removed {plural(removed, 'row')}, before any figure was worked out."
         if removed
         else "No row of the source was filtered out.",
         *(notice["message"] for notice in record.notices(reader) if notice["code"] == "workers_repeat"),

@@ -1,7 +1,7 @@
 """The statutory figures, read from the stored tables."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from ...engines import Reader, Row
@@ -12,7 +12,6 @@ from .tables import TABLES
 
 # An average of fewer people than this can give away what one of them is paid.
 FEWEST_IN_AN_AVERAGE = 3
-FIRST_FORMAT = 3
 
 
 @dataclass(frozen=True)
@@ -30,14 +29,25 @@ class Category:
     uk_hourly: Row | None
     # Whether a figure rests on so few of a sex that it could reveal a person's pay.
     may_reveal: bool
+    # The components whose gaps have been taken out for that reason.
+    withheld: tuple[str, ...] = ()
 
-    @property
-    def total_gap(self) -> str:
-        """A category's gap that is just under 5% must not read as 5%."""
-        gap = self.total["mean_pay_gap"]
-        if self.name is not None and not self.total["needs_assessment"] and 0.0495 <= abs(gap or 0) < 0.05:
+    def for_publication(self) -> "Category":
+        """Beside a worker's own pay or their answer, a gap that rests on one or two people gives their pay away."""
+        if not self.may_reveal:
+            return self
+        has_few = any(_are_few(self.basic[sex]) for sex in ("women", "men"))
+        withheld = ("variable", "total", "eu_hourly", *["basic"] * has_few)
+        rows: Row = {name: _without_gaps(row) for name in withheld if (row := getattr(self, name))}
+        return replace(self, withheld=withheld, **rows)
+
+    def gap(self, component: str) -> str:
+        """Its mean gap. One that is just under 5% must not read as 5%."""
+        row = getattr(self, component)
+        gap, is_judged = row["mean_pay_gap"], component == "total" and self.name is not None
+        if is_judged and not row["needs_assessment"] and 0.0495 <= abs(gap or 0) < 0.05:
             return f"{math.trunc(round(1e4 * gap, 6)) / 100:.2f}%"
-        return to_a_tenth(gap)
+        return "withheld" if component in self.withheld else to_a_tenth(gap)
 
 
 @dataclass(frozen=True)
@@ -52,10 +62,21 @@ class Filing:
     # Those that a gap is explained by.
     attributes: list[str]
 
+    def for_publication(self) -> "Filing":
+        categories, to_assess = ([own.for_publication() for own in some] for some in (self.categories, self.to_assess))
+        return replace(self, categories=categories, to_assess=to_assess)
+
+
+def _are_few(people: int) -> bool:
+    return 0 < people < FEWEST_IN_AN_AVERAGE
+
+
+def _without_gaps(row: Row) -> Row:
+    """Gaps are a row's only fractions."""
+    return {column: None if isinstance(value, float) else value for column, value in row.items()}
+
 
 def require_filing(record: Record) -> None:
-    if record.facts["format_version"] < FIRST_FORMAT:
-        raise AuditError("filing_of_earlier_release", name=record.name)
     if not record.model.sex:
         raise AuditError("filing_needs_sex" if record.spec.pay else "filing_needs_pay", name=record.name)
 
@@ -84,7 +105,7 @@ def load_filing(reader: Reader, record: Record) -> Filing | None:
 def _category(name: str | None, rows: dict[str, Row]) -> Category:
     variable = rows["variable"]
     counts = (variable[column] for column in ("women", "men", "women_receiving", "men_receiving"))
-    may_reveal = any(0 < people < FEWEST_IN_AN_AVERAGE for people in counts)
+    may_reveal = any(map(_are_few, counts))
     # SQLite has no true and false.
     for component in ("basic", "variable", "total"):
         rows[component]["needs_assessment"] = bool(rows[component]["needs_assessment"])

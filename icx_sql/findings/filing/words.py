@@ -45,7 +45,6 @@ def details(reader: Reader, record: Record) -> Iterator[Block]:
     for category in (filing.everyone, *filing.categories):
         basic, total = category.basic, category.total
         name = "(everyone)" if category.name is None else category.name
-        gaps = [to_a_tenth(row["mean_pay_gap"]) for row in (basic, category.variable)]
-        gaps += [category.total_gap, to_a_tenth(basic["unexplained_gap"])]
+        gaps = [*map(category.gap, ("basic", "variable", "total")), to_a_tenth(basic["unexplained_gap"])]
         rows.append([name, f"{total['women']:,}", f"{total['men']:,}", *gaps, "yes" * total["needs_assessment"]])
     yield Table(rows)

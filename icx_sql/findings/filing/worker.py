@@ -14,7 +14,7 @@ from .figures import FEWEST_IN_AN_AVERAGE
 _PEERS = {None: "all workers", MISSING_GROUP: "the workers with no category on record"}
 LABELS = {
     "basic": "Basic pay a year, at full time",
-    "variable": "Variable pay in the year, as paid",
+    "variable": "Variable pay in the year, for those who get any",
     "total": "Total pay a year, at full time",
     "basic_hourly": "Basic pay an hour",
     "total_hourly": "Total pay an hour",
@@ -60,7 +60,9 @@ def _written(averages: Row, unit: Unit) -> dict[str, str]:
 
 def _side(sex: str, averages: Row | None, unit: Unit) -> Side:
     few = f"Fewer than {FEWEST_IN_AN_AVERAGE}"
-    if averages is None or averages["colleagues"] < FEWEST_IN_AN_AVERAGE:
+    if averages is None or not averages["colleagues"]:
+        return Side({}, f"None of these colleagues are {sex}.")
+    if averages["colleagues"] < FEWEST_IN_AN_AVERAGE:
         return Side({}, f"{few} of these colleagues are {sex}, so an average could reveal what one of them is paid.")
     figures = _written(averages, unit)
     if 0 < averages["colleagues_receiving"] < FEWEST_IN_AN_AVERAGE:

@@ -152,13 +152,15 @@ def _gap_sentence(row: Row, verdicts: Verdicts) -> str:
 
 
 def _raw(row: Row, verdicts: Verdicts) -> str:
-    mean = f"a {mean_name(verdicts.outcome)} of " * verdicts.outcome.is_amount
+    mean = "a mean of " * (verdicts.outcome.is_amount and not verdicts.outcome.in_logarithms)
     return f"{outcomes.signed(row['raw_gap'], verdicts.outcome)} ({mean}{raw_figures(row, verdicts)})"
 
 
 def raw_figures(row: Row, verdicts: Verdicts) -> str:
     shown = verdicts.unit.amount if verdicts.outcome.is_amount else percent
-    return f"{shown(row['own_mean'])} against {shown(row['reference_mean'])}"
+    # A reader would take a bare amount for the ordinary mean.
+    mean = f"a {mean_name(verdicts.outcome)} of " * verdicts.outcome.in_logarithms
+    return f"{mean}{shown(row['own_mean'])} against {shown(row['reference_mean'])}"
 
 
 def why_untested(row: Row, verdicts: Verdicts) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ...engines import Row
 from ...grammar import plural
 from ...presentation import outcomes
-from ...presentation.formatting import counted, percent
+from ...presentation.formatting import counted, listing, percent, to_a_tenth
 from ...presentation.layout import Block, Table
 from ..gaps.verdicts import UNTESTED, Verdicts, standing
 from ..gaps.words import group_name, people_or_rows
@@ -16,6 +16,7 @@ BY_GROUP = "Raising one group alone can itself be unlawful."
 # A plan that closes this share of the gaps closes them, but for the cents that were rounded away.
 ALL_CLOSED = 0.999
 MOST_PLACES = 20
+IMPLAUSIBLE_RAISE = 0.5
 
 
 def sentences(plan: Plan) -> list[str]:
@@ -30,8 +31,10 @@ def sentences(plan: Plan) -> list[str]:
     if largest := max((place["largest"] or 0 for place in plan.places), default=0):
         found[0] += f", by {percent(largest)} at most"
     found[0] += ", and closes every gap that it is for." if _closed(plan) >= ALL_CLOSED else "."
+    if largest > IMPLAUSIBLE_RAISE:
+        found.append("Check the first rows: pay that is so far behind may be a mistake in the file.")
     if terms.blind:
-        found.append("Where a gap lies, it lifts anyone who is below what is expected, whatever their group.")
+        found.append("Where a gap lies, it lifts people of any group to the better-paid group's level.")
     if _closed(plan) < ALL_CLOSED:
         found.append(f"That closes {_share(plan)} of the gap, and {percent(1 - _closed(plan), 0)} remains.")
         found += _what_would_close_it(plan)
@@ -91,21 +94,39 @@ def budgets_table(plan: Plan) -> Table:
 
 def what_remains(gaps: list[Row]) -> str:
     """`gaps` are as `Raises.gaps`."""
-    left = sum(row["worse_off_after"] is not None for row in gaps)
+    worse = [row for row in gaps if row["worse_off_after"] is not None]
+    left = sum(row["worse_off_after"] == row["worse_off"] for row in worse)
     found = f"a group still fares worse in {plural(left, 'gap')} below" if left else "no group fares worse"
+    if len(worse) > left:
+        found = found if left else "those gaps are gone"
+        found += f". In {plural(len(worse) - left, 'gap')} below, a group now fares worse that did not before"
+    if ahead := sum(row["verdict_after"] == "better" and row["worse_off_after"] is None for row in gaps):
+        found += f". The reference group, which a plan does not raise, is paid less in {plural(ahead, 'gap')} below"
     return f"The raised pay was audited again, and {found}."
 
 
-def gaps_table(gaps: list[Row], verdicts: Verdicts) -> Table:
-    """Each gap that leaves a group worse off, before or after, or whose verdict the raises turn to `better`."""
+def left_to_file(before: list[Row], after: list[Row]) -> str:
+    """From rows of `N_statutory`."""
+    totals = [row for row in before + after if (row["category"], row["component"]) == (None, "total")]
+    gaps = [to_a_tenth(row["mean_pay_gap"]) for row in totals]
+    names = sorted(row["category"] for row in after if row["needs_assessment"])
+    assessed = f"It would leave these to assess: {listing(names, MOST_PLACES)}." if names else ""
+    return f"The gender pay gap to be filed would go from {gaps[0]} to {gaps[1]}. {assessed}".strip()
 
-    def cell(gap: float | None, verdict: str) -> str:
+
+def gaps_table(gaps: list[Row], verdicts: Verdicts) -> Table:
+    """Each gap that leaves a group worse off, before or after, or that is then `better`."""
+
+    def cell(row: Row, when: str = "") -> str:
+        gap, verdict, worse_off = (row[key + when] for key in ("gap", "verdict", "worse_off"))
+        if worse_off not in (None, row["value"]):
+            verdict = f"worse for {verdicts.shown(row['attribute'], worse_off)}"
         return verdict if verdict in UNTESTED else f"{outcomes.signed(gap, verdicts.outcome)}, {verdict}"
 
     rows = [
-        [_named(row, verdicts), cell(row["gap"], row["verdict"]), cell(row["gap_after"], row["verdict_after"])]
+        [_named(row, verdicts), cell(row), cell(row, "_after")]
         for row in gaps
-        if row["worse_off"] or row["worse_off_after"] or row["verdict_after"] == "better" != row["verdict"]
+        if row["worse_off"] or row["worse_off_after"] or row["verdict_after"] == "better"
     ]
     return Table([["Gap among similar people", "Before", "After"], *rows], 52)
 
@@ -114,11 +135,11 @@ def _named(row: Row, verdicts: Verdicts) -> str:
     return group_name(verdicts.labelled({key: value for key, value in row.items() if value is not None}))
 
 
-def summary(plan: Plan, gaps: list[Row]) -> list[Block]:
+def summary(plan: Plan, gaps: list[Row], filing: str) -> list[Block]:
     if not plan.places:
         return [[" ".join(sentences(plan))]]
     return [
-        [" ".join([*sentences(plan), what_remains(gaps)])],
+        [" ".join([*sentences(plan), what_remains(gaps), filing]).strip()],
         gaps_table(gaps, plan.verdicts),
         places_table(plan) or [],
         budgets_table(plan),

@@ -1,7 +1,8 @@
 """The steps that look for doubtful columns. An audit warns of what they find, and `init` acts on it."""
 
 from ..columns import Column
-from ..spec import column_in_formula
+from ..spec import Spec, column_in_formula
+from ..spec.derived import origins
 from ..spec.toml_text import toml_line
 from . import headers, pay_headers
 from .assembly import Assembler, Part
@@ -27,7 +28,7 @@ def advice_steps(build: Assembler, model: Model) -> list[Step]:
     topics = ["about_numbers", "about_meanings", "about_look_alikes"]
     topics += ["about_echoes"] if model.spec.outcome.is_number else []
     topics += ["about_repeats"] if _may_be_person(model) else []
-    topics += ["about_part_time"] if model.spec.pay and model.spec.pay.fte else []
+    topics += ["about_part_time"] if _may_be_as_paid(model.spec) else []
     return [
         table("advice/sampled", "advice/unpivoted"),
         table("advice/combinations"),
@@ -65,6 +66,12 @@ def _with_context(build: Assembler, model: Model) -> Assembler:
         most_levels=MOST_LEVELS,
         paired_rows=MOST_PAIRS // len(model.weighted) ** 2,
     )
+
+
+def _may_be_as_paid(spec: Spec) -> bool:
+    """Not if the outcome is worked out from the share of full time already."""
+    fte = spec.pay.fte if spec.pay else None
+    return fte is not None and not origins(spec.derived, fte) <= origins(spec.derived, spec.outcome.column)
 
 
 def _may_be_person(model: Model) -> list[Column]:

@@ -44,6 +44,9 @@ HOURS = (
     r"|wochen(stunden|arbeitszeit)"
 )
 FULL_TIME_HOURS = r"(full time|ft|fte|standard|default)( weekly| annual)? (hours|hrs)( (per |a )?(week|year))?"
+PART_TIME = r"\bpart ?time\b"
+WORKING_TIME = rf".*({PART_TIME}|\b(full ?time|hours|hrs|fte)\b).*"
+UNIT_OF_PAY = r"(.* )?currency( code)?|(pay|salary|wage|rate) (frequency|period|basis|type|unit)"
 STATUS = r"((employment|employee|worker|emp) )?status"
 SEX = r"(.* )?(sex|gender|female|male|geschlecht|sexe|genre|sexo|g[eé]nero|sesso|geslacht|k[öø]n|kjønn|płeć)( .*)?"
 

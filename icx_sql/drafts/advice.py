@@ -39,6 +39,11 @@ AdviceKind = Literal[
 ]
 # Kinds that never need a warning: they are seldom mistaken, or change no verdict.
 _SAFE = ("identifier", "amount", "unknown", "pay")
+# A spec's comments have the rest of the advice on `[pay]`.
+_SAID_OF_PAY = (
+    *("pay_held_back", "no_filing_unread", "would_stop"),
+    *("which_sexes", "which_variable", "variable_found", "no_variable", "fte_unclear", "time_unclear"),
+)
 
 
 @dataclass(frozen=True)
@@ -70,8 +75,7 @@ def notices_of(advice: list[Advice], is_unread: bool = False) -> Iterator[Proble
         if piece.leaves_out:
             yield Problem("left_out", column=piece.column, severity=severity, reason=piece.cause)
         elif piece.kind == "pay":
-            # A spec's comments have the rest.
-            if piece.section != "pay" or piece.cause.code in ("pay_held_back", "which_sexes", "fte_unclear"):
+            if piece.section != "pay" or piece.cause.code in _SAID_OF_PAY:
                 yield piece.cause
         elif piece.applied and piece.kind not in ("preset", "weight"):
             keys = ", ".join(toml_line(key, value) for key, value in piece.keys.items())

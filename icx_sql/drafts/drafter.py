@@ -74,8 +74,8 @@ def draft(
     """`choices` is a spec without attributes. Its outcome may be only a column, and with a preset may be absent.
     Its `keep` and `leave_out` answer for the columns that the draft would ask about.
 
-    `is_unread` says that no one will read the draft before it is run. It then picks no id, and does not guess what
-    words among numbers mean, so that the audit stops at them.
+    `is_unread` says that no one will read the draft before it is run. It then picks no id, drafts no statutory filing,
+    and does not guess what words among numbers mean, so that the audit stops at them.
     """
     if weigh and source.is_remote and not choices.get("scorecard"):
         raise AuditError("weighing_needs_scorecard")

@@ -46,7 +46,7 @@ def first_sketch(table: Table, choices: Mapping[str, Any], preset: Preset | None
     if not preset:
         _infer_attributes(sketch)
         if choices.get("pay") is None:
-            propose_pay(sketch)
+            propose_pay(sketch, is_unread)
         elif "pay" in sketch.plain:
             leave_out_pay(sketch)
     for name in [name for name in sketch.attributes if sketch.answers.get(name) is False]:

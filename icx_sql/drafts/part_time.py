@@ -1,8 +1,11 @@
 """How much each person works, and whether their pay is as paid or already at full time."""
 
+import re
 from collections.abc import Iterator
 
+from ..columns import Column
 from ..compiler import pay_headers
+from ..compiler.headers import words_of
 from ..problems import Problem
 from ..spec import column_in_formula
 from ..spec.values import number_text
@@ -17,22 +20,42 @@ SHORTEST_WEEK, LONGEST_WEEK = 35, 48
 MOST_FTE = 2
 # Pay is scaled to full time only if this share of people have a time to scale it by. The rest lose their outcome.
 NEARLY_ALL = 0.95
+# A column of kinds of contract has no more values than this.
+MOST_CONTRACTS = 12
 
 
 def about_part_time(sketch: Sketch, numbers: list[str]) -> Iterator[Advice]:
-    """The keys `fte` and `full_time_hours`, and advice on the outcome. `numbers` are the columns to choose from."""
+    """The key `fte`, and advice on the outcome. `numbers` are the columns to choose from."""
     table, pay = sketch.table, sketch.plain["outcome"]["column"]
-    full_time = next((n for n in pay_headers.named(numbers, pay_headers.FULL_TIME_HOURS) if _weeks_in(table, n)), None)
-    hours = next((name for name in pay_headers.named(numbers, pay_headers.HOURS) if name != full_time), None)
-    fte = next(iter(pay_headers.named(numbers, pay_headers.FTE)), None)
+    full_time, hours, fte = _columns_of_time(table, numbers)
     if worked := fte or hours:
         share = _about_share(sketch, worked, full_time, may_be_percent=worked == fte)
         yield share
         if share.applied:
             yield _about_basis(sketch, pay, worked, share.keys["fte"])
+    elif name := next((c.name for c in table.columns if c.name not in (pay, full_time) and _tells_time(table, c)), ""):
+        yield Advice(name, "pay", Problem("time_unclear", column=name, pay=pay), {"fte": name}, "pay", applied=False)
     else:
         yield Advice(pay, "pay", Problem("no_part_time", column=pay), section="outcome")
-    yield _about_hours(sketch, full_time, hours or fte)
+
+
+def _columns_of_time(table: Table, numbers: list[str]) -> tuple[str | None, str | None, str | None]:
+    """Those of the hours at full time, of each person's hours, and of their share."""
+    full_time = next((n for n in pay_headers.named(numbers, pay_headers.FULL_TIME_HOURS) if _weeks_in(table, n)), None)
+    hours = next((name for name in pay_headers.named(numbers, pay_headers.HOURS) if name != full_time), None)
+    return full_time, hours, next(iter(pay_headers.named(numbers, pay_headers.FTE)), None)
+
+
+def _tells_time(table: Table, column: Column) -> bool:
+    """Whether its name or its values say that some people work less than others."""
+    found, name = table.contents[column.name], [column.name]
+    is_same_for_all = found.present == 0 or (found.distinct == 1 and found.present == table.rows)
+    if is_same_for_all or pay_headers.named(name, pay_headers.VARIABLE, pay_headers.BASIC_PAY):
+        return False
+    if pay_headers.named(name, pay_headers.WORKING_TIME, pay_headers.FTE, pay_headers.HOURS):
+        return True
+    words = table.words(column) if column.kind == "text" and found.distinct <= MOST_CONTRACTS else []
+    return any(re.search(pay_headers.PART_TIME, words_of(word.text)) for word in words)
 
 
 def _weeks_in(table: Table, name: str) -> int | None:
@@ -94,8 +117,10 @@ def _is_as_paid(table: Table, pay: str, worked: str) -> bool | None:
     return True if pay_headers.named([pay], pay_headers.AS_PAID) else None
 
 
-def _about_hours(sketch: Sketch, full_time: str | None, hours: str | None) -> Advice:
+def about_hours(sketch: Sketch, numbers: list[str]) -> Advice:
     table, key = sketch.table, "full_time_hours"
+    full_time, hours, fte = _columns_of_time(table, numbers)
+    hours = hours or fte
     if full_time and not table.has_words(full_time):
         is_weekly, formula = _weeks_in(table, full_time) == 1, f"{column_in_formula(full_time)} * {WEEKS}"
         yearly = sketch.derive("hours_a_year", formula) if is_weekly else full_time

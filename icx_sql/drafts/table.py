@@ -76,8 +76,11 @@ class Table:
         return next(column for column in self.source.columns if column.name == name)
 
     def best_reading(self, column: Column) -> Reading:
-        found = self.contents[column.name]
-        return max((readings.NUMBER, *found.fitting), key=found.count)
+        """The one that fits most cells. Where 7.538 fits either way, a file with semicolons has it for thousands."""
+        found, source = self.contents[column.name], self.source
+        has_commas = source.options.decimal == "," or (not source.options.decimal and source.delimiter == ";")
+        likeliest = [readings.FORMATTED[","]] if has_commas and readings.FORMATTED[","] in found.fitting else []
+        return max((*likeliest, readings.NUMBER, *found.fitting), key=found.count)
 
     def number_count(self, column: Column) -> int:
         """How many of its cells are numbers. Dates do not count."""

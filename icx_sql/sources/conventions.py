@@ -29,6 +29,7 @@ class Conventions:
         self.engine, self.source, self.spec = engine, source, spec
         self.contents = survey_fully(engine, source, columns, amounts)
         self.amounts = [name for name in amounts if name in self.contents]
+        self.variable_pay = spec.pay.variable if spec.pay else []
         self.notices: list[Problem] = []
         marks, orders = set[str](), set[str]()
         for found in (self.contents[name] for name in self.amounts):
@@ -57,11 +58,14 @@ class Conventions:
             return replace(column, kind="double")
         if column.kind != "text" or column.name not in self.contents:
             return column
-        reading = next(filter(self.contents[column.name].fits, readings.LONG_IDS), None)
+        found = self.contents[column.name]
+        reading = next(filter(found.fits, readings.LONG_IDS), None)
         if column.name in self.amounts and reading is None:
             reading = self.amount(column, self._may_be_compact_dates(column.name))
             if (rows_may_change and column.name != self.spec.id) or (reading is INTEGER and not stays_whole):
                 reading = self.widened(reading)
+            if column.name in self.variable_pay and reading.kind == "double" and not found.fits(reading):
+                reading = readings.with_dash_for_zero(reading)
         elif self.source.untyped and reading is None:
             reading = self._lossless(column.name)
         if reading is None:
@@ -70,7 +74,7 @@ class Conventions:
             # A later file may have a word here, which is no error, or write 1 as 1.0.
             return replace(column, reading_if_all_fit=readings.WHOLE if reading is INTEGER else reading)
         # Only a file's cells are a private copy, which cannot change after the survey.
-        verified = self.source.untyped and not rows_may_change and self.contents[column.name].fits(reading)
+        verified = self.source.untyped and not rows_may_change and found.fits(reading)
         return replace(column, kind=reading.kind, reading=reading, verified=verified)
 
     def band_readings(self, source: Source, typed: list[Column]) -> dict[str, Reading]:
@@ -132,6 +136,8 @@ class Conventions:
         if is_plain:
             return readings.PLAIN_DECIMAL if found.fits(readings.PLAIN_DECIMAL) else NUMBER
         is_percent = self._units(column, FORMATTED[mark]) == ["%"]
+        if is_percent and column.name in self.variable_pay:
+            raise AuditError("variable_in_percent", column=column.name)
         return self._noted(column, FORMATTED[mark], ", where 45% is 45" * is_percent)
 
     def _mark(self, column: Column, found: Contents) -> str:

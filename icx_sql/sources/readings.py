@@ -1,5 +1,7 @@
 """The spellings of numbers that text is read in, and of dates in the ISO form that every engine reads."""
 
+from dataclasses import replace
+
 from ..columns import Reading
 
 # No leading zeros and no more digits than a double holds: converting these loses nothing.
@@ -55,3 +57,10 @@ FORMATTED = {
     ".": _formatted("numbers such as 1,234.5", r"\.", ","),
     ",": _formatted("numbers such as 1.234,5", ",", r"\."),
 }
+
+
+def with_dash_for_zero(reading: Reading) -> Reading:
+    """Payrolls write a dash for a bonus that was not paid."""
+    base = reading if reading in FORMATTED.values() else FORMATTED["."]
+    pattern = rf"(?:{base.pattern}|{_SPACE}*[-–—]{_SPACE}*)"
+    return replace(base, pattern=pattern, rewrites=(*base.rewrites, ("^[–—]$", "0")))

@@ -8,6 +8,8 @@ from .annotations import ColumnName, ColumnNames, Labels, about
 from .values import Label, as_list
 
 HOURS_IN_A_YEAR = 8784
+# Fewer are the hours of a week or a month.
+FEWEST_HOURS = 200
 
 
 class Pay(Struct, frozen=True, omit_defaults=True):
@@ -28,7 +30,7 @@ class Pay(Struct, frozen=True, omit_defaults=True):
     as under `by`, a verdict. Raises go to the categories where a gap lies."""
 
     variable: Annotated[ColumnNames, about("Bonuses and other variable pay")] = []
-    """As paid in the year, and not scaled to full time. An empty cell is 0. An example is
+    """As paid in the year, and not scaled to full time. An empty cell or a dash is 0. An example is
     `variable = ["bonus", "commission"]`."""
 
     fte: Annotated[ColumnName | None, about("Share of full time", unset="Everyone works full time")] = None

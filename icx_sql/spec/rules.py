@@ -7,7 +7,7 @@ from typing import Any
 from ..columns import fold_name
 from ..problems import Problem
 from .keys import ROOT
-from .pay import Pay
+from .pay import FEWEST_HOURS, Pay
 from .types import Attribute, Bounds, Outcome, Protected, Spec
 from .values import MISSING_GROUP, UNKNOWN_GROUP, Label, Tolerance, band_named, band_names, label_key
 
@@ -106,6 +106,8 @@ def _pay_mistakes(pay: Pay) -> Mistakes:
     if 0 < len(lacking) < 3:
         yield from ((name, Problem("sexes_incomplete")) for name in lacking)
     yield from _overlaps("pay", pay.sexes)
+    if isinstance(pay.full_time_hours, int | float) and pay.full_time_hours < FEWEST_HOURS:
+        yield "full_time_hours", Problem("hours_not_yearly")
 
 
 def clashes_with_pay(spec: Spec) -> Iterator[Problem]:

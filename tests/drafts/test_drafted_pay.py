@@ -14,11 +14,13 @@ from sketches import sketched
 from warehouses import load_postgres
 
 import icx_sql
+from icx_sql.drafts.advice import notices_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::icx_sql.AuditWarning")
 CHOICES = {"outcome": {"column": "salary", "better": "higher"}, "protected": {"sex": {}}}
 SEXES = {"sex": "sex", "women": "F", "men": "M"}
 PLAIN = SEXES | {"category": "job_family"}
+HELD_BACK = {"category": "job_family"}
 FAIR = ["job_family", "grade", "years"]
 OWN = CHOICES | {"outcome": CHOICES["outcome"] | {"tolerance": "10%"}, "scorecard": False}
 
@@ -28,8 +30,8 @@ def offered(sketch):
 
 
 def uncommented(toml):
-    """With the offered `[pay]` taken up."""
-    before, after = toml.split("# [pay]\n")
+    """With the keys that are offered for `[pay]` taken up."""
+    before, after = re.split(r"(?m)^(?:# )?\[pay\]\n", toml)
     return tomllib.loads(f"{before}[pay]\n" + re.sub(r"(?m)^# (\w+ = )", r"\1", after))
 
 
@@ -54,7 +56,9 @@ def test_a_british_export_as_paid_gives_the_true_gap_and_pay(tmp_path):
     pd.DataFrame(export).to_csv(source := tmp_path / "hr.csv", index=False)
     run = cli("init", source, "--outcome", "Base Salary", "--protected", "Gender", "-o", spec := tmp_path / "hr.toml")
     assert "Warning: The outcome is `Base Salary` / fte_share, which is pay at full time." in run.stderr
-    drafted = tomllib.loads(spec.read_text())
+    assert "Which columns add up" in run.stderr and "'Bonus Target %'" in run.stderr
+    assert tomllib.loads(spec.read_text())["pay"] == {"category": "Job Family", "fte": "fte_share"}
+    drafted = uncommented(spec.read_text())
     assert drafted["derived"] == {"fte_share": "`FTE %` / 100", "fte_salary": "`Base Salary` / fte_share"}
     assert list(drafted["attributes"]) == ["Job Family", "Grade", "Years of Service"]
     assert drafted["pay"] == {
@@ -62,7 +66,7 @@ def test_a_british_export_as_paid_gives_the_true_gap_and_pay(tmp_path):
         **{"variable": ["Annual Bonus", "Car Allowance"], "fte": "fte_share", "full_time_hours": 1950},
         **{"hourly_pay": "Hourly Rate", "full_pay": "Full Pay Relevant"},
     }
-    audit = icx_sql.audit(source, spec)
+    audit = icx_sql.audit(source, drafted)
     (gap,) = audit.gaps.to_dicts()
     assert (gap["value"], gap["gap"]) == ("Female", pytest.approx(-0.08, abs=0.015))
     workers = pd.DataFrame(audit.workers.to_dicts()).sort_values("id")
@@ -148,9 +152,9 @@ def test_part_time_in_the_worst_paid_jobs_is_not_taken_for_pay_as_paid():
         (SALARY, 160 * FTE, "fte_unclear"),
     ],
 )
-def test_doubt_about_part_time_holds_back_the_section_and_keeps_the_attribute(salary, fte, question):
+def test_doubt_about_part_time_holds_back_the_filing_and_keeps_the_attribute(salary, fte, question):
     sketch = sketched(payroll(salary, fte=fte, bonus=BONUS), CHOICES)
-    assert offered(sketch)[:2] == ["pay_held_back", question] and "pay" not in sketch.plain
+    assert offered(sketch)[:2] == ["pay_held_back", question] and sketch.plain["pay"] == HELD_BACK
     assert (sketch.plain["outcome"]["column"], list(sketch.attributes)) == ("salary", [*FAIR, "fte"])
 
 
@@ -164,9 +168,9 @@ def test_doubt_about_part_time_holds_back_the_section_and_keeps_the_attribute(sa
         ({"full_pay": with_cell(["yes"] * PEOPLE, "maternity")}, "neither yes nor no in 1 row: 3"),
     ],
 )
-def test_a_section_that_would_stop_the_run_is_offered_with_its_rows(columns, said):
+def test_a_filing_that_would_stop_the_run_is_offered_with_its_rows(columns, said):
     start = icx_sql.starting_spec(table := payroll(**columns), CHOICES)
-    assert (start.spec.pay, list(start.spec.attributes)) == (None, FAIR)
+    assert (start.spec.to_dict()["pay"], list(start.spec.attributes)) == (HELD_BACK, FAIR)
     assert said in start.toml.replace("\n# ", " ")
     with pytest.raises(icx_sql.AuditError, match=said):
         icx_sql.audit(table, uncommented(start.toml))
@@ -178,12 +182,64 @@ def test_hourly_pay_that_only_some_have_is_offered_by_itself():
     assert '\n# hourly_pay = "hourly_rate"\n' in start.toml
 
 
-def test_only_money_paid_in_the_year_is_variable_pay_and_none_of_it_is_an_attribute():
-    others = ["bonus_2023", "total_bonus", "monthly_allowance", "target_bonus", "prior_year_bonus"]
-    table = payroll(bonus_2024=BONUS, commission=BONUS, overtime=YEARS, **dict.fromkeys(others, BONUS))
-    sketch = sketched(table, CHOICES)
-    assert (sketch.plain["pay"]["variable"], list(sketch.attributes)) == (["bonus_2024", "commission"], FAIR)
-    assert [a.column for a in sketch.advice if a.cause.code == "may_be_variable"] == ["overtime", *others]
+@pytest.mark.parametrize("names", [["bonus_2025", "overtime_50"], ["bonus_2025", "allowance_2026"], ["total_bonus"]])
+def test_bonuses_of_different_kinds_are_all_added_up_and_that_is_said(names):
+    sketch = sketched(payroll(**dict.fromkeys(names, BONUS)), CHOICES)
+    assert (sketch.plain["pay"], list(sketch.attributes)) == (PLAIN | {"variable": names}, FAIR)
+    assert [said.values["columns"] for said in notices_of(sketch.advice) if said.code == "variable_found"] == [names]
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"total_bonus": BONUS, "overtime": BONUS},
+        *({"bonus": BONUS, name: BONUS} for name in ("bonus_q1", "bonus_last_year", "bonus_2023", "target_bonus")),
+        {"monthly_allowance": BONUS},
+        {"overtime": YEARS},
+        {"bonus": [f"{years}%" for years in YEARS]},
+        {"bonus": np.where(BONUS > 0, "yes", "no")},
+    ],
+)
+def test_a_doubtful_bonus_holds_back_only_the_filing_and_is_no_attribute(columns):
+    sketch = sketched(payroll(fte=FTE, **columns), CHOICES)
+    assert (sketch.plain["pay"], list(sketch.attributes)) == (HELD_BACK | {"fte": "fte"}, FAIR)
+    (question,) = [advice.sentence for advice in sketch.advice if advice.cause.code == "which_variable"]
+    assert all(repr(name) in question for name in columns)
+
+
+@pytest.mark.parametrize(("dash", "unit"), [("-", " €"), ("–", "")])
+def test_a_dash_is_no_bonus(tmp_path, dash, unit):
+    bonus = [f"{paid:,.0f}{unit}".replace(",", ".") if paid > 0 else dash for paid in BONUS]
+    payroll(fte=FTE, bonus=bonus).to_csv(source := tmp_path / "hr.csv", index=False, sep=";", decimal=",")
+    audit = icx_sql.audit(source, icx_sql.starting_spec(source, OWN).spec)
+    assert sum(row["variable"] for row in audit.workers.to_dicts()) == np.nansum(BONUS)
+
+
+@pytest.mark.parametrize(
+    ("columns", "question"),
+    [
+        ({"hours_worked": 40 * FTE}, "time_unclear"),
+        ({"annual_hours": 2080 * FTE}, "time_unclear"),
+        ({"part_time": np.where(FTE < 1, "yes", "no")}, "time_unclear"),
+        ({"contract": np.where(FTE < 1, "Part-time", "Full-time")}, "time_unclear"),
+        ({"currency": np.resize(["EUR", "SEK"], PEOPLE)}, "units_differ"),
+        ({"pay_frequency": np.resize(["Annual", "Hourly"], PEOPLE)}, "units_differ"),
+    ],
+)
+def test_unknown_working_time_or_mixed_units_hold_back_the_filing(columns, question):
+    sketch = sketched(payroll(SALARY * FTE, **columns), CHOICES)
+    assert offered(sketch)[:2] == ["pay_held_back", question] and sketch.plain["pay"] == HELD_BACK
+    assert question in [said.code for said in notices_of(sketch.advice)]
+
+
+def test_one_currency_and_hours_of_overtime_are_no_doubt_about_basic_pay():
+    assert sketched(payroll(currency="EUR", annual_hours=2080), CHOICES).plain["pay"] == PLAIN
+    assert "time_unclear" not in offered(sketched(payroll(overtime_hours=YEARS), CHOICES))
+
+
+def test_an_hourly_rate_for_part_timers_is_not_taken_for_pay_as_paid():
+    sketch = sketched(payroll(np.where(FTE < 1, SALARY / 1950, SALARY), fte=FTE), CHOICES)
+    assert (sketch.plain["outcome"]["column"], sketch.plain["pay"]) == ("salary", HELD_BACK)
 
 
 @pytest.mark.parametrize(
@@ -219,12 +275,18 @@ def test_a_users_own_section_stays_as_it_is_and_its_pay_is_no_attribute():
 
 
 @pytest.mark.slow
-def test_an_audit_by_flags_drafts_it_too(tmp_path):
+def test_an_audit_by_flags_drafts_what_raises_need_and_no_filing(tmp_path):
     payroll(SALARY * FTE, fte=FTE, bonus=BONUS).to_csv(source := tmp_path / "hr.csv", index=False)
     run = cli("audit", source, "--outcome", "salary", "--protected", "sex", "--db", db := tmp_path / "a.duckdb")
     assert run.exit_code == 0 and "The outcome is salary / fte" in run.stderr
     spec = icx_sql.open_audit(db).spec
-    assert (spec.to_dict()["pay"], list(spec.attributes)) == (PLAIN | {"variable": ["bonus"], "fte": "fte"}, FAIR)
+    assert (spec.to_dict()["pay"], list(spec.attributes)) == (HELD_BACK | {"fte": "fte"}, FAIR)
+    assert run.stderr.count("no statutory reports") == 1 and "icx-sql init" in run.stderr
+
+
+def test_an_unread_draft_says_when_raises_lack_the_share_of_full_time():
+    said = " ".join(text for _, text in icx_sql.rehearse(payroll(fte=with_cell(FTE, None)), CHOICES).notices)
+    assert said.count("no statutory reports") == 1 and "as if everyone worked full time" in said and "1 row: 3" in said
 
 
 def warnings_of(source, attributes, **arguments):
@@ -241,6 +303,33 @@ def warnings_of(source, attributes, **arguments):
 )
 def test_an_audit_warns_of_pay_as_paid_and_of_pay_as_an_attribute(salary, attributes, expected):
     assert warnings_of(payroll(salary, id=range(PEOPLE), fte=FTE, bonus=BONUS), attributes) == expected
+
+
+def test_an_outcome_that_is_divided_by_the_share_is_not_to_be_divided_again():
+    spec = OWN | {"attributes": {"grade": "numeric"}, "derived": {"full": "salary / fte"}, "pay": {"fte": "fte"}}
+    spec["outcome"] = OWN["outcome"] | {"column": "full"}
+    assert "as paid" not in str(icx_sql.rehearse(payroll(SALARY * FTE**2, fte=FTE), spec).notices)
+
+
+DOUBTFUL = [
+    ({"salary": SALARY / 12}, "variable_too_large"),
+    ({"bonus": BONUS / 1000}, "variable_too_small"),
+    ({"sex": np.resize(["F", "M", "F", "M", "Cis woman", None], PEOPLE)}, "many_of_other_sex"),
+]
+
+
+@pytest.mark.parametrize(("columns", "code"), DOUBTFUL)
+def test_an_audit_warns_of_unlikely_amounts_and_of_many_in_no_gap(columns, code):
+    assert code in warnings_of(payroll(id=range(PEOPLE), fte=FTE, bonus=BONUS).assign(**columns), {})
+
+
+def test_a_warehouse_warns_of_them_too_and_reads_a_dash(postgres):
+    bonus = [f"{paid:.0f}" if paid > 0 else "-" for paid in BONUS]
+    table = payroll(SALARY / 12, id=range(PEOPLE), fte=FTE, bonus=bonus, **DOUBTFUL[2][0])
+    load_postgres(postgres, "monthly", pa.Table.from_pandas(table))
+    assert {"variable_too_large", "many_of_other_sex"} <= set(
+        warnings_of(postgres, {}, table="monthly", name="monthly")
+    )
 
 
 def test_on_a_warehouse(postgres):

@@ -265,7 +265,7 @@ def four(**third):
     ("third", "message"),
     [
         *(({"fte": fte}, "share of full time in 'fte' is missing") for fte in (None, 0.0, -1.0, 80.0, float("nan"))),
-        *(({"hours": hours}, "hours in 'hours' are missing") for hours in (None, 0.0, 9000.0)),
+        *(({"hours": hours}, "hours in 'hours' are missing") for hours in (None, 0.0, 37.5, 9000.0)),
         *(({"rate": rate}, "hourly pay in 'rate' is missing") for rate in (None, -1.0, float("inf"))),
         *(({"present": answer}, "'present' says neither yes nor no") for answer in (None, "perhaps")),
         *(({"commission": paid}, "variable pay in 'commission' is negative") for paid in (-0.01, float("inf"))),
@@ -300,6 +300,7 @@ def test_a_value_that_no_figure_uses_may_be_missing(third, on_full_pay):
         ({"pay": SEXES | {"women": "female"}}, "No one has 'female' in the column 'sex'.*no women"),
         ({"pay": SEXES | {"sex": "job"}}, "'job' is not a protected column"),
         ({"pay": SEXES | {"fte": "job"}}, "'job' does not hold numbers"),
+        ({"pay": SEXES | {"full_time_hours": 37.5}}, "hours of a year"),
         ({"sample_weight": "hours"}, "not for a survey"),
         ({"outcome": {"column": "salary", "at_least": 200}}, "must be basic pay"),
         ({"outcome": SPEC["outcome"] | {"better": "lower"}}, "must be basic pay"),
@@ -308,6 +309,16 @@ def test_a_value_that_no_figure_uses_may_be_missing(third, on_full_pay):
 def test_a_spec_that_cannot_give_a_filing(changes, message):
     with pytest.raises(icx_sql.AuditError, match=message):
         icx_sql.audit(four(), SPEC | changes)
+
+
+def test_variable_pay_in_percent_is_refused():
+    with pytest.raises(icx_sql.AuditError, match="'bonus' is in percent"):
+        icx_sql.audit(four().to_pandas().assign(bonus="12%"), SPEC)
+
+
+def test_the_values_of_many_who_are_in_no_gap_are_named():
+    with pytest.warns(icx_sql.AuditWarning, match="1 of 4 workers count as neither.*'sex': 'Cis woman'\\."):
+        icx_sql.audit(four(sex="Cis woman"), SPEC)
 
 
 def test_a_staff_of_one_sex_has_counts_and_no_gap():

@@ -106,7 +106,7 @@ def test_a_renamed_column_is_chosen_once_and_a_missing_one_is_a_mistake(officer)
 
 def test_a_section_that_was_held_back_can_be_taken_up_and_then_names_its_rows(officer):
     form = Filling(officer, as_file(payroll(bonus=with_cell(BONUS, -1))), outcome="salary", **SALARIES)
-    assert form.downloaded().pay is None
+    assert form.downloaded().pay == icx_sql.Pay(category="job_family")
     form.send(re.search(r'would stop the run.*?value="(advice \d+)"', form.html, re.S)[1])
     assert "would stop the run" not in form.html
     assert "negative or infinite in 1 row: 3" in form.checked()["mistakes"]["pay_variable"][0]

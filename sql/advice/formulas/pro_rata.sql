@@ -20,5 +20,7 @@ SELECT slope > 0.5 AS is_as_paid
     ) AS pooled
     WHERE xx > 1e-9 AND freedom > 2
   ) AS fitted
-  WHERE (slope > 0.6 AND slope > 2 * standard_error) OR (slope < 0.4 AND 1 - slope > 2 * standard_error)
+  -- A slope far above 1 has another cause, such as an hourly rate for part-timers.
+  WHERE (slope > 0.6 AND slope > 2 * standard_error AND slope < 2 + 2 * standard_error)
+    OR (slope < 0.4 AND 1 - slope > 2 * standard_error)
 {%- endmacro %}

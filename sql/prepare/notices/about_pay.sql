@@ -15,6 +15,15 @@ WHERE faulty > 0
 {% macro outside(number, above, at_most="1e15") -%}
 NOT coalesce({{ number }} {{ above }} AND {{ number }} <= {{ at_most }}, FALSE)
 {%- endmacro %}
+{% macro more_than(share, condition) -%}
+(
+  SELECT * FROM (
+    SELECT count(*) AS workers, count(CASE WHEN {{ condition }} THEN 1 END) AS doubtful
+    FROM {{ t.workers }} WHERE basic IS NOT NULL
+  ) AS counted
+  WHERE doubtful > {{ share }} * workers
+) AS many
+{%- endmacro %}
 SELECT {{ notice("workers_repeat", rows="count(*)", people="count(DISTINCT person)" if model.person else "0") }}
 FROM {{ t.coded }} WHERE {{ "person IS NOT NULL" if model.person else "FALSE" }}
 HAVING count(*) > {{ "count(DISTINCT person)" if model.person else "0" }}
@@ -26,7 +35,7 @@ HAVING count(*) > {{ "count(DISTINCT person)" if model.person else "0" }}
   "TRUE" if is_scaled else "workers.basic IS NOT NULL") }}
 {% endif %}
 {% if pay.full_time_hours is string %}
-{{ rows_where(outside("workers.full_time_hours", "> 0", 8784),
+{{ rows_where(outside("workers.full_time_hours", ">= 200", 8784),
   notice("bad_hours", "ids", column=pay.full_time_hours|sql, rows="faulty")) }}
 {% endif %}
 {% if pay.hourly_pay %}
@@ -40,6 +49,25 @@ HAVING count(*) > {{ "count(DISTINCT person)" if model.person else "0" }}
 {{ rows_where(outside("coalesce(" ~ number_of(column, model, "source.") ~ ", 0e0)", ">= 0"),
   notice("bad_variable_pay", "ids", column=column|sql, rows="faulty")) }}
 {% endfor %}
+{% if pay.variable %}
+
+-- A few people may earn more in bonuses than in salary. If over a tenth do, the salary is likely a month's.
+UNION ALL SELECT {{ notice("variable_too_large", "workers", column=spec.outcome.column|sql, rows="doubtful") }}
+FROM {{ more_than(0.1, "total > 2 * basic") }}
+UNION ALL SELECT {{ notice("variable_too_small", "workers", rows="doubtful") }}
+FROM {{ more_than(0.1, "variable > 0 AND variable < basic / 1000") }}
+{% endif %}
+{% if model.sex %}
+{% set others %}{{ t.titled_levels }} WHERE field = {{ model.sex.number }} AND code IN (
+      SELECT coded.{{ model.sex.slot }}
+      FROM {{ t.coded }} AS coded JOIN {{ t.workers }} AS workers ON workers.id = coded.id
+      WHERE workers.sex = 'other'
+    ){% endset %}
+
+UNION ALL SELECT {{ notice("many_of_other_sex", "workers", "found", column=pay.sex|sql, rows="doubtful") }}
+FROM {{ more_than(0.05, "sex = 'other'") }}
+CROSS JOIN {{ commonest("written", "people", others) }}
+{% endif %}
 {% for sex, labels in pay.sexes.items() if model.sex %}
 
 -- Where everyone has the other of the two values, the staff are simply of one sex.

@@ -5,6 +5,9 @@ from ...grammar import plural
 from ...storage.record import Record
 from .figures import Filing
 
+# The run's warnings that put the figures in doubt. They hold no id.
+_DOUBTS = ("workers_repeat", "variable_too_large", "variable_too_small")
+
 
 def left_out(reader: Reader, record: Record, filing: Filing) -> list[str]:
     """A sentence for each way to be left out, also where no one was."""
@@ -25,5 +28,5 @@ def left_out(reader: Reader, record: Record, filing: Filing) -> list[str]:
         f"A filter on {columns} removed {plural(removed, 'row')}, before any figure was worked out."
         if removed
         else "No row of the source was filtered out.",
-        *(notice["message"] for notice in record.notices(reader) if notice["code"] == "workers_repeat"),
+        *(notice["message"] for notice in record.notices(reader) if notice["code"] in _DOUBTS),
     ]

@@ -145,6 +145,14 @@ def test_a_filing_counts_who_is_left_out_and_holds_no_id_or_amount(audit, rules)
     assert "Prepared by A. Lead" in audit.report(rules=rules, author="A. Lead")
 
 
+@pytest.mark.parametrize("rules", ["eu", "uk"])
+def test_a_filing_repeats_the_warning_that_its_salaries_may_be_monthly(audit, tmp_path, rules):
+    monthly = {"Sales": [("F", 2500, 4000, 1), ("F", 2600, 0, 1), ("M", 2700, 5000, 1), ("M", 2800, 0, 1)]}
+    doubtful = icx_sql.audit(write_staff(tmp_path / "staff.csv", monthly), SPEC)
+    assert "more than basic pay for 2 of 4 workers" in prose(doubtful.report(rules=rules))
+    assert "more than basic pay" not in prose(audit.report(rules=rules))
+
+
 def test_every_category_is_listed_and_the_summary_names_eight(tmp_path):
     jobs = {
         f"{letter} team": [("F", 900 - place, 0, 1), ("M", 1000, 0, 1)] for place, letter in enumerate("ABCDEFGHIJ")

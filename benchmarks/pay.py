@@ -6,24 +6,13 @@ import numpy as np
 import pandas as pd
 import tomli_w
 from measure import cell, command, in_turns, print_table, whole_audit
-from rules import pay_scales
+from rules import PAY_SCALES_SPEC, pay_scales
 from workloads import Workloads
 
 import icx_sql
 
 SEEDS, STAFF = 100, 2_000
-SPEC = {
-    "outcome": {"column": "pay", "better": "higher", "tolerance": "5%"},
-    "attributes": {
-        "family": "nominal",
-        "site": "nominal",
-        "level": "numeric",
-        "tenure": "numeric",
-        "rating": "numeric",
-    },
-    "protected": {"group": {"privileged": ["a"]}},
-    "pay": {"sex": "group", "women": "b", "men": "a", "category": "family"},
-}
+SPEC = PAY_SCALES_SPEC | {"pay": {"sex": "group", "women": "b", "men": "a", "category": "family"}}
 # How much is taken from the group, and in how many of the ten job families.
 PLANTED = {"Nothing": (0, 0), "8% in two families": (0.08, 2), "3% in every family": (0.03, 10)}
 

@@ -40,6 +40,20 @@ def mortgages(rule: str, rng: Rng, rows: int) -> tuple[pd.DataFrame, pd.Series]:
     return t, passes ^ (rng.random(rows) < 0.02)
 
 
+# For a table of `pay_scales`, with its amounts in the column `pay`.
+PAY_SCALES_SPEC = {
+    "outcome": {"column": "pay", "better": "higher", "tolerance": "5%"},
+    "attributes": {
+        "family": "nominal",
+        "site": "nominal",
+        "level": "numeric",
+        "tenure": "numeric",
+        "rating": "numeric",
+    },
+    "protected": {"group": {"privileged": ["a"]}},
+}
+
+
 def pay_scales(rng: Rng, rows: int) -> tuple[pd.DataFrame, pd.Series]:
     """Each job family has its own ladder, and service counts for more at the top."""
     b = rng.random(rows) < 0.45

@@ -1,7 +1,5 @@
 """The list of audits, and one audit at a glance."""
 
-import re
-
 from datasette import Forbidden
 
 from icx_sql.findings import FINDINGS
@@ -11,7 +9,6 @@ from icx_sql.findings.repairs.queries import own_repair_tables
 from icx_sql.findings.sections import sections
 from icx_sql.presentation import definition
 from icx_sql.report.document import report
-from icx_sql.report.pay import pay_report
 from icx_sql.storage.snapshot_reader import reading
 
 from ..responses import Download, Page, templates
@@ -50,18 +47,6 @@ def overview(visit: Visit) -> Page:
 def report_file(visit: Visit) -> Download:
     page = report(Report(visit.reader, visit.record, visit.audits, 10), visit.served.reviews, visit.author or UNSIGNED)
     return Download(iter([page]), f"{visit.record.name}.html", "text/html")
-
-
-def statutory_file(visit: Visit) -> Download:
-    page = pay_report(visit.reader, visit.record, rules=visit.path["rules"])
-    return Download(iter([page]), f"{visit.record.name}_{visit.path['rules']}.html", "text/html")
-
-
-def worker_file(visit: Visit) -> Download:
-    worker = visit.parameter("id").strip()
-    page = pay_report(visit.reader, visit.record, worker=worker)
-    # The name goes into a header, and an id may hold any character.
-    return Download(iter([page]), f"{visit.record.name}_{re.sub(r'[^A-Za-z0-9-]', '_', worker)}.html", "text/html")
 
 
 def spec_file(visit: Visit) -> Download:

@@ -1,12 +1,26 @@
-"""Audit the pay that a plan of raises would give, and show it on the Pay page."""
+"""What the Pay page leads to: the statutory files, and an audit of the pay that a plan of raises would give."""
 
+import re
 from typing import Any
 
 from icx_sql.findings.gaps.verdicts import load_verdicts
 from icx_sql.findings.raises import pages, words
+from icx_sql.report.pay import pay_report
 
-from ..responses import Page, see_other
+from ..responses import Download, Page, see_other
 from ..visit import Visit
+
+
+def statutory_file(visit: Visit) -> Download:
+    page = pay_report(visit.reader, visit.record, rules=visit.path["rules"])
+    return Download(iter([page]), f"{visit.record.name}_{visit.path['rules']}.html", "text/html")
+
+
+def worker_file(visit: Visit) -> Download:
+    worker = visit.parameter("id").strip()
+    page = pay_report(visit.reader, visit.record, worker=worker)
+    # The name goes into a header, and an id may hold any character.
+    return Download(iter([page]), f"{visit.record.name}_{re.sub(r'[^A-Za-z0-9-]', '_', worker)}.html", "text/html")
 
 
 def audit_raised_pay(visit: Visit) -> Any:

@@ -41,7 +41,7 @@ def propose_pay(sketch: Sketch, is_unread: bool) -> None:
     of_time = list(about_part_time(sketch, numbers))
     doubts = [advice for advice in of_time if not advice.applied]
     units = list(_about_units(sketch, pay))
-    sketch.follow(*_about_category(sketch), *of_time, *units, *_about_leavers(sketch))
+    sketch.follow(_about_category(sketch), *of_time, *units, *_about_leavers(sketch))
     # A filing is a legal document, so it never rests on a guess that no one has read.
     variable = [] if is_unread else list(_about_variable(sketch, pay))
     if not is_unread:
@@ -78,14 +78,13 @@ def _about_leavers(sketch: Sketch) -> Iterator[Advice]:
             yield Advice(name, "pay", cause, {name: staying}, "where", applied=False)
 
 
-def _about_category(sketch: Sketch) -> Iterator[Advice]:
+def _about_category(sketch: Sketch) -> Advice:
     plain, contents = sketch.plain, sketch.table.contents
     usable = [*sketch.attributes, *plain.get("within", ()), *plain.get("by", ())] if plain["protected"] else []
     names = [name for name in usable if name in contents and 2 <= contents[name].distinct <= MOST_LEVELS]
-    for name in pay_headers.categories(names)[:1]:
-        yield Advice(name, "pay", Problem("category_found", column=name), {"category": name}, "pay")
-    if not pay_headers.categories(names):
-        yield Advice(plain["outcome"]["column"], "pay", Problem("no_category"), {}, "pay", applied=False)
+    if name := next(iter(pay_headers.categories(names)), None):
+        return Advice(name, "pay", Problem("category_found", column=name), {"category": name}, "pay")
+    return Advice(plain["outcome"]["column"], "pay", Problem("no_category"), {}, "pay", applied=False)
 
 
 def _about_units(sketch: Sketch, pay: str) -> Iterator[Advice]:

@@ -10,21 +10,10 @@ import pytest
 import icx_sql
 
 sys.path.append(str(Path(__file__).parents[2] / "benchmarks"))
-from rules import pay_scales
+from rules import PAY_SCALES_SPEC, pay_scales
 
 pytestmark = pytest.mark.filterwarnings("ignore::icx_sql.AuditWarning")
 
-SPEC = {
-    "outcome": {"column": "pay", "better": "higher", "tolerance": "5%"},
-    "attributes": {
-        "family": "nominal",
-        "site": "nominal",
-        "level": "numeric",
-        "tenure": "numeric",
-        "rating": "numeric",
-    },
-    "protected": {"group": {"privileged": ["a"]}},
-}
 # The middle 80% of the world's own noise, in logarithms.
 TRUE_WIDTH = 2 * 1.2816 * 0.05
 
@@ -36,7 +25,7 @@ def offers_in(world, rows, taken, seed=0):
     staff["pay"] = pay * (1 - taken * (staff.group == "b") * (staff.family < 2))
     fresh, pay = world(rng, 5_000)
     fresh = fresh.assign(pay=pay)[fresh.group == "a"].reset_index(drop=True)
-    offers = icx_sql.audit(staff, SPEC).check(fresh.drop(columns=["group", "pay"])).to_pandas()
+    offers = icx_sql.audit(staff, PAY_SCALES_SPEC).check(fresh.drop(columns=["group", "pay"])).to_pandas()
     return fresh.assign(
         is_held=fresh.pay.between(offers.expected_low, offers.expected_high),
         error=np.log(offers.expected / fresh.pay),
